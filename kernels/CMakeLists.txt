@@ -1,0 +1,17 @@
+add_subdirectory(gen)
+
+file(GLOB sources CONFIGURE_DEPENDS cipher/*.c cpu/*.c hash/*.c mac/*.c util/*.c)
+
+# The code that the provider and both forms of libpolymac share.
+add_library(polymac_core STATIC ${sources} ${POLYMAC_GENERATED_SOURCES})
+add_dependencies(polymac_core polymac_generated)
+set_source_files_properties(${POLYMAC_GENERATED_SOURCES} PROPERTIES GENERATED ON)
+target_include_directories(polymac_core PUBLIC include
+                           PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(polymac_core PRIVATE $<$<BOOL:${POLYMAC_X86_64}>:PM_X86_64>)
+
+# The same with its private headers, for tests.
+add_library(polymac_internal INTERFACE)
+target_link_libraries(polymac_internal INTERFACE polymac_core)
+target_include_directories(polymac_internal INTERFACE . ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(polymac_internal INTERFACE $<$<BOOL:${POLYMAC_X86_64}>:PM_X86_64>)

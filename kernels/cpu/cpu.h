@@ -1,0 +1,34 @@
+/* CPU features, and the backend that they and a ceiling allow. */
+#ifndef PM_CPU_CPU_H
+#define PM_CPU_CPU_H
+
+#include "polymac.h"
+
+/* What kernels may use. Each picks its code by this mask and nothing else. */
+typedef uint32_t pm_features;
+
+enum {
+    PM_MULX = 1 << 0,     /* BMI1, BMI2 and SSE4.1: the mulx backend */
+    PM_AESNI = 1 << 1,    /* from the mulx backend up */
+    PM_CLMUL = 1 << 2,    /* from the mulx backend up */
+    PM_AVX2 = 1 << 3,     /* the avx2 backend */
+    PM_CLMUL256 = 1 << 4, /* from the avx2 backend up */
+    PM_AVX512 = 1 << 5    /* F, VL, BW and IFMA: the avx512 backend */
+};
+
+/* The registers that decide it. Those that the CPU does not have are 0. */
+typedef struct pm_cpuid {
+    uint32_t leaf1_ecx;
+    uint32_t leaf7_ebx;
+    uint32_t leaf7_ecx;
+    uint64_t xcr0;
+} pm_cpuid;
+
+pm_features pm_features_decode(const pm_cpuid *cpuid);
+pm_features pm_features_limit(pm_features features, polymac_backend ceiling);
+polymac_backend pm_features_backend(pm_features features);
+
+/* This CPU's features, under POLYMAC_BACKEND if that names a backend, else under the ceiling. */
+pm_features pm_features_select(polymac_backend ceiling);
+
+#endif

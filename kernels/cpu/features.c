@@ -1,0 +1,82 @@
+/* From CPUID and XCR0 to a feature mask. Nothing here asks the machine, so tests can feed it. */
+#include "cpu/cpu.h"
+
+#include <stdbool.h>
+
+enum {
+    LEAF1_PCLMULQDQ = 1 << 1,
+    LEAF1_SSSE3 = 1 << 9,
+    LEAF1_SSE41 = 1 << 19,
+    LEAF1_AES = 1 << 25,
+    LEAF1_OSXSAVE = 1 << 27,
+    LEAF1_AVX = 1 << 28,
+    LEAF7_BMI1 = 1 << 3,
+    LEAF7_AVX2 = 1 << 5,
+    LEAF7_BMI2 = 1 << 8,
+    LEAF7_AVX512F = 1 << 16,
+    LEAF7_AVX512IFMA = 1 << 21,
+    LEAF7_AVX512BW = 1 << 30,
+    LEAF7_ECX_VPCLMULQDQ = 1 << 10,
+    XCR0_YMM = 0x06, /* the system saves xmm and ymm */
+    XCR0_ZMM = 0xe0  /* and the mask registers and all of zmm */
+};
+#define LEAF7_AVX512VL (UINT32_C(1) << 31)
+
+static bool has(uint64_t bits, uint64_t wanted)
+{
+    return (bits & wanted) == wanted;
+}
+
+pm_features pm_features_decode(const pm_cpuid *cpuid)
+{
+    if (!has(cpuid->leaf7_ebx, LEAF7_BMI1 | LEAF7_BMI2) ||
+        !has(cpuid->leaf1_ecx, LEAF1_SSSE3 | LEAF1_SSE41)) {
+        return 0;
+    }
+    pm_features features = PM_MULX;
+    if (has(cpuid->leaf1_ecx, LEAF1_AES)) {
+        features |= PM_AESNI;
+    }
+    if (has(cpuid->leaf1_ecx, LEAF1_PCLMULQDQ)) {
+        features |= PM_CLMUL;
+    }
+
+    if (!has(cpuid->leaf1_ecx, LEAF1_OSXSAVE | LEAF1_AVX) || !has(cpuid->xcr0, XCR0_YMM) ||
+        !has(cpuid->leaf7_ebx, LEAF7_AVX2)) {
+        return features;
+    }
+    features |= PM_AVX2;
+    if (has(features, PM_CLMUL) && has(cpuid->leaf7_ecx, LEAF7_ECX_VPCLMULQDQ)) {
+        features |= PM_CLMUL256;
+    }
+    if (has(cpuid->xcr0, XCR0_ZMM) &&
+        has(cpuid->leaf7_ebx, LEAF7_AVX512F | LEAF7_AVX512IFMA | LEAF7_AVX512BW | LEAF7_AVX512VL)) {
+        features |= PM_AVX512;
+    }
+    return features;
+}
+
+pm_features pm_features_limit(pm_features features, polymac_backend ceiling)
+{
+    switch (ceiling) {
+    case POLYMAC_BACKEND_PORTABLE:
+        return 0;
+    case POLYMAC_BACKEND_MULX:
+        return features & (PM_MULX | PM_AESNI | PM_CLMUL);
+    case POLYMAC_BACKEND_AVX512:
+        return features;
+    default: /* avx512 has not been timed on real hardware, so it must be asked for */
+        return features & ~(pm_features)PM_AVX512;
+    }
+}
+
+polymac_backend pm_features_backend(pm_features features)
+{
+    if (has(features, PM_AVX512)) {
+        return POLYMAC_BACKEND_AVX512;
+    }
+    if (has(features, PM_AVX2)) {
+        return POLYMAC_BACKEND_AVX2;
+    }
+    return has(features, PM_MULX) ? POLYMAC_BACKEND_MULX : POLYMAC_BACKEND_PORTABLE;
+}

@@ -1,0 +1,60 @@
+/*
+ * The interface between a context's life cycle and a hash construction.
+ *
+ * No operation can fail. A state points only at constants, so a copy of it is a duplicate.
+ */
+#ifndef PM_HASH_HASH_H
+#define PM_HASH_HASH_H
+
+#include "cpu/cpu.h"
+
+enum {
+    PM_MAX_GRANULE = 4032,
+    PM_TAIL_PADDING = 32,
+    PM_MAX_HASH_STATE = 11264
+};
+
+/* The first member of every construction's state, which has at most PM_MAX_HASH_STATE bytes. */
+typedef struct pm_hash_state {
+    /* How many bytes the caller gathers, out of short updates, for the next absorb. */
+    size_t granule;
+} pm_hash_state;
+
+/* What the table of algorithms says about one member of a family. */
+typedef struct pm_hash_shape {
+    const struct pm_prime *prime;
+    unsigned size;    /* the d of d-2LHash, the t of t-BRWHash, the lanes of VMAC */
+    unsigned variant; /* the construction's own enumeration */
+} pm_hash_shape;
+
+typedef struct pm_hash {
+    size_t state_size;
+
+    /* Prepares uninitialised memory. It is on the path of every new context, so it does little. */
+    void (*init)(pm_hash_state *state, const pm_hash_shape *shape, pm_features features);
+
+    /* Keys a new or wiped state, which is then at the start of a message. */
+    void (*set_key)(pm_hash_state *state, const uint8_t *key);
+
+    /*
+     * Hashes a prefix of the data, and returns its size. What is left is shorter than the granule,
+     * which the call may change. Data of exactly the granule's size is always taken whole.
+     */
+    size_t (*absorb)(pm_hash_state *state, const uint8_t *data, size_t size);
+
+    /*
+     * Hashes the tail, which absorb left, and writes the digest combined with the pad. The tail is
+     * followed by PM_TAIL_PADDING zero bytes; both may be overwritten. `length` counts the whole
+     * message. Next comes restart or wipe.
+     */
+    void (*finish)(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64_t length,
+                   const uint8_t *pad, uint8_t *tag);
+
+    /* Goes back to the start of a message, keeping the key and what was computed from it. */
+    void (*restart)(pm_hash_state *state);
+
+    /* Erases the secrets of a keyed state, touching only what was filled. */
+    void (*wipe)(pm_hash_state *state);
+} pm_hash;
+
+#endif

@@ -1,0 +1,130 @@
+/* The keyings `nonce`, `fixed` and `raw`. docs/keying.md defines them. */
+#include "mac/keying.h"
+
+#include "cipher/chacha20.h"
+
+enum {
+    KEY_SIZE = 32,
+    NONCE_SIZE = 12,
+    BLOCK_SIZE = 64
+};
+
+typedef enum purpose {
+    PURPOSE_ONE_TIME_KEY = 0,
+    PURPOSE_PAD = 1,
+    PURPOSE_HASH_KEY = 2,
+    PURPOSE_SUBKEY = 3
+} purpose;
+
+/* No two algorithms or purposes share a block counter. */
+static uint32_t counter_for(const pm_mac *mac, purpose why)
+{
+    return UINT32_C(0xff000000) | (uint32_t)why << 16 | (uint32_t)mac->algorithm->id << 8;
+}
+
+/* The first half of a 24-byte iv picks a subkey, and the second half is the nonce under it. */
+static void block_for_iv(const pm_mac *mac, uint32_t counter, uint8_t block[BLOCK_SIZE])
+{
+    const uint8_t *key = (const uint8_t *)mac->cipher_key;
+    const uint8_t *nonce = mac->iv.bytes;
+    if (mac->iv.size == NONCE_SIZE) {
+        pm_chacha20_block(mac->features, block, key, counter, nonce);
+        return;
+    }
+    uint8_t subkey[BLOCK_SIZE];
+    pm_chacha20_block(mac->features, subkey, key, counter_for(mac, PURPOSE_SUBKEY), nonce);
+    pm_chacha20_block(mac->features, block, subkey, counter, nonce + NONCE_SIZE);
+    pm_wipe(subkey, sizeof subkey);
+}
+
+/* `material` is the hash key, then the pad. */
+static void use_one_time_key(pm_mac *mac, const uint8_t *material, size_t size)
+{
+    size_t tag_size = mac->algorithm->tag_size;
+    const uint8_t *pad = material + size - tag_size;
+    /* Pads have 8 to 32 bytes. Fixed-size copies that overlap beat a call to memcpy. */
+    for (size_t at = 0; at + 8 < tag_size; at += 8) {
+        memcpy(mac->pad + at, pad + at, 8);
+    }
+    memcpy(mac->pad + tag_size - 8, pad + tag_size - 8, 8);
+    pm_mac_key_hash(mac, material);
+}
+
+static void derive_one_time_key(pm_mac *mac, uint32_t counter)
+{
+    uint8_t block[BLOCK_SIZE];
+    block_for_iv(mac, counter, block);
+    use_one_time_key(mac, block, mac->algorithm->hash_key_size + mac->algorithm->tag_size);
+    pm_wipe(block, sizeof block);
+}
+
+static void begin_nonce(pm_mac *mac)
+{
+    derive_one_time_key(mac, counter_for(mac, PURPOSE_ONE_TIME_KEY));
+}
+
+static void begin_rfc8439(pm_mac *mac)
+{
+    derive_one_time_key(mac, 0);
+}
+
+static PM_NOINLINE void derive_fixed_hash_key(pm_mac *mac)
+{
+    static const uint8_t zero_nonce[NONCE_SIZE];
+    uint8_t hash_key[PM_MAX_HASH_KEY_SIZE + BLOCK_SIZE];
+    uint32_t counter = counter_for(mac, PURPOSE_HASH_KEY);
+    size_t filled = 0;
+    for (; filled < mac->algorithm->hash_key_size; filled += BLOCK_SIZE) {
+        pm_chacha20_block(mac->features, hash_key + filled, (const uint8_t *)mac->cipher_key,
+                          counter++, zero_nonce);
+    }
+    pm_mac_key_hash(mac, hash_key);
+    pm_wipe(hash_key, filled);
+}
+
+static void begin_fixed(pm_mac *mac)
+{
+    if (!mac->hash_is_keyed) {
+        derive_fixed_hash_key(mac);
+    }
+    uint8_t block[BLOCK_SIZE];
+    block_for_iv(mac, counter_for(mac, PURPOSE_PAD), block);
+    memcpy(mac->pad, block, sizeof mac->pad);
+    pm_wipe(block, sizeof block);
+}
+
+static void keep_cipher_key(pm_mac *mac, const uint8_t *key, size_t size)
+{
+    (void)size;
+    memcpy(mac->cipher_key, key, KEY_SIZE);
+}
+
+static polymac_status read_nonce(pm_iv *iv, const uint8_t *bytes, size_t size)
+{
+    if (size == NONCE_SIZE) {
+        memcpy(iv->bytes, bytes, NONCE_SIZE);
+    } else if (size == PM_MAX_IV_SIZE) {
+        memcpy(iv->bytes, bytes, PM_MAX_IV_SIZE);
+    } else {
+        return POLYMAC_ERR_IV_SIZE;
+    }
+    iv->size = size;
+    return POLYMAC_OK;
+}
+
+#define FROM_CHACHA20                                                                              \
+    .key_size = KEY_SIZE, .cipher_key_size = KEY_SIZE, .set_key = keep_cipher_key,                 \
+    .read_iv = read_nonce
+
+static const pm_keying nonce = {.name = POLYMAC_KEYING_NONCE, FROM_CHACHA20, .begin = begin_nonce};
+static const pm_keying rfc8439 = {
+    .name = POLYMAC_KEYING_NONCE, FROM_CHACHA20, .begin = begin_rfc8439};
+static const pm_keying fixed = {
+    .name = POLYMAC_KEYING_FIXED, FROM_CHACHA20, .keeps_hash_key = true, .begin = begin_fixed};
+static const pm_keying raw = {.name = POLYMAC_KEYING_RAW, .set_key = use_one_time_key};
+static const pm_keying drop_in = {.drop_in = true, .set_key = use_one_time_key};
+
+const pm_keying *const pm_keyings_all[PM_KEYING_COUNT] = {&nonce, &nonce, &fixed, &raw};
+const pm_keying *const pm_keyings_rfc8439[PM_KEYING_COUNT] = {&rfc8439, &rfc8439, &fixed, &raw};
+const pm_keying *const pm_keyings_long_key[PM_KEYING_COUNT] = {&fixed, NULL, &fixed, &raw};
+const pm_keying *const pm_keyings_drop_in[PM_KEYING_COUNT] = {&drop_in};

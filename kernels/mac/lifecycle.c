@@ -1,0 +1,288 @@
+/* A MAC context's life, for every algorithm and keying. */
+#include "mac/keying.h"
+
+#define MAX_MESSAGE_SIZE (UINT64_C(1) << 48)
+
+static pm_mac *inside(polymac_mac *mac)
+{
+    return (pm_mac *)(void *)mac;
+}
+
+static const pm_mac *inside_const(const polymac_mac *mac)
+{
+    return (const pm_mac *)(const void *)mac;
+}
+
+static bool has_one_time_key(const pm_mac *mac)
+{
+    return mac->keying->read_iv == NULL;
+}
+
+static void drop_hash_key(pm_mac *mac)
+{
+    if (mac->hash_is_keyed) {
+        mac->algorithm->hash->wipe(&mac->hash.state);
+        pm_wipe(mac->pad, sizeof mac->pad);
+        mac->hash_is_keyed = false;
+    }
+}
+
+static void end_message(pm_mac *mac)
+{
+    if (mac->phase == PM_PHASE_IDLE) {
+        return;
+    }
+    mac->phase = PM_PHASE_IDLE;
+    mac->stream.size = 0;
+    if (mac->keying->keeps_hash_key) {
+        mac->algorithm->hash->restart(&mac->hash.state);
+        pm_wipe(mac->pad, sizeof mac->pad);
+    } else {
+        drop_hash_key(mac);
+    }
+}
+
+static void drop_key_and_iv(pm_mac *mac)
+{
+    end_message(mac);
+    drop_hash_key(mac);
+    pm_wipe(mac->cipher_key, mac->keying->cipher_key_size);
+    mac->has_key = false;
+    mac->ticket = PM_TICKET_NONE;
+}
+
+static void clear_check(pm_mac *mac)
+{
+    pm_wipe(mac->expected, sizeof mac->expected);
+    mac->check = PM_CHECK_NONE;
+}
+
+void polymac_mac_init(polymac_mac *handle, const polymac_algorithm *algorithm,
+                      polymac_backend ceiling)
+{
+    pm_mac *mac = inside(handle);
+    mac->algorithm = algorithm;
+    mac->keying = algorithm->keyings[POLYMAC_KEYING_DEFAULT];
+    mac->features = pm_features_select(ceiling);
+    mac->ticket = PM_TICKET_NONE;
+    mac->phase = PM_PHASE_IDLE;
+    mac->check = PM_CHECK_NONE;
+    mac->has_key = false;
+    mac->hash_is_keyed = false;
+    pm_stream_init(&mac->stream);
+    algorithm->hash->init(&mac->hash.state, &algorithm->shape, mac->features);
+}
+
+void polymac_mac_wipe(polymac_mac *handle)
+{
+    pm_mac *mac = inside(handle);
+    drop_key_and_iv(mac);
+    clear_check(mac);
+    pm_stream_wipe(&mac->stream);
+    mac->keying = mac->algorithm->keyings[POLYMAC_KEYING_DEFAULT];
+}
+
+void polymac_mac_copy(polymac_mac *to, const polymac_mac *from)
+{
+    const pm_mac *mac = inside_const(from);
+    size_t start = offsetof(pm_mac, algorithm);
+    size_t end = offsetof(pm_mac, stream.bytes) + mac->stream.size;
+    memcpy(to->opaque, from->opaque, mac->algorithm->hash->state_size);
+    memcpy(to->opaque + start, from->opaque + start, end - start);
+}
+
+polymac_keying polymac_mac_keying(const polymac_mac *handle)
+{
+    return inside_const(handle)->keying->name;
+}
+
+polymac_backend polymac_mac_backend(const polymac_mac *handle)
+{
+    return pm_features_backend(inside_const(handle)->features);
+}
+
+polymac_status polymac_mac_set_keying(polymac_mac *handle, polymac_keying name)
+{
+    pm_mac *mac = inside(handle);
+    const pm_keying *keying = pm_algorithm_keying(mac->algorithm, name);
+    if (keying == NULL) {
+        return POLYMAC_ERR_KEYING;
+    }
+    if (keying != mac->keying) {
+        drop_key_and_iv(mac);
+        mac->keying = keying;
+    }
+    return POLYMAC_OK;
+}
+
+polymac_status polymac_mac_set_key(polymac_mac *handle, const void *key, size_t key_size)
+{
+    pm_mac *mac = inside(handle);
+    polymac_status status = pm_keying_check_key(mac->keying, mac->algorithm, key, key_size);
+    if (status != POLYMAC_OK) {
+        return status;
+    }
+    end_message(mac);
+    drop_hash_key(mac);
+    mac->has_key = true;
+    mac->last_iv.size = 0;
+    if (has_one_time_key(mac)) {
+        mac->ticket = PM_TICKET_UNUSED;
+    }
+    mac->keying->set_key(mac, key, key_size);
+    return POLYMAC_OK;
+}
+
+polymac_status polymac_mac_set_iv(polymac_mac *handle, const void *bytes, size_t iv_size)
+{
+    pm_mac *mac = inside(handle);
+    pm_iv iv;
+    polymac_status status = pm_keying_read_iv(mac->keying, &iv, bytes, iv_size);
+    if (status != POLYMAC_OK) {
+        return status;
+    }
+    end_message(mac);
+    mac->iv = iv;
+    mac->ticket = PM_TICKET_UNUSED;
+    return POLYMAC_OK;
+}
+
+polymac_status polymac_mac_restart(polymac_mac *handle)
+{
+    pm_mac *mac = inside(handle);
+    if (mac->keying->drop_in && mac->ticket == PM_TICKET_USED) {
+        return POLYMAC_ERR_KEY_USED;
+    }
+    end_message(mac);
+    return POLYMAC_OK;
+}
+
+/* Starts a message unless one is under way. */
+static inline polymac_status enter_message(pm_mac *mac)
+{
+    if (mac->phase != PM_PHASE_IDLE) {
+        return POLYMAC_OK;
+    }
+    if (!mac->has_key) {
+        return POLYMAC_ERR_NO_KEY;
+    }
+    if (mac->ticket == PM_TICKET_NONE) {
+        return POLYMAC_ERR_NO_IV;
+    }
+    if (mac->ticket == PM_TICKET_USED) {
+        return has_one_time_key(mac) ? POLYMAC_ERR_KEY_USED : POLYMAC_ERR_IV_USED;
+    }
+    mac->ticket = PM_TICKET_USED;
+    mac->phase = PM_PHASE_RUNNING;
+    mac->length = 0;
+    if (mac->keying->begin != NULL) {
+        mac->keying->begin(mac);
+    }
+    return POLYMAC_OK;
+}
+
+polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t size)
+{
+    pm_mac *mac = inside(handle);
+    if (data == NULL && size != 0) {
+        return POLYMAC_ERR_NULL;
+    }
+    polymac_status status = enter_message(mac);
+    if (status != POLYMAC_OK) {
+        return status;
+    }
+    if (mac->phase == PM_PHASE_TOO_LONG ||
+        (size > MAX_MESSAGE_SIZE - mac->length && !mac->keying->drop_in)) {
+        mac->phase = PM_PHASE_TOO_LONG;
+        return POLYMAC_ERR_TOO_LONG;
+    }
+    if (size != 0) {
+        mac->length += size;
+        pm_stream_update(&mac->stream, mac->algorithm->hash, &mac->hash.state, data, size);
+    }
+    return POLYMAC_OK;
+}
+
+static void compute_tag(pm_mac *mac, uint8_t *tag)
+{
+    pm_stream_finish(&mac->stream, mac->algorithm->hash, &mac->hash.state, mac->length, mac->pad,
+                     tag);
+}
+
+static polymac_status release_tag(pm_mac *mac, uint8_t *tag)
+{
+    if (mac->last_iv.size != 0 && mac->last_iv.size == mac->iv.size &&
+        memcmp(mac->last_iv.bytes, mac->iv.bytes, sizeof mac->iv.bytes) == 0) {
+        return POLYMAC_ERR_IV_REPEATED;
+    }
+    compute_tag(mac, tag);
+    return POLYMAC_OK;
+}
+
+/* The right tag of a forged message must not leak, so only a match reaches the caller's buffer. */
+static polymac_status check_tag(pm_mac *mac, uint8_t *tag)
+{
+    if (mac->check == PM_CHECK_LOST) {
+        return POLYMAC_ERR_TAG_LOST;
+    }
+    uint8_t computed[POLYMAC_MAX_TAG_SIZE];
+    compute_tag(mac, computed);
+    bool match = pm_equal(computed, mac->expected, mac->algorithm->tag_size);
+    pm_wipe(computed, sizeof computed);
+    if (!match) {
+        return POLYMAC_ERR_MISMATCH;
+    }
+    memcpy(tag, mac->expected, mac->algorithm->tag_size);
+    return POLYMAC_OK;
+}
+
+polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capacity)
+{
+    pm_mac *mac = inside(handle);
+    if (tag_capacity < mac->algorithm->tag_size) {
+        return POLYMAC_ERR_BUFFER;
+    }
+    if (tag == NULL) {
+        return POLYMAC_ERR_NULL;
+    }
+    polymac_status status = enter_message(mac);
+    if (status != POLYMAC_OK) {
+        return status;
+    }
+
+    if (mac->phase == PM_PHASE_TOO_LONG) {
+        status = POLYMAC_ERR_TOO_LONG;
+    } else {
+        status = mac->check == PM_CHECK_NONE ? release_tag(mac, tag) : check_tag(mac, tag);
+    }
+    if (status == POLYMAC_OK && !has_one_time_key(mac)) {
+        mac->last_iv = mac->iv;
+    }
+    if (mac->check != PM_CHECK_NONE) {
+        clear_check(mac);
+    }
+    end_message(mac);
+    return status;
+}
+
+polymac_status polymac_mac_expect(polymac_mac *handle, const void *tag, size_t tag_size)
+{
+    pm_mac *mac = inside(handle);
+    mac->check = PM_CHECK_LOST;
+    if (tag_size != mac->algorithm->tag_size) {
+        return POLYMAC_ERR_TAG_SIZE;
+    }
+    if (tag == NULL) {
+        return POLYMAC_ERR_NULL;
+    }
+    memcpy(mac->expected, tag, tag_size);
+    mac->check = PM_CHECK_ARMED;
+    return POLYMAC_OK;
+}
+
+polymac_status polymac_mac_verify(polymac_mac *handle, const void *tag, size_t tag_size)
+{
+    uint8_t discarded[POLYMAC_MAX_TAG_SIZE];
+    polymac_status status = polymac_mac_expect(handle, tag, tag_size);
+    return status == POLYMAC_OK ? polymac_mac_final(handle, discarded, sizeof discarded) : status;
+}

@@ -1,0 +1,39 @@
+/* Erasing and comparing secrets. */
+#ifndef PM_UTIL_SECRET_H
+#define PM_UTIL_SECRET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__GNUC__)
+#define PM_NOINLINE __attribute__((noinline))
+#else
+#define PM_NOINLINE
+#endif
+
+/* Zeroes memory, even where the compiler can see that nothing reads it again. */
+static inline void pm_wipe(void *memory, size_t size)
+{
+#if defined(__GNUC__)
+    memset(memory, 0, size);
+    __asm__ volatile("" : : "r"(memory) : "memory");
+#else
+    volatile uint8_t *bytes = memory;
+    for (size_t i = 0; i < size; i++) {
+        bytes[i] = 0;
+    }
+#endif
+}
+
+/*
+ * Zeroes the stack just below the caller's frame. Call it after a PM_NOINLINE function in which
+ * the compiler may have spilled secrets.
+ */
+void pm_wipe_stack(void);
+
+/* Compares in constant time. The answer is the one thing derived from secrets that is public. */
+bool pm_equal(const uint8_t *a, const uint8_t *b, size_t size);
+
+#endif
