@@ -43,7 +43,7 @@ static void use_one_time_key(pm_mac *mac, const uint8_t *material, size_t size)
     size_t tag_size = mac->algorithm->tag_size;
     const uint8_t *pad = material + size - tag_size;
     /* Pads have 8 to 32 bytes. Fixed-size copies that overlap beat a call to memcpy. */
-    for (size_t at = 0; at + 8 < tag_size; at += 8) {
+    for (size_t at = 0; at < sizeof mac->pad - 8 && at + 8 < tag_size; at += 8) {
         memcpy(mac->pad + at, pad + at, 8);
     }
     memcpy(mac->pad + tag_size - 8, pad + tag_size - 8, 8);
