@@ -4,8 +4,25 @@
 
 #include "cpu/cpu.h"
 
+enum {
+    PM_CHACHA20_KEY_SIZE = 32,
+    PM_CHACHA20_NONCE_SIZE = 12,
+    PM_CHACHA20_BLOCK_SIZE = 64
+};
+
 /* One block of keystream, with the lowest latency that the features allow. */
 void pm_chacha20_block(pm_features features, uint8_t out[64], const uint8_t key[32],
                        uint32_t counter, const uint8_t nonce[12]);
+
+/*
+ * XORs `size` bytes, which may be 0, with the keystream from block `counter` on. `out` is `in` or
+ * does not overlap it. The counter wraps round at 2^32 and never carries into the nonce.
+ */
+void pm_chacha20_xor(pm_features features, uint8_t *out, const uint8_t *in, size_t size,
+                     const uint8_t key[32], uint32_t counter, const uint8_t nonce[12]);
+
+/* The keystream itself, for one or more whole blocks. */
+void pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, const uint8_t key[32],
+                        uint32_t counter, const uint8_t nonce[12]);
 
 #endif
