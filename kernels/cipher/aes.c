@@ -1,0 +1,46 @@
+/* The AES key schedule, and the choice between the AES instructions and bitsliced code. */
+#include "cipher/aes.h"
+
+#include "cipher/aes_sliced.h"
+#include "util/bytes.h"
+#include "util/secret.h"
+
+/* Words are little-endian, so RotWord turns right and the round constant is in the low byte. */
+static PM_NOINLINE void expand(pm_aes_key *key, const uint8_t *bytes, size_t size,
+                               uint32_t (*sub_word)(uint32_t))
+{
+    uint8_t *schedule = (uint8_t *)key->round_keys;
+    size_t rounds = size / 4 + 6;
+    key->rounds = rounds;
+    memcpy(schedule, bytes, size);
+
+    uint32_t word = pm_load_le32(bytes + size - 4);
+    uint32_t constant = 1;
+    size_t phase = 0; /* at mod size */
+    for (size_t at = size; at < (rounds + 1) * PM_AES_BLOCK_SIZE; at += 4) {
+        if (phase == 0) {
+            word = sub_word(word >> 8 | word << 24) ^ constant;
+            constant = constant << 1 ^ (constant >> 7) * 0x11b;
+        } else if (phase == 16 && size == 32) {
+            word = sub_word(word);
+        }
+        word ^= pm_load_le32(schedule + at - size);
+        pm_store_le32(schedule + at, word);
+        phase = phase + 4 == size ? 0 : phase + 4;
+    }
+}
+
+void pm_aes_set_key(pm_features features, pm_aes_key *key, const uint8_t *bytes, size_t size)
+{
+    (void)features;
+    expand(key, bytes, size, pm_aes_sliced_sub_word);
+    pm_aes_sliced_convert_key(key);
+    pm_wipe_stack();
+}
+
+void pm_aes_encrypt(pm_features features, const pm_aes_key *key, uint8_t *blocks, size_t count)
+{
+    (void)features;
+    pm_aes_sliced_encrypt(key, blocks, count);
+    pm_wipe_stack();
+}
