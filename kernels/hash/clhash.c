@@ -1,0 +1,84 @@
+/* CLHASH as a construction. A kernel can stop and resume at any unit, so little is held back. */
+#include "hash/clhash.h"
+
+#include "util/secret.h"
+
+typedef struct clhash_state {
+    union {
+        struct {
+            pm_hash_state base;
+            const pm_clhash_kernel *kernel;
+        };
+        uint8_t line[64]; /* keeps the key as well aligned as the state */
+    };
+    pm_clhash_core core;
+} clhash_state;
+
+_Static_assert(sizeof(clhash_state) <= PM_MAX_HASH_STATE, "the state is too large");
+_Static_assert(sizeof((pm_clhash_core){0}.key) == PM_CLHASH_KEY_SIZE, "the key is copied whole");
+
+const pm_clhash_kernel *pm_clhash_select(pm_features features)
+{
+    (void)features;
+    return &pm_clhash_portable;
+}
+
+static clhash_state *inside(pm_hash_state *state)
+{
+    return (clhash_state *)(void *)state;
+}
+
+static void clhash_init(pm_hash_state *state, const pm_hash_shape *shape, pm_features features)
+{
+    (void)shape;
+    state->granule = PM_CLHASH_UNIT;
+    inside(state)->kernel = pm_clhash_select(features);
+}
+
+static void clhash_restart(pm_hash_state *state)
+{
+    pm_clhash_core *core = &inside(state)->core;
+    core->used = 0;
+    pm_wipe(core->sum, sizeof core->sum);
+}
+
+static void clhash_set_key(pm_hash_state *state, const uint8_t *key)
+{
+    pm_clhash_core *core = &inside(state)->core;
+    memcpy(&core->key, key, sizeof core->key);
+    core->key.polynomial[15] &= 0x3f;
+    clhash_restart(state);
+}
+
+static size_t clhash_absorb(pm_hash_state *state, const uint8_t *data, size_t size)
+{
+    clhash_state *self = inside(state);
+    size_t whole = size - size % PM_CLHASH_UNIT;
+    if (whole != 0) {
+        self->kernel->absorb(&self->core, data, whole);
+    }
+    return whole;
+}
+
+static void clhash_finish(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64_t length,
+                          const uint8_t *pad, uint8_t *tag)
+{
+    clhash_state *self = inside(state);
+    if (tail_size != 0) {
+        self->kernel->absorb(&self->core, tail, PM_CLHASH_UNIT);
+    }
+    self->kernel->finish(&self->core, length, pad, tag);
+}
+
+static void clhash_wipe(pm_hash_state *state)
+{
+    pm_wipe(&inside(state)->core, sizeof(pm_clhash_core));
+}
+
+const pm_hash pm_hash_clhash = {.state_size = sizeof(clhash_state),
+                                .init = clhash_init,
+                                .set_key = clhash_set_key,
+                                .absorb = clhash_absorb,
+                                .finish = clhash_finish,
+                                .restart = clhash_restart,
+                                .wipe = clhash_wipe};

@@ -1,0 +1,45 @@
+/* CLHASH (Lemire and Kaser): carry-less NH on chunks, under a polynomial hash. */
+#ifndef PM_HASH_CLHASH_H
+#define PM_HASH_CLHASH_H
+
+#include "hash/hash.h"
+
+enum {
+    PM_CLHASH_UNIT = 16,
+    PM_CLHASH_CHUNK = 1024,
+    PM_CLHASH_KEY_SIZE = 1064,
+    PM_CLHASH_TAG_SIZE = 8
+};
+
+extern const pm_hash pm_hash_clhash;
+
+/* What the kernels work on. Numbers are little-endian. */
+typedef struct pm_clhash_core {
+    struct {
+        uint8_t units[PM_CLHASH_CHUNK];
+        uint8_t polynomial[16]; /* k, with its top two bits cleared */
+        uint8_t fold[16];       /* k' */
+        uint8_t length[8];      /* k'' */
+    } key;
+
+    /*
+     * How many bytes of the current chunk are in the sum. The sum is multiplied by k only when the
+     * next chunk begins, so this is 0 for the empty message alone, and goes up to a whole chunk.
+     */
+    uint64_t used;
+    uint64_t sum[2];
+} pm_clhash_core;
+
+typedef struct pm_clhash_kernel {
+    const char *name;
+    /* `size` is a multiple of the unit, and not 0. */
+    void (*absorb)(pm_clhash_core *core, const uint8_t *data, size_t size);
+    /* Writes the digest of `length` bytes, all absorbed, plus the pad. */
+    void (*finish)(const pm_clhash_core *core, uint64_t length, const uint8_t *pad, uint8_t *tag);
+} pm_clhash_kernel;
+
+extern const pm_clhash_kernel pm_clhash_portable;
+
+const pm_clhash_kernel *pm_clhash_select(pm_features features);
+
+#endif

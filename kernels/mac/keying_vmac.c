@@ -1,0 +1,111 @@
+/* The key derivation and the pad of draft-krovetz-vmac-01. */
+#include "mac/keying_vmac.h"
+
+#include "cipher/aes.h"
+#include "util/big_endian.h"
+
+/* The first byte of the blocks from which each layer's key is derived. */
+enum {
+    KDF_NH = 0x80,
+    KDF_POLYNOMIAL = 0xc0,
+    KDF_LAST = 0xe0
+};
+
+_Static_assert(sizeof(pm_aes_key) <= PM_MAX_CIPHER_KEY_STATE, "the AES key does not fit");
+
+static pm_aes_key *aes_key(pm_mac *mac)
+{
+    return (pm_aes_key *)(void *)mac->cipher_key;
+}
+
+PM_NOINLINE void
+pm_vmac_choose_last_keys(pm_vmac_key *key,
+                         const uint8_t candidates[PM_VMAC_CANDIDATES * PM_VMAC_UNIT])
+{
+    uint64_t chosen[PM_VMAC_MAX_LANES][2] = {{0}};
+    /* From the last candidate to the first, each acceptable one pushes the others up a lane. */
+    for (size_t i = PM_VMAC_CANDIDATES; i-- != 0;) {
+        const uint8_t *pair = candidates + i * PM_VMAC_UNIT;
+        const uint64_t words[2] = {pm_load_be64(pair), pm_load_be64(pair + 8)};
+        uint64_t rejected = pm_mask(pm_carry(words[0], PM_VMAC_LAST_OFFSET) |
+                                    pm_carry(words[1], PM_VMAC_LAST_OFFSET));
+        for (size_t w = 0; w < 2; w++) {
+            chosen[1][w] = (chosen[1][w] & rejected) | (chosen[0][w] & ~rejected);
+            chosen[0][w] = (chosen[0][w] & rejected) | (words[w] & ~rejected);
+        }
+    }
+    for (size_t j = 0; j < PM_VMAC_MAX_LANES; j++) {
+        pm_store_be64(key->last[j], chosen[j][0]);
+        pm_store_be64(key->last[j] + 8, chosen[j][1]);
+    }
+}
+
+/* Fills zeroed memory with the blocks of one layer, each its label and a counter, encrypted. */
+static void derive(pm_mac *mac, uint8_t label, void *memory, size_t size)
+{
+    uint8_t *blocks = memory;
+    size_t count = size / PM_AES_BLOCK_SIZE;
+    for (size_t i = 0; i < count; i++) {
+        blocks[i * PM_AES_BLOCK_SIZE] = label;
+        blocks[i * PM_AES_BLOCK_SIZE + PM_AES_BLOCK_SIZE - 1] = (uint8_t)i;
+    }
+    pm_aes_encrypt(mac->features, aes_key(mac), blocks, count);
+}
+
+static PM_NOINLINE void derive_hash_key(pm_mac *mac)
+{
+    pm_vmac_key key = {0};
+    uint8_t candidates[PM_VMAC_CANDIDATES * PM_VMAC_UNIT] = {0};
+    derive(mac, KDF_NH, key.nh, sizeof key.nh);
+    derive(mac, KDF_POLYNOMIAL, key.polynomial, sizeof key.polynomial);
+    derive(mac, KDF_LAST, candidates, sizeof candidates);
+    pm_vmac_choose_last_keys(&key, candidates);
+    pm_mac_key_hash(mac, (const uint8_t *)&key);
+    pm_wipe(&key, sizeof key);
+    pm_wipe(candidates, sizeof candidates);
+}
+
+static void begin(pm_mac *mac)
+{
+    if (!mac->hash_is_keyed) {
+        derive_hash_key(mac);
+        pm_wipe_stack();
+    }
+    /* With one lane, two nonces in a row share a block, and the odd one takes its second word. */
+    uint8_t odd = mac->algorithm->shape.size == 1 ? mac->iv.bytes[PM_AES_BLOCK_SIZE - 1] & 1 : 0;
+    memcpy(mac->pad, mac->iv.bytes, PM_AES_BLOCK_SIZE);
+    mac->pad[PM_AES_BLOCK_SIZE - 1] ^= odd;
+    pm_aes_encrypt(mac->features, aes_key(mac), mac->pad, 1);
+    memmove(mac->pad, mac->pad + (size_t)odd * 8, 8);
+}
+
+static void set_key(pm_mac *mac, const uint8_t *key, size_t size)
+{
+    pm_aes_set_key(mac->features, aes_key(mac), key, size);
+}
+
+/* The nonce is a big-endian number, so it is kept at full width. */
+static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
+{
+    if (size == 0 || size > PM_AES_BLOCK_SIZE) {
+        return POLYMAC_ERR_IV_SIZE;
+    }
+    /* Blocks with the top bit set belong to the key derivation. */
+    if (size == PM_AES_BLOCK_SIZE && bytes[0] >= KDF_NH) {
+        return POLYMAC_ERR_IV_RANGE;
+    }
+    memcpy(iv->bytes + PM_AES_BLOCK_SIZE - size, bytes, size);
+    iv->size = PM_AES_BLOCK_SIZE;
+    return POLYMAC_OK;
+}
+
+static const pm_keying vmac = {.name = POLYMAC_KEYING_DEFAULT,
+                               .key_size = 32,
+                               .key_steps = 2,
+                               .cipher_key_size = sizeof(pm_aes_key),
+                               .keeps_hash_key = true,
+                               .set_key = set_key,
+                               .read_iv = read_iv,
+                               .begin = begin};
+
+const pm_keying *const pm_keyings_vmac[PM_KEYING_COUNT] = {&vmac};
