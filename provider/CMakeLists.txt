@@ -1,0 +1,26 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+
+# Only OpenSSL's headers are used. A module linked to one libcrypto would pull it into programs
+# that use another, where the module's errors would go to the wrong queue.
+add_library(polymac MODULE ${sources})
+set_target_properties(polymac PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(polymac SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
+target_compile_definitions(polymac PRIVATE PMP_VERSION="${PROJECT_VERSION}")
+# Errors name their source file, but not the folder that it was built in.
+target_compile_options(polymac PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+target_link_libraries(polymac PRIVATE polymac_core)
+
+if(NOT APPLE AND NOT WIN32)
+    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    set_property(TARGET polymac APPEND PROPERTY LINK_DEPENDS ${exports})
+    target_link_options(polymac PRIVATE LINKER:--version-script=${exports} LINKER:-z,noexecstack
+                                        LINKER:-z,relro LINKER:-z,now)
+    # An undefined symbol makes a load fail silently. Clang's sanitizers leave theirs to the program.
+    if(NOT POLYMAC_SANITIZE)
+        target_link_options(polymac PRIVATE LINKER:-z,defs)
+    endif()
+endif()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tools/CMakeLists.txt)
+    add_subdirectory(tools)
+endif()

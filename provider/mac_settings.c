@@ -1,0 +1,173 @@
+/* Init and set_ctx_params. A call is checked in full first, so that it applies whole or not at all.
+ */
+#include "error.h"
+#include "mac.h"
+#include "params.h"
+
+const char *const pmp_keying_names[] = {[POLYMAC_KEYING_NONCE] = "nonce",
+                                        [POLYMAC_KEYING_FIXED] = "fixed",
+                                        [POLYMAC_KEYING_RAW] = "raw"};
+
+/* The parameters of one call; null where absent. */
+typedef struct request {
+    const OSSL_PARAM *keying;
+    const OSSL_PARAM *key;
+    const OSSL_PARAM *iv;
+    const OSSL_PARAM *tag;
+    const OSSL_PARAM *size;
+    const OSSL_PARAM *repeated;
+} request;
+
+static const OSSL_PARAM **place_for(request *call, const OSSL_PARAM *param)
+{
+    if (pmp_param_is(param, OSSL_MAC_PARAM_IV)) {
+        return &call->iv;
+    }
+    if (pmp_param_is(param, OSSL_MAC_PARAM_KEY)) {
+        return &call->key;
+    }
+    if (pmp_param_is(param, "tag")) {
+        return &call->tag;
+    }
+    if (pmp_param_is(param, "keying")) {
+        return &call->keying;
+    }
+    return pmp_param_is(param, OSSL_MAC_PARAM_SIZE) ? &call->size : NULL;
+}
+
+static request collect(const OSSL_PARAM params[])
+{
+    request call = {0};
+    for (const OSSL_PARAM *param = params; pmp_param_exists(param); param++) {
+        const OSSL_PARAM **place = place_for(&call, param);
+        if (place != NULL) {
+            call.repeated = *place != NULL ? param : call.repeated;
+            *place = param;
+        }
+    }
+    return call;
+}
+
+static int read_keying(const pmp_mac *mac, const OSSL_PARAM *param, polymac_keying *keying)
+{
+    if (!pmp_param_check_string(mac->core, param, OSSL_PARAM_UTF8_STRING)) {
+        return 0;
+    }
+    for (polymac_keying named = POLYMAC_KEYING_NONCE; named <= POLYMAC_KEYING_RAW; named++) {
+        if (pmp_text_is(param->data, param->data_size, pmp_keying_names[named]) &&
+            polymac_algorithm_key_size(mac->algorithm, named) != 0) {
+            *keying = named;
+            return 1;
+        }
+    }
+    return pmp_mac_result(mac, POLYMAC_ERR_KEYING, 0);
+}
+
+static polymac_status validate_tag(const polymac_algorithm *algorithm, polymac_keying keying,
+                                   const void *bytes, size_t size)
+{
+    (void)keying;
+    (void)bytes;
+    return size == polymac_algorithm_tag_size(algorithm) ? POLYMAC_OK : POLYMAC_ERR_TAG_SIZE;
+}
+
+static inline int check_bytes(const pmp_mac *mac, polymac_keying keying, const OSSL_PARAM *param,
+                              pmp_validator *validate)
+{
+    if (param == NULL) {
+        return 1;
+    }
+    if (!pmp_param_check_string(mac->core, param, OSSL_PARAM_OCTET_STRING)) {
+        return 0;
+    }
+    polymac_status status = validate(mac->algorithm, keying, param->data, param->data_size);
+    return status == POLYMAC_OK || pmp_mac_fail(mac, keying, status, param->data_size);
+}
+
+static int check_size(const pmp_mac *mac, const OSSL_PARAM *param)
+{
+    size_t size = mac->tag_size;
+    if (param != NULL && !pmp_param_read_size(mac->core, param, &size)) {
+        return 0;
+    }
+    return size == mac->tag_size || pmp_mac_result(mac, POLYMAC_ERR_TAG_SIZE, size);
+}
+
+/* Values are judged under the keying that the call asks for, which is left in `keying`. */
+static int check(const pmp_mac *mac, const request *call, const OSSL_PARAM *key_argument,
+                 polymac_keying *keying)
+{
+    if (call->repeated != NULL) {
+        return PMP_RAISE(mac->core, PMP_R_BAD_PARAMETER, "'%s' must be given only once in a call",
+                         call->repeated->key);
+    }
+    return (call->keying == NULL || read_keying(mac, call->keying, keying)) &&
+           check_bytes(mac, *keying, call->key, polymac_algorithm_check_key) &&
+           check_bytes(mac, *keying, key_argument, polymac_algorithm_check_key) &&
+           check_bytes(mac, *keying, call->iv, polymac_algorithm_check_iv) &&
+           check_bytes(mac, *keying, call->tag, validate_tag) && check_size(mac, call->size);
+}
+
+static int set_all(pmp_mac *mac, const OSSL_PARAM params[], const OSSL_PARAM *key_argument)
+{
+    polymac_mac *state = &mac->state;
+    request call = collect(params);
+    polymac_keying keying = polymac_mac_keying(state);
+    if (!check(mac, &call, key_argument, &keying)) {
+        /* A caller that ignores this failure must not go on to sign what it meant to verify. */
+        if (call.tag != NULL) {
+            polymac_status rejected = polymac_mac_expect(state, NULL, 0);
+            (void)rejected;
+        }
+        return 0;
+    }
+
+    const OSSL_PARAM *key = key_argument != NULL ? key_argument : call.key;
+    polymac_status status = POLYMAC_OK;
+    if (call.tag != NULL) {
+        status = polymac_mac_expect(state, call.tag->data, call.tag->data_size);
+    }
+    if (status == POLYMAC_OK && call.keying != NULL) {
+        status = polymac_mac_set_keying(state, keying);
+    }
+    if (status == POLYMAC_OK && key != NULL) {
+        status = polymac_mac_set_key(state, key->data, key->data_size);
+    }
+    if (status == POLYMAC_OK && call.iv != NULL) {
+        status = polymac_mac_set_iv(state, call.iv->data, call.iv->data_size);
+    }
+    return pmp_mac_result(mac, status, 0);
+}
+
+/* The usual call for each message. One value needs no check ahead of the library's own. */
+static inline bool is_lone_iv(const OSSL_PARAM *param)
+{
+    return pmp_param_exists(param) && param[1].key == NULL &&
+           pmp_param_is(param, OSSL_MAC_PARAM_IV) && param->data_type == OSSL_PARAM_OCTET_STRING;
+}
+
+static inline int set_iv(pmp_mac *mac, const OSSL_PARAM *iv)
+{
+    return pmp_mac_result(mac, polymac_mac_set_iv(&mac->state, iv->data, iv->data_size),
+                          iv->data_size);
+}
+
+int pmp_mac_set_ctx_params(void *mctx, const OSSL_PARAM params[])
+{
+    return is_lone_iv(params) ? set_iv(mctx, params) : set_all(mctx, params, NULL);
+}
+
+int pmp_mac_init(void *mctx, const unsigned char *key, size_t keylen, const OSSL_PARAM params[])
+{
+    if (!pmp_param_exists(params)) {
+        return pmp_mac_start(mctx, key, keylen);
+    }
+    if (key != NULL) {
+        OSSL_PARAM argument = OSSL_PARAM_octet_string(OSSL_MAC_PARAM_KEY, (void *)key, keylen);
+        return set_all(mctx, params, &argument);
+    }
+    if (is_lone_iv(params)) {
+        return set_iv(mctx, params);
+    }
+    return set_all(mctx, params, NULL) && pmp_mac_start(mctx, NULL, 0);
+}
