@@ -15,8 +15,8 @@ if(NOT APPLE AND NOT WIN32)
     set_property(TARGET polymac APPEND PROPERTY LINK_DEPENDS ${exports})
     target_link_options(polymac PRIVATE LINKER:--version-script=${exports} LINKER:-z,noexecstack
                                         LINKER:-z,relro LINKER:-z,now)
-    # An undefined symbol makes a load fail silently. Clang's sanitizers leave theirs to the program.
-    if(NOT POLYMAC_SANITIZE)
+    # An undefined symbol makes a load fail silently, but Clang's sanitizers need some.
+    if(NOT POLYMAC_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
         target_link_options(polymac PRIVATE LINKER:-z,defs)
     endif()
 endif()

@@ -28,9 +28,9 @@ static phrase valid_sizes(const pmp_mac *mac, polymac_keying keying, pmp_validat
     static const unsigned char zeros[MAX_PROBED_SIZE];
     unsigned short sizes[MAX_PROBED_SIZE];
     size_t count = 0;
-    for (unsigned short size = 1; size <= MAX_PROBED_SIZE; size++) {
+    for (size_t size = 1; size <= MAX_PROBED_SIZE; size++) {
         if (validate(mac->algorithm, keying, zeros, size) == POLYMAC_OK) {
-            sizes[count++] = size;
+            sizes[count++] = (unsigned short)size;
         }
     }
     phrase list = {""};

@@ -1,0 +1,27 @@
+/* Loads the built module into a private library context. These abort when they fail. */
+#ifndef TEST_SUPPORT_MODULE_H
+#define TEST_SUPPORT_MODULE_H
+
+#include "polymac.h"
+
+#include <openssl/evp.h>
+#include <stdbool.h>
+
+/*
+ * Activates the default provider and ours, with no default properties. `options` are lines for our
+ * section of the configuration. Free the result with OSSL_LIB_CTX_free().
+ */
+OSSL_LIB_CTX *test_module_load_with(const char *options);
+/* The same with a backend forced, and checked to be in use. Null if this machine cannot run it. */
+OSSL_LIB_CTX *test_module_load(polymac_backend backend);
+
+/* A text parameter of our provider, such as "buildinfo". */
+const char *test_module_text(OSSL_LIB_CTX *library, const char *name);
+
+/* A new context, checked to come from `provider`: "polymac" or "default". */
+EVP_MAC_CTX *test_mac_new(OSSL_LIB_CTX *library, const char *name, const char *provider);
+
+/* Empties the error queue into text, one "reason: detail" a line, valid until the next call. */
+const char *test_take_errors(void);
+
+#endif
