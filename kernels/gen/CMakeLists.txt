@@ -1,1 +1,27 @@
-add_custom_target(polymac_generated)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS *.pm)
+set(outputs "")
+
+# Runs one unit, which writes the named files. C includes them as "gen/FILE".
+function(polymac_generate unit)
+    list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_BINARY_DIR}/ OUTPUT_VARIABLE files)
+    add_custom_command(OUTPUT ${files}
+                       COMMAND ${PERL_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/generate.pl ${unit}
+                               ${CMAKE_CURRENT_BINARY_DIR}
+                       DEPENDS generate.pl ${modules}
+                       COMMENT "Generating ${unit}" VERBATIM)
+    set(outputs ${outputs} ${files} PARENT_SCOPE)
+endfunction()
+
+# Each of these units writes one assembly file, and a header with its prototypes.
+file(GLOB units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/Gen/Unit Gen/Unit/*.pm)
+list(TRANSFORM units REPLACE "\\.pm$" "")
+list(TRANSFORM units TOLOWER)
+list(REMOVE_ITEM units prime primes)
+if(POLYMAC_X86_64)
+    foreach(unit IN LISTS units)
+        polymac_generate(${unit} ${unit}_x86_64.S ${unit}_x86_64.h)
+    endforeach()
+endif()
+
+add_custom_target(polymac_generated DEPENDS ${outputs})
+set(POLYMAC_GENERATED_SOURCES ${outputs} PARENT_SCOPE)

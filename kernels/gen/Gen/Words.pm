@@ -1,0 +1,272 @@
+package Gen::Words;
+
+# Unsigned integers of several 64-bit words in general registers, with tracked bounds.
+#
+# A number is { words => [least significant first, undef for zero], max => its bound }. A sum gets
+# as many words as its bound needs, and a carry is dropped only where the bounds rule it out.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use List::Util qw(first max);
+
+use Gen::Bound qw(big ones power_of_two shifted_down smaller require_at_most require_bits);
+
+sub new ( $class, $routine ) {
+    return bless { r => $routine }, $class;
+}
+
+sub _bounded ( $value, $max ) {
+    $value->{max} = require_bits( 'a word', $max, 64 );
+    return $value;
+}
+
+# The number made of these words. `max` is a proven bound, where tighter than the words' own.
+sub number ( $self, $words, $max = undef ) {
+    my $sum = big(0);
+    $sum += $words->[$_]{max} * power_of_two( 64 * $_ ) for grep { $words->[$_] } 0 .. $#{$words};
+    $max = defined $max ? smaller( $max, $sum ) : $sum;
+    my @words = @{$words};
+    pop @words while @words && $max < power_of_two( 64 * $#words );
+    $words[-1]{max} = smaller( $words[-1]{max}, shifted_down( $max, 64 * $#words ) )
+        if @words && $words[-1];
+    return { words => \@words, max => $max };
+}
+
+sub word_count ( $self, $max ) {
+    return first { $max < power_of_two( 64 * $_ ) } 0 .. 64;
+}
+
+# Reads a number that the routine's contract keeps at or below `max`.
+sub load ( $self, $address, $max ) {
+    my @words = map { $self->{r}->load( 'gpr', $address->plus( 8 * $_ ) ) }
+        0 .. $self->word_count($max) - 1;
+    return $self->number( \@words, $max );
+}
+
+# The words of a number, with zeros made explicit.
+sub padded ( $self, $x, $count ) {
+    return map { $x->{words}[$_] // $self->{r}->word_constant(0) } 0 .. $count - 1;
+}
+
+sub store ( $self, $address, $x, $max ) {
+    require_at_most( 'a stored number', $x->{max}, $max );
+    my @words = $self->padded( $x, $self->word_count($max) );
+    $self->{r}->store( $address->plus( 8 * $_ ), $words[$_] ) for 0 .. $#words;
+    return;
+}
+
+# Reads exactly `size` bytes, at least 8: a last short word comes from a load that ends with them.
+sub load_bytes ( $self, $address, $size ) {
+    my @words = map { $self->{r}->load( 'gpr', $address->plus( 8 * $_ ) ) } 0 .. int( $size / 8 ) - 1;
+    push @words,
+        $self->word_down( $self->{r}->load( 'gpr', $address->plus( $size - 8 ) ), 64 - $size % 8 * 8 )
+        if $size % 8;
+    return $self->number( \@words );
+}
+
+# Writes the low `size` bytes.
+sub store_bytes ( $self, $address, $x, $size ) {
+    my @words = $self->padded( $x, int( ( $size + 7 ) / 8 ) );
+    $self->{r}->store( $address->plus( 8 * $_ ), $words[$_] ) for 0 .. int( $size / 8 ) - 1;
+    return if !( $size % 8 );
+    $self->{r}->store( $address->plus( $size - 8 ),
+        $self->{r}->update( 'shrdq', @words[ -2, -1 ], $size % 8 * 8 ) );
+    return;
+}
+
+# ---- Single words ----
+
+sub word_down ( $self, $x, $bits ) {
+    return $x if !$bits;
+    return _bounded( $self->{r}->update( 'shrq', $x, $bits ), shifted_down( $x->{max}, $bits ) );
+}
+
+# x * 2^bits mod 2^64.
+sub word_up ( $self, $x, $bits ) {
+    return $x if !$bits;
+    return _bounded( $self->{r}->update( 'shlq', $x, $bits ),
+        smaller( $x->{max} * power_of_two($bits), ones(64) ) );
+}
+
+# An immediate if it fits the signed 32 bits of one, else a constant in memory.
+sub _literal ( $self, $number ) {
+    return "$number"                                  if $number <= ones(31);
+    return ( $number - power_of_two(64) )->bstr       if $number > ones(64) - power_of_two(31);
+    return $self->{r}->word_constant($number);
+}
+
+sub word_and ( $self, $x, $mask ) {
+    return _bounded( $self->{r}->update( 'andq', $x, $self->_literal($mask) ),
+        smaller( $x->{max}, $mask ) );
+}
+
+sub word_low ( $self, $x, $bits ) {
+    return $x->{max} <= ones($bits) ? $x : $self->word_and( $x, ones($bits) );
+}
+
+sub word_add ( $self, $x, $y ) {
+    return _bounded( $self->{r}->update( 'addq', $x, $y ), $x->{max} + $y->{max} );
+}
+
+sub word_times ( $self, $x, $factor ) {
+    return $x if $factor == 1;
+    my $product = "$factor" =~ /^[2359]$/
+        ? $self->{r}->scaled_sum( $x, $x, $factor - 1 )
+        : $self->{r}->update( 'imulq', $x, $self->{r}->word_constant($factor) );
+    return _bounded( $product, $x->{max} * $factor );
+}
+
+# ---- Numbers ----
+
+# A constant. Its small words become immediates when it is added.
+sub constant ( $self, $number ) {
+    my @words;
+    for my $at ( 0 .. $self->word_count($number) - 1 ) {
+        my $word = shifted_down( $number, 64 * $at ) % power_of_two(64);
+        $words[$at] = { %{ $self->{r}->word_constant($word) }, number => $word } if $word != 0;
+    }
+    return $self->number( \@words );
+}
+
+sub _addend ( $self, $word ) {
+    return 0 if !$word;
+    return $word->{number} && $word->{number} <= ones(31) ? "$word->{number}" : $word;
+}
+
+# x + y. cap: a proven bound on the sum. carry: 1 if the carry flag is to be added too.
+# wrap: keep only so many words, on purpose.
+sub add ( $self, $x, $y, %options ) {
+    my $carry = $options{carry} // 0;
+    my $max   = $x->{max} + $y->{max} + $carry;
+    $max = smaller( $max, $options{cap} ) if defined $options{cap};
+    my @words;
+    for my $at ( 0 .. ( $options{wrap} // $self->word_count($max) ) - 1 ) {
+        my @terms = grep { defined } $x->{words}[$at], $y->{words}[$at];
+        if ( @terms < 2 && !$carry ) {
+            push @words, $terms[0];
+            next;
+        }
+        my $reach = big($carry);
+        $reach += $_->{max} for @terms;
+        @terms = reverse @terms if @terms == 2 && $terms[0]{number};
+        my $sum = $self->{r}->update(
+            $carry ? 'adcq' : 'addq',
+            $terms[0] // $self->{r}->word_constant(0),
+            $self->_addend( $terms[1] )
+        );
+        $carry = $reach > ones(64) ? 1 : 0;
+        push @words, _bounded( $sum, smaller( $reach, ones(64) ) );
+    }
+    return $self->number( \@words, $max );
+}
+
+# x * 2^(64 * count).
+sub words_up ( $self, $x, $count ) {
+    return $self->number( [ (undef) x $count, @{ $x->{words} } ],
+        $x->{max} * power_of_two( 64 * $count ) );
+}
+
+# x mod 2^bits.
+sub low ( $self, $x, $bits ) {
+    return $x if $x->{max} <= ones($bits);
+    my ( $whole, $rest ) = ( int( $bits / 64 ), $bits % 64 );
+    my @words = @{ $x->{words} }[ 0 .. $whole - 1 ];
+    push @words, $self->word_low( $x->{words}[$whole], $rest ) if $rest && $x->{words}[$whole];
+    return $self->number( \@words );
+}
+
+# x / 2^bits, rounded down.
+sub high ( $self, $x, $bits ) {
+    my ( $whole, $rest ) = ( int( $bits / 64 ), $bits % 64 );
+    my $max    = shifted_down( $x->{max}, $bits );
+    my @source = $self->padded( $x, scalar @{ $x->{words} } );
+    splice @source, 0, $whole;
+    return $self->number( \@source, $max ) if !$rest;
+    my @words = map {
+              $_ < $#source
+            ? $self->{r}->update( 'shrdq', @source[ $_, $_ + 1 ], $rest )
+            : $self->word_down( $source[$_], $rest )
+    } 0 .. $self->word_count($max) - 1;
+    return $self->number( \@words, $max );
+}
+
+# Splits x at the top bit of a word. Returns what is below the bit and the words above it. The
+# bit is left in the carry flag: an `add` with `carry` must come next and take it.
+sub detach_top_bit ( $self, $x, $at ) {
+    my @words = $self->padded( $x, max( $at + 1, scalar @{ $x->{words} } ) );
+    my $top   = _bounded( $self->{r}->update( 'btrq', $words[$at], 63 ), ones(63) );
+    return $self->number( [ @words[ 0 .. $at - 1 ], $top ] ),
+        $self->number( [ @words[ $at + 1 .. $#words ] ], shifted_down( $x->{max}, 64 * $at + 64 ) );
+}
+
+sub _is_single ($product) {
+    return $product->[0]{max} * $product->[1]{max} <= ones(64);
+}
+
+sub _row ( $self, @products ) {
+    my ( @words, $max );
+    for my $product (@products) {
+        my ( $x, $y, $at ) = @{$product};
+        my $reach = $x->{max} * $y->{max};
+        $max += $reach * power_of_two( 64 * $at );
+        if ( _is_single($product) ) {
+            $words[$at] = _bounded( $self->{r}->update( 'imulq', $x, $y ), $reach );
+            next;
+        }
+        @words[ $at, $at + 1 ] = $self->{r}->mulx( $x, $y );
+        _bounded( $words[ $at + 1 ], shifted_down( $reach, 64 ) );
+    }
+    return $self->number( \@words, $max );
+}
+
+# `sum` plus the products [x, y, word position]. Products that do not overlap share a row, and
+# each row takes one chain of additions. `cap` is a proven bound on the result.
+sub add_products ( $self, $sum, $products, $cap = undef ) {
+    my @rows;
+    for my $product ( sort { $a->[2] <=> $b->[2] } @{$products} ) {
+        my $row = first { $_->{end} <= $product->[2] } @rows;
+        push @rows, $row = {} if !$row;
+        push @{ $row->{products} }, $product;
+        $row->{end} = $product->[2] + ( _is_single($product) ? 1 : 2 );
+    }
+    for my $row (@rows) {
+        my $addend = $self->_row( @{ $row->{products} } );
+        $sum = $sum ? $self->add( $sum, $addend, cap => $cap ) : $addend;
+    }
+    return $sum;
+}
+
+# x * y + addend, where the addend may be undef.
+sub multiply ( $self, $x, $y, $addend = undef ) {
+    my @products;
+    for my $i ( grep { $x->{words}[$_] } 0 .. $#{ $x->{words} } ) {
+        push @products, map { [ $x->{words}[$i], $y->{words}[$_], $i + $_ ] }
+            grep { $y->{words}[$_] } 0 .. $#{ $y->{words} };
+    }
+    my $cap = $x->{max} * $y->{max} + ( $addend ? $addend->{max} : 0 );
+    return $self->add_products( $addend, \@products, $cap );
+}
+
+# The sum of words at any bit positions: [word, position], ...
+sub assemble ( $self, @parts ) {
+    my ( @rows, $max );
+    my $place = sub ( $word, $at ) {
+        my $row = first { !$_->[$at] || $_->[$at]{max} + $word->{max} <= ones(64) } @rows;
+        push @rows, $row = [] if !$row;
+        $row->[$at] = $row->[$at] ? $self->word_add( $row->[$at], $word ) : $word;
+    };
+    for my $part (@parts) {
+        my ( $word, $at, $shift ) = ( $part->[0], int( $part->[1] / 64 ), $part->[1] % 64 );
+        $max += $word->{max} * power_of_two( $part->[1] );
+        $place->( $self->word_up( $word, $shift ), $at );
+        $place->( $self->word_down( $word, 64 - $shift ), $at + 1 )
+            if $word->{max} > ones( 64 - $shift );
+    }
+    my $sum = $self->number( shift @rows, $max );
+    $sum = $self->add( $sum, $self->number($_), cap => $max ) for @rows;
+    return $sum;
+}
+
+1;

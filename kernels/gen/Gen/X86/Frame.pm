@@ -1,0 +1,86 @@
+package Gen::X86::Frame;
+
+# Wraps a routine's body in its entry and exit: the CET mark, saved registers, unwind information,
+# the spill slots, and the wiping of every slot and scratch register that the body used.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Exporter qw(import);
+
+use Gen::X86::Registers qw(register_name is_vector saved_registers vector_size);
+
+our @EXPORT_OK = qw(framed);
+
+sub _push ($register) {
+    return "pushq %$register", '.cfi_adjust_cfa_offset 8', ".cfi_rel_offset %$register, 0";
+}
+
+sub _pop ($register) {
+    return "popq %$register", '.cfi_adjust_cfa_offset -8', ".cfi_restore %$register";
+}
+
+sub _clear_vectors ( $kind, @registers ) {
+    return if !@registers;
+    my @names = map { register_name( $_, 'xmm' ) } @registers;
+    return map { "pxor $_, $_" } @names if $kind eq 'sse';
+    return ( map { ( $kind eq 'zmm' ? 'vpxord' : 'vpxor' ) . " $_, $_, $_" } @names );
+}
+
+# Vector slots come first, at the aligned bottom of the frame.
+sub _wipe_slots ( $kind, $slots ) {
+    my $size  = vector_size($kind);
+    my $store = { sse => 'movdqa', zmm => 'vmovdqa64' }->{$kind} // 'vmovdqa';
+    my $zero  = register_name( 'v0', $kind );
+    return ( map { "$store $zero, " . $size * $_ . '(%rsp)' } 0 .. $slots->{vec} - 1 ),
+        map { 'movq $0, ' . ( $size * $slots->{vec} + 8 * $_ ) . '(%rsp)' } 0 .. $slots->{gpr} - 1;
+}
+
+sub _reserve ( $kind, $slots ) {
+    my $size  = vector_size($kind);
+    my $bytes = $size * $slots->{vec} + 8 * $slots->{gpr};
+    return [], [] if !$bytes;
+    return [ "subq \$$bytes, %rsp", ".cfi_adjust_cfa_offset $bytes" ],
+        [ "addq \$$bytes, %rsp", ".cfi_adjust_cfa_offset -$bytes" ]
+        if !$slots->{vec};
+    return [
+        _push('rbp'), 'movq %rsp, %rbp', '.cfi_def_cfa_register %rbp',
+        "subq \$$bytes, %rsp", "andq \$-$size, %rsp"
+        ],
+        [ 'movq %rbp, %rsp', '.cfi_def_cfa_register %rsp', _pop('rbp') ];
+}
+
+# `used` is the set of registers written, and `secret` those of them that held values.
+sub framed (%routine) {
+    my ( $name, $kind, $slots ) = @routine{qw(name vector slots)};
+    my %is_saved = map  { $_ => 1 } saved_registers();
+    my @saved    = grep { $routine{used}{$_} } saved_registers();
+    my @secret   = sort keys %{ $routine{secret} };
+    my @vectors  = grep { is_vector($_) } @secret;
+    push @vectors, 'v0' if $slots->{vec} && !$routine{secret}{v0};
+    my @scratch = map { register_name( $_, 32 ) } grep { !is_vector($_) && !$is_saved{$_} } @secret;
+
+    my ( $enter, $leave ) = _reserve( $kind, $slots );
+    my %start = ( vec => 0, gpr => vector_size($kind) * $slots->{vec} );
+    my %size  = ( vec => vector_size($kind), gpr => 8 );
+    my @lines = (
+        '.cfi_startproc',
+        'endbr64',
+        ( map { _push($_) } @saved ),
+        @{$enter},
+        ( map { s/<(\w+):(\d+)>/$start{$1} + $size{$1} * $2 . '(%rsp)'/er } @{ $routine{body} } ),
+        _clear_vectors( $kind, @vectors ),
+        _wipe_slots( $kind, $slots ),
+        ( $kind =~ /^[yz]mm$/ ? 'vzeroupper' : () ),
+        ( map { "xorl $_, $_" } @scratch ),
+        @{$leave},
+        ( map { _pop($_) } reverse @saved ),
+        'ret',
+        '.cfi_endproc',
+    );
+    return join "\n", ".globl $name", ".hidden $name", ".type $name, \@function", '.p2align 5',
+        "$name:", ( map { /:$/ ? $_ : "    $_" } @lines ), ".size $name, . - $name", q{};
+}
+
+1;
