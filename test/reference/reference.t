@@ -1,3 +1,5 @@
+#!/usr/bin/env perl
+
 # Checks the reference against published and outside vectors, and the frozen answers against it.
 # It takes a seeded sample of the shorter cases. POLYMAC_TEST_FULL=1 takes all, in a few minutes.
 

@@ -1,6 +1,7 @@
 #define _POSIX_C_SOURCE 200809L /* getline, strtok_r */
 
 #include "reference/vectors.h"
+#include "support/hex.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -53,10 +54,7 @@ static vector_bytes read_hex(const vector *test, const char *hex)
         give_up(test, "a field is not hex");
     }
     uint8_t *bytes = allocate(test, digits / 2);
-    for (size_t i = 0; i < digits / 2; i++) {
-        const char pair[] = {hex[2 * i], hex[2 * i + 1], '\0'};
-        bytes[i] = (uint8_t)strtoul(pair, NULL, 16);
-    }
+    test_from_hex(bytes, digits / 2, digits != 0 ? hex : "");
     return (vector_bytes){bytes, digits / 2};
 }
 

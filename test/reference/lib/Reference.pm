@@ -70,7 +70,7 @@ sub pseudo_mersenne_mac ($bits, $size, $id) {
 
 sub vmac_row ($lanes) {
     my %row = (family => 'vmac', parameter => $lanes, block => 16, keyings => [q{-}]);
-    return { %row, name => 'VMAC-' . 64 * $lanes, tag_size => 8 * $lanes };
+    return { %row, name => sprintf('VMAC-%d', 64 * $lanes), tag_size => 8 * $lanes };
 }
 
 my %P1305 = (p => two_to(130) - 5, block => 16, tag_size => 16);

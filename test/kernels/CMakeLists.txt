@@ -1,0 +1,17 @@
+polymac_add_cmocka_test(cpu SOURCES cpu.c LIBRARIES polymac_internal)
+polymac_add_cmocka_test(library SOURCES library.c subject.c LIBRARIES polymac_core)
+polymac_add_cmocka_test(kernels SOURCES main.c answers.c lengths.c memory.c streaming.c subject.c
+                        LIBRARIES polymac_core test_vectors
+                        ENVIRONMENT POLYMAC_TEST_BACKEND=portable)
+if(NOT TARGET test_kernels)
+    return()
+endif()
+
+# `kernels` is the portable backend. Each other one is a test of its own, so that ctest shows which
+# were skipped.
+set_tests_properties(kernels PROPERTIES FIXTURES_REQUIRED public_vectors)
+foreach(backend mulx avx2 avx512)
+    add_test(NAME kernels_${backend} COMMAND test_kernels)
+    polymac_set_test_environment(kernels_${backend} POLYMAC_TEST_BACKEND=${backend})
+    set_tests_properties(kernels_${backend} PROPERTIES FIXTURES_REQUIRED public_vectors)
+endforeach()

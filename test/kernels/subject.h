@@ -1,0 +1,82 @@
+/*
+ * An algorithm under test, with a backend, a keying, a key and an iv.
+ *
+ * POLYMAC_TEST_ALGORITHM=NAME restricts a run to one algorithm, with the same inputs as in a whole
+ * run. POLYMAC_TEST_FULL=1 makes the sweeps take every length, which suits such a run.
+ */
+#ifndef TEST_KERNELS_SUBJECT_H
+#define TEST_KERNELS_SUBJECT_H
+
+#include "polymac.h"
+#include "support/random.h"
+#include "support/unit.h"
+
+#include <stdbool.h>
+
+enum {
+    SUBJECT_MAX_KEY_SIZE = 1072,
+    SUBJECT_MAX_IV_SIZE = 24
+};
+
+typedef struct subject {
+    const polymac_algorithm *algorithm;
+    size_t tag_size;
+    polymac_backend backend;
+    polymac_keying keying;
+    uint8_t key[SUBJECT_MAX_KEY_SIZE];
+    size_t key_size;
+    uint8_t iv[SUBJECT_MAX_IV_SIZE];
+    size_t iv_size; /* 0 for a one-time key */
+    test_random random;
+
+    /* For the message of a failure. */
+    size_t length;
+    const char *situation;
+} subject;
+
+typedef struct mac_tag {
+    uint8_t bytes[POLYMAC_MAX_TAG_SIZE];
+} mac_tag;
+
+#define assert_ok(call) assert_int_equal(call, POLYMAC_OK)
+void assert_tag(const subject *s, const uint8_t *actual, const uint8_t *expected);
+
+/*
+ * The one subject, without a key, until subject_end(). The backend is the one that `state`, a
+ * test's argument, points at.
+ */
+subject *subject_begin(const polymac_algorithm *algorithm, void **state);
+void subject_end(void);
+/* A test's teardown. It names the subject that a failure or a crash left unfinished. */
+int subject_report(void **state);
+#define subject_test(test) cmocka_unit_test_teardown(test, subject_report)
+
+bool subject_is_selected(const polymac_algorithm *algorithm);
+
+/* Checks each selected algorithm, freshly keyed under its default keying. */
+void for_each_algorithm(void **state, void (*check)(subject *s));
+/* The same under each keying that the algorithm has. */
+void for_each_keying(void **state, void (*check)(subject *s));
+
+/* Random bytes, of a random size among those that are allowed. */
+void subject_draw_key(subject *s);
+void subject_draw_iv(subject *s);
+/* What the next message needs: an iv, or a one-time key. */
+void subject_draw_ticket(subject *s);
+/* Draws a key and an iv under this keying, or under the default if the algorithm lacks it. */
+void subject_rekey(subject *s, polymac_keying keying);
+void subject_rekey_randomly(subject *s);
+/* A number up to `limit`, with each order of magnitude about as likely. */
+size_t subject_draw_size(subject *s, size_t limit);
+
+/* Initialises a state over garbage, asserts its backend, and sets the keying. */
+void subject_init(const subject *s, polymac_mac *mac, polymac_backend backend);
+/* Sets the iv, or the one-time key. */
+void subject_set_ticket(const subject *s, polymac_mac *mac);
+/* Both, and the key: the state is ready for a message. */
+void subject_start(const subject *s, polymac_mac *mac, polymac_backend backend);
+mac_tag subject_finish(const subject *s, polymac_mac *mac);
+/* The tag from a new state and one update. */
+mac_tag subject_tag(subject *s, polymac_backend backend, const uint8_t *message, size_t length);
+
+#endif
