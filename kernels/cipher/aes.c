@@ -5,9 +5,13 @@
 #include "util/bytes.h"
 #include "util/secret.h"
 
+#ifdef PM_X86_64
+#include "gen/aes_x86_64.h"
+#endif
+
 /* Words are little-endian, so RotWord turns right and the round constant is in the low byte. */
 static PM_NOINLINE void expand(pm_aes_key *key, const uint8_t *bytes, size_t size,
-                               uint32_t (*sub_word)(uint32_t))
+                               void (*sub_word)(uint32_t *))
 {
     uint8_t *schedule = (uint8_t *)key->round_keys;
     size_t rounds = size / 4 + 6;
@@ -19,10 +23,12 @@ static PM_NOINLINE void expand(pm_aes_key *key, const uint8_t *bytes, size_t siz
     size_t phase = 0; /* at mod size */
     for (size_t at = size; at < (rounds + 1) * PM_AES_BLOCK_SIZE; at += 4) {
         if (phase == 0) {
-            word = sub_word(word >> 8 | word << 24) ^ constant;
+            word = word >> 8 | word << 24;
+            sub_word(&word);
+            word ^= constant;
             constant = constant << 1 ^ (constant >> 7) * 0x11b;
         } else if (phase == 16 && size == 32) {
-            word = sub_word(word);
+            sub_word(&word);
         }
         word ^= pm_load_le32(schedule + at - size);
         pm_store_le32(schedule + at, word);
@@ -32,6 +38,13 @@ static PM_NOINLINE void expand(pm_aes_key *key, const uint8_t *bytes, size_t siz
 
 void pm_aes_set_key(pm_features features, pm_aes_key *key, const uint8_t *bytes, size_t size)
 {
+#ifdef PM_X86_64
+    if ((features & PM_AESNI) != 0) {
+        expand(key, bytes, size, pm_aesni_sub_word);
+        pm_wipe_stack();
+        return;
+    }
+#endif
     (void)features;
     expand(key, bytes, size, pm_aes_sliced_sub_word);
     pm_aes_sliced_convert_key(key);
@@ -40,6 +53,12 @@ void pm_aes_set_key(pm_features features, pm_aes_key *key, const uint8_t *bytes,
 
 void pm_aes_encrypt(pm_features features, const pm_aes_key *key, uint8_t *blocks, size_t count)
 {
+#ifdef PM_X86_64
+    if ((features & PM_AESNI) != 0) {
+        pm_aesni_encrypt(key->round_keys, key->rounds, blocks, count);
+        return;
+    }
+#endif
     (void)features;
     pm_aes_sliced_encrypt(key, blocks, count);
     pm_wipe_stack();

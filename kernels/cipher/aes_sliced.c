@@ -174,12 +174,12 @@ static void add_round_key(plane x[PLANES], const pm_aes_key *key, size_t round)
 
 /* ---- The interface ---- */
 
-PM_NOINLINE uint32_t pm_aes_sliced_sub_word(uint32_t word)
+PM_NOINLINE void pm_aes_sliced_sub_word(uint32_t *word)
 {
     plane x[PLANES] = {0};
-    slice_word(x, 0, word);
+    slice_word(x, 0, *word);
     sub_bytes(x);
-    return (uint32_t)unslice_word(x, 0);
+    *word = (uint32_t)unslice_word(x, 0);
 }
 
 PM_NOINLINE void pm_aes_sliced_convert_key(pm_aes_key *key)

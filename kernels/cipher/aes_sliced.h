@@ -5,7 +5,7 @@
 #include "cipher/aes.h"
 
 /* The S-box on each byte of a word. */
-uint32_t pm_aes_sliced_sub_word(uint32_t word);
+void pm_aes_sliced_sub_word(uint32_t *word);
 
 /* Turns the round keys from bytes into planes. */
 void pm_aes_sliced_convert_key(pm_aes_key *key);

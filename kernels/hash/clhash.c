@@ -8,6 +8,7 @@ typedef struct clhash_state {
         struct {
             pm_hash_state base;
             const pm_clhash_kernel *kernel;
+            size_t used; /* of the current chunk; 0 only at the start of a message */
         };
         uint8_t line[64]; /* keeps the key as well aligned as the state */
     };
@@ -17,8 +18,30 @@ typedef struct clhash_state {
 _Static_assert(sizeof(clhash_state) <= PM_MAX_HASH_STATE, "the state is too large");
 _Static_assert(sizeof((pm_clhash_core){0}.key) == PM_CLHASH_KEY_SIZE, "the key is copied whole");
 
+#ifdef PM_X86_64
+#include "gen/clhash_x86_64.h"
+
+_Static_assert(offsetof(pm_clhash_core, key.units) == 0 &&
+                   offsetof(pm_clhash_core, key.polynomial) == PM_CLHASH_AT_POLYNOMIAL &&
+                   offsetof(pm_clhash_core, key.fold) == PM_CLHASH_AT_FOLD &&
+                   offsetof(pm_clhash_core, key.length) == PM_CLHASH_AT_LENGTH &&
+                   offsetof(pm_clhash_core, sum) == PM_CLHASH_AT_SUM,
+               "the assembly expects another layout");
+
+static const pm_clhash_kernel clmul128 = {"clmul128", pm_clhash_absorb_128, pm_clhash_finish_128};
+static const pm_clhash_kernel clmul256 = {"clmul256", pm_clhash_absorb_256, pm_clhash_finish_128};
+#endif
+
 const pm_clhash_kernel *pm_clhash_select(pm_features features)
 {
+#ifdef PM_X86_64
+    if ((features & PM_CLMUL256) != 0) {
+        return &clmul256;
+    }
+    if ((features & PM_CLMUL) != 0) {
+        return &clmul128;
+    }
+#endif
     (void)features;
     return &pm_clhash_portable;
 }
@@ -37,9 +60,9 @@ static void clhash_init(pm_hash_state *state, const pm_hash_shape *shape, pm_fea
 
 static void clhash_restart(pm_hash_state *state)
 {
-    pm_clhash_core *core = &inside(state)->core;
-    core->used = 0;
-    pm_wipe(core->sum, sizeof core->sum);
+    clhash_state *self = inside(state);
+    self->used = 0;
+    pm_wipe(self->core.sum, sizeof self->core.sum);
 }
 
 static void clhash_set_key(pm_hash_state *state, const uint8_t *key)
@@ -55,7 +78,8 @@ static size_t clhash_absorb(pm_hash_state *state, const uint8_t *data, size_t si
     clhash_state *self = inside(state);
     size_t whole = size - size % PM_CLHASH_UNIT;
     if (whole != 0) {
-        self->kernel->absorb(&self->core, data, whole);
+        self->kernel->absorb(&self->core, data, whole, self->used);
+        self->used = (self->used + whole - 1) % PM_CLHASH_CHUNK + 1;
     }
     return whole;
 }
@@ -65,7 +89,7 @@ static void clhash_finish(pm_hash_state *state, uint8_t *tail, size_t tail_size,
 {
     clhash_state *self = inside(state);
     if (tail_size != 0) {
-        self->kernel->absorb(&self->core, tail, PM_CLHASH_UNIT);
+        self->kernel->absorb(&self->core, tail, PM_CLHASH_UNIT, self->used);
     }
     self->kernel->finish(&self->core, length, pad, tag);
 }

@@ -21,19 +21,16 @@ typedef struct pm_clhash_core {
         uint8_t fold[16];       /* k' */
         uint8_t length[8];      /* k'' */
     } key;
-
-    /*
-     * How many bytes of the current chunk are in the sum. The sum is multiplied by k only when the
-     * next chunk begins, so this is 0 for the empty message alone, and goes up to a whole chunk.
-     */
-    uint64_t used;
     uint64_t sum[2];
 } pm_clhash_core;
 
 typedef struct pm_clhash_kernel {
     const char *name;
-    /* `size` is a multiple of the unit, and not 0. */
-    void (*absorb)(pm_clhash_core *core, const uint8_t *data, size_t size);
+    /*
+     * `size` is a multiple of the unit, and not 0. `used` bytes of the current chunk are in the sum
+     * already. That can be the whole chunk: the sum is multiplied by k only when the next begins.
+     */
+    void (*absorb)(pm_clhash_core *core, const uint8_t *data, size_t size, size_t used);
     /* Writes the digest of `length` bytes, all absorbed, plus the pad. */
     void (*finish)(const pm_clhash_core *core, uint64_t length, const uint8_t *pad, uint8_t *tag);
 } pm_clhash_kernel;

@@ -72,10 +72,10 @@ static uint64_t reduce(pm_wide a)
     return a.low ^ top ^ top << 1 ^ top << 3 ^ top << 4;
 }
 
-static PM_NOINLINE void hash_units(pm_clhash_core *core, const uint8_t *data, size_t size)
+static PM_NOINLINE void hash_units(pm_clhash_core *core, const uint8_t *data, size_t size,
+                                   size_t used)
 {
     pm_wide sum = {core->sum[0], core->sum[1]};
-    size_t used = (size_t)core->used;
     for (size_t at = 0; at < size; at += PM_CLHASH_UNIT) {
         if (used == PM_CLHASH_CHUNK) {
             sum = multiply_by_key(sum, load(core->key.polynomial));
@@ -84,7 +84,6 @@ static PM_NOINLINE void hash_units(pm_clhash_core *core, const uint8_t *data, si
         sum = add(sum, hash_unit(load(data + at), core->key.units + used));
         used += PM_CLHASH_UNIT;
     }
-    core->used = used;
     core->sum[0] = sum.low;
     core->sum[1] = sum.high;
 }
@@ -100,9 +99,9 @@ static PM_NOINLINE void write_tag(const pm_clhash_core *core, uint64_t length, c
     pm_store_le64(tag, reduce(sum) ^ pm_load_le64(pad));
 }
 
-static void absorb(pm_clhash_core *core, const uint8_t *data, size_t size)
+static void absorb(pm_clhash_core *core, const uint8_t *data, size_t size, size_t used)
 {
-    hash_units(core, data, size);
+    hash_units(core, data, size, used);
     pm_wipe_stack();
 }
 

@@ -1,0 +1,203 @@
+package Gen::Unit::Vmac;
+
+# VMAC's hash on mulx, for one lane and for two. hash/vmac_portable.c explains the arithmetic.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Gen::Bound qw(big ones power_of_two require_at_most);
+use Gen::Words;
+use Gen::X86::File;
+
+my ( $UNIT, $CHUNK ) = ( 16, 128 );
+
+# The layout of pm_vmac_core, which hash/vmac.c checks against the generated header: where the
+# lanes start, their size, and the offsets within one.
+my %AT = ( lanes => 144, next_lane => 56, sum => 0, key => 16, doubled_high => 32, last => 40 );
+
+my $SUM_MAX     = power_of_two(127) + ones(64);
+my $KEY_MAX     = big('0x1fffffff1fffffff');
+my $LAST_OFFSET = 257;
+
+sub _field ( $r, $lane, $name, $word = 0 ) {
+    return $r->at( 'core', $AT{lanes} + $AT{next_lane} * $lane + $AT{$name} + 8 * $word );
+}
+
+# ---- NH and the polynomial ----
+
+# total plus one term of NH, modulo 2^128. `total` may be undef.
+sub _add_unit ( $r, $w, $total, $data, $key ) {
+    my @factors =
+        map { $r->update( 'addq', $r->load( 'gpr', $data->plus($_) ), $r->load( 'gpr', $key->plus($_) ) ) }
+        0, 8;
+    my $product = $w->number( [ $r->mulx(@factors) ] );
+    return $total ? $w->add( $total, $product, wrap => 2 ) : $product;
+}
+
+# y k + (nh mod 2^126), modulo 2^127 - 1 and at most $SUM_MAX.
+sub _step ( $r, $w, $lane, $y, $nh ) {
+    my ( $k0, $k1 ) = map { $w->load( _field( $r, $lane, 'key', $_ ), $KEY_MAX )->{words}[0] } 0, 1;
+    my $doubled = $w->load( _field( $r, $lane, 'doubled_high' ), 2 * $KEY_MAX )->{words}[0];
+    my ( $y0, $y1 ) = @{ $y->{words} };
+
+    my $low    = $w->add_products( $w->low( $nh, 126 ), [ [ $y0, $k0, 0 ] ] );
+    my $middle = $w->add_products( undef, [ [ $y0, $k1, 0 ], [ $y1, $k0, 0 ] ] );
+    $low = $w->add_products( $low, [ [ $y1, $doubled, 0 ] ] );
+
+    # Bit 127 has weight 1, and the word above it weight 2. Doubling by lea keeps the carry flag.
+    my ( $below, $above ) = $w->detach_top_bit( $w->add( $low, $w->words_up( $middle, 1 ) ), 1 );
+    return $w->add( $below, $w->number( [ $w->word_times( $above->{words}[0], 2 ) ] ), carry => 1 );
+}
+
+# The number held by a pair of variables, read by the method 'current' or 'take'.
+sub _held ( $r, $w, $how, $pair ) {
+    return $w->number( [ map { $r->$how($_) } @{$pair} ] );
+}
+
+sub _hold ( $r, $pair, $x, $max ) {
+    $r->assign( $pair->[$_], $x->{words}[$_], $_ ? $max >> 64 : ones(64) ) for 0, 1;
+    return;
+}
+
+sub _absorb ( $r, @lanes ) {
+    my $w = Gen::Words->new($r);
+    my @sums;
+    $r->block(
+        sub {
+            for my $lane (@lanes) {
+                my $y = $w->load( _field( $r, $lane, 'sum' ), $SUM_MAX );
+                $sums[$lane] = [ map { $r->variable($_) } @{ $y->{words} } ];
+            }
+        }
+    );
+    my $chunk = sub {
+        for my $lane (@lanes) {
+            my $nh;
+            for ( my $at = 0; $at < $CHUNK; $at += $UNIT ) {
+                $nh = _add_unit( $r, $w, $nh, $r->at( 'data', $at ),
+                    $r->at( 'core', $at + $UNIT * $lane ) );
+            }
+            my $y = _held( $r, $w, 'current', $sums[$lane] );
+            _hold( $r, $sums[$lane], _step( $r, $w, $lane, $y, $nh ), $SUM_MAX );
+        }
+    };
+    $r->repeat( 'count', { data => $CHUNK }, sub { $r->block($chunk) } );
+    $r->block(
+        sub {
+            $w->store( _field( $r, $_, 'sum' ), _held( $r, $w, 'take', $sums[$_] ), $SUM_MAX )
+                for @lanes;
+        }
+    );
+    return;
+}
+
+sub _absorb_short ( $r, @lanes ) {
+    my $w = Gen::Words->new($r);
+    my @totals;
+    $r->counter( 'key', 'core' );
+    $r->block(
+        sub {
+            $totals[$_] = [ map { $r->variable( $r->word_constant(0), ones(64) ) } 0, 1 ] for @lanes;
+        }
+    );
+    my $unit = sub {
+        for my $lane (@lanes) {
+            my $nh = _held( $r, $w, 'current', $totals[$lane] );
+            $nh = _add_unit( $r, $w, $nh, $r->at('data'), $r->at( 'key', $UNIT * $lane ) );
+            _hold( $r, $totals[$lane], $nh, ones(128) );
+        }
+    };
+    $r->control( 'test', 'units', 'units' );
+    $r->jump( 'z', 'summed' );
+    $r->repeat( 'units', { data => $UNIT, key => $UNIT }, sub { $r->block($unit) } );
+    $r->label('summed');
+    $r->block(
+        sub {
+            for my $lane (@lanes) {
+                my $home = _field( $r, $lane, 'sum' );
+                my $nh   = _held( $r, $w, 'take', $totals[$lane] );
+                $w->store( $home, _step( $r, $w, $lane, $w->load( $home, $SUM_MAX ), $nh ), $SUM_MAX );
+            }
+        }
+    );
+    return;
+}
+
+# ---- The last layer ----
+
+# x mod p, for p = 2^bits - offset and x < 2p. x + offset reaches 2^bits just where p must go.
+sub _canonical ( $w, $x, $bits, $offset ) {
+    require_at_most( 'a number to reduce', $x->{max}, 2 * ( power_of_two($bits) - $offset ) - 1 );
+    my $over       = $w->high( $w->add( $x, $w->constant( big($offset) ) ), $bits );
+    my $correction = $w->number( [ $w->word_times( $over->{words}[0], $offset ) ] );
+    return $w->low( $w->add( $x, $correction, wrap => $w->word_count( ones($bits) ) ), $bits );
+}
+
+# Brings the second word of x down, modulo 2^64 - 257. `cap` is a proven bound on the result.
+sub _fold ( $w, $x, $cap = undef ) {
+    my $product = [ $x->{words}[1], $w->constant( big($LAST_OFFSET) )->{words}[0], 0 ];
+    return $w->add_products( $w->low( $x, 64 ), [$product], $cap );
+}
+
+# The quotient and the remainder of y < 2^127 by 2^64 - 2^32, as words.
+sub _divide ( $r, $w, $y ) {
+    my ( $low, $high ) = @{ $y->{words} };
+    my $top    = $w->word_down( $high, 32 );
+    my $digits = $w->word_add( $w->word_add( $top, $w->word_low( $high, 32 ) ), $w->word_down( $low, 32 ) );
+    my $raised = $w->add( $w->number( [$digits] ), $w->constant( big(1) ) )->{words}[0];
+    my $extra  = $w->word_down( $w->word_add( $raised, $w->word_down( $digits, 32 ) ), 32 );
+    return $w->word_add( $w->word_add( $high, $top ), $extra ),
+        $r->update( 'orq', $w->word_up( $w->word_add( $digits, $extra ), 32 ), $w->word_low( $low, 32 ) );
+}
+
+sub _last_layer ( $r, $w, $lane ) {
+    my $length = $r->load( 'gpr', $r->at('tail_bits'), loader => 'leaq', max => big(1023) );
+    my $y      = $w->add( $w->load( _field( $r, $lane, 'sum' ), $SUM_MAX ), $w->number( [ undef, $length ] ) );
+    my @parts  = _divide( $r, $w, _canonical( $w, $y, 127, 1 ) );
+
+    # A sum that carries leaves less than the key, which is below 2^64 - 257, so its fold fits.
+    my @factors;
+    for my $at ( 0, 1 ) {
+        my $key = $w->load( _field( $r, $lane, 'last', $at ), ones(64) - $LAST_OFFSET );
+        push @factors, _fold( $w, $w->add( $w->number( [ $parts[$at] ] ), $key ), ones(64) );
+    }
+    my $product = _fold( $w, _fold( $w, $w->multiply(@factors) ) );
+    return _canonical( $w, $product, 64, $LAST_OFFSET )->{words}[0];
+}
+
+sub _finish ( $r, @lanes ) {
+    $r->block(
+        sub {
+            for my $lane (@lanes) {
+                my $hash = _last_layer( $r, Gen::Words->new($r), $lane );
+                my $pad  = $r->update( 'bswapq', $r->load( 'gpr', $r->at( 'pad', 8 * $lane ) ) );
+                my $tag  = $r->update( 'bswapq', $r->update( 'addq', $hash, $pad ) );
+                $r->store( $r->at( 'tag', 8 * $lane ), $tag );
+            }
+        }
+    );
+    return;
+}
+
+sub generate () {
+    my $file     = Gen::X86::File->new;
+    my $core     = 'struct pm_vmac_core *core';
+    my %routines = (
+        absorb       => [ \&_absorb,       $core, 'const uint8_t *data', 'size_t count' ],
+        absorb_short => [ \&_absorb_short, $core, 'const uint8_t *data', 'size_t units' ],
+        finish => [ \&_finish, "const $core", 'uint64_t tail_bits', 'const uint8_t *pad', 'uint8_t *tag' ],
+    );
+    for my $lanes ( 1, 2 ) {
+        for my $name ( sort keys %routines ) {
+            my ( $body, @arguments ) = @{ $routines{$name} };
+            $file->routine( "pm_vmac_${name}_mulx_$lanes", \@arguments,
+                sub ($r) { $body->( $r, 0 .. $lanes - 1 ) } );
+        }
+    }
+    my %files = $file->files('vmac');
+    $files{'vmac_x86_64.h'} .= "#define PM_VMAC_AT_\U$_\E $AT{$_}\n" for sort keys %AT;
+    return %files;
+}
+
+1;
