@@ -34,7 +34,9 @@ sub _one_block ($r) {
     $r->repeat(
         $r->counter( 'left', $r->at( 'rounds', -1 ) ),
         { key => 16 },
-        sub { $r->block( sub { $r->assign( $state, $round->( 'aesenc', $r->current($state) ) ) } ) }
+        sub {
+            $r->block( sub { $r->assign( $state, $round->( 'aesenc', $r->current($state) ) ) } );
+        }
     );
     $r->block( sub { $r->store( $r->at('blocks'), $round->( 'aesenclast', $r->take($state) ) ) } );
     return;
@@ -46,7 +48,9 @@ sub generate () {
     $file->routine(
         'pm_aesni_encrypt',
         [ 'const void *round_keys', 'uint64_t rounds', 'uint8_t *blocks', 'size_t count' ],
-        sub ($r) { $r->repeat( 'count', { blocks => 16 }, sub { _one_block($r) } ) },
+        sub ($r) {
+            $r->repeat( 'count', { blocks => 16 }, sub { _one_block($r) } );
+        },
         vector => 'sse'
     );
     return $file->files('aes');

@@ -75,7 +75,7 @@ sub _add_bytes ( $r, $sum, $size ) {
     $r->block(
         sub {
             my $total;
-            for ( my $at = 0; $at < $size; $at += $width ) {
+            for ( my $at = 0 ; $at < $size ; $at += $width ) {
                 my $product = _clnh( $r, map { $load->( $r->at( $_, $at ) ) } qw(data key) );
                 $total = _sum( $r, $total // (), $product );
             }
@@ -98,7 +98,7 @@ sub _add_run ( $r, $sum ) {
     $r->label('pieces');
     $r->control( 'test', 'run', $STEP - 1 );
     $r->jump( 'z', "after$UNIT" );
-    for ( my $size = $STEP / 2; $size >= $UNIT; $size /= 2 ) {
+    for ( my $size = $STEP / 2 ; $size >= $UNIT ; $size /= 2 ) {
         $r->control( 'test', 'run', $size );
         $r->jump( 'z', "after$size" );
         _add_bytes( $r, $sum, $size );
@@ -154,28 +154,38 @@ sub _finish ($r) {
                 in   => [ $r->load( 'gpr', $r->at('length'), loader => 'leaq' ) ],
                 out  => [ { class => 'vec', max => 0 } ]
             );
-            my $term = _op( $r, 'pclmulqdq', $length, $field->( 'length', loader => 'movq' ), $LOW_LOW );
-            my $x    = _sum( $r, $r->take($sum), $term );
+            my $term =
+                _op( $r, 'pclmulqdq', $length, $field->( 'length', loader => 'movq' ), $LOW_LOW );
+            my $x = _sum( $r, $r->take($sum), $term );
 
             # x^64 is x^4 + x^3 + x + 1. The first fold leaves four bits for the second.
-            my $rest   = $r->vector_constant( '.quad', 0x1b );
-            my $first  = _op( $r, 'pclmulqdq', $x,     $rest, $HIGH_LOW );
-            my $second = _op( $r, 'pclmulqdq', $first, $rest, $HIGH_LOW );
-            my $pad    = $r->load( 'vec', $r->at('pad'), loader => 'movq' );
-            $r->store( $r->at('tag'), _sum( $r, $x, $pad, $first, $second ), name => 'movq' );
+            my $rest  = $r->vector_constant( '.quad', 0x1b );
+            my $once  = _op( $r, 'pclmulqdq', $x,    $rest, $HIGH_LOW );
+            my $twice = _op( $r, 'pclmulqdq', $once, $rest, $HIGH_LOW );
+            my $pad   = $r->load( 'vec', $r->at('pad'), loader => 'movq' );
+            $r->store( $r->at('tag'), _sum( $r, $x, $pad, $once, $twice ), name => 'movq' );
         }
     );
     return;
 }
 
 sub generate () {
-    my $file   = Gen::X86::File->new;
-    my @absorb = ( 'struct pm_clhash_core *core', 'const uint8_t *data', 'size_t size', 'size_t used' );
+    my $file = Gen::X86::File->new;
+    my @absorb =
+        ( 'struct pm_clhash_core *core', 'const uint8_t *data', 'size_t size', 'size_t used' );
     $file->routine( 'pm_clhash_absorb_128', \@absorb, \&_absorb, vector => 'sse' );
     $file->routine( 'pm_clhash_absorb_256', \@absorb, \&_absorb, vector => 'ymm' );
-    $file->routine( 'pm_clhash_finish_128',
-        [ 'const struct pm_clhash_core *core', 'uint64_t length', 'const uint8_t *pad', 'uint8_t *tag' ],
-        \&_finish, vector => 'sse' );
+    $file->routine(
+        'pm_clhash_finish_128',
+        [
+            'const struct pm_clhash_core *core',
+            'uint64_t length',
+            'const uint8_t *pad',
+            'uint8_t *tag'
+        ],
+        \&_finish,
+        vector => 'sse'
+    );
     my %files = $file->files('clhash');
     $files{'clhash_x86_64.h'} .= "#define PM_CLHASH_AT_\U$_\E $AT{$_}\n" for sort keys %AT;
     return %files;

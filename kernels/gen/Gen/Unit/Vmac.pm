@@ -26,88 +26,66 @@ sub _field ( $r, $lane, $name, $word = 0 ) {
 
 # ---- NH and the polynomial ----
 
-# total plus one term of NH, modulo 2^128. `total` may be undef.
-sub _add_unit ( $r, $w, $total, $data, $key ) {
-    my @factors =
-        map { $r->update( 'addq', $r->load( 'gpr', $data->plus($_) ), $r->load( 'gpr', $key->plus($_) ) ) }
-        0, 8;
-    my $product = $w->number( [ $r->mulx(@factors) ] );
-    return $total ? $w->add( $total, $product, wrap => 2 ) : $product;
+# Each lane's total, which may be undef, plus its next term of NH, modulo 2^128.
+sub _add_unit ( $r, $w, $data, $key, @totals ) {
+    my @words = map { $r->load( 'gpr', $data->plus( 8 * $_ ) ) } 0, 1;
+    for my $total (@totals) {
+        my @factors =
+            map { $r->update( 'addq', $words[$_], $r->load( 'gpr', $key->plus( 8 * $_ ) ) ) } 0, 1;
+        my $product = $w->number( [ $r->mulx(@factors) ] );
+        $total = $total ? $w->add( $total, $product, wrap => 2 ) : $product;
+        $key   = $key->plus($UNIT);
+    }
+    return @totals;
 }
 
-# y k + (nh mod 2^126), modulo 2^127 - 1 and at most $SUM_MAX.
-sub _step ( $r, $w, $lane, $y, $nh ) {
+# The lane's sum y becomes y k + (nh mod 2^126), modulo 2^127 - 1. It can stay in memory, since NH
+# takes longer than this chain does.
+sub _step ( $r, $w, $lane, $nh ) {
+    my $home = _field( $r, $lane, 'sum' );
     my ( $k0, $k1 ) = map { $w->load( _field( $r, $lane, 'key', $_ ), $KEY_MAX )->{words}[0] } 0, 1;
     my $doubled = $w->load( _field( $r, $lane, 'doubled_high' ), 2 * $KEY_MAX )->{words}[0];
-    my ( $y0, $y1 ) = @{ $y->{words} };
+    my ( $y0, $y1 ) = @{ $w->load( $home, $SUM_MAX )->{words} };
 
     my $low    = $w->add_products( $w->low( $nh, 126 ), [ [ $y0, $k0, 0 ] ] );
-    my $middle = $w->add_products( undef, [ [ $y0, $k1, 0 ], [ $y1, $k0, 0 ] ] );
+    my $middle = $w->add_products( undef,               [ [ $y0, $k1, 0 ], [ $y1, $k0, 0 ] ] );
     $low = $w->add_products( $low, [ [ $y1, $doubled, 0 ] ] );
 
     # Bit 127 has weight 1, and the word above it weight 2. Doubling by lea keeps the carry flag.
     my ( $below, $above ) = $w->detach_top_bit( $w->add( $low, $w->words_up( $middle, 1 ) ), 1 );
-    return $w->add( $below, $w->number( [ $w->word_times( $above->{words}[0], 2 ) ] ), carry => 1 );
-}
-
-# The number held by a pair of variables, read by the method 'current' or 'take'.
-sub _held ( $r, $w, $how, $pair ) {
-    return $w->number( [ map { $r->$how($_) } @{$pair} ] );
-}
-
-sub _hold ( $r, $pair, $x, $max ) {
-    $r->assign( $pair->[$_], $x->{words}[$_], $_ ? $max >> 64 : ones(64) ) for 0, 1;
-    return;
+    my $folded = $w->number( [ $w->word_times( $above->{words}[0], 2 ) ] );
+    return $w->store( $home, $w->add( $below, $folded, carry => 1 ), $SUM_MAX );
 }
 
 sub _absorb ( $r, @lanes ) {
-    my $w = Gen::Words->new($r);
-    my @sums;
-    $r->block(
-        sub {
-            for my $lane (@lanes) {
-                my $y = $w->load( _field( $r, $lane, 'sum' ), $SUM_MAX );
-                $sums[$lane] = [ map { $r->variable($_) } @{ $y->{words} } ];
-            }
-        }
-    );
+    my $w     = Gen::Words->new($r);
     my $chunk = sub {
-        for my $lane (@lanes) {
-            my $nh;
-            for ( my $at = 0; $at < $CHUNK; $at += $UNIT ) {
-                $nh = _add_unit( $r, $w, $nh, $r->at( 'data', $at ),
-                    $r->at( 'core', $at + $UNIT * $lane ) );
-            }
-            my $y = _held( $r, $w, 'current', $sums[$lane] );
-            _hold( $r, $sums[$lane], _step( $r, $w, $lane, $y, $nh ), $SUM_MAX );
+        my @totals;
+        for ( my $at = 0 ; $at < $CHUNK ; $at += $UNIT ) {
+            @totals =
+                _add_unit( $r, $w, $r->at( 'data', $at ), $r->at( 'core', $at ), @totals[@lanes] );
         }
+        _step( $r, $w, $_, $totals[$_] ) for @lanes;
     };
     $r->repeat( 'count', { data => $CHUNK }, sub { $r->block($chunk) } );
-    $r->block(
-        sub {
-            $w->store( _field( $r, $_, 'sum' ), _held( $r, $w, 'take', $sums[$_] ), $SUM_MAX )
-                for @lanes;
-        }
-    );
     return;
 }
 
 sub _absorb_short ( $r, @lanes ) {
     my $w = Gen::Words->new($r);
-    my @totals;
-    $r->counter( 'key', 'core' );
-    $r->block(
-        sub {
-            $totals[$_] = [ map { $r->variable( $r->word_constant(0), ones(64) ) } 0, 1 ] for @lanes;
-        }
-    );
+    my @pairs;    # of variables, for each lane's NH
+    my $zero = sub { $r->variable( $r->word_constant(0), ones(64) ) };
     my $unit = sub {
+        my @totals = map {
+            $w->number( [ map { $r->current($_) } @{$_} ] )
+        } @pairs;
+        @totals = _add_unit( $r, $w, $r->at('data'), $r->at('key'), @totals );
         for my $lane (@lanes) {
-            my $nh = _held( $r, $w, 'current', $totals[$lane] );
-            $nh = _add_unit( $r, $w, $nh, $r->at('data'), $r->at( 'key', $UNIT * $lane ) );
-            _hold( $r, $totals[$lane], $nh, ones(128) );
+            $r->assign( $pairs[$lane][$_], $totals[$lane]{words}[$_] ) for 0, 1;
         }
     };
+    $r->counter( 'key', 'core' );
+    $r->block( sub { $pairs[$_] = [ $zero->(), $zero->() ] for @lanes } );
     $r->control( 'test', 'units', 'units' );
     $r->jump( 'z', 'summed' );
     $r->repeat( 'units', { data => $UNIT, key => $UNIT }, sub { $r->block($unit) } );
@@ -115,9 +93,7 @@ sub _absorb_short ( $r, @lanes ) {
     $r->block(
         sub {
             for my $lane (@lanes) {
-                my $home = _field( $r, $lane, 'sum' );
-                my $nh   = _held( $r, $w, 'take', $totals[$lane] );
-                $w->store( $home, _step( $r, $w, $lane, $w->load( $home, $SUM_MAX ), $nh ), $SUM_MAX );
+                _step( $r, $w, $lane, $w->number( [ map { $r->take($_) } @{ $pairs[$lane] } ] ) );
             }
         }
     );
@@ -143,18 +119,24 @@ sub _fold ( $w, $x, $cap = undef ) {
 # The quotient and the remainder of y < 2^127 by 2^64 - 2^32, as words.
 sub _divide ( $r, $w, $y ) {
     my ( $low, $high ) = @{ $y->{words} };
-    my $top    = $w->word_down( $high, 32 );
-    my $digits = $w->word_add( $w->word_add( $top, $w->word_low( $high, 32 ) ), $w->word_down( $low, 32 ) );
+    my $top = $w->word_down( $high, 32 );
+    my $digits =
+        $w->word_add( $w->word_add( $top, $w->word_low( $high, 32 ) ), $w->word_down( $low, 32 ) );
     my $raised = $w->add( $w->number( [$digits] ), $w->constant( big(1) ) )->{words}[0];
     my $extra  = $w->word_down( $w->word_add( $raised, $w->word_down( $digits, 32 ) ), 32 );
     return $w->word_add( $w->word_add( $high, $top ), $extra ),
-        $r->update( 'orq', $w->word_up( $w->word_add( $digits, $extra ), 32 ), $w->word_low( $low, 32 ) );
+        $r->update(
+        'orq',
+        $w->word_up( $w->word_add( $digits, $extra ), 32 ),
+        $w->word_low( $low, 32 )
+        );
 }
 
 sub _last_layer ( $r, $w, $lane ) {
     my $length = $r->load( 'gpr', $r->at('tail_bits'), loader => 'leaq', max => big(1023) );
-    my $y      = $w->add( $w->load( _field( $r, $lane, 'sum' ), $SUM_MAX ), $w->number( [ undef, $length ] ) );
-    my @parts  = _divide( $r, $w, _canonical( $w, $y, 127, 1 ) );
+    my $y      = $w->add( $w->load( _field( $r, $lane, 'sum' ), $SUM_MAX ),
+        $w->number( [ undef, $length ] ) );
+    my @parts = _divide( $r, $w, _canonical( $w, $y, 127, 1 ) );
 
     # A sum that carries leaves less than the key, which is below 2^64 - 257, so its fold fits.
     my @factors;
@@ -186,7 +168,9 @@ sub generate () {
     my %routines = (
         absorb       => [ \&_absorb,       $core, 'const uint8_t *data', 'size_t count' ],
         absorb_short => [ \&_absorb_short, $core, 'const uint8_t *data', 'size_t units' ],
-        finish => [ \&_finish, "const $core", 'uint64_t tail_bits', 'const uint8_t *pad', 'uint8_t *tag' ],
+        finish       => [
+            \&_finish, "const $core", 'uint64_t tail_bits', 'const uint8_t *pad', 'uint8_t *tag'
+        ],
     );
     for my $lanes ( 1, 2 ) {
         for my $name ( sort keys %routines ) {
