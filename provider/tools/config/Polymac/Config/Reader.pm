@@ -1,0 +1,202 @@
+# Reads a configuration as OpenSSL does (see config(5)), and remembers where each setting stands.
+package Polymac::Config::Reader;
+
+use v5.26;
+use warnings;
+use feature 'signatures';
+no warnings 'experimental::signatures';
+
+my $SPACE     = qr/[ \t\r\n]/;
+my $ESCAPE    = qr/\\.?/s;
+my $QUOTED    = qr/"(?:$ESCAPE|[^"\\])*"?|'(?:$ESCAPE|[^'\\])*'?|`(?:$ESCAPE|[^`\\])*`?/;
+my %CONTROL   = (r => "\r", n => "\n", b => "\b", t => "\t");
+my $MAX_DEPTH = 32;
+
+# Dies with a message for the operator if OpenSSL would reject the text, or if we cannot tell what
+# OpenSSL would read. The text has no byte-order mark.
+sub new ($class, $path, $text) {
+    my $self = bless {
+        sections => {default => []},    # name => its settings, in the order OpenSSL keeps them
+        last_in  => {},                 # name => the main file's last line known to be in it
+        current  => 'default',
+        pragma   => {},
+        notes    => [],
+        depth    => 0,
+    }, $class;
+    $self->read_text($path, $text);
+    return $self;
+}
+
+sub slurp ($path) {
+    die "$path is a folder, not a configuration file\n" if -d $path;
+    open my $file, '<:raw', $path or die "cannot read $path: $!\n";
+    my $text = do { local $/ = undef; <$file> };
+    close $file or die "cannot read $path: $!\n";
+    return $text // q{};
+}
+
+sub section_names ($self) {
+    my @names = sort keys $self->{sections}->%*;
+    return @names;
+}
+
+sub has_section ($self, $name) {
+    return exists $self->{sections}{$name};
+}
+
+# A setting has a section, a name, a value and a place ("FILE line N"). One in the main file also
+# has the line and column (from 0) at which its value starts, and that value as it was typed.
+sub settings ($self, $section) {
+    return ($self->{sections}{$section} // [])->@*;
+}
+
+sub setting ($self, $section, $name) {
+    my ($found) = grep { $_->{name} eq $name } $self->settings($section);
+    return $found;
+}
+
+sub last_line_in ($self, $section) {
+    return $self->{last_in}{$section};
+}
+
+sub notes ($self) {
+    return $self->{notes}->@*;
+}
+
+sub fail ($self, $reason) {
+    die "$self->{place}: $reason\n";
+}
+
+sub read_text ($self, $path, $text) {
+    die "$path has NUL bytes (is it UTF-16?); OpenSSL reads only ASCII or UTF-8\n" if $text =~ /\0/;
+    die "$path ends lines with a bare carriage return, which OpenSSL does not take for a line end\n"
+        if $text =~ /\r[^\r\n]/;
+
+    my @lines = split /^/m, $text;
+    my $next  = 0;
+    while ($next < @lines) {
+        my ($first, $joined, @starts) = ($next, q{});
+        while ($next < @lines) {
+            push @starts, length $joined;
+            $joined .= $lines[$next++] =~ s/[\r\n]+\z//r;
+            last if $joined !~ s/(?<!\\)\\\z//;
+        }
+        $self->{place} = "$path line " . ($first + 1);
+        my ($statement) = $joined =~ /\A((?:[^#"'`\\]+|$QUOTED|$ESCAPE)*)/;
+        next if $statement =~ /\A$SPACE*\z/;
+
+        my ($setting, $offset) = $self->read_statement($statement);
+        next if $self->{depth} > 0;
+        if ($setting) {
+            my $piece = (grep { $starts[$_] <= $offset } keys @starts)[-1];
+            $setting->@{qw(line column)} = ($first + $piece, $offset - $starts[$piece]);
+        }
+
+        # A line after a directive would depend on the section in which an included file ends.
+        $self->{last_in}{$self->{current}} = $next - 1 if $statement !~ /\A$SPACE*[.]include\b/;
+    }
+    return;
+}
+
+# For an assignment, returns the setting and the offset of its value.
+sub read_statement ($self, $statement) {
+    my $dollar = $self->{pragma}{dollarid} ? q{$} : q{};
+    my $word   = qr{(?:[\w!%&*+,./;?@^|~\Q$dollar\E-]|$ESCAPE)*+}a;
+
+    if ($statement =~ /\A$SPACE*\[/) {
+        my ($name) = $statement =~ /\A$SPACE*\[$SPACE*($word(?:$SPACE+$word)*?)$SPACE*\]/
+            or $self->fail('OpenSSL would reject this section header');
+        $self->{current} = $self->expand('default', $name);
+        $self->{sections}{$self->{current}} //= [];
+        return;
+    }
+
+    my ($head, $section, $name, $equals, $typed) =
+        $statement =~ /\A($SPACE*(?:($word)::)?($word)$SPACE*(=?)$SPACE*)(.*?)$SPACE*\z/s;
+    $section //= $self->{current};
+    return $self->read_pragma($typed)                           if $name eq '.pragma';
+    return $self->read_include($self->expand($section, $typed)) if $name eq '.include';
+    if (!$equals) {
+        $self->fail('OpenSSL would reject this line, which is not NAME = VALUE'
+                . ($statement =~ /[^\x00-\x7f]/ ? ' (it has bytes outside ASCII)' : q{}));
+    }
+
+    my $setting = {section => $section, name => $name, typed => $typed, place => $self->{place}};
+    $setting->{value} = $self->expand($section, $typed);
+    $self->{sections}{$section} =
+        [(grep { $_->{name} ne $name } $self->settings($section)), $setting];
+    return ($setting, length $head);
+}
+
+sub read_pragma ($self, $text) {
+    my ($name, $value) = $text =~ /\A([^:]+?)$SPACE*:$SPACE*(.+)\z/
+        or $self->fail('OpenSSL would reject this pragma, which is not NAME:VALUE');
+    if ($name eq 'dollarid' || $name eq 'abspath') {
+        $self->fail("the pragma $name must be on, off, true or false")
+            if $value !~ /\A(?:on|off|true|false)\z/i;
+        $value = $value =~ /\A(?:on|true)\z/i;
+    }
+    $self->{pragma}{$name} = $value;
+    return;
+}
+
+sub read_include ($self, $path) {
+    my $base = $ENV{OPENSSL_CONF_INCLUDE} // $self->{pragma}{includedir};
+    $path = ($base =~ s{/?\z}{/}r) . $path if defined $base && $path !~ m{\A/};
+
+    if ($path !~ m{\A/}) {
+        $self->fail("the pragma abspath forbids the relative path $path")
+            if $self->{pragma}{abspath};
+        my $why = "OpenSSL looks for $path in each program's working directory";
+        $self->fail("$why, and it is not in this one; make the path absolute") if !-e $path;
+        push $self->{notes}->@*, "$self->{place}: $why; it was read from this one";
+    }
+    if (!-e $path) {
+        $self->fail("cannot read $path: $!") if !$!{ENOENT};
+        push $self->{notes}->@*, "$self->{place}: $path does not exist, so OpenSSL skips it";
+        return;
+    }
+
+    $self->fail('the files include one another without end') if $self->{depth} >= $MAX_DEPTH;
+    local $self->{depth} = $self->{depth} + 1;
+    if (!-d $path) {
+        $self->read_text($path, slurp($path));
+    }
+    elsif (!$self->{in_folder}) {
+        local $self->{in_folder} = 1;
+
+        # OpenSSL does not sort them either.
+        opendir my $folder, $path or $self->fail("cannot read $path: $!");
+        my @files = grep { !-d } map { "$path/$_" } grep { /.[.](?:cnf|conf)\z/i } readdir $folder;
+        closedir $folder;
+        $self->read_text($_, slurp($_)) for @files;
+    }
+    return;
+}
+
+# Removes quotes and escapes, and substitutes variables.
+sub expand ($self, $section, $typed) {
+    my $variable =
+        $self->{pragma}{dollarid}
+        ? qr/\$[{(][\w\$]*(?:::[\w\$]*)?[})]?/a
+        : qr/\$[{(]\w*(?:::\w*)?[})]?|\$\w*(?:::\w*)?/a;
+    return $typed =~ s/($QUOTED|$ESCAPE|$variable)/$self->expand_one($section, "$1")/ger;
+}
+
+sub expand_one ($self, $section, $token) {
+    my ($mark, $rest) = (substr($token, 0, 1), substr $token, 1);
+    return $CONTROL{$rest} // $rest                    if $mark eq q{\\};
+    return $rest =~ s{\\(.?)|\Q$mark\E}{$1 // q{}}gesr if $mark ne q{$};
+
+    if ($rest =~ /\A[{(]/) {
+        $rest =~ s/\A(?|[{](.*)[}]|[(](.*)[)])\z/$1/ or $self->fail("$token is not closed");
+    }
+    my ($from, $name) = $rest =~ /::/ ? split(/::/, $rest, 2) : ($section, $rest);
+    my $setting = $self->setting($from, $name);
+    return $ENV{$name} if !$setting && $from eq 'ENV' && defined $ENV{$name};
+    $setting //= $self->setting('default', $name);
+    $self->fail("$token has no value, so OpenSSL would reject the file") if !$setting;
+    return $setting->{value};
+}
+
+1;
