@@ -15,3 +15,5 @@ add_library(polymac_internal INTERFACE)
 target_link_libraries(polymac_internal INTERFACE polymac_core)
 target_include_directories(polymac_internal INTERFACE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(polymac_internal INTERFACE $<$<BOOL:${POLYMAC_X86_64}>:PM_X86_64>)
+
+include(packaging/libraries.cmake)
