@@ -66,7 +66,8 @@ sub vmac ($lanes, $key, $iv, $message) {
     my $aes   = aes_encryptor($key);
     my $first = $lanes == 1 ? ($nonce % 2)->numify : 0;
     my @pad   = words($aes->(to_be($nonce - $first, 16)));
-    return join q{}, map { to_be(vhash($aes, $_, $message) + $pad[$first + $_], 8) } 0 .. $lanes - 1;
+    return join q{},
+        map { to_be(vhash($aes, $_, $message) + $pad[$first + $_], 8) } 0 .. $lanes - 1;
 }
 
 1;
