@@ -1,0 +1,88 @@
+/* One algorithm in one library, and the driver that calls it. */
+#ifndef BENCH_CONTENDER_H
+#define BENCH_CONTENDER_H
+
+#include "options.h"
+
+#define CIPHER_NAME "ChaCha20-Poly1305"
+
+enum {
+    MAX_BATCH = 2048,
+    MAX_KEY_SIZE = 1072,
+    FRESH_STRIDE = 16,
+    AAD_SIZE = 13
+};
+
+/* Messages that differ only in their nonce or one-time key. */
+typedef struct batch {
+    size_t count;
+    const uint8_t *fresh; /* that of message i starts at i * FRESH_STRIDE */
+    const uint8_t *message;
+    size_t size;
+    size_t aad_size;                   /* for the cipher */
+    uint8_t *output;                   /* for the cipher */
+    uint8_t tag[POLYMAC_MAX_TAG_SIZE]; /* of the last message */
+} batch;
+
+/* A known answer. Its key and iv also set the sizes that are timed. */
+typedef struct answer {
+    const char *name;
+    const char *variant; /* the keying, seal, open or "-" */
+    const char *key;
+    size_t key_size;
+    const char *iv;
+    size_t iv_size;
+    const char *message;
+    size_t message_size;
+    const char *tag;
+    size_t tag_size;
+} answer;
+
+/* Written by embed_answers.pl. The last has a null name. */
+extern const answer answers[];
+
+typedef struct contender {
+    char label[64];
+    const struct driver *driver;
+    const answer *answer;
+    const polymac_algorithm *algorithm; /* ours, if we have this MAC */
+    polymac_keying keying;
+    polymac_backend backend; /* POLYMAC_BACKEND_AUTO for a peer */
+    bool opening;
+    bool keeps_key; /* takes no nonce and no one-time key */
+    calling calling;
+    size_t baseline; /* an index into the same list */
+} contender;
+
+typedef struct driver {
+    /* One thread's state, which keeps both pointers. `key` serves where keys are not one-time. */
+    void *(*open)(const contender *who, const uint8_t *key);
+    /* Untimed work before a batch. May be null. */
+    void (*prepare)(void *state, const batch *work);
+    bool (*run)(void *state, batch *work);
+    void (*close)(void *state);
+    bool one_update_only;
+    /* The library's version. Null for ours and OpenSSL's. */
+    const char *(*version)(void);
+} driver;
+
+extern const driver driver_evp_mac;
+extern const driver driver_evp_cipher;
+extern const driver driver_direct;
+extern const driver driver_sodium;
+extern const driver driver_gcrypt;
+extern const driver driver_ipsec_mb;
+
+static inline const uint8_t *batch_fresh(const batch *work, size_t index)
+{
+    return work->fresh + index * FRESH_STRIDE;
+}
+
+/* The size of the update that starts `at` this byte; 0 at the end. */
+static inline size_t batch_update_size(const batch *work, const contender *who, size_t at)
+{
+    size_t left = work->size - at;
+    return who->calling.chunk != 0 && who->calling.chunk < left ? who->calling.chunk : left;
+}
+
+#endif

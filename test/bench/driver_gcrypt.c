@@ -1,0 +1,63 @@
+/* libgcrypt's Poly1305. */
+#include "contender.h"
+#include "fatal.h"
+
+#include <gcrypt.h>
+
+typedef struct state {
+    const contender *who;
+    gcry_mac_hd_t handle;
+} state;
+
+/* This call also initialises the library. */
+static const char *version(void)
+{
+    return gcry_check_version(NULL);
+}
+
+static void new_handle(state *s)
+{
+    if (gcry_mac_open(&s->handle, GCRY_MAC_POLY1305, 0, NULL) != 0) {
+        fatal("libgcrypt does not offer Poly1305");
+    }
+}
+
+static void *open_gcrypt(const contender *who, const uint8_t *key)
+{
+    (void)key;
+    version();
+    state *s = allocate(sizeof *s);
+    s->who = who;
+    new_handle(s);
+    return s;
+}
+
+static bool run_gcrypt(void *opaque, batch *work)
+{
+    state *s = opaque;
+    gcry_error_t failed = 0;
+    for (size_t i = 0; i < work->count; i++) {
+        if (s->who->calling.new_context) {
+            gcry_mac_close(s->handle);
+            new_handle(s);
+        }
+        failed |= gcry_mac_setkey(s->handle, batch_fresh(work, i), s->who->answer->key_size);
+        for (size_t at = 0, size = 0; (size = batch_update_size(work, s->who, at)) != 0;
+             at += size) {
+            failed |= gcry_mac_write(s->handle, work->message + at, size);
+        }
+        size_t tag_size = s->who->answer->tag_size;
+        failed |= gcry_mac_read(s->handle, work->tag, &tag_size);
+    }
+    return failed == 0;
+}
+
+static void close_gcrypt(void *opaque)
+{
+    state *s = opaque;
+    gcry_mac_close(s->handle);
+    free(s);
+}
+
+const driver driver_gcrypt = {
+    .open = open_gcrypt, .run = run_gcrypt, .close = close_gcrypt, .version = version};

@@ -1,0 +1,44 @@
+/* libsodium's Poly1305. It has no context to reuse. */
+#include "contender.h"
+#include "fatal.h"
+
+#include <sodium.h>
+
+typedef struct state {
+    crypto_onetimeauth_poly1305_state mac;
+    const contender *who;
+} state;
+
+static void *open_sodium(const contender *who, const uint8_t *key)
+{
+    (void)key;
+    if (sodium_init() < 0) {
+        fatal("cannot start libsodium");
+    }
+    state *s = allocate(sizeof *s);
+    s->who = who;
+    return s;
+}
+
+static bool run_sodium(void *opaque, batch *work)
+{
+    state *s = opaque;
+    int failed = 0;
+    for (size_t i = 0; i < work->count; i++) {
+        const uint8_t *key = batch_fresh(work, i);
+        if (s->who->calling.chunk == 0) {
+            failed |= crypto_onetimeauth_poly1305(work->tag, work->message, work->size, key);
+            continue;
+        }
+        failed |= crypto_onetimeauth_poly1305_init(&s->mac, key);
+        for (size_t at = 0, size = 0; (size = batch_update_size(work, s->who, at)) != 0;
+             at += size) {
+            failed |= crypto_onetimeauth_poly1305_update(&s->mac, work->message + at, size);
+        }
+        failed |= crypto_onetimeauth_poly1305_final(&s->mac, work->tag);
+    }
+    return failed == 0;
+}
+
+const driver driver_sodium = {
+    .open = open_sodium, .run = run_sodium, .close = free, .version = sodium_version_string};

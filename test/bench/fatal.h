@@ -1,0 +1,17 @@
+#ifndef BENCH_FATAL_H
+#define BENCH_FATAL_H
+
+#include <stddef.h>
+
+enum {
+    EXIT_USAGE = 2
+};
+
+/* Print a line and exit: with 1 and OpenSSL's pending errors, or with 2 and a hint at --help. */
+_Noreturn void fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void fatal_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Zeroed pages, which no other allocation shares. Release them with free(). */
+void *allocate(size_t size);
+
+#endif

@@ -1,0 +1,29 @@
+/* polymac-bench. options.c has its manual. */
+#include "fatal.h"
+#include "measure.h"
+#include "providers.h"
+#include "report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(int argc, char **argv)
+{
+    options asked = options_parse(argc, argv);
+    if (asked.list) {
+        roster_print_names();
+    } else {
+        providers_set_module(asked.module);
+        roster *list = roster_new(&asked);
+        double *ns = measure(list, &asked);
+        report(list, &asked, ns);
+        free(ns);
+        free(list);
+        providers_unload();
+    }
+    free(asked.sizes);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fatal("cannot write the results");
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,78 @@
+/*
+ * The core clock drifts, and other work comes and goes. So the contenders take turns in short
+ * batches, each size is visited in several passes, and the fastest batch counts.
+ */
+#include "measure.h"
+
+#include "check.h"
+#include "crew.h"
+#include "fatal.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    PASSES = 4,
+    BATCH_NS = 20000,
+    DEFAULT_NS_PER_ROW = 50000000
+};
+
+/* A terminal gets one line that is rewritten. A log gets a line for each tenth. */
+static void show_progress(const options *asked, const char *stage, size_t done, size_t total)
+{
+    bool terminal = isatty(STDERR_FILENO);
+    size_t steps = terminal ? 100 : 10;
+    if (asked->quiet || done * steps / total == (done - 1) * steps / total) {
+        return;
+    }
+    fprintf(stderr, "%s %3zu%%%c", stage, done * 100 / total,
+            terminal && done < total ? '\r' : '\n');
+}
+
+static size_t batch_count(double ns)
+{
+    double count = BATCH_NS / ns + 1;
+    return count < MAX_BATCH ? (size_t)count : MAX_BATCH;
+}
+
+static void time_size(crew *team, size_t contenders, size_t size, double *best, double deadline)
+{
+    do {
+        for (size_t i = 0; i < contenders; i++) {
+            size_t count = batch_count(best[i]);
+            /* Brings back the code and the state that the other contenders have displaced. */
+            if (count > 1) {
+                crew_time_batch(team, i, size, 1);
+            }
+            double ns = crew_time_batch(team, i, size, count) / (double)count;
+            best[i] = ns > 0 && ns < best[i] ? ns : best[i];
+        }
+    } while (now_ns() < deadline);
+}
+
+double *measure(const roster *list, const options *asked)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        check_contender(&list->entries[i], asked);
+        show_progress(asked, "checking", i + 1, list->count);
+    }
+
+    size_t rows = asked->size_count * list->count;
+    double *best = allocate(rows * sizeof *best);
+    for (size_t i = 0; i < rows; i++) {
+        best[i] = INFINITY;
+    }
+    double budget = asked->seconds > 0 ? asked->seconds * 1e9 : (double)rows * DEFAULT_NS_PER_ROW;
+    size_t visits = PASSES * asked->size_count;
+    crew *team = crew_start(list, asked);
+    double start = now_ns();
+    for (size_t visit = 0; visit < visits; visit++) {
+        size_t at = visit % asked->size_count;
+        double deadline = start + budget * (double)(visit + 1) / (double)visits;
+        time_size(team, list->count, asked->sizes[at], best + at * list->count, deadline);
+        show_progress(asked, "timing", visit + 1, visits);
+    }
+    crew_stop(team);
+    return best;
+}
