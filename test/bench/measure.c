@@ -32,8 +32,8 @@ static void show_progress(const options *asked, const char *stage, size_t done, 
 
 static size_t batch_count(double ns)
 {
-    double count = BATCH_NS / ns + 1;
-    return count < MAX_BATCH ? (size_t)count : MAX_BATCH;
+    double count = (double)BATCH_NS / ns + 1;
+    return count < (double)MAX_BATCH ? (size_t)count : MAX_BATCH;
 }
 
 static void time_size(crew *team, size_t contenders, size_t size, double *best, double deadline)
@@ -63,7 +63,8 @@ double *measure(const roster *list, const options *asked)
     for (size_t i = 0; i < rows; i++) {
         best[i] = INFINITY;
     }
-    double budget = asked->seconds > 0 ? asked->seconds * 1e9 : (double)rows * DEFAULT_NS_PER_ROW;
+    double budget =
+        asked->seconds > 0 ? asked->seconds * 1e9 : (double)rows * (double)DEFAULT_NS_PER_ROW;
     size_t visits = PASSES * asked->size_count;
     crew *team = crew_start(list, asked);
     double start = now_ns();

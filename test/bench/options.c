@@ -148,7 +148,7 @@ static double parse_seconds(const char *text)
 {
     char *end = NULL;
     double seconds = strtod(text, &end);
-    if (*end != '\0' || !(seconds > 0 && seconds <= MAX_SECONDS)) {
+    if (*end != '\0' || !(seconds > 0 && seconds <= (double)MAX_SECONDS)) {
         fatal_usage("--time takes seconds above 0 and up to %d, not '%s'", MAX_SECONDS, text);
     }
     return seconds;
