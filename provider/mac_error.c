@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    MAX_PROBED_SIZE = 2048 /* above every key and iv */
+    MAX_IV_SIZE = 64,
+    MAX_KEY_SIZE = 2048
 };
 
 typedef struct phrase {
@@ -23,12 +24,13 @@ static void add_item(phrase *list, size_t index, size_t count, const char *item)
 }
 
 /* Such as "32", "12 or 24" or "1 to 16". */
-static phrase valid_sizes(const pmp_mac *mac, polymac_keying keying, pmp_validator *validate)
+static phrase valid_sizes(const pmp_mac *mac, polymac_keying keying, pmp_validator *validate,
+                          size_t limit)
 {
-    static const unsigned char zeros[MAX_PROBED_SIZE];
-    unsigned short sizes[MAX_PROBED_SIZE];
+    static const unsigned char zeros[MAX_KEY_SIZE];
+    unsigned short sizes[MAX_KEY_SIZE];
     size_t count = 0;
-    for (size_t size = 1; size <= MAX_PROBED_SIZE; size++) {
+    for (size_t size = 1; size <= limit && size <= sizeof zeros; size++) {
         if (validate(mac->algorithm, keying, zeros, size) == POLYMAC_OK) {
             sizes[count++] = (unsigned short)size;
         }
@@ -44,6 +46,17 @@ static phrase valid_sizes(const pmp_mac *mac, polymac_keying keying, pmp_validat
         add_item(&list, i, count, number);
     }
     return list;
+}
+
+static phrase key_sizes(const pmp_mac *mac, polymac_keying keying)
+{
+    return valid_sizes(mac, keying, polymac_algorithm_check_key,
+                       polymac_algorithm_key_size(mac->algorithm, keying));
+}
+
+static phrase iv_sizes(const pmp_mac *mac, polymac_keying keying)
+{
+    return valid_sizes(mac, keying, polymac_algorithm_check_iv, MAX_IV_SIZE);
 }
 
 static phrase valid_keyings(const pmp_mac *mac)
@@ -86,21 +99,19 @@ int pmp_mac_fail(const pmp_mac *mac, polymac_keying keying, polymac_status statu
                    : EXPLAIN("the keying of %s is %s", name, valid_keyings(mac).text);
     case POLYMAC_ERR_KEY_SIZE:
         return EXPLAIN("%s needs a key of %s bytes, not %zu (hexkey takes two digits a byte)",
-                       subject(mac, keying).text,
-                       valid_sizes(mac, keying, polymac_algorithm_check_key).text, size);
+                       subject(mac, keying).text, key_sizes(mac, keying).text, size);
     case POLYMAC_ERR_NO_KEY:
         return EXPLAIN("%s needs a key of %s bytes: set 'key' (-macopt hexkey:HEX)",
-                       subject(mac, keying).text,
-                       valid_sizes(mac, keying, polymac_algorithm_check_key).text);
+                       subject(mac, keying).text, key_sizes(mac, keying).text);
     case POLYMAC_ERR_KEY_USED:
         return EXPLAIN("%s needs a new key for every message", subject(mac, keying).text);
     case POLYMAC_ERR_IV_SIZE:
         return EXPLAIN("%s needs a nonce of %s bytes, not %zu (hexiv takes two digits a byte)",
-                       name, valid_sizes(mac, keying, polymac_algorithm_check_iv).text, size);
+                       name, iv_sizes(mac, keying).text, size);
     case POLYMAC_ERR_NO_IV:
         return EXPLAIN("%s needs a nonce of %s bytes, new for every message: set 'iv' "
                        "(-macopt hexiv:HEX)",
-                       name, valid_sizes(mac, keying, polymac_algorithm_check_iv).text);
+                       name, iv_sizes(mac, keying).text);
     case POLYMAC_ERR_IV_RANGE:
         return EXPLAIN("%s needs the top bit of a 16-byte nonce to be clear", name);
     case POLYMAC_ERR_IV_REFUSED:

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *build_folder(void)
+const char *test_module_folder(void)
 {
     const char *folder = getenv("POLYMAC_BUILD_DIR");
     return folder != NULL ? folder : TEST_BUILD_DIR;
@@ -24,10 +24,10 @@ OSSL_LIB_CTX *test_module_load_with(const char *options)
     TEST_REQUIRE(file != NULL);
     TEST_REQUIRE(fprintf(file,
                          "openssl_conf = init\n[init]\nproviders = providers\n"
-                         "[providers]\ndefault = default\npolymac = polymac\n"
-                         "[default]\nactivate = 1\n"
+                         "[providers]\ndefault = builtin\npolymac = polymac\n"
+                         "[builtin]\nactivate = 1\n"
                          "[polymac]\nmodule = \"%s/polymac.so\"\nactivate = 1\n%s\n",
-                         build_folder(), options) > 0);
+                         test_module_folder(), options) > 0);
     TEST_REQUIRE(fclose(file) == 0);
 
     OSSL_LIB_CTX *library = OSSL_LIB_CTX_new();

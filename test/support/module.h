@@ -7,6 +7,9 @@
 #include <openssl/evp.h>
 #include <stdbool.h>
 
+/* The folder that holds polymac.so. */
+const char *test_module_folder(void);
+
 /*
  * Activates the default provider and ours, with no default properties. `options` are lines for our
  * section of the configuration. Free the result with OSSL_LIB_CTX_free().
