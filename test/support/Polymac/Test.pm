@@ -15,7 +15,7 @@ use File::Temp ();
 use POSIX      ();
 
 our @EXPORT_OK = qw(build_dir source_dir module_path openssl_program find_program preload_env
-    read_file write_file temp_file config_file run openssl);
+    read_file write_file temp_file config_file run openssl openssl_mac);
 
 my $scratch = File::Temp->newdir( 'polymac-XXXXXX', TMPDIR => 1 );
 
@@ -105,6 +105,14 @@ sub openssl ( $arguments, %how ) {
         ( $how{env} // {} )->%*
     );
     return run( [ openssl_program(), $arguments->@* ], %how, env => \%env );
+}
+
+# `openssl mac` with only our provider, and these values of -macopt. It reads `file`, else `stdin`.
+sub openssl_mac ( $name, $options, %how ) {
+    my @load  = ( '-provider-path', build_dir(), '-provider', 'polymac' );
+    my @input = defined $how{file} ? ( '-in', $how{file} ) : ();
+    return openssl( [ 'mac', @load, ( map { ( '-macopt', $_ ) } $options->@* ), @input, $name ],
+        %how );
 }
 
 1;
