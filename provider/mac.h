@@ -37,17 +37,17 @@ OSSL_FUNC_mac_init_fn pmp_drop_in_init;
 OSSL_FUNC_mac_set_ctx_params_fn pmp_drop_in_set_ctx_params;
 
 /*
- * mac_error.c: explains a failure under a keying, and returns 0. `size` is that of the value or
- * buffer at fault, if there is one.
+ * mac_error.c: these explain a failure, under the keying in force or another, and return 0. `size`
+ * is that of the value or buffer at fault, if there is one.
  */
-PMP_COLD int pmp_mac_fail(const pmp_mac *mac, polymac_keying keying, polymac_status status,
-                          size_t size);
+PMP_COLD int pmp_mac_fail(const pmp_mac *mac, polymac_status status, size_t size);
+PMP_COLD int pmp_mac_fail_under(const pmp_mac *mac, polymac_keying keying, polymac_status status,
+                                size_t size);
 
 /* Turns a status into OpenSSL's 1 or 0. */
 static inline int pmp_mac_result(const pmp_mac *mac, polymac_status status, size_t size)
 {
-    return status == POLYMAC_OK ? 1
-                                : pmp_mac_fail(mac, polymac_mac_keying(&mac->state), status, size);
+    return status == POLYMAC_OK ? 1 : pmp_mac_fail(mac, status, size);
 }
 
 /* Init with no parameters. */

@@ -87,7 +87,8 @@ static phrase subject(const pmp_mac *mac, polymac_keying keying)
 
 #define EXPLAIN(...) PMP_RAISE(mac->core, status, __VA_ARGS__)
 
-int pmp_mac_fail(const pmp_mac *mac, polymac_keying keying, polymac_status status, size_t size)
+int pmp_mac_fail_under(const pmp_mac *mac, polymac_keying keying, polymac_status status,
+                       size_t size)
 {
     const char *name = polymac_algorithm_name(mac->algorithm);
     switch (status) {
@@ -138,4 +139,9 @@ int pmp_mac_fail(const pmp_mac *mac, polymac_keying keying, polymac_status statu
     default:
         return EXPLAIN("in %s", name);
     }
+}
+
+int pmp_mac_fail(const pmp_mac *mac, polymac_status status, size_t size)
+{
+    return pmp_mac_fail_under(mac, polymac_mac_keying(&mac->state), status, size);
 }

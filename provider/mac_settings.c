@@ -60,7 +60,7 @@ static int read_keying(const pmp_mac *mac, const OSSL_PARAM *param, polymac_keyi
             return 1;
         }
     }
-    return pmp_mac_result(mac, POLYMAC_ERR_KEYING, 0);
+    return pmp_mac_fail(mac, POLYMAC_ERR_KEYING, 0);
 }
 
 static polymac_status validate_tag(const polymac_algorithm *algorithm, polymac_keying keying,
@@ -81,7 +81,7 @@ static inline int check_bytes(const pmp_mac *mac, polymac_keying keying, const O
         return 0;
     }
     polymac_status status = validate(mac->algorithm, keying, param->data, param->data_size);
-    return status == POLYMAC_OK || pmp_mac_fail(mac, keying, status, param->data_size);
+    return status == POLYMAC_OK || pmp_mac_fail_under(mac, keying, status, param->data_size);
 }
 
 static int check_size(const pmp_mac *mac, const OSSL_PARAM *param)
@@ -90,7 +90,7 @@ static int check_size(const pmp_mac *mac, const OSSL_PARAM *param)
     if (param != NULL && !pmp_param_read_size(mac->core, param, &size)) {
         return 0;
     }
-    return size == mac->tag_size || pmp_mac_result(mac, POLYMAC_ERR_TAG_SIZE, size);
+    return size == mac->tag_size || pmp_mac_fail(mac, POLYMAC_ERR_TAG_SIZE, size);
 }
 
 /* Values are judged under the keying that the call asks for, which is left in `keying`. */
