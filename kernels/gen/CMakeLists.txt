@@ -12,11 +12,26 @@ function(polymac_generate unit)
     set(outputs ${outputs} ${files} PARENT_SCOPE)
 endfunction()
 
-# Each of these units writes one assembly file, and a header with its prototypes.
+execute_process(COMMAND ${PERL_EXECUTABLE} -I ${CMAKE_CURRENT_SOURCE_DIR} -MGen::Prime
+                        -e "print join ';', Gen::Prime::names()"
+                OUTPUT_VARIABLE primes RESULT_VARIABLE failure)
+if(failure)
+    message(FATAL_ERROR "The generator needs Perl's core modules (on Debian, the package perl).")
+endif()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Gen/Prime.pm)
+foreach(prime IN LISTS primes)
+    if(POLYMAC_X86_64)
+        polymac_generate(prime-${prime}-x86_64 prime${prime}.c prime${prime}_x86_64.S)
+    else()
+        polymac_generate(prime-${prime}-portable prime${prime}.c)
+    endif()
+endforeach()
+
+# Each of the other units writes one assembly file, and a header with its prototypes.
 file(GLOB units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/Gen/Unit Gen/Unit/*.pm)
 list(TRANSFORM units REPLACE "\\.pm$" "")
 list(TRANSFORM units TOLOWER)
-list(REMOVE_ITEM units prime primes)
+list(REMOVE_ITEM units prime)
 if(POLYMAC_X86_64)
     foreach(unit IN LISTS units)
         polymac_generate(${unit} ${unit}_x86_64.S ${unit}_x86_64.h)

@@ -11,7 +11,7 @@
 enum {
     PM_MAX_GRANULE = 4032,
     PM_TAIL_PADDING = 32,
-    PM_MAX_HASH_STATE = 11264
+    PM_MAX_HASH_STATE = 11392
 };
 
 /* The first member of every construction's state, which has at most PM_MAX_HASH_STATE bytes. */

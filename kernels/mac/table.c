@@ -1,7 +1,49 @@
 /* The one list of algorithms. Registration, the tests and the benchmark walk it. */
 #include "hash/clhash.h"
+#include "hash/horner.h"
+#include "hash/tree.h"
+#include "hash/two_level.h"
 #include "mac/keying.h"
 #include "mac/keying_vmac.h"
+
+extern const pm_prime pm_prime1271, pm_prime1305, pm_prime1305_clamped, pm_prime1163, pm_prime1223,
+    pm_prime1503, pm_prime1743, pm_prime2663;
+
+/* A hash over a prime, whose key and tag have `size` bytes. The rest is its pm_hash_shape. */
+#define ROW(name_, description_, id_, size, keyings_, hash_, ...)                                  \
+    {.name = (name_),                                                                              \
+     .description = (description_),                                                                \
+     .id = (id_),                                                                                  \
+     .hash_key_size = (size),                                                                      \
+     .tag_size = (size),                                                                           \
+     .keyings = (keyings_),                                                                        \
+     .hash = &(hash_),                                                                             \
+     .shape = {__VA_ARGS__}}
+
+#define POLY(p, modulus, id, size)                                                                 \
+    ROW("POLY" #p, "Polynomial hash modulo " modulus, id, size, pm_keyings_all, pm_horner,         \
+        .prime = &pm_prime##p)
+
+#define MEMBER(p, modulus, name, description, id, hash, size, variant)                             \
+    ROW(name #p, description " modulo " modulus, id, 16, pm_keyings_all, hash, &pm_prime##p, size, \
+        variant)
+
+#define SIZED_MEMBERS(p, modulus, id, n)                                                           \
+    MEMBER(p, modulus, #n "-BRWHASH", "BRW hash of multiples of 2^" #n " blocks", (id) + (n),      \
+           pm_tree, n, PM_TREE_SINGLE),                                                            \
+        MEMBER(p, modulus, #n "-2LHASH", "Two-level hash, BRW in groups of 2^" #n "-1 blocks,",    \
+               (id) + 4 + (n), pm_two_level, n, PM_TWO_LEVEL_ALWAYS),                              \
+        MEMBER(p, modulus, #n "-HASH", "polyHash below 2^" #n " blocks, else " #n "-2LHash,",      \
+               (id) + 8 + (n), pm_two_level, n, PM_TWO_LEVEL_WHEN_LONG)
+
+/* The 15 hashes of Bhattacharyya, Nath and Sarkar over one prime. */
+#define FAMILY(p, modulus, id)                                                                     \
+    MEMBER(p, modulus, "POLYHASH", "Polynomial hash", id, pm_horner, 0, 0),                        \
+        MEMBER(p, modulus, "BRWHASH", "BRW hash", (id) + 1, pm_tree, 0, PM_TREE_SINGLE),           \
+        SIZED_MEMBERS(p, modulus, id, 2), SIZED_MEMBERS(p, modulus, id, 3),                        \
+        SIZED_MEMBERS(p, modulus, id, 4), SIZED_MEMBERS(p, modulus, id, 5),                        \
+        MEMBER(p, modulus, "4-DECBRWHASH", "Four decimated BRW hashes", (id) + 0xe, pm_tree, 0,    \
+               PM_TREE_DECIMATED)
 
 #define VMAC(bits)                                                                                 \
     {.name = "VMAC-" #bits,                                                                        \
@@ -13,6 +55,17 @@
      .shape = {.size = (bits) / 64}}
 
 static const polymac_algorithm algorithms[] = {
+    ROW("POLY1305", "Poly1305 with a one-time key (RFC 8439)", 0x00, 16, pm_keyings_drop_in,
+        pm_horner, .prime = &pm_prime1305_clamped),
+    ROW("POLY1305-FAST", "Poly1305 with a one-time key from ChaCha20 and a nonce", 0x00, 16,
+        pm_keyings_rfc8439, pm_horner, .prime = &pm_prime1305_clamped),
+    FAMILY(1271, "2^127-1", 0x10),
+    FAMILY(1305, "2^130-5", 0x20),
+    POLY(1163, "2^116-3", 0x30, 14),
+    POLY(1223, "2^122-3", 0x31, 15),
+    POLY(1503, "2^150-3", 0x32, 18),
+    POLY(1743, "2^174-3", 0x33, 21),
+    POLY(2663, "2^266-3", 0x34, 32),
     {.name = "CLHASH",
      .description = "Carry-less CLHASH (Lemire and Kaser) with a 64-bit tag",
      .id = 0x40,

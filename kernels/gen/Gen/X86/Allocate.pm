@@ -237,7 +237,9 @@ sub _instruction ( $self, $instruction, $instructions ) {
     my @vacated = map { $self->{in}{$_} } grep { $self->_next_use($_) == $NEVER } @read;
     $self->_assign( $self->_overwritable( $in[0], $out[0], \%locked ), $out[0] )
         if $instruction->{tied};
-    $self->_release_if_dead($_) for @read;
+
+    # A result may take a dead operand's register. Its slot must last until it has been read.
+    $self->_vacate($_) for grep { $self->_next_use($_) == $NEVER } @read;
     for my $result ( grep { !$self->{in}{$_} } @out ) {
         my @same_class = grep { defined && is_vector($_) == ( $result->{class} eq 'vec' ) } @vacated;
         my $register =
@@ -249,7 +251,7 @@ sub _instruction ( $self, $instruction, $instructions ) {
     push @{ $self->{lines} }, $instruction->{format}
         ? $instruction->{format}->(@text)
         : "$instruction->{name} " . join ', ', reverse @text;
-    $self->_release_if_dead($_) for @out;
+    $self->_release_if_dead($_) for @read, @out;
     return;
 }
 

@@ -91,6 +91,17 @@ sub vector_constant ( $self, $directive, @numbers ) {
     return $self->{constants}{$home} //= _value( 'vec', home => $home, aligned => 1 );
 }
 
+sub vector_zero ($self) {
+    my $name = { sse => 'pxor', zmm => 'vpxord' }->{ $self->{vector} } // 'vpxor';
+    return $self->instruction(
+        name   => $name,
+        in     => [],
+        out    => [ _value( 'vec', max => big(0) ) ],
+        widths => ['xmm'],
+        format => sub ($x) { "$name " . join ', ', ($x) x ( $name eq 'pxor' ? 2 : 3 ) },
+    );
+}
+
 # result = name(operands), with a destination of its own, as in AVX.
 sub compute ( $self, $name, @operands ) {
     my $in = _operands(@operands);

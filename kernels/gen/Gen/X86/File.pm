@@ -18,7 +18,7 @@ sub routine ( $self, $name, $arguments, $body, %options ) {
     my $routine = Gen::X86::Routine->new( $self, $name, $arguments, $options{vector} // 'none' );
     $body->($routine);
     push @{ $self->{routines} },   $routine->render;
-    push @{ $self->{prototypes} }, "void $name(" . join( ', ', @{$arguments} ) . ');';
+    push @{ $self->{prototypes} }, $routine->return_type . " $name(" . join( ', ', @{$arguments} ) . ');';
     return $name;
 }
 

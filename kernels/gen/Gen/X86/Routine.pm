@@ -25,7 +25,7 @@ use Gen::X86::Frame     qw(framed);
 use Gen::X86::Registers qw(argument_registers scratch_registers saved_registers vector_registers);
 use Gen::X86::Schedule  qw(scheduled merged);
 
-my %SETS_FLAGS = map { $_ => 1 } qw(add sub cmp test and shr shl);
+my %SETS_FLAGS = map { $_ => 1 } qw(add sub cmp test and);
 
 sub new ( $class, $file, $name, $arguments, $vector ) {
     my $self = bless {
@@ -81,6 +81,23 @@ sub counter ( $self, $name, $start ) {
     return $name;
 }
 
+# Gives public registers that are no longer needed to the values.
+sub release ( $self, @names ) {
+    delete @{ $self->{public} }{@names};
+    return;
+}
+
+# Ends the routine, which returns this public register.
+sub result ( $self, $name ) {
+    push @{ $self->{body} }, 'movq ' . $self->_public($name) . ', %rax';
+    delete $self->{secret}{rax};
+    return $self->{returns} = 1;
+}
+
+sub return_type ($self) {
+    return $self->{returns} ? 'size_t' : 'void';
+}
+
 sub at ( $self, @address ) {
     return Gen::Address->new(@address);
 }
@@ -105,6 +122,8 @@ sub control ( $self, $mnemonic, $target, $source ) {
         : $source =~ /^-?\d+$/ ? "\$$source"
         :                        $self->_public($source);
     push @{ $self->{body} }, "${mnemonic}q $text, " . $self->_public($target);
+    confess 'a secret cannot steer a move: the flags come from a block'
+        if $mnemonic =~ /^(?:cmov|adc|sbb)/ && !$self->{flags_are_public};
     $self->{flags_are_public} = 1 if $SETS_FLAGS{$mnemonic};
     return;
 }
@@ -112,12 +131,19 @@ sub control ( $self, $mnemonic, $target, $source ) {
 # ---- Branches ----
 
 sub _bounds ($self) {
-    return { map { $_ => $_->{max} } @{ $self->{variables} } };
+    my @variables = @{ $self->{variables} };
+    return { variables => \@variables, map { $_ => $_->{max} } @variables };
 }
 
 # Where paths meet, a variable has the larger of their bounds.
 sub label ( $self, $name, %options ) {
-    for my $arriving ( @{ delete $self->{forward}{$name} // [] } ) {
+    my @arrivals = @{ delete $self->{forward}{$name} // [] };
+    if ( delete $self->{unreachable} ) {
+        my $first = shift @arrivals // confess "nothing reaches $name";
+        $self->{variables} = $first->{variables};
+        $_->{max} = $first->{$_} for @{ $self->{variables} };
+    }
+    for my $arriving (@arrivals) {
         for my $variable ( @{ $self->{variables} } ) {
             confess "a variable is not set on every path to $name" if !exists $arriving->{$variable};
             $variable->{max} = larger( $variable->{max}, $arriving->{$variable} );
@@ -136,6 +162,7 @@ sub jump ( $self, $condition, $name, %options ) {
     confess 'a secret cannot steer a branch: the flags come from a block'
         if $condition ne 'mp' && !$self->{flags_are_public};
     push @{ $self->{body} }, "j$condition .L$self->{name}_$name";
+    $self->{unreachable} = $condition eq 'mp';
     my $before = $self->{labels}{$name};
     return push @{ $self->{forward}{$name} }, $self->_bounds if !$before;
 
@@ -160,6 +187,21 @@ sub repeat ( $self, $count, $advance, $body, %options ) {
     $self->control( 'add', $_, $advance->{$_} ) for sort keys %{$advance};
     $self->control( 'sub', $count, 1 );
     return $self->jump( 'nz', $label, %options );
+}
+
+# Runs the body on each whole run of `bytes` at `data`. `size` ends as the count of bytes left.
+sub for_each_run ( $self, $bytes, $body ) {
+    my $label = 'loop' . ++$self->{loops};
+    $self->control( 'sub', 'size', $bytes );
+    $self->jump( 'b', "${label}_end" );
+    $self->label( $label, align => 1 );
+    $body->();
+    $self->control( 'add', 'data', $bytes );
+    $self->control( 'sub', 'size', $bytes );
+    $self->jump( 'ae', $label );
+    $self->label("${label}_end");
+    $self->control( 'add', 'size', $bytes );
+    return;
 }
 
 # ---- Blocks and variables ----

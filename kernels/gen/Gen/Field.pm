@@ -1,0 +1,66 @@
+package Gen::Field;
+
+# Arithmetic modulo a prime, as code. The loops in Gen::Loop are written once against this:
+#
+#   load(address, max)       an element in memory, which is at most `max`
+#   store(address, x)        reduces, and writes an element
+#   block(address, marked)   a message block, reading only its own bytes
+#   add(x, y)                without reducing
+#   multiply(x, y, addend)   x * y + addend, without reducing; the addend may be undef
+#   reduce(x)                makes a sum or a product fit to be multiplied again
+#   store_tag(address, x, pad address)
+#
+# A subclass says how an element splits into machine values, with `parts`, `from_parts` and
+# `part_bounds`. Carrying an element from block to block follows from that.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Gen::Prime;
+
+sub routine ($self) {
+    return $self->{r};
+}
+
+sub prime ($self) {
+    return $self->{prime};
+}
+
+# Entry `index` of the array of key powers. The first is the key, which is smaller.
+sub power ( $self, $index ) {
+    return $self->load( $self->{r}->at( 'powers', $index * Gen::Prime::element_size() ),
+        $self->{prime}{ $index ? 'element_max' : 'key_max' } );
+}
+
+# The key to the power 2^level.
+sub square ( $self, $level ) {
+    return $self->power( Gen::Prime::index_of_square($level) );
+}
+
+sub times_key ( $self, $x ) {
+    return $self->multiply( $x, $self->power(0) );
+}
+
+sub hold ( $self, $x ) {
+    my @parts  = $self->parts( $self->reduce($x) );
+    my @bounds = $self->part_bounds;
+    return [ map { $self->{r}->variable( $parts[$_], $bounds[$_] ) } 0 .. $#bounds ];
+}
+
+sub assign ( $self, $variables, $x ) {
+    my @parts  = $self->parts( $self->reduce($x) );
+    my @bounds = $self->part_bounds;
+    $self->{r}->assign( $variables->[$_], $parts[$_], $bounds[$_] ) for 0 .. $#bounds;
+    return;
+}
+
+sub current ( $self, $variables ) {
+    return $self->from_parts( map { $self->{r}->current($_) } @{$variables} );
+}
+
+sub take ( $self, $variables ) {
+    return $self->from_parts( map { $self->{r}->take($_) } @{$variables} );
+}
+
+1;

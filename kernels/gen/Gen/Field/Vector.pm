@@ -1,0 +1,101 @@
+package Gen::Field::Vector;
+
+# Limbs in vector lanes: one element in each lane, and their ways to and from memory.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use parent qw(Gen::Field::Limbs);
+
+use Gen::Bound qw(shifted_down smaller ones);
+
+# The bytes that a vector of elements takes.
+sub size ($self) {
+    return $self->count * $self->{lanes}->size;
+}
+
+sub _limb_at ( $self, $address, $i ) {
+    return $address->plus( $i * $self->{lanes}->size );
+}
+
+# Bounds are those of `reduce` unless given. Limbs without one are not kept.
+sub load_limbs ( $self, $address, $bounds = [ $self->part_bounds ] ) {
+    return [ map { $bounds->[$_] && $self->{lanes}->load( $self->_limb_at( $address, $_ ), $bounds->[$_] ) }
+            $self->indices ];
+}
+
+sub store_limbs ( $self, $address, $x, $bounds = [ $self->part_bounds ] ) {
+    my @limbs = $self->parts($x);
+    $self->{lanes}->store( $self->_limb_at( $address, $_ ), $limbs[$_], $bounds->[$_] )
+        for grep { $bounds->[$_] || $x->[$_] } $self->indices;
+    return;
+}
+
+# One lane of stored limbs, at the address of its first, in every lane.
+sub broadcast_limbs ( $self, $address, $bounds = [ $self->part_bounds ] ) {
+    return [ map { $self->{lanes}->load_word( $self->_limb_at( $address, $_ ), $bounds->[$_] ) }
+            $self->indices ];
+}
+
+# One lane of stored limbs, as an element of a Gen::Field::Words.
+sub lane_as_words ( $self, $scalar, $address, $lane ) {
+    my @bounds = $self->part_bounds;
+    return $scalar->from_limbs( $address->plus( 8 * $lane ),
+        $self->{lanes}->size, map { [ $self->position($_), $bounds[$_] ] } $self->indices );
+}
+
+# The pm_element at each address, or zero for undef, lane by lane.
+sub gather ( $self, @addresses ) {
+    my $max   = $self->{prime}{element_max};
+    my @lanes = map { $_ && $self->load_words( $_, $max ) } @addresses;
+    my ($any) = grep { defined } @lanes;
+    my @words;
+    for my $at ( 0 .. $#{$any} ) {
+        push @words, $self->{lanes}->blend( map { $_ && $_->[$at] } @lanes );
+    }
+    return $self->from_words( \@words, $max );
+}
+
+# A block and a key power that are to be added stay in pieces of two limbs, where one shuffle can
+# fetch such a piece, and are split after the addition.
+sub _spans ($self) {
+    my $block = 8 * $self->{prime}{block};
+    my @spans;
+    for ( my $i = 0; $i < $self->count; $i = $spans[-1][1] + 1 ) {
+        my $end  = $i + 2 <= $self->count && smaller( $self->position( $i + 2 ), $block );
+        my $pair = $end && defined $self->{lanes}->window_for( $self->position($i), $end );
+        push @spans, [ $i, $pair ? $i + 1 : $i ];
+    }
+    return \@spans;
+}
+
+sub _piece_bounds ($self) {
+    my @bounds;
+    for my $span ( @{ $self->_spans } ) {
+        my ( $from, $to ) = map { $self->position($_) } $span->[0], $span->[1] + 1;
+        $bounds[ $span->[0] ] = $to == $self->{prime}{bits}
+            ? shifted_down( $self->{prime}{element_max}, $from )
+            : ones( $to - $from );
+    }
+    return \@bounds;
+}
+
+sub store_pieces ( $self, $address, $element ) {
+    my $max = $self->{prime}{element_max};
+    return $self->store_limbs( $address,
+        $self->from_words( $self->load_words( $element, $max ), $max, $self->_spans ),
+        $self->_piece_bounds );
+}
+
+sub load_pieces ( $self, $address ) {
+    return $self->load_limbs( $address, $self->_piece_bounds );
+}
+
+# A plain block from each address, in pieces. The options are those of the lanes' block_reader.
+sub blocks ( $self, $addresses, %options ) {
+    my $read = $self->{lanes}->block_reader( $addresses, $self->{prime}{block}, %options );
+    return $self->from_bits( $read, $self->_spans );
+}
+
+1;

@@ -1,0 +1,137 @@
+package Gen::Lanes::Avx2;
+
+# Four lanes in a ymm register.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use parent qw(Gen::Lanes);
+
+use Carp       qw(confess);
+use List::Util qw(max min);
+
+use Gen::Bound qw(big ones hex_of larger require_at_most);
+
+my %MNEMONICS =
+    ( add => 'vpaddq', and => 'vpand', multiply => 'vpmuludq', down => 'vpsrlq', up => 'vpsllq' );
+
+sub count ($self) {
+    return 4;
+}
+
+sub size ($self) {
+    return 8 * $self->count;
+}
+
+sub _constant ( $self, $number ) {
+    return $self->{r}->vector_constant( '.quad', hex_of($number) );
+}
+
+sub _operation ( $self, $name, @operands ) {
+    return $self->{r}->compute( $MNEMONICS{$name}, @operands );
+}
+
+# An instruction that only moves lanes about, or clears some.
+sub rearrange ( $self, $name, @operands ) {
+    my $result = $self->{r}->compute( $name, @operands );
+    $result->{max} = big(0);
+    $result->{max} = larger( $result->{max}, $_->{max} ) for grep { ref } @operands;
+    return $result;
+}
+
+# A constant that repeats these numbers, lane by lane.
+sub pattern ( $self, @numbers ) {
+    my $value = $self->{r}->vector_constant( '.quad', map { hex_of($_) } @numbers );
+    $value->{max} = big( max @numbers );
+    return $value;
+}
+
+sub zero ($self) {
+    return $self->{r}->vector_zero;
+}
+
+sub load ( $self, $address, $max = ones(64) ) {
+    return $self->{r}->load( 'vec', $address, max => $max );
+}
+
+sub store ( $self, $address, $x, $max ) {
+    require_at_most( 'a stored lane', $x->{max}, $max );
+    return $self->{r}->store( $address, $x );
+}
+
+# The same word in every lane.
+sub load_word ( $self, $address, $max ) {
+    return $self->{r}->load( 'vec', $address, loader => 'vpbroadcastq', max => $max );
+}
+
+# One value for each lane, from values that have it in all. An undef gives zero.
+sub blend ( $self, @values ) {
+    my $result = $values[0] // $self->zero;
+    $result = $self->rearrange( 'vpblendd', $result, $self->zero, 0xfc )
+        if $values[0] && grep { !$_ } @values[ 1 .. 3 ];
+    for my $lane ( grep { $values[$_] } 1 .. 3 ) {
+        $result = $self->rearrange( 'vpblendd', $result, $values[$lane], 3 << 2 * $lane );
+    }
+    return $result;
+}
+
+# Each lane gets the sum of itself and the lanes before it.
+sub running_sums ( $self, $x ) {
+    my $pairs = $self->add( $x, $self->rearrange( 'vpslldq', $x, 8 ) );
+    my $first = $self->rearrange( 'vpermq', $pairs, 0x55 );
+    return $self->add( $pairs, $self->rearrange( 'vpblendd', $first, $self->zero, 0x0f ) );
+}
+
+# Each half's bytes in this order, where 128 gives zero.
+sub shuffle_bytes ( $self, $x, @order ) {
+    my $result = $self->{r}->compute( 'vpshufb', $x, $self->{r}->vector_constant( '.byte', @order ) );
+    $result->{max} = ones( 8 + 8 * max map { $_ % 8 } grep { $order[$_] < 128 } 0 .. 15 );
+    return $result;
+}
+
+# Sixteen bytes from each address, in the two halves. The second address is the higher one, by 16
+# or more, so two whole loads stay between them.
+sub halves ( $self, $low, $high ) {
+    return $self->{r}
+        ->compute( 'vpblendd', $self->load($low), $self->load( $high->plus(-16) ), 0xf0 );
+}
+
+# The same for any two addresses.
+sub near_halves ( $self, $low, $high ) {
+    my $r = $self->{r};
+    my @halves = map { $r->load( 'vec', $_, loader => 'vbroadcasti128' ) } $low, $high;
+    return $r->compute( 'vpblendd', @halves, 0xf0 );
+}
+
+# The pair of 32-bit words, within one 16-byte chunk, that holds these bits. Undef if none does.
+sub window_for ( $self, $from, $to ) {
+    my $word = int( $from / 32 );
+    $word -= 1 if $word % 4 == 3;
+    $word -= 1 if $word % 2 && $to <= 32 * $word + 32;
+    return $to <= 32 * $word + 64 ? $word : undef;
+}
+
+# Returns a function from a range of a block's bits to their value, with one block in each lane.
+# Blocks are read in chunks of 16 bytes, so past their end, unless `backward` ends the one chunk
+# there and starts it early. Where only `low_half` is asked for, bits above it may be left in.
+sub block_reader ( $self, $addresses, $size, %options ) {
+    my $skip = $options{backward} ? 16 - $size : 0;
+    my ( %chunks, %windows );
+    my $window = sub ($word) {
+        my $at    = 16 * int( $word / 4 ) - $skip;
+        my $pairs = $chunks{$at} //=
+            [ map { $self->halves( map { $_->plus($at) } @{$addresses}[ $_, $_ + 2 ] ) } 0, 1 ];
+        return $word % 4 == 1
+            ? $self->{r}->compute( 'vshufps', @{$pairs}, 0x99 )
+            : $self->{r}->compute( $word % 4 ? 'vpunpckhqdq' : 'vpunpcklqdq', @{$pairs} );
+    };
+    return sub ( $from, $to, $low_half = 0 ) {
+        ( $from, $to ) = map { $_ + 8 * $skip } $from, min( $to, 8 * $size );
+        my $word = $self->window_for( $from, $to ) // confess "bits $from to $to are too far apart";
+        my $bits = $self->down( $windows{$word} //= $window->($word), $from - 32 * $word );
+        return $low_half && $to - $from == 32 ? $bits : $self->low( $bits, $to - $from );
+    };
+}
+
+1;

@@ -1,0 +1,273 @@
+package Gen::Loop::Horner;
+
+# Horner's rule in AVX2, with one carry for a whole stride of steps.
+#
+# A step takes B blocks, and R = r^B. The blocks are not cut into limbs: each of their words, as it
+# lies in memory, is multiplied by the limbs of a power of R, which all lanes share. A stride of t
+# steps uses R^t down to R, and then the sums so far, times R^t, are added. A ragged last stride
+# just starts further down the table, as if it had leading zero blocks.
+#
+# Each lane so lacks a fixed weight, a power of r for its block and of 2 for its word, which it
+# gets once, at the end. The last block of a step would need the weight 1/r^(B-1), unless B - 1
+# more blocks follow; so they do, in the scalar ending. They also make it safe to read a little
+# past a step.
+#
+# The blocks' marks add up to 2^(8 * block) (R + ... + R^t) in each stride, which the table holds.
+#
+# Blocks of up to 16 bytes go in pairs, half a block to a lane. The even and the odd words then
+# share table entries and have sums of their own. Longer blocks go in fours, one to a lane, and
+# each word has its own entries, since two sets of sums would not fit the registers.
+#
+# The table starts with the lanes' sums, and then has groups of four entries. A group has, limb by
+# limb, a row of powers for each set of entries, and a row of their running sums.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Carp  qw(confess);
+use POSIX qw(ceil);
+
+use Gen::Field::Vector;
+use Gen::Field::Words;
+use Gen::Lanes::Avx2;
+use Gen::Prime;
+
+# PM_HORNER_TABLE_SIZE
+my $TABLE_SIZE = 6400;
+
+sub new ( $class, $prime ) {
+    my $paired = $prime->{block} <= 16;
+    my $self   = bless {
+        prime  => $prime,
+        paired => $paired,
+        blocks => $paired ? 2 : 4,
+        rows   => $paired ? 1 : ceil( $prime->{block} / 4 ),
+        row    => 32 * @{ $prime->{positions} },
+    }, $class;
+    $self->{step}  = $self->{blocks} * $prime->{block};
+    $self->{group} = ( $self->{rows} + 1 ) * $self->{row};
+    return $self;
+}
+
+sub _fields ( $self, $r ) {
+    return Gen::Field::Vector->new( Gen::Lanes::Avx2->new($r), $self->{prime} ),
+        Gen::Field::Words->new( $r, $self->{prime} );
+}
+
+sub _sum_bounds ( $f, $entries ) {
+    return [ map { $_ * $entries } $f->part_bounds ];
+}
+
+# Fills the group at `to` from its four powers, and from the running sums before it.
+sub _store_group ( $self, $f, $to, $powers, $sums ) {
+    my $row = $powers;
+    for my $index ( 0 .. $self->{rows} - 1 ) {
+        $row = $f->reduce( $f->add_shifted( undef, $row, 32 ) ) if $index;
+        $f->store_limbs( $to->plus( $index * $self->{row} ), $row );
+    }
+    $f->store_limbs(
+        $to->plus( $self->{rows} * $self->{row} ),
+        $f->add( [ map { $f->lanes->running_sums($_) } @{$powers} ], $sums ),
+        _sum_bounds( $f, 4 * $self->{groups} )
+    );
+    return;
+}
+
+# The first group, from r to r^4. The lanes' sums are not in use yet, so R's powers wait there.
+sub _seed ( $self, $r ) {
+    my ( $f, $scalar ) = $self->_fields($r);
+    my $size = Gen::Prime::element_size();
+    my %at   = map { $_ => $r->at( 'powers', $size * ( $_ - 1 ) ) } 1 .. 4;
+    my @free = map { $r->at( 'table', $size * $_ ) } 0 .. 2;
+    my @want = map { $_ * $self->{blocks} } 1 .. 4;
+    for my $exponent ( grep { !$at{$_} } @want ) {
+        my $part = $exponent > 2 * $want[0] ? $want[1] : $want[0];
+        $at{$exponent} = shift @free;
+        $r->block(
+            sub {
+                my @factors = map { $scalar->load( $at{$_} ) } $part, $exponent - $part;
+                $scalar->store( $at{$exponent}, $scalar->multiply(@factors) );
+            }
+        );
+    }
+    $r->block(
+        sub { $self->_store_group( $f, $r->at( 'table', $self->{row} ), $f->gather( @at{@want} ), [] ) } );
+    return;
+}
+
+# `count` more groups at `to`: the first `count`, times the highest power so far.
+sub _extend ( $self, $r ) {
+    my ($f) = $self->_fields($r);
+    my $sums = $self->{rows} * $self->{row};
+    $r->counter( 'highest', $r->at( 'to', 24 - $self->{group} ) );
+    my $body = sub {
+        my $powers = $f->multiply( $f->load_limbs( $r->at( 'table', $self->{row} ) ),
+            $f->broadcast_limbs( $r->at('highest') ) );
+        my $before = $f->broadcast_limbs( $r->at( 'to', 24 + $sums - $self->{group} ),
+            _sum_bounds( $f, 4 * $self->{groups} - 4 ) );
+        $self->_store_group( $f, $r->at('to'), $f->reduce($powers), $before );
+    };
+    return $r->repeat( 'count', { map { $_ => $self->{group} } qw(table to) }, sub { $r->block($body) } );
+}
+
+# The even and the odd words of two blocks.
+sub _paired_words ( $self, $lanes, $data ) {
+    my ( $size, $bits ) = @{ $self->{prime} }{qw(block word_bits)};
+    return $lanes->load($data), $lanes->load( $data->plus(4) ) if $size == 16;
+
+    my $half  = $bits / 4;
+    my @order = map { ( @{$_}, (128) x ( 8 - @{$_} ) ) } [ 0 .. $half - 1 ], [ $half .. $size - 1 ];
+    my $pairs = $lanes->shuffle_bytes( $lanes->near_halves( $data, $data->plus($size) ), @order );
+    return $bits == 32 ? $pairs : $lanes->low( $pairs, $bits ), $lanes->down( $pairs, $bits );
+}
+
+# Adds one step's products to the sums: one array of limbs, or two for pairs.
+sub _add_step ( $self, $f, $sums, $data, $entry ) {
+    my ( $lanes, $size ) = ( $f->lanes, $self->{prime}{block} );
+    my $add_words = sub ( $row, @words ) {
+        my $power = $f->broadcast_limbs( $entry->plus( $row * $self->{row} ) );
+        for my $i ( $f->indices ) {
+            $sums->[$_][$i] = $lanes->add( $sums->[$_][$i], $lanes->multiply_word( $words[$_], $power->[$i] ) )
+                for 0 .. $#words;
+        }
+    };
+    return $add_words->( 0, $self->_paired_words( $lanes, $data ) ) if $self->{paired};
+    my $read = $lanes->block_reader( [ map { $data->plus( $_ * $size ) } 0 .. 3 ], $size );
+    $add_words->( $_, $read->( 32 * $_, 32 * $_ + 32, 1 ) ) for 0 .. $self->{rows} - 1;
+    return;
+}
+
+# A block that takes so many steps down the table from `entry`.
+sub _steps ( $self, $f, $variables, $count ) {
+    my $r = $f->routine;
+    return $r->block(
+        sub {
+            my @sums = map { $f->current($_) } @{$variables};
+            $self->_add_step( $f, \@sums, $r->at( 'data', $_ * $self->{step} ), $r->at( 'entry', -8 * $_ ) )
+                for 0 .. $count - 1;
+            for my $sum ( 0 .. $#sums ) {
+                $r->assign( $variables->[$sum][$_], $sums[$sum][$_] ) for $f->indices;
+            }
+        }
+    );
+}
+
+# Sets `steps` to the next stride's length, and `top` to its highest entry.
+sub _measure_stride ( $self, $r ) {
+    my ( $step, $most ) = ( $self->{step}, 4 * $self->{groups} * $self->{step} );
+    my $reciprocal = ceil( 2**20 / $step );
+    confess 'the reciprocal is not exact' if $most * ( $reciprocal * $step - 2**20 ) >= 2**20;
+    $r->control( @{$_} )
+        for [qw(mov steps size)], [qw(cmp steps stride)], [qw(cmova steps stride)],
+        [ 'imul', 'steps', $reciprocal ], [qw(shr steps 20)],
+        [qw(mov top steps)], [ 'imul', 'top', $step ], [qw(sub size top)],
+        [ 'lea', 'entry', $r->at( 'steps', -1 ) ], [qw(mov top entry)], [qw(and entry 3)],
+        [qw(shr top 2)], [ 'imul', 'top', $self->{group} ], [qw(add top table)],
+        [ 'lea', 'top', $r->at( 'top', $self->{row}, 'entry', 8 ) ], [qw(mov entry top)];
+    return;
+}
+
+sub _stride ( $self, $f ) {
+    my ( $r, $prime ) = ( $f->routine, $self->{prime} );
+    my @sums;
+    $self->_measure_stride($r);
+    $r->block(
+        sub {
+            my $marks = $f->broadcast_limbs( $r->at( 'top', $self->{rows} * $self->{row} ),
+                _sum_bounds( $f, 4 * $self->{groups} ) );
+            my $even = $f->add_shifted( undef, $marks, 8 * $prime->{block}, $self->{paired} ? ( 1, 0 ) : () );
+            for my $start ( $even, $self->{paired} ? [] : () ) {
+                push @sums, [ map { $r->variable( $start->[$_] // $f->lanes->zero ) } $f->indices ];
+            }
+        }
+    );
+
+    $r->control(qw(and steps 3));
+    $r->jump( 'z', 'whole_groups' );
+    $r->repeat( 'steps', { data => $self->{step}, entry => -8 },
+        sub { $self->_steps( $f, \@sums, 1 ) }, trips => 3 );
+    $r->control( 'add', 'entry', 32 - $self->{group} );
+    $r->control(qw(cmp entry table));
+    $r->jump( 'l', 'fold' );
+
+    $r->label( 'whole_groups', align => 1 );
+    $self->_steps( $f, \@sums, 4 );
+    $r->control( 'add', 'data',  4 * $self->{step} );
+    $r->control( 'sub', 'entry', $self->{group} );
+    $r->control(qw(cmp entry table));
+    $r->jump( 'ge', 'whole_groups', trips => $self->{groups} );
+
+    $r->label('fold');
+    return $r->block(
+        sub {
+            my ( $sum, $odd ) = map { $f->take($_) } @sums;
+            $sum = $f->add_shifted( $sum, $odd, $prime->{word_bits} ) if $odd;
+            $sum = $f->multiply( $f->load_limbs( $r->at('table') ), $f->broadcast_limbs( $r->at('top') ), $sum );
+            $f->store_limbs( $r->at('table'), $f->reduce($sum) );
+        }
+    );
+}
+
+# Gives the lanes their weights, and takes in the B - 1 blocks that follow the last step.
+sub _ending ( $self, $f, $scalar ) {
+    my ( $r, $prime ) = ( $f->routine, $self->{prime} );
+    my $lane  = sub ($i) { $f->lane_as_words( $scalar, $r->at('table'), $i ) };
+    my $block = !$self->{paired} ? $lane : sub ($i) {
+        my $high = $scalar->times_power_of_two( $lane->( 2 * $i + 1 ), 2 * $prime->{word_bits} );
+        return $scalar->add( $high, $lane->( 2 * $i ) );
+    };
+    my $final = $self->{blocks} - 1;
+    my $sum;
+    for my $i ( 0 .. $final - 1 ) {
+        my $next = $scalar->block( $r->at( 'data', $i * $prime->{block} ), 1 );
+        $sum = $scalar->multiply( $scalar->reduce( $scalar->add( $block->($i), $next ) ),
+            $scalar->power( $final - 1 - $i ), $sum );
+    }
+    return $scalar->store( $r->at('h'), $scalar->add( $sum, $block->($final) ) );
+}
+
+sub _absorb ( $self, $r ) {
+    my ( $f, $scalar ) = $self->_fields($r);
+    $r->block( sub { $f->store_limbs( $r->at('table'), $f->gather( $r->at('h'), (undef) x 3 ) ) } );
+    $r->control( 'sub', 'size', $self->{step} - $self->{prime}{block} );
+    $r->counter( $_, 0 ) for qw(steps top entry);
+    $r->label('stride');
+    $self->_stride($f);
+    $r->control( 'cmp', 'size', $self->{step} );
+    $r->jump( 'ae', 'stride' );
+    $r->release(qw(stride steps top entry));
+    $r->block( sub { $self->_ending( $f, $scalar ) } );
+    return $r->result('size');
+}
+
+# Emits the routines with the longest stride that the table and the bounds allow. Returns the
+# members of pm_horner_kernels.
+sub emit ( $self, $file, $prefix ) {
+    my @absorb = ( 'pm_element *h', 'const pm_element *powers', 'const uint8_t *data',
+        'size_t size', 'uint8_t *table', 'size_t stride' );
+    my $absorb;
+    $self->{groups} = int( ( $TABLE_SIZE - $self->{row} ) / $self->{group} );
+    $self->{groups} = 16 if $self->{groups} > 16;
+    until ( $absorb = eval { $file->routine( "${prefix}_absorb", \@absorb, sub ($r) { $self->_absorb($r) }, vector => 'ymm' ) } ) {
+        confess $@ if $@ !~ /^possible overflow/ || !--$self->{groups};
+    }
+    my %members = (
+        absorb      => $absorb,
+        group_span  => 4 * $self->{step},
+        least_size  => 2 * $self->{step} - $self->{prime}{block},
+        max_groups  => $self->{groups},
+        header_size => $self->{row},
+        group_size  => $self->{group},
+        seed        => $file->routine(
+            "${prefix}_seed", [ 'uint8_t *table', 'const pm_element *powers' ],
+            sub ($r) { $self->_seed($r) }, vector => 'ymm'
+        ),
+    );
+    $members{extend} = $file->routine( "${prefix}_extend", [ 'uint8_t *to', 'const uint8_t *table', 'size_t count' ],
+        sub ($r) { $self->_extend($r) }, vector => 'ymm' )
+        if $self->{groups} > 1;
+    return \%members;
+}
+
+1;

@@ -1,0 +1,113 @@
+package Gen::Loop::Scalar;
+
+# The kernels that work on one element at a time, for the portable and the mulx backend alike.
+# kernels/hash/prime.h says what each computes.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Gen::Loop::Brw qw(brw);
+
+my @LOOP   = ( 'pm_element *h', 'const pm_element *powers', 'const uint8_t *data', 'size_t size' );
+my @BINARY = ( 'pm_element *out', 'const pm_element *a', 'const pm_element *b' );
+
+sub _block_at ( $f, $i, $marked = 0 ) {
+    return $f->block( $f->routine->at( 'data', $i * $f->prime->{block} ), $marked );
+}
+
+# h = step(h) for each run of so many blocks.
+sub _loop ( $blocks, $step ) {
+    return [
+        \@LOOP,
+        sub ($f) {
+            my ( $r, $h ) = ( $f->routine );
+            $r->block( sub { $h = $f->hold( $f->load( $r->at('h') ) ) } );
+            $r->for_each_run(
+                $blocks * $f->prime->{block},
+                sub {
+                    $r->block( sub { $f->assign( $h, $step->( $f, $f->current($h) ) ) } );
+                }
+            );
+            $r->block( sub { $f->store( $r->at('h'), $f->take($h) ) } );
+            $r->result('size');
+        }
+    ];
+}
+
+# A routine without a loop. The body gets the field and the address of each argument.
+sub _straight ( $arguments, $body ) {
+    return [
+        $arguments,
+        sub ($f) {
+            my $r = $f->routine;
+            $r->block( sub { $body->( $f, map { $r->at(/(\w+)$/) } @{$arguments} ) } );
+        }
+    ];
+}
+
+sub _horner ($marked) {
+    return _loop( 1, sub ( $f, $h ) { $f->times_key( $f->add( $h, _block_at( $f, 0, $marked ) ) ) } );
+}
+
+# Four steps with one reduction. The product that waits for h comes last.
+sub _wide_horner ($marked) {
+    return _loop(
+        4,
+        sub ( $f, $h ) {
+            my $sum;
+            $sum = $f->multiply( _block_at( $f, $_, $marked ), $f->power( 3 - $_ ), $sum ) for 3, 2, 1;
+            return $f->multiply( $f->add( $h, _block_at( $f, 0, $marked ) ), $f->power(3), $sum );
+        }
+    );
+}
+
+# The BRW of the group that starts at block `first`, not reduced.
+sub group ( $f, $height, $first ) {
+    return brw(
+        $f, $height,
+        sub ($i) { _block_at( $f, $first + $i ) },
+        sub ($level) { $f->square($level) }
+    );
+}
+
+sub _groups ($height) {
+    return _loop( 2**$height - 1,
+        sub ( $f, $h ) { my $sum = group( $f, $height, 0 ); $f->multiply( $h, $f->square($height), $sum ) } );
+}
+
+# Maps each member of pm_scalar_kernels to [arguments, body].
+sub kernels ($prime) {
+    return marked => _horner(1), plain => _horner(0) if $prime->{is_clamped};
+    my %kernels = (
+        marked      => _horner(1),
+        plain       => _horner(0),
+        wide_marked => _wide_horner(1),
+        multiply    => _straight(
+            \@BINARY,
+            sub ( $f, $out, $x, $y ) { $f->store( $out, $f->multiply( $f->load($x), $f->load($y) ) ) }
+        ),
+        finish => _straight(
+            [ 'uint8_t *tag', 'const pm_element *h', 'const uint8_t *pad' ],
+            sub ( $f, $tag, $h, $pad ) { $f->store_tag( $tag, $f->load($h), $pad ) }
+        ),
+    );
+    return %kernels if !$prime->{brw};
+    return (
+        %kernels,
+        wide_plain => _wide_horner(0),
+        add        => _straight(
+            \@BINARY,
+            sub ( $f, $out, $x, $y ) { $f->store( $out, $f->add( $f->load($x), $f->load($y) ) ) }
+        ),
+        node => _straight(
+            [ @BINARY, 'const uint8_t *data' ],
+            sub ( $f, $out, $x, $y, $data ) {
+                $f->store( $out, $f->multiply( $f->load($x), $f->add( $f->load($y), $f->block($data) ) ) );
+            }
+        ),
+        map { ( "groups[$_]" => _groups($_) ) } 2 .. 5,
+    );
+}
+
+1;

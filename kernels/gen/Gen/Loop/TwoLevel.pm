@@ -1,0 +1,151 @@
+package Gen::Loop::TwoLevel;
+
+# The two-level hash in vector lanes: V = Horner(g; the BRW of each group), g = r^(2^height).
+#
+# A stride has one group for each vector lane, and may have two more for the scalar unit, which
+# would otherwise be idle. Each of these W lanes runs Horner's rule in g^W, and at the end they are
+# joined by Horner's rule in g.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Gen::Field::Words;
+use Gen::Loop::Brw qw(brw);
+use Gen::Loop::Scalar;
+use Gen::Prime;
+
+# field: makes the vector field of a routine. scalars: groups for the scalar unit, 0 or 2.
+sub new ( $class, %settings ) {
+    return bless {%settings}, $class;
+}
+
+# The state holds vectors: the key's squares, g^W, the lanes. Then elements: g^2, g^W, more lanes.
+sub _layout ( $self, $r ) {
+    my $f        = $self->{field}->($r);
+    my $vector   = sub ($i) { $r->at( 'state', $i * $f->size ) };
+    my $elements = $vector->( $self->{height} + 2 );
+    my @element  = map { $elements->plus( $_ * Gen::Prime::element_size() ) } 0 .. 2 + $self->{scalars};
+    $self->{state_size} = $element[-1]{offset};
+    $self->{width}      = $f->lanes->count + $self->{scalars};
+    return $f, Gen::Field::Words->new( $r, $f->prime ),
+        {
+        squares       => [ map { $vector->($_) } 0 .. $self->{height} - 1 ],
+        vector_factor => $vector->( $self->{height} ),
+        vector_lanes  => $vector->( $self->{height} + 1 ),
+        pair_factor   => $element[0],
+        factor        => $element[1],
+        scalar_lanes  => [ @element[ 2 .. 1 + $self->{scalars} ] ],
+        };
+}
+
+sub _prepare ( $self, $r ) {
+    my ( $f, $scalar, $at ) = $self->_layout($r);
+    $r->block(
+        sub {
+            my $g    = $scalar->square( $self->{height} );
+            my $pair = $scalar->reduce( $scalar->multiply( $g, $g ) );
+            $scalar->store( $at->{pair_factor}, $pair );
+            my $factor = $pair;
+            for ( my $reached = 2; $reached < $f->lanes->count; $reached *= 2 ) {
+                $factor = $scalar->reduce( $scalar->multiply( $factor, $factor ) );
+            }
+            $scalar->store( $at->{factor}, $self->{scalars} ? $scalar->multiply( $factor, $pair ) : $factor );
+        }
+    );
+    return $r->block(
+        sub {
+            for my $level ( 0 .. $self->{height} - 1 ) {
+                my $offset = Gen::Prime::index_of_square($level) * Gen::Prime::element_size();
+                $f->store_pieces( $at->{squares}[$level], $r->at( 'powers', $offset ) );
+            }
+            $f->store_limbs( $at->{vector_factor}, $f->load( $at->{factor} ) );
+        }
+    );
+}
+
+# The value so far becomes the last lane.
+sub _enter ( $self, $r ) {
+    my ( $f, $scalar, $at ) = $self->_layout($r);
+    return $r->block(
+        sub {
+            my ( $spare, $last_lane ) = @{ $at->{scalar_lanes} };
+            return $f->store_limbs( $at->{vector_lanes},
+                $f->gather( (undef) x ( $f->lanes->count - 1 ), $r->at('h') ) )
+                if !$self->{scalars};
+            $f->store_limbs( $at->{vector_lanes}, [] );
+            $scalar->store( $spare,     $scalar->zero );
+            $scalar->store( $last_lane, $scalar->load( $r->at('h') ) );
+        }
+    );
+}
+
+sub _vector_stride ( $self, $f, $at ) {
+    my ( $r, $size ) = ( $f->routine, $f->prime->{block} );
+    my $blocks = 2**$self->{height} - 1;
+    my $block  = sub ($i) {
+        my @addresses = map { $r->at( 'data', ( $_ * $blocks + $i ) * $size ) } 0 .. $f->lanes->count - 1;
+        return $f->blocks( \@addresses, backward => $i == $blocks - 1 );
+    };
+    my $sum = brw( $f, $self->{height}, $block, sub ($level) { $f->load_pieces( $at->{squares}[$level] ) } );
+    $sum = $f->multiply( ( map { $f->load_limbs( $at->{$_} ) } qw(vector_lanes vector_factor) ), $sum );
+    return $f->store_limbs( $at->{vector_lanes}, $f->reduce($sum) );
+}
+
+sub _absorb ( $self, $r ) {
+    my ( $f, $scalar, $at ) = $self->_layout($r);
+    my $blocks = 2**$self->{height} - 1;
+    my $stride = sub {
+        $self->_vector_stride( $f, $at );
+        for my $i ( 0 .. $self->{scalars} - 1 ) {
+            my $lane = $at->{scalar_lanes}[$i];
+            my $sum  = Gen::Loop::Scalar::group( $scalar, $self->{height}, ( $f->lanes->count + $i ) * $blocks );
+            $scalar->store( $lane, $scalar->multiply( $scalar->load($lane), $scalar->load( $at->{factor} ), $sum ) );
+        }
+    };
+    $self->{stride} = $self->{width} * $blocks * $f->prime->{block};
+    $r->for_each_run( $self->{stride},
+        sub { $r->block( $stride, interleave => 1, window => $self->{window} ) } );
+    return $r->result('size');
+}
+
+# Lanes are joined two at a time, so that fewer products wait for one another.
+sub _leave ( $self, $r ) {
+    my ( $f, $scalar, $at ) = $self->_layout($r);
+    my $lane = sub ($i) {
+        return $scalar->load( $at->{scalar_lanes}[ $i - $f->lanes->count ] ) if $i >= $f->lanes->count;
+        return $scalar->reduce( $f->lane_as_words( $scalar, $at->{vector_lanes}, $i ) );
+    };
+    return $r->block(
+        sub {
+            my $h;
+            for my $i ( grep { $_ % 2 == 0 } 0 .. $self->{width} - 1 ) {
+                my $sum = $scalar->multiply( $lane->($i), $scalar->square( $self->{height} ) );
+                $sum = $scalar->add( $sum, $lane->( $i + 1 ) );
+                $sum = $scalar->multiply( $h, $scalar->load( $at->{pair_factor} ), $sum ) if $h;
+                $h   = $scalar->reduce($sum);
+            }
+            $scalar->store( $r->at('h'), $h );
+        }
+    );
+}
+
+# Returns the members of pm_two_level_kernels.
+sub emit ( $self, $file, $prefix ) {
+    my ( $state, $powers ) = ( 'uint8_t *state', 'const pm_element *powers' );
+    my %routines = (
+        prepare => [ \&_prepare, $state, $powers ],
+        enter   => [ \&_enter,   $state, 'const pm_element *h' ],
+        absorb  => [ \&_absorb,  $state, $powers, 'const uint8_t *data', 'size_t size' ],
+        leave   => [ \&_leave,   'pm_element *h', $powers, "const $state" ],
+    );
+    my %members;
+    for my $name ( sort keys %routines ) {
+        my ( $body, @arguments ) = @{ $routines{$name} };
+        $members{$name} = $file->routine( "${prefix}_$name", \@arguments, sub ($r) { $self->$body($r) },
+            vector => $name eq 'leave' ? 'none' : $self->{vector} );
+    }
+    return { %members, %{$self}{qw(stride state_size)} };
+}
+
+1;

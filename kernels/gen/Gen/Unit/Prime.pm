@@ -1,0 +1,126 @@
+package Gen::Unit::Prime;
+
+# Every kernel of one prime, and the pm_prime that lists them by backend.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use POSIX qw(ceil);
+
+use Gen::Bound qw(power_of_two shifted_down hex_of);
+use Gen::C::File;
+use Gen::Field::Limbs;
+use Gen::Field::Vector;
+use Gen::Field::Words;
+use Gen::Lanes::Avx2;
+use Gen::Lanes::C;
+use Gen::Loop::Horner;
+use Gen::Loop::Scalar;
+use Gen::Loop::Tree;
+use Gen::Loop::TwoLevel;
+use Gen::Prime;
+use Gen::X86::File;
+
+# How far the scheduler may move a vector instruction of a BRW kernel.
+my $WINDOW = $ENV{WINDOW} // 16;
+
+sub _scalar_kernels ( $file, $prefix, $prime, $field_of ) {
+    my %kernels = Gen::Loop::Scalar::kernels($prime);
+    my %members;
+    for my $member ( sort keys %kernels ) {
+        my ( $arguments, $body ) = @{ $kernels{$member} };
+        $members{$member} = $file->routine( "${prefix}_" . $member =~ s/\W//gr,
+            $arguments, sub ($r) { $body->( $field_of->( $r, $prime ) ) } );
+    }
+    return %members;
+}
+
+# Scalar groups pay where an element fits two words.
+sub _avx2_kernels ( $file, $prefix, $prime ) {
+    my %members = ( horner => Gen::Loop::Horner->new($prime)->emit( $file, "${prefix}_horner" ) );
+    return %members if !$prime->{brw};
+    $members{tree} = Gen::Loop::Tree::emit( $file, "${prefix}_tree", $prime, $WINDOW );
+    for my $height ( 2 .. 5 ) {
+        $members{"two_level[$height]"} = Gen::Loop::TwoLevel->new(
+            field   => sub ($r) { Gen::Field::Vector->new( Gen::Lanes::Avx2->new($r), $prime ) },
+            vector  => 'ymm',
+            height  => $height,
+            scalars => $prime->{bits} < 128 ? 2 : 0,
+            window  => $WINDOW,
+        )->emit( $file, "${prefix}_two_level$height" );
+    }
+    return %members;
+}
+
+sub _initialiser ( $members, $indent = q{} ) {
+    return $members if !ref $members;
+    return join "\n", '{',
+        ( map { "$indent    .$_ = " . _initialiser( $members->{$_}, "$indent    " ) . q{,} }
+            sort keys %{$members} ),
+        "$indent}";
+}
+
+sub _words ($number) {
+    my @words = map { hex_of( shifted_down( $number, 64 * $_ ) % power_of_two(64) ) }
+        0 .. Gen::Prime::element_size() / 8 - 1;
+    return '{{' . join( ', ', @words ) . '}}';
+}
+
+sub _key_loader ( $name, $prime ) {
+    my @lines;
+    for my $at ( 0 .. ceil( $prime->{bits} / 64 ) - 1 ) {
+        my $mask = hex_of( shifted_down( $prime->{key_max}, 64 * $at ) % power_of_two(64) );
+        my $over = 8 * $at + 8 - $prime->{size};
+        my $word = $over > 0
+            ? sprintf( 'pm_load_le64(key + %d) >> %d', $prime->{size} - 8, 8 * $over )
+            : "pm_load_le64(key + 8 * $at)";
+        push @lines, "    r->words[$at] = " . ( $over >= 8 ? '0;' : "($word) & UINT64_C($mask);" );
+    }
+    return join "\n", "static void $name(pm_element *r, const uint8_t *key)", '{', @lines, "}\n";
+}
+
+sub _descriptor ( $name, $prime, $backends ) {
+    my %common = (
+        block_size       => $prime->{block},
+        block_reciprocal => ceil( 2**20 / $prime->{block} ),
+        load_key         => "${name}_load_key",
+        element_max      => _words( $prime->{element_max} ),
+    );
+    my %members = map { ( "backends[POLYMAC_BACKEND_\U$_\E]" => "&${name}_$_" ) } keys %{$backends};
+    return _key_loader( $common{load_key}, $prime ),
+        ( map { "static const pm_kernels ${name}_$_ = " . _initialiser( { %common, %{ $backends->{$_} } } ) . ";\n" }
+            sort keys %{$backends} ),
+        "const pm_prime $name = " . _initialiser( \%members ) . ";\n";
+}
+
+# `target` is x86_64 or portable.
+sub generate ( $name, $target ) {
+    my $prime = Gen::Prime->named($name);
+    my ( $c, $assembly ) = ( Gen::C::File->new, Gen::X86::File->new );
+    my $in_limbs = sub ( $r, $field ) { Gen::Field::Limbs->new( Gen::Lanes::C->new($r), $field ) };
+    my $in_words = sub ( $r, $field ) { Gen::Field::Words->new( $r, $field ) };
+
+    my %backends = ( portable => { _scalar_kernels( $c, "pm_${name}_portable", $prime, $in_limbs ) } );
+    if ( $target eq 'x86_64' ) {
+        my %scalar = _scalar_kernels( $assembly, "pm_${name}_mulx", $prime, $in_words );
+        $backends{mulx} = \%scalar;
+        $backends{avx2} = { %scalar, _avx2_kernels( $assembly, "pm_${name}_avx2", $prime ) };
+    }
+    my @descriptors = _descriptor( "pm_prime$name", $prime, \%backends );
+
+    if ( $prime->{clamp} ) {
+        my %faster = $target eq 'x86_64'
+            ? _scalar_kernels( $assembly, "pm_${name}_clamped_mulx", $prime->clamped, $in_words )
+            : ();
+        $backends{$_} = { %{ $backends{$_} }, %faster } for grep { $_ ne 'portable' } keys %backends;
+        push @descriptors, _descriptor( "pm_prime${name}_clamped", $prime->clamped, \%backends );
+    }
+
+    my $source = join "\n", ( map { qq{#include "$_.h"} } qw(hash/prime util/bytes util/secret) ),
+        q{}, $assembly->prototypes, q{}, $c->render, @descriptors;
+    return "prime$name.c" => $source,
+        $target eq 'x86_64' ? ( "prime${name}_x86_64.S" => $assembly->render ) : ();
+}
+
+1;

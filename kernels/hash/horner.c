@@ -1,0 +1,110 @@
+#include "hash/horner.h"
+
+#include <assert.h>
+
+_Static_assert(sizeof(pm_horner_state) <= PM_MAX_HASH_STATE, "the state is too large");
+
+enum {
+    /* The vector loop needs an update of this size, and this many such bytes to repay its table. */
+    VECTOR_UPDATE = 384,
+    VECTOR_TOTAL = 800
+};
+
+extern const pm_prime pm_prime1305_clamped;
+const pm_hash_shape pm_poly1305_shape = {.prime = &pm_prime1305_clamped};
+
+static pm_horner_state *inside(pm_hash_state *state)
+{
+    return (pm_horner_state *)state;
+}
+
+static void restart(pm_hash_state *base)
+{
+    pm_wipe(&inside(base)->h, sizeof(pm_element));
+}
+
+static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features features)
+{
+    pm_horner_state *state = inside(base);
+    state->powers.kernels = pm_prime_kernels(shape->prime, features);
+    state->base.granule = state->powers.kernels->block_size;
+    state->groups = 0;
+    state->seen = 0;
+    restart(base);
+}
+
+static void set_key(pm_hash_state *base, const uint8_t *key)
+{
+    pm_powers_set_key(&inside(base)->powers, key);
+}
+
+/*
+ * A stride ends with a carry, which costs about as much as a group of the table. So for n spans of
+ * message the total is least with about the square root of n groups.
+ */
+static void grow_table(pm_horner_state *state, const pm_horner_kernels *vector)
+{
+    if (state->groups == 0) {
+        pm_powers_need(&state->powers, PM_WIDE_POWERS);
+        vector->seed(state->table, state->powers.at);
+        state->groups = 1;
+    }
+    size_t wanted = state->groups;
+    while (wanted < vector->max_groups && wanted * (wanted + 1) * vector->group_span < state->seen) {
+        wanted++;
+    }
+    assert(vector->header_size + wanted * vector->group_size <= sizeof state->table);
+    while (state->groups < wanted) {
+        size_t count = wanted < 2 * state->groups ? wanted - state->groups : state->groups;
+        vector->extend(state->table + vector->header_size + state->groups * vector->group_size,
+                       state->table, count);
+        state->groups += count;
+    }
+}
+
+/* Returns the count of bytes left, which is all of them where the vector loop would not pay. */
+static PM_NOINLINE size_t absorb_long(pm_horner_state *state, const uint8_t *data, size_t size)
+{
+    const pm_horner_kernels *vector = &state->powers.kernels->horner;
+    if (vector->absorb == NULL || size < vector->least_size) {
+        return size;
+    }
+    state->seen += size;
+    if (state->seen < VECTOR_TOTAL) {
+        return size;
+    }
+    grow_table(state, vector);
+    return vector->absorb(&state->h, state->powers.at, data, size, state->table,
+                          state->groups * vector->group_span);
+}
+
+static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
+{
+    pm_horner_state *state = inside(base);
+    const pm_kernels *kernels = state->powers.kernels;
+    size_t left = size < VECTOR_UPDATE ? size : absorb_long(state, data, size);
+    return size - pm_powers_horner(&state->powers, kernels->marked, kernels->wide_marked, &state->h,
+                                   data + size - left, left);
+}
+
+static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_t length,
+                   const uint8_t *pad, uint8_t *tag)
+{
+    (void)length;
+    pm_finish_marked(&inside(base)->powers, &inside(base)->h, tail, tail_size, pad, tag);
+}
+
+static void wipe(pm_hash_state *base)
+{
+    pm_horner_state *state = inside(base);
+    restart(base);
+    state->seen = 0;
+    pm_powers_wipe(&state->powers);
+    if (state->groups != 0) {
+        const pm_horner_kernels *vector = &state->powers.kernels->horner;
+        pm_wipe(state->table, vector->header_size + state->groups * vector->group_size);
+        state->groups = 0;
+    }
+}
+
+const pm_hash pm_horner = {sizeof(pm_horner_state), init, set_key, absorb, finish, restart, wipe};

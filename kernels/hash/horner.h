@@ -1,0 +1,20 @@
+/* polyHash, of which Poly1305 is one: Horner's rule on marked blocks. Its granule is a block. */
+#ifndef PM_HASH_HORNER_H
+#define PM_HASH_HORNER_H
+
+#include "hash/hash.h"
+#include "hash/powers.h"
+
+typedef struct pm_horner_state {
+    pm_hash_state base;
+    size_t groups; /* in the table */
+    uint64_t seen; /* bytes in long updates under this key, which justify the table */
+    pm_element h;
+    uint8_t table[PM_HORNER_TABLE_SIZE]; /* at a multiple of 64 bytes */
+    pm_powers powers;
+} pm_horner_state;
+
+extern const pm_hash pm_horner;
+extern const pm_hash_shape pm_poly1305_shape;
+
+#endif

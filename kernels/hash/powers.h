@@ -1,0 +1,86 @@
+/* A key's powers, computed when first needed, and the scalar steps that every prime hash shares. */
+#ifndef PM_HASH_POWERS_H
+#define PM_HASH_POWERS_H
+
+#include "hash/prime.h"
+#include "util/bytes.h"
+#include "util/secret.h"
+
+enum {
+    /* 2^48 bytes are fewer than 2^45 blocks. */
+    PM_MAX_LEVEL = 44,
+    PM_WIDE_POWERS = 4,
+    /* From this many bytes, four blocks at a time repay the powers that they need. */
+    PM_WIDE_FROM = 224
+};
+
+typedef struct pm_powers {
+    const pm_kernels *kernels;
+    size_t count;
+    pm_element at[PM_MAX_LEVEL + 2]; /* r, r^2, r^3, r^4, r^8, r^16, ... */
+} pm_powers;
+
+static inline void pm_powers_set_key(pm_powers *powers, const uint8_t *key)
+{
+    powers->count = 1;
+    powers->kernels->load_key(&powers->at[0], key);
+}
+
+static inline void pm_powers_wipe(pm_powers *powers)
+{
+    pm_wipe(&powers->at[0], sizeof powers->at[0]);
+    if (powers->count > 1) {
+        pm_wipe(&powers->at[1], (powers->count - 1) * sizeof powers->at[0]);
+    }
+}
+
+void pm_powers_extend(pm_powers *powers, size_t count);
+
+static inline void pm_powers_need(pm_powers *powers, size_t count)
+{
+    if (powers->count < count) {
+        pm_powers_extend(powers, count);
+    }
+}
+
+/* r^(2^level), and with it every lower square. */
+static inline const pm_element *pm_powers_square(pm_powers *powers, unsigned level)
+{
+    size_t index = level < 2 ? level : level + 1;
+    pm_powers_need(powers, index + 1);
+    return &powers->at[index];
+}
+
+/* Horner's rule on every whole block, with a narrow loop and its wide form. Returns the rest. */
+static inline size_t pm_powers_horner(pm_powers *powers, pm_loop *narrow, pm_loop *wide,
+                                      pm_element *h, const uint8_t *data, size_t size)
+{
+    size_t block_size = powers->kernels->block_size;
+    size_t left = size;
+    if (size >= (powers->count < PM_WIDE_POWERS ? PM_WIDE_FROM : 4 * block_size)) {
+        pm_powers_need(powers, PM_WIDE_POWERS);
+        left = wide(h, powers->at, data, size);
+    }
+    return left < block_size ? left : narrow(h, powers->at, data + size - left, left);
+}
+
+/* Ends polyHash: the tail is at most one short block, which takes its mark here. */
+static inline void pm_finish_marked(const pm_powers *powers, pm_element *h, uint8_t *tail,
+                                    size_t tail_size, const uint8_t *pad, uint8_t *tag)
+{
+    const pm_kernels *kernels = powers->kernels;
+    if (tail_size != 0) {
+        tail[tail_size] = 1;
+        kernels->plain(h, powers->at, tail, kernels->block_size);
+    }
+    kernels->finish(tag, h, pad);
+}
+
+/*
+ * Ends a BRW hash, whose digest is r * Horner(r; h, the plain blocks, the length in bits). The
+ * blocks are followed by one block of zeros, which takes the length.
+ */
+void pm_finish_with_length(pm_powers *powers, pm_element *h, uint8_t *blocks, size_t size,
+                           uint64_t length, const uint8_t *pad, uint8_t *tag);
+
+#endif

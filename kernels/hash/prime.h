@@ -1,0 +1,113 @@
+/*
+ * The generated kernels of a prime field, as the constructions see them.
+ *
+ * A kernel that takes `data` and `size` hashes as many whole runs as they hold, and returns the
+ * count of bytes left. `powers` is the array of a pm_powers. An output may be one of the inputs.
+ */
+#ifndef PM_HASH_PRIME_H
+#define PM_HASH_PRIME_H
+
+#include "cpu/cpu.h"
+
+enum {
+    PM_ELEMENT_WORDS = 5,
+    PM_MAX_GROUP_HEIGHT = 5,
+    PM_HORNER_TABLE_SIZE = 6400
+};
+
+/* A number at most `element_max`, in the low words only. The others are never read. */
+typedef struct pm_element {
+    uint64_t words[PM_ELEMENT_WORDS];
+} pm_element;
+
+typedef size_t pm_loop(pm_element *h, const pm_element *powers, const uint8_t *data, size_t size);
+
+/* Horner's rule on marked blocks, from a table with a header and groups of key powers. */
+typedef struct pm_horner_kernels {
+    size_t header_size;
+    size_t group_size;
+    size_t max_groups;
+    size_t group_span; /* the bytes of message that a group covers */
+    size_t least_size; /* absorb needs this much data */
+    /* Writes the first group, from r to r^4. */
+    void (*seed)(uint8_t *table, const pm_element *powers);
+    /* Appends groups at `to`, at least one, and no more than there are. */
+    void (*extend)(uint8_t *to, const uint8_t *table, size_t count);
+    /* `stride` is the span of the groups that are there. */
+    size_t (*absorb)(pm_element *h, const pm_element *powers, const uint8_t *data, size_t size,
+                     uint8_t *table, size_t stride);
+} pm_horner_kernels;
+
+/* `groups` in several lanes, which the state keeps from enter to leave. */
+typedef struct pm_two_level_kernels {
+    size_t stride;
+    size_t state_size;
+    void (*prepare)(uint8_t *state, const pm_element *powers);
+    void (*enter)(uint8_t *state, const pm_element *h);
+    size_t (*absorb)(uint8_t *state, const pm_element *powers, const uint8_t *data, size_t size);
+    void (*leave)(pm_element *h, const pm_element *powers, const uint8_t *state);
+} pm_two_level_kernels;
+
+/*
+ * The BRW of four runs of 16 * units blocks, each without its last block. `units` is a power of
+ * two. The table has a prepared level for each square that those polynomials use.
+ */
+typedef void pm_subtrees(pm_element *out, uint8_t *table, const uint8_t *data, size_t units);
+
+typedef struct pm_tree_kernels {
+    size_t level_size;
+    unsigned max_height;
+    void (*prepare)(uint8_t *level, const pm_element *square);
+    pm_subtrees *side_by_side; /* the runs follow one another */
+    pm_subtrees *decimated;    /* run i has blocks i, i + 4, ... */
+} pm_tree_kernels;
+
+typedef struct pm_kernels {
+    size_t block_size;
+    size_t block_reciprocal; /* 2^20 / block_size, rounded up */
+
+    void (*load_key)(pm_element *r, const uint8_t *key);
+    /* h = (h + block) * r. The wide ones take four blocks, and need the powers up to r^4. */
+    pm_loop *marked;
+    pm_loop *plain;
+    pm_loop *wide_marked;
+    void (*multiply)(pm_element *out, const pm_element *a, const pm_element *b);
+    /* Reduces fully, cuts the digest to its size, and adds the pad. */
+    void (*finish)(uint8_t *tag, const pm_element *h, const uint8_t *pad);
+
+    /* Only for the primes that have BRW hashes. */
+    pm_loop *wide_plain;
+    void (*add)(pm_element *out, const pm_element *a, const pm_element *b);
+    /* out = a * (b + the plain block) */
+    void (*node)(pm_element *out, const pm_element *a, const pm_element *b, const uint8_t *data);
+    /* For d from 2: h = h * r^(2^d) + BRW(2^d - 1 plain blocks). */
+    pm_loop *groups[PM_MAX_GROUP_HEIGHT + 1];
+
+    /* Only for the vector backends; else zero. */
+    pm_horner_kernels horner;
+    pm_two_level_kernels two_level[PM_MAX_GROUP_HEIGHT + 1];
+    pm_tree_kernels tree;
+
+    pm_element element_max;
+} pm_kernels;
+
+typedef struct pm_prime {
+    const pm_kernels *backends[POLYMAC_BACKEND_AVX512 + 1]; /* null where there are none */
+} pm_prime;
+
+static inline const pm_kernels *pm_prime_kernels(const pm_prime *prime, pm_features features)
+{
+    size_t backend = pm_features_backend(features);
+    while (prime->backends[backend] == NULL) {
+        backend--;
+    }
+    return prime->backends[backend];
+}
+
+/* The blocks in a tail of at most 2^15 bytes, a short one included. No division is needed. */
+static inline size_t pm_block_count(const pm_kernels *kernels, size_t size)
+{
+    return (size_t)((uint64_t)(size + kernels->block_size - 1) * kernels->block_reciprocal >> 20);
+}
+
+#endif

@@ -1,0 +1,258 @@
+/*
+ * BRW without recursion, and with no length known in advance: Algorithm 1 of Bhattacharyya, Nath
+ * and Sarkar, with a slot for each level in place of the stack.
+ *
+ * A tree of n blocks, n a multiple of 4, is the sum of one product for each bit k of n:
+ * BRW(2^k - 1 blocks) * (r^(2^k) + the next block). Adding a subtree is then a binary addition: the
+ * products that it carries into become part of it.
+ */
+#include "hash/tree.h"
+
+#include "hash/powers.h"
+
+#include <assert.h>
+
+enum {
+    LANES = 4,
+    MIN_HEIGHT = 2,
+    UNIT_HEIGHT = 4,
+    UNIT = 1 << UNIT_HEIGHT,
+    MAX_BLOCK_SIZE = 16,
+    TABLE_SIZE = 2880,
+    /* Each of four trees has two levels fewer than one alone. */
+    SLOTS = LANES * (PM_MAX_LEVEL - 1 - MIN_HEIGHT)
+};
+
+typedef struct tree_state {
+    pm_hash_state base;
+    uint64_t blocks;      /* in each tree so far */
+    uint32_t trees;       /* 1 or 4 */
+    uint32_t cut;         /* the tree takes a multiple of this many blocks */
+    size_t levels;        /* prepared in the table */
+    size_t slots_written; /* since the last wipe */
+    uint8_t unused[24];
+    uint8_t table[TABLE_SIZE]; /* at a multiple of 64 bytes */
+    pm_powers powers;
+    pm_element slots[SLOTS]; /* by level, then by tree */
+} tree_state;
+
+_Static_assert(sizeof(tree_state) <= PM_MAX_HASH_STATE, "the state is too large");
+
+static const pm_element one = {{1}};
+
+static tree_state *inside(pm_hash_state *state)
+{
+    return (tree_state *)state;
+}
+
+static size_t slot_of(const tree_state *state, size_t tree, unsigned level)
+{
+    size_t slot = (size_t)(level - MIN_HEIGHT) * state->trees + tree;
+    assert(slot < SLOTS);
+    return slot;
+}
+
+static void restart(pm_hash_state *base)
+{
+    tree_state *state = inside(base);
+    pm_wipe(state->slots, state->slots_written * sizeof state->slots[0]);
+    state->slots_written = 0;
+    state->blocks = 0;
+}
+
+static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features features)
+{
+    tree_state *state = inside(base);
+    const pm_kernels *kernels = pm_prime_kernels(shape->prime, features);
+    state->powers.kernels = kernels;
+    state->base.granule = kernels->block_size * LANES * UNIT;
+    state->trees = shape->variant == PM_TREE_DECIMATED ? LANES : 1;
+    state->cut = 1U << shape->size;
+    state->levels = 0;
+    state->slots_written = 0;
+    state->blocks = 0;
+    assert(kernels->block_size <= MAX_BLOCK_SIZE);
+    assert(kernels->tree.max_height * kernels->tree.level_size <= TABLE_SIZE);
+}
+
+static void set_key(pm_hash_state *base, const uint8_t *key)
+{
+    pm_powers_set_key(&inside(base)->powers, key);
+}
+
+/* Block `index` of a tree, counted from `data`. */
+static const uint8_t *block_at(const tree_state *state, const uint8_t *data, size_t tree,
+                               size_t index)
+{
+    return data + (index * state->trees + tree) * state->powers.kernels->block_size;
+}
+
+/*
+ * Adds 2^height blocks at `data` to every tree, given the BRW of all but the last of each, which
+ * is overwritten. Returns the data that follows.
+ */
+static const uint8_t *attach(tree_state *state, pm_element *subtrees, unsigned height,
+                             const uint8_t *data)
+{
+    const pm_kernels *kernels = state->powers.kernels;
+    size_t count = (size_t)1 << height;
+    assert((state->blocks & (count - 1)) == 0);
+    unsigned level = height;
+    for (; (state->blocks >> level & 1) != 0; level++) {
+        for (size_t tree = 0; tree < state->trees; tree++) {
+            kernels->add(&subtrees[tree], &subtrees[tree],
+                         &state->slots[slot_of(state, tree, level)]);
+        }
+    }
+    const pm_element *square = pm_powers_square(&state->powers, level);
+    for (size_t tree = 0; tree < state->trees; tree++) {
+        kernels->node(&state->slots[slot_of(state, tree, level)], &subtrees[tree], square,
+                      block_at(state, data, tree, count - 1));
+    }
+    size_t written = slot_of(state, state->trees - 1, level) + 1;
+    state->slots_written = written > state->slots_written ? written : state->slots_written;
+    state->blocks += count;
+    return block_at(state, data, 0, count);
+}
+
+/* The BRW of a tree's next 2^height - 1 blocks, by the scalar kernel, which wants them in a row. */
+static void scalar_subtree(tree_state *state, pm_element *out, size_t tree, unsigned height,
+                           const uint8_t *data)
+{
+    const pm_kernels *kernels = state->powers.kernels;
+    size_t count = ((size_t)1 << height) - 1;
+    size_t size = count * kernels->block_size;
+    *out = (pm_element){{0}};
+    pm_powers_square(&state->powers, height);
+    if (state->trees == 1) {
+        kernels->groups[height](out, state->powers.at, data, size);
+        return;
+    }
+    uint8_t row[UNIT * MAX_BLOCK_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        /* A fixed size copies faster. The byte too many is in a block or in the tail's padding. */
+        memcpy(row + i * kernels->block_size, block_at(state, data, tree, i), MAX_BLOCK_SIZE);
+    }
+    kernels->groups[height](out, state->powers.at, row, size);
+    pm_wipe(row, size + 1);
+}
+
+/* Adds `count` blocks, a multiple of 4, to every tree. Returns the data that follows. */
+static const uint8_t *scalar_blocks(tree_state *state, const uint8_t *data, size_t count)
+{
+    pm_element subtrees[LANES];
+    for (unsigned height = UNIT_HEIGHT; height >= MIN_HEIGHT; height--) {
+        for (; count >> height != 0; count -= (size_t)1 << height) {
+            for (size_t tree = 0; tree < state->trees; tree++) {
+                scalar_subtree(state, &subtrees[tree], tree, height, data);
+            }
+            data = attach(state, subtrees, height, data);
+        }
+    }
+    pm_wipe(subtrees, sizeof subtrees);
+    return data;
+}
+
+/* Takes the four largest subtrees that fit both the data and the tree so far. */
+static const uint8_t *vector_blocks(tree_state *state, const uint8_t *data, size_t size)
+{
+    const pm_tree_kernels *vector = &state->powers.kernels->tree;
+    unsigned height = UNIT_HEIGHT;
+    while (height < vector->max_height && (state->blocks >> height & 1) == 0 &&
+           size >> (height + 1 - UNIT_HEIGHT) >= state->base.granule) {
+        height++;
+    }
+    pm_powers_square(&state->powers, height - 1);
+    for (; state->levels < height; state->levels++) {
+        vector->prepare(state->table + state->levels * vector->level_size,
+                        pm_powers_square(&state->powers, (unsigned)state->levels));
+    }
+
+    pm_element subtrees[LANES];
+    pm_subtrees *kernel = state->trees == 1 ? vector->side_by_side : vector->decimated;
+    kernel(subtrees, state->table, data, (size_t)1 << (height - UNIT_HEIGHT));
+    for (size_t lane = 0; lane < LANES; lane += state->trees) {
+        data = attach(state, &subtrees[lane], height, data);
+    }
+    pm_wipe(subtrees, sizeof subtrees);
+    return data;
+}
+
+static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
+{
+    tree_state *state = inside(base);
+    const uint8_t *next = data;
+    size_t left = size;
+    while (left >= base->granule) {
+        next = state->powers.kernels->tree.prepare != NULL
+                   ? vector_blocks(state, next, left)
+                   : scalar_blocks(state, next, state->trees == 1 ? LANES * UNIT : UNIT);
+        left = size - (size_t)(next - data);
+    }
+    return size - left;
+}
+
+/* A whole tree: the BRW of its last `count` blocks, fewer than 4, and the products that wait. */
+static void tree_value(tree_state *state, pm_element *out, size_t tree, const uint8_t *data,
+                       size_t count)
+{
+    const pm_kernels *kernels = state->powers.kernels;
+    *out = (pm_element){{0}};
+    if (count == 3) {
+        scalar_subtree(state, out, tree, MIN_HEIGHT, data);
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            kernels->node(out, i + 1 < count ? &state->powers.at[0] : &one, out,
+                          block_at(state, data, tree, i));
+        }
+    }
+    for (unsigned level = MIN_HEIGHT; state->blocks >> level != 0; level++) {
+        if ((state->blocks >> level & 1) != 0) {
+            kernels->add(out, out, &state->slots[slot_of(state, tree, level)]);
+        }
+    }
+}
+
+static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_t length,
+                   const uint8_t *pad, uint8_t *tag)
+{
+    tree_state *state = inside(base);
+    const pm_kernels *kernels = state->powers.kernels;
+    size_t blocks = pm_block_count(kernels, tail_size);
+    size_t count = blocks & ~((size_t)state->cut - 1); /* for each tree */
+    if (state->trees != 1) {
+        count = (blocks + LANES - 1) / LANES;
+        blocks = LANES * count;
+        memset(tail + tail_size, 0, (blocks + 1) * kernels->block_size - tail_size);
+    }
+    const uint8_t *last = scalar_blocks(state, tail, count - count % 4);
+
+    /* Four trees are joined by Horner's rule in the first square that none of them has used. */
+    pm_element value[2];
+    tree_value(state, &value[0], 0, last, count % 4);
+    for (size_t tree = 1; tree < state->trees; tree++) {
+        unsigned level = 0;
+        while ((state->blocks + count % 4) >> level != 0) {
+            level++;
+        }
+        tree_value(state, &value[1], tree, last, count % 4);
+        kernels->multiply(&value[0], &value[0], pm_powers_square(&state->powers, level));
+        kernels->add(&value[0], &value[0], &value[1]);
+    }
+
+    size_t taken = count * state->trees * kernels->block_size;
+    pm_finish_with_length(&state->powers, &value[0], tail + taken,
+                          blocks * kernels->block_size - taken, length, pad, tag);
+    pm_wipe(value, sizeof value);
+}
+
+static void wipe(pm_hash_state *base)
+{
+    tree_state *state = inside(base);
+    restart(base);
+    pm_powers_wipe(&state->powers);
+    pm_wipe(state->table, state->levels * state->powers.kernels->tree.level_size);
+    state->levels = 0;
+}
+
+const pm_hash pm_tree = {sizeof(tree_state), init, set_key, absorb, finish, restart, wipe};
