@@ -30,7 +30,10 @@ static void check_tag(subject *s, const vector *test)
 static void check_case(const vector *test, void *state)
 {
     const polymac_algorithm *algorithm = polymac_algorithm_find(test->name);
-    if (algorithm == NULL || !subject_is_selected(algorithm)) {
+    if (algorithm == NULL) {
+        fail_msg("%s:%zu: no algorithm is named %s", test->path, test->line, test->name);
+    }
+    if (!subject_is_selected(algorithm)) {
         return;
     }
     static char place[256];
