@@ -89,20 +89,25 @@ sub size_name ($size) {
     return $size >= 2**10 ? sprintf('%d KiB', $size / 2**10) : $size;
 }
 
+sub is_peer ($name) {
+    return $name =~ m{\A(?!direct/).*/} ? 1 : 0;
+}
+
+# Ours are solid and the peers' dashed, and each side goes through the colours by itself.
 sub speed_plot ($measure, @rows) {
-    my @curves;
+    my (@curves, @drawn);
     for my $name (uniq map { $_->{name} } @rows) {
         my @own  = sort { $a->{size} <=> $b->{size} } grep { $_->{name} eq $name } @rows;
-        my $peer = $name =~ m{\A(?!direct/).*/};
+        my $peer = is_peer($name);
         my $style = sprintf 'with %s lw %s dt %d pt %d ps 0.6 lc "%s" title %s',
             'linespoints', $peer ? (1.5, 2) : (2.5, 1), @own > 40 ? -1 : 5 + 2 * (@curves % 5),
-            $COLOURS[@curves % @COLOURS], quoted($name);
+            $COLOURS[$drawn[$peer]++ % @COLOURS], quoted($name);
         push @curves, { style => $style, points => [map {"$_->{size} $_->{$measure}"} @own] };
     }
     my @sizes = map { $_->{size} } @rows;
     my $tics  = join ', ', map { sprintf '%s %d', quoted(size_name(4**$_)), 4**$_ } 0 .. 15;
     my $axis  = max(@sizes) >= 100 * min(@sizes) ? "set logscale x 2\nset xtics ($tics)\n" : q{};
-    $axis .= "set autoscale xfix\n" if max(@sizes) > min(@sizes);
+    $axis .= sprintf "set xrange [%f:%f]\n", 0.99 * min(@sizes), 1.01 * max(@sizes);
     return $axis . "set xlabel 'message size in bytes'\nset yrange [0:*]\n" . plot(@curves);
 }
 
@@ -114,8 +119,14 @@ sub family ($name) {
     return ($prefix{$stem} // q{}) . $stem . $prime;
 }
 
+# The three Poly1305s share a height, so their labels go different ways.
+sub label_place ($name) {
+    return 'right offset -0.8,0' if is_peer($name);
+    return $name =~ /FAST/ ? 'left offset 0.8,-0.8' : 'left offset 0.8,0';
+}
+
 sub security_plot ($measure, @rows) {
-    my (%points, @labels, @unrated);
+    my (%points, %labels, @unrated);
     for my $row (@rows) {
         my $bits = security_bits($row->@{qw(name size)});
         my $name = $row->{name} =~ s/:\w+//r;
@@ -125,38 +136,40 @@ sub security_plot ($measure, @rows) {
         }
         my $point = sprintf '%s %.2f', $row->{$measure}, $bits;
         push $points{ family($name) }->@*, $point;
-        push @labels, qq{$point "$name"} if family($name) eq 'others' || $name eq '4-HASH1271';
+        next if family($name) ne 'others' && $name ne '4-HASH1271';
+        my $place = $name eq '4-HASH1271' ? 'center offset 0,0.8' : label_place($name);
+        push $labels{$place}->@*, qq{$point "$name"};
     }
     fail('no contender in the CSV has a stated bound') if !%points;
 
     my (@curves, %shape);
     for my $family (sort keys %points) {
         my $colour = $COLOURS[$family =~ /1271/ ? 0 : $family =~ /1305/ ? 1 : 6];
-        my $shapes = keys %shape;
-        my $shape  = $family eq 'others' ? 7 : ($shape{ $family =~ s/\d{4}//r } //= 4 + 2 * $shapes);
+        my $unused = 4 + 2 * keys %shape;
+        my $shape  = $family eq 'others' ? 7 : ($shape{ $family =~ s/\d{4}//r } //= $unused);
         my $title  = $family eq 'others' ? 'notitle' : 'title ' . quoted($family);
         my $style  = qq{with points pt $shape ps 0.8 lc "$colour" $title};
         push @curves, { style => $style, points => $points{$family} };
     }
     for my $row (@unrated) {
         my $title = quoted("$row->{name} (no bound stated)");
-        my $style = sprintf 'with lines dt 3 lc "%s" title %s', $COLOURS[@curves % @COLOURS], $title;
+        my $style = qq{with lines dt 3 lc "$COLOURS[@curves % @COLOURS]" title $title};
         push @curves, { style => $style, points => [map {"$row->{$measure} $_"} 48, 256] };
     }
-    if (@labels) {
-        my $style = 'with labels left offset 0.6,0.4 font ",10" notitle';
-        push @curves, { style => $style, points => \@labels };
-    }
-    my $widest = 1.2 * max(map { $_->{$measure} } @rows);
+    push @curves, { style => qq{with labels $_ font ",10" notitle}, points => $labels{$_} }
+        for sort keys %labels;
+    my @speeds = map { $_->{$measure} } @rows;
+    my $range  = sprintf '%f:%f', 0.8 * min(@speeds), 1.4 * max(@speeds);
+    my $tics   = join ', ', map { (2**$_, 1.5 * 2**$_) } -4 .. 6;
     return "set ylabel 'security in bits'\nset yrange [48:256]\nset ytics 32\n"
-        . "set xrange [0:$widest]\n"
+        . "set logscale x\nset xrange [$range]\nset xtics ($tics)\n"
         . plot(@curves);
 }
 
 sub script ($option, $conditions, @rows) {
     my $measure = $option->{ratio} ? 'ratio' : 'speed';
-    my $unit    = 'GB/s';
-    $unit = 'times as fast as ' . join ' or ', uniq map { $_->{baseline} } @rows if $option->{ratio};
+    my $against = join ' or ', uniq map { $_->{baseline} } @rows;
+    my $unit    = $option->{ratio} ? "times as fast as $against" : 'GB/s';
 
     my ($title, $body) = ('Speed by message size');
     if ($option->{security}) {
