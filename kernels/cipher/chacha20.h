@@ -7,8 +7,18 @@
 enum {
     PM_CHACHA20_KEY_SIZE = 32,
     PM_CHACHA20_NONCE_SIZE = 12,
-    PM_CHACHA20_BLOCK_SIZE = 64
+    PM_CHACHA20_BLOCK_SIZE = 64,
+    PM_CHACHA20_MAX_BATCH = 16
 };
+
+/* How many blocks the kernel computes side by side. It is a power of two. */
+static inline size_t pm_chacha20_batch(pm_features features)
+{
+    if ((features & PM_AVX512) != 0) {
+        return PM_CHACHA20_MAX_BATCH;
+    }
+    return (features & PM_AVX2) != 0 ? 8 : 1;
+}
 
 /* One block of keystream, with the lowest latency that the features allow. */
 void pm_chacha20_block(pm_features features, uint8_t out[64], const uint8_t key[32],

@@ -177,6 +177,86 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_expect(polymac_mac *ma
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_verify(polymac_mac *mac, const void *tag,
                                                                  size_t tag_size);
 
+/* ---- ChaCha20-Poly1305 (RFC 8439) in one call ---- */
+
+/*
+ * Never seal two messages with one key and iv: that reveals their XOR and allows forgeries. The
+ * library cannot notice. The output has the size of the input, and may overlap it.
+ */
+#define POLYMAC_AEAD_KEY_SIZE 32
+#define POLYMAC_AEAD_IV_SIZE 12
+#define POLYMAC_AEAD_TAG_SIZE 16
+#define POLYMAC_AEAD_MAX_TEXT_SIZE ((UINT64_C(1) << 38) - 64)
+
+/* On failure, writes nothing. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_seal(const void *key, size_t key_size,
+                                                           const void *iv, size_t iv_size,
+                                                           const void *aad, size_t aad_size,
+                                                           const void *plaintext, size_t size,
+                                                           void *ciphertext, void *tag,
+                                                           size_t tag_capacity);
+/* POLYMAC_ERR_MISMATCH fills the plaintext with zeros. Any other failure writes nothing. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_open(const void *key, size_t key_size,
+                                                           const void *iv, size_t iv_size,
+                                                           const void *aad, size_t aad_size,
+                                                           const void *ciphertext, size_t size,
+                                                           void *plaintext, const void *tag,
+                                                           size_t tag_size);
+
+/* ---- Streaming ChaCha20-Poly1305 ---- */
+
+/*
+ * Call init, set_key, then for each message set_iv, add_aad any number of times, and either
+ * encrypt any number of times and final, or decrypt any number of times and verify. End with wipe.
+ * Any other order is POLYMAC_ERR_ORDER. A rejected call leaves the state as it was, except that a
+ * message over the length limit can no longer be ended. Alignment to 64 bytes is a little faster.
+ */
+typedef union polymac_aead {
+    unsigned char opaque[10240];
+    uint64_t alignment;
+    void *pointer_alignment;
+} polymac_aead;
+
+/* The state must be new or wiped: init does not erase what it held. */
+POLYMAC_API void polymac_aead_init(polymac_aead *aead, polymac_backend ceiling);
+/* Erases every secret. The state is then as after init. */
+POLYMAC_API void polymac_aead_wipe(polymac_aead *aead);
+/* Copies into a new or wiped state. Both then have one nonce: publish output from only one. */
+POLYMAC_API void polymac_aead_copy(polymac_aead *to, const polymac_aead *from);
+POLYMAC_API polymac_backend polymac_aead_backend(const polymac_aead *aead);
+
+/* A key or an iv abandons a running message. An unused iv survives a new key. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_set_key(polymac_aead *aead,
+                                                                   const void *key,
+                                                                   size_t key_size);
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_set_iv(polymac_aead *aead,
+                                                                  const void *iv, size_t iv_size);
+
+/* Adds data that is authenticated but not encrypted. A message's first call uses up the iv. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_add_aad(polymac_aead *aead,
+                                                                   const void *aad, size_t size);
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_encrypt(polymac_aead *aead,
+                                                                   const void *plaintext,
+                                                                   size_t size, void *ciphertext);
+/* The plaintext may be forged. Do not act on it until verify has answered POLYMAC_OK. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_decrypt(polymac_aead *aead,
+                                                                   const void *ciphertext,
+                                                                   size_t size, void *plaintext);
+
+/* Ends the message and writes POLYMAC_AEAD_TAG_SIZE bytes. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_final(polymac_aead *aead, void *tag,
+                                                                 size_t tag_capacity);
+/* Ends the message and compares a whole tag in constant time. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_verify(polymac_aead *aead,
+                                                                  const void *tag, size_t tag_size);
+/*
+ * The same for the first 1 to 16 bytes of a tag. The protocol must fix the size: a forger who may
+ * choose it succeeds once in 256 tries.
+ */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_verify_truncated(polymac_aead *aead,
+                                                                            const void *tag,
+                                                                            size_t tag_size);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,243 @@
+/*
+ * RFC 8439, section 2.8. Block 0 of the keystream is the Poly1305 key and its pad, and the text
+ * takes the blocks from 1 on. The hash sees the AAD and the ciphertext, each padded with zeros to
+ * whole blocks, and then their lengths.
+ *
+ * A short message costs little but the fixed price of its calls to the two kernels. So block 0 is
+ * not computed until the first text arrives, when it shares a call with the text's first blocks,
+ * and short input to the hash is gathered for a single call.
+ */
+#include "cipher/aead_message.h"
+
+#include "cipher/xor.h"
+#include "util/bytes.h"
+#include "util/secret.h"
+
+enum {
+    BLOCK = PM_CHACHA20_BLOCK_SIZE,
+    HASH_BLOCK = PM_POLY1305_BLOCK_SIZE,
+    /* Long text goes in pieces, so that the second pass over each finds it in the L1 cache. */
+    PIECE_SIZE = 16384,
+    /* The last piece may be longer, which keeps the largest TLS record whole. */
+    MAX_PIECE_SIZE = PIECE_SIZE + 2048
+};
+
+_Static_assert(PM_AEAD_GATHER_SIZE % HASH_BLOCK == 0, "padding must not overflow the buffer");
+
+static void start(pm_aead_message *message)
+{
+    message->hash_is_keyed = false;
+    message->aad_size = 0;
+    message->text_size = 0;
+    message->keystream_next = 0;
+    message->keystream_end = 0;
+    message->keystream_dirty = 0;
+    message->gathered_size = 0;
+}
+
+void pm_aead_message_init(pm_aead_message *message, pm_features features)
+{
+    message->features = features;
+    pm_horner.init(&message->hash.base, &pm_poly1305_shape, features);
+    start(message);
+}
+
+/* Some callers duplicate a keyed state for every message, when nearly all of it is unused. */
+void pm_aead_message_copy(pm_aead_message *to, const pm_aead_message *from)
+{
+    if (from->hash_is_keyed) {
+        *to = *from;
+        return;
+    }
+    pm_aead_message_init(to, from->features);
+    memcpy(to->key, from->key, sizeof to->key);
+    memcpy(to->nonce, from->nonce, sizeof to->nonce);
+    memcpy(to->gathered, from->gathered, from->gathered_size);
+    to->gathered_size = from->gathered_size;
+    to->aad_size = from->aad_size;
+}
+
+void pm_aead_message_reset(pm_aead_message *message)
+{
+    if (message->hash_is_keyed) {
+        pm_horner.wipe(&message->hash.base);
+        pm_wipe(message->pad, sizeof message->pad);
+        pm_wipe(message->keystream, message->keystream_dirty);
+    }
+    start(message);
+}
+
+/* ---- The keystream ---- */
+
+static void buffer_keystream(pm_aead_message *message, uint32_t counter, size_t blocks, size_t skip)
+{
+    pm_chacha20_blocks(message->features, message->keystream, blocks, message->key, counter,
+                       message->nonce);
+    message->keystream_next = skip;
+    message->keystream_end = blocks * BLOCK;
+    if (message->keystream_dirty < message->keystream_end) {
+        message->keystream_dirty = message->keystream_end;
+    }
+}
+
+/* Along with block 0 come as many blocks as leave whole batches for the rest of the text. */
+static void key_hash(pm_aead_message *message, size_t text_size)
+{
+    size_t text_blocks = text_size / BLOCK + (text_size % BLOCK != 0);
+    size_t odd_blocks = text_blocks & (pm_chacha20_batch(message->features) - 1);
+    buffer_keystream(message, 0, 1 + odd_blocks, BLOCK);
+    pm_horner.set_key(&message->hash.base, message->keystream);
+    memcpy(message->pad, message->keystream + HASH_BLOCK, sizeof message->pad);
+    message->hash_is_keyed = true;
+}
+
+static uint32_t next_counter(const pm_aead_message *message)
+{
+    return (uint32_t)(1 + message->text_size / BLOCK);
+}
+
+/* Returns how much of the text the buffered keystream covered. */
+static size_t xor_buffered(pm_aead_message *message, uint8_t *out, const uint8_t *in, size_t size)
+{
+    size_t left = message->keystream_end - message->keystream_next;
+    size_t taken = size < left ? size : left;
+    pm_xor(out, in, message->keystream + message->keystream_next, taken);
+    message->keystream_next += taken;
+    message->text_size += taken;
+    return taken;
+}
+
+/*
+ * The kernel drops the rest of a block in which the text ends, as most messages end there too. If
+ * more text does come, that block is computed again, at the head of a batch for the buffer.
+ */
+static void xor_text(pm_aead_message *message, uint8_t *out, const uint8_t *in, size_t size)
+{
+    size_t batch = pm_chacha20_batch(message->features);
+    bool is_first = message->text_size == 0;
+    size_t done = xor_buffered(message, out, in, size);
+    if (done == size) {
+        return;
+    }
+    size_t offset = (size_t)(message->text_size % BLOCK);
+    if (offset != 0 || (!is_first && size - done < batch * BLOCK)) {
+        buffer_keystream(message, next_counter(message), batch, offset);
+        done += xor_buffered(message, out + done, in + done, size - done);
+        if (done == size) {
+            return;
+        }
+    }
+    pm_chacha20_xor(message->features, out + done, in + done, size - done, message->key,
+                    next_counter(message), message->nonce);
+    message->text_size += size - done;
+}
+
+/* ---- The hash ---- */
+
+static void gather(pm_aead_message *message, const uint8_t *data, size_t size)
+{
+    memcpy(message->gathered + message->gathered_size, data, size);
+    message->gathered_size += size;
+}
+
+static size_t missing_from_block(size_t size)
+{
+    return (0 - size) % HASH_BLOCK;
+}
+
+static void pad_gathered(pm_aead_message *message)
+{
+    memset(message->gathered + message->gathered_size, 0, HASH_BLOCK);
+    message->gathered_size += missing_from_block(message->gathered_size);
+}
+
+static void absorb_gathered(pm_aead_message *message)
+{
+    pm_horner.absorb(&message->hash.base, message->gathered, message->gathered_size);
+    message->gathered_size = 0;
+}
+
+static void hash(pm_aead_message *message, const uint8_t *data, size_t size)
+{
+    if (size <= PM_AEAD_GATHER_SIZE - message->gathered_size) {
+        gather(message, data, size);
+        return;
+    }
+    if (!message->hash_is_keyed) {
+        key_hash(message, 0);
+    }
+    size_t done = missing_from_block(message->gathered_size);
+    if (done != 0) {
+        gather(message, data, done);
+    }
+    if (message->gathered_size != 0) {
+        absorb_gathered(message);
+    }
+    if (size - done >= HASH_BLOCK) {
+        done += pm_horner.absorb(&message->hash.base, data + done, size - done);
+    }
+    if (done != size) {
+        gather(message, data + done, size - done);
+    }
+}
+
+/* ---- The two together ---- */
+
+static void crypt_and_hash(pm_aead_message *message, pm_direction direction, uint8_t *out,
+                           const uint8_t *in, size_t size)
+{
+    if (direction == PM_DECRYPT) {
+        hash(message, in, size);
+    }
+    xor_text(message, out, in, size);
+    if (direction == PM_ENCRYPT) {
+        hash(message, out, size);
+    }
+}
+
+void pm_aead_message_aad(pm_aead_message *message, const uint8_t *aad, size_t size)
+{
+    message->aad_size += size;
+    hash(message, aad, size);
+}
+
+void pm_aead_message_text(pm_aead_message *message, pm_direction direction, uint8_t *out,
+                          const uint8_t *in, size_t size)
+{
+    if (message->text_size == 0) {
+        pad_gathered(message);
+    }
+    if (!message->hash_is_keyed) {
+        key_hash(message, size);
+    }
+    while (size != 0) {
+        /* A piece uses up the buffered keystream and then whole batches. */
+        size_t buffered = message->keystream_end - message->keystream_next;
+        size_t piece = size <= MAX_PIECE_SIZE ? size : buffered + PIECE_SIZE;
+        crypt_and_hash(message, direction, out, in, piece);
+        out += piece;
+        in += piece;
+        size -= piece;
+    }
+}
+
+void pm_aead_message_finish(pm_aead_message *message, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
+{
+    if (!message->hash_is_keyed) {
+        key_hash(message, 0);
+    }
+    pad_gathered(message);
+    uint8_t *lengths = message->gathered + message->gathered_size;
+    pm_store_le64(lengths, message->aad_size);
+    pm_store_le64(lengths + 8, message->text_size);
+    message->gathered_size += HASH_BLOCK;
+    absorb_gathered(message);
+
+    uint64_t hashed = message->aad_size + missing_from_block((size_t)message->aad_size) +
+                      message->text_size + missing_from_block((size_t)message->text_size) +
+                      HASH_BLOCK;
+    uint8_t *no_tail = lengths + HASH_BLOCK;
+    memset(no_tail, 0, PM_TAIL_PADDING);
+    pm_horner.finish(&message->hash.base, no_tail, 0, hashed, message->pad, tag);
+    pm_aead_message_reset(message);
+}
