@@ -11,6 +11,8 @@ static const char *reason_text(unsigned reason)
         return "invalid parameter";
     case PMP_R_UNSUPPORTED:
         return "not supported";
+    case PMP_R_NO_TAG:
+        return "tag not set";
     default:
         return polymac_status_text((polymac_status)reason);
     }

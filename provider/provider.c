@@ -1,4 +1,5 @@
 /* The module's entry point. All state belongs to one load, since a process can have several. */
+#include "cipher.h"
 #include "error.h"
 #include "mac_table.h"
 #include "options.h"
@@ -58,6 +59,8 @@ static const OSSL_ALGORITHM *query_operation(void *provctx, int operation, int *
     switch (operation) {
     case OSSL_OP_MAC:
         return self->macs.algorithms;
+    case OSSL_OP_CIPHER:
+        return self->options.replace ? pmp_ciphers : NULL;
     default:
         return NULL;
     }
