@@ -1,0 +1,5 @@
+if(TARGET polymac)
+    foreach(script mac errors options module examples packages)
+        polymac_add_prove_test(cli_${script} ${script}.t)
+    endforeach()
+endif()
