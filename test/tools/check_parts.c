@@ -1,0 +1,105 @@
+/* What polymac-check says about machines other than this one, and about wrong answers. */
+#define _POSIX_C_SOURCE 200809L /* fmemopen */
+
+#include "check.h"
+#include "support/unit.h"
+
+#include <openssl/evp.h>
+#include <string.h>
+
+static const findings content = {
+    .backend = POLYMAC_BACKEND_AVX2,
+    .best_backend = POLYMAC_BACKEND_AVX2,
+    .preferred = true,
+    .speed = {1.5, 0.97},
+};
+
+static const char *advice_for(const findings *found)
+{
+    static char text[2048];
+    memset(text, 0, sizeof text);
+    FILE *out = fmemopen(text, sizeof text - 1, "w");
+    assert_non_null(out);
+    advise(out, found);
+    assert_int_equal(fclose(out), 0);
+    return text;
+}
+
+static bool mentions(const findings *found, const char *words)
+{
+    return strstr(advice_for(found), words) != NULL;
+}
+
+static void a_win_or_a_tie_needs_no_advice(void **state)
+{
+    (void)state;
+    assert_string_equal(advice_for(&content), "");
+}
+
+static void the_slower_algorithm_is_named(void **state)
+{
+    (void)state;
+    findings found = content;
+    found.speed[SUBJECT_CIPHER] = 0.8;
+    assert_true(mentions(&found, "ChaCha20-Poly1305 is slower"));
+    assert_true(mentions(&found, "`replace = no`"));
+    assert_false(mentions(&found, "POLY1305 is slower"));
+}
+
+static void ifma_is_offered_until_it_is_in_use(void **state)
+{
+    (void)state;
+    findings found = content;
+    found.best_backend = POLYMAC_BACKEND_AVX512;
+    assert_true(mentions(&found, "AVX-512 IFMA"));
+    assert_true(mentions(&found, "`POLYMAC_BACKEND=avx512 polymac-check`"));
+    assert_true(mentions(&found, "`backend = avx512`"));
+    found.backend = POLYMAC_BACKEND_AVX512;
+    assert_string_equal(advice_for(&found), "");
+}
+
+static void a_low_ceiling_is_pointed_out(void **state)
+{
+    (void)state;
+    findings found = content;
+    found.backend = POLYMAC_BACKEND_PORTABLE;
+    assert_true(mentions(&found, "`backend = avx2`"));
+    assert_false(mentions(&found, "AVX-512"));
+}
+
+static void winning_by_order_is_pointed_out(void **state)
+{
+    (void)state;
+    findings found = content;
+    found.preferred = false;
+    assert_true(mentions(&found, "listed first"));
+}
+
+/* AES-256-GCM takes the same key, nonce and tag sizes, so it stands in for a faulty cipher. */
+static void wrong_answers_are_caught(void **state)
+{
+    (void)state;
+    subject right;
+    subject wrong = {.cipher = EVP_CIPHER_CTX_new()};
+    assert_true(subject_open(&right, SUBJECT_CIPHER, NULL, "provider=default"));
+    assert_true(EVP_EncryptInit_ex2(wrong.cipher, EVP_aes_256_gcm(), NULL, NULL, NULL));
+    assert_true(trial_known_answer(&right));
+    assert_false(trial_known_answer(&wrong));
+    assert_true(trial_agreement(&wrong, &wrong));
+    assert_false(trial_agreement(&wrong, &right));
+    subject_close(&right);
+    subject_close(&wrong);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_win_or_a_tie_needs_no_advice),
+        cmocka_unit_test(the_slower_algorithm_is_named),
+        cmocka_unit_test(ifma_is_offered_until_it_is_in_use),
+        cmocka_unit_test(a_low_ceiling_is_pointed_out),
+        cmocka_unit_test(winning_by_order_is_pointed_out),
+        cmocka_unit_test(wrong_answers_are_caught),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,104 @@
+#!/usr/bin/env perl
+# Where polymac-config cannot merge safely, it says why and prints nothing.
+use v5.26;
+use warnings;
+use feature 'signatures';
+no warnings 'experimental::signatures';
+
+use Test::More;
+use Polymac::Test qw(build_dir temp_file write_file run);
+
+my $TOOL = build_dir() . '/polymac-config';
+
+sub fails ($title, $reason, $command, %how) {
+    my $result = run($command, %how);
+    is_deeply [$result->@{qw(status out)}], [1, q{}], "$title: fails and prints nothing";
+    return like $result->{err}, qr/\Apolymac-config: .*$reason.*\n\z/, "$title: says why";
+}
+
+sub refuses ($title, $reason, $text) {
+    return fails($title, $reason, [$TOOL, temp_file($text)]);
+}
+
+sub with_algorithms ($line)  { return "openssl_conf = i\n[i]\nalg_section = a\n[a]\n$line\n" }
+sub with_providers  ($lines) { return "openssl_conf = i\n[i]\nproviders = p\n[p]\n$lines\n" }
+
+for my $query (
+    'fips=yes', 'fips',           '?fips=yes', '"FIPS = \'yes\'"',
+    'fips!=no', 'a=no, fips=yes', "fi\\\nps=yes"
+    )
+{
+    refuses(
+        $query =~ s/\n//r,
+        qr/line 5: .*FIPS site/,
+        with_algorithms("default_properties = $query")
+    );
+}
+my $FIPS = with_algorithms('default_properties = fips=yes');
+my $loop = temp_file();
+write_file($loop, ".include $loop\n");
+
+for my $case (
+    ['fips_mode', 'FIPS site', with_algorithms('fips_mode = yes')],
+    [
+        'FIPS through a variable',
+        'FIPS site', "q = fips=yes\n" . with_algorithms('default_properties = $q')
+    ],
+    ['FIPS in an include',   'FIPS site', '.include ' . temp_file($FIPS)],
+    ['FIPS in capitals',     'FIPS site', uc $FIPS],
+    ['FIPS with CRLF',       'FIPS site', $FIPS =~ s/\n/\r\n/gr],
+    ['FIPS for one program', 'FIPS site', $FIPS =~ s/openssl_conf/nodejs_conf/r],
+    ['the fips provider',    'FIPS site', with_providers('fips = f')],
+    ['the fips identity',    'FIPS site', with_providers("x = f\n[f]\nidentity = fips")],
+    ['the fips module',      'FIPS site', with_providers("x = f\n[f]\nmodule = /opt/fips.so")],
+    [
+        'another preference',
+        'only one provider',
+        with_algorithms('default_properties = ?provider=tpm2')
+    ],
+    [
+        'a demand for polymac',
+        'change it to', with_algorithms('default_properties = provider=polymac')
+    ],
+    ['another demand', 'demands x.y=z',  with_algorithms('default_properties = x.y=z')],
+    ['a broken query', 'property query', with_algorithms('default_properties = a=no,')],
+    [
+        'an empty query in an include',
+        'would hide', '.include ' . temp_file(with_algorithms('default_properties ='))
+    ],
+    [
+        'no default provider', 'activates base but not',
+        with_providers("base = b\n[b]\nactivate = 1")
+    ],
+    ['activate = 0',     'versions disagree',     with_providers("default = d\n[d]\nactivate = 0")],
+    ['a shared section', 'would activate legacy', with_providers("default = d\nlegacy = d\n[d]")],
+    ['a provider twice',  'listed twice',     with_providers("default = d\n2.default = d\n[d]")],
+    ['two lists',         'more than one',    with_providers("[i]\nproviders.more = p")],
+    ['a missing section', 'no section \[d\]', with_providers('default = d')],
+    [
+        'a changed variable',
+        'not meant', "providers = 1\nopenssl_conf = i\n[i]\n[x]\ny = \$i::providers\n"
+    ],
+    ['a relative include',    'working directory',      ".include no-such-file.cnf\n"],
+    ['abspath',               'abspath forbids',        ".pragma abspath:on\n.include .\n"],
+    ['an include loop',       'without end',            ".include $loop\n"],
+    ['a stray line',          'line 2: .*NAME = VALUE', "# ok\nhello world\n"],
+    ['an open header',        'section header',         "[req\n"],
+    ['an unset variable',     'has no value',           "a = \$b\n"],
+    ['an open variable',      'not closed',             "b = 1\na = \${b\n"],
+    ['a no-break space',      'outside ASCII',          "a\xc2\xa0= 1\n"],
+    ['UTF-16',                'UTF-16',                 "\xff\xfe#\0\n\0"],
+    ['bare carriage returns', 'carriage return',        "# a\r$FIPS" =~ tr/\n/\r/r],
+    )
+{
+    refuses($case->@*);
+}
+
+my $empty = temp_file();
+fails('a system in FIPS mode', 'FIPS site', [$TOOL, $empty], env => {OPENSSL_FORCE_FIPS_MODE => 1});
+fails('a missing file',        'cannot read',   [$TOOL, "$empty.none"]);
+fails('a folder',              'is a folder',   [$TOOL, build_dir()]);
+fails('a missing module',      'is not a file', [$TOOL, '--module', "$empty.none", $empty]);
+fails('output over the input', 'itself',        ['sh', '-c', '"$0" "$1" >> "$1"', $TOOL, $empty]);
+
+done_testing;
