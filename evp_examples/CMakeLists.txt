@@ -5,3 +5,7 @@ foreach(source IN LISTS examples)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE OpenSSL::Crypto)
 endforeach()
+
+add_subdirectory(boringssl)
+add_subdirectory(library)
+add_subdirectory(udp)
