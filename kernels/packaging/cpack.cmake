@@ -20,7 +20,8 @@ set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_PACKAGE_FILE_NAME polymac-${PROJECT_VERSION})
 string(REGEX REPLACE "[][+.*?^$()|\\]" "\\\\\\0" source_pattern ${PROJECT_SOURCE_DIR})
 string(REGEX REPLACE "[][+.*?^$()|\\]" "\\\\\\0" binary_pattern ${PROJECT_BINARY_DIR})
-set(CPACK_SOURCE_IGNORE_FILES "^${source_pattern}/(\\.git|build[^/]*)(/|$)" "^${binary_pattern}(/|$)"
+set(CPACK_SOURCE_IGNORE_FILES
+    "^${source_pattern}/(\\.git|build[^/]*)(/|$)" "^${binary_pattern}(/|$)"
     "/_CPack_Packages(/|$)" "\\.(deb|tar\\.gz)$")
 
 include(CPack)

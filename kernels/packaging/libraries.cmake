@@ -4,7 +4,8 @@ target_compile_definitions(polymac_core PRIVATE POLYMAC_BUILDING_SHARED)
 include(CheckCCompilerFlag)
 check_c_compiler_flag(-fno-semantic-interposition POLYMAC_HAS_NO_INTERPOSITION)
 if(POLYMAC_HAS_NO_INTERPOSITION)
-    target_compile_options(polymac_core PRIVATE $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
+    target_compile_options(polymac_core
+                           PRIVATE $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
 endif()
 
 function(polymac_add_library target type export_name)
