@@ -212,7 +212,7 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_open(const void *key, size
  * message over the length limit can no longer be ended. Alignment to 64 bytes is a little faster.
  */
 typedef union polymac_aead {
-    unsigned char opaque[10240];
+    unsigned char opaque[12288];
     uint64_t alignment;
     void *pointer_alignment;
 } polymac_aead;
