@@ -4,12 +4,6 @@
 
 _Static_assert(sizeof(pm_horner_state) <= PM_MAX_HASH_STATE, "the state is too large");
 
-enum {
-    /* The vector loop needs an update of this size, and this many such bytes to repay its table. */
-    VECTOR_UPDATE = 384,
-    VECTOR_TOTAL = 800
-};
-
 extern const pm_prime pm_prime1305_clamped;
 const pm_hash_shape pm_poly1305_shape = {.prime = &pm_prime1305_clamped};
 
@@ -66,11 +60,8 @@ static void grow_table(pm_horner_state *state, const pm_horner_kernels *vector)
 static PM_NOINLINE size_t absorb_long(pm_horner_state *state, const uint8_t *data, size_t size)
 {
     const pm_horner_kernels *vector = &state->powers.kernels->horner;
-    if (vector->absorb == NULL || size < vector->least_size) {
-        return size;
-    }
     state->seen += size;
-    if (state->seen < VECTOR_TOTAL) {
+    if (state->seen < vector->repaid_from) {
         return size;
     }
     grow_table(state, vector);
@@ -82,7 +73,8 @@ static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
 {
     pm_horner_state *state = inside(base);
     const pm_kernels *kernels = state->powers.kernels;
-    size_t left = size < VECTOR_UPDATE ? size : absorb_long(state, data, size);
+    bool is_long = size >= kernels->horner.least_size && kernels->horner.absorb != NULL;
+    size_t left = is_long ? absorb_long(state, data, size) : size;
     return size - pm_powers_horner(&state->powers, kernels->marked, kernels->wide_marked, &state->h,
                                    data + size - left, left);
 }

@@ -28,7 +28,8 @@ typedef struct pm_horner_kernels {
     size_t group_size;
     size_t max_groups;
     size_t group_span; /* the bytes of message that a group covers */
-    size_t least_size; /* absorb needs this much data */
+    size_t least_size;  /* absorb takes no less data, and would not pay for less */
+    size_t repaid_from; /* so many bytes under one key repay the table */
     /* Writes the first group, from r to r^4. */
     void (*seed)(uint8_t *table, const pm_element *powers);
     /* Appends groups at `to`, at least one, and no more than there are. */

@@ -2,7 +2,7 @@ package Gen::Lanes;
 
 # Unsigned 64-bit lanes with tracked bounds: one in C, several in a vector register. Nothing here
 # may wrap round, and generation stops where it could. A subclass emits the operations, through
-# `_operation`, `_constant` and its loads and stores.
+# `operation`, `literal` and its loads and stores.
 
 use v5.26;
 use warnings;
@@ -24,13 +24,13 @@ sub _bounded ( $value, $max ) {
 }
 
 sub constant ( $self, $number ) {
-    return _bounded( $self->_constant( big($number) ), big($number) );
+    return _bounded( $self->literal( big($number) ), big($number) );
 }
 
 # Either may be undef, for zero.
 sub add ( $self, $x, $y ) {
     return $x // $y if !$x || !$y;
-    return _bounded( $self->_operation( 'add', $x, $y ), $x->{max} + $y->{max} );
+    return _bounded( $self->operation( 'add', $x, $y ), $x->{max} + $y->{max} );
 }
 
 sub multiply ( $self, $x, $y ) {
@@ -40,30 +40,30 @@ sub multiply ( $self, $x, $y ) {
 
 # The same for the low 32 bits of x, whatever is above them.
 sub multiply_word ( $self, $x, $y ) {
-    return _bounded( $self->_operation( 'multiply', $x, $y ),
+    return _bounded( $self->operation( 'multiply', $x, $y ),
         smaller( $x->{max}, ones(32) ) * require_bits( 'a factor', $y->{max}, 32 ) );
 }
 
 sub down ( $self, $x, $bits ) {
     return $x if !$bits;
-    return _bounded( $self->_operation( 'down', $x, $bits ), shifted_down( $x->{max}, $bits ) );
+    return _bounded( $self->operation( 'down', $x, $bits ), shifted_down( $x->{max}, $bits ) );
 }
 
 sub up ( $self, $x, $bits ) {
     return $x if !$bits;
-    return _bounded( $self->_operation( 'up', $x, $bits ), $x->{max} * power_of_two($bits) );
+    return _bounded( $self->operation( 'up', $x, $bits ), $x->{max} * power_of_two($bits) );
 }
 
 # x * 2^bits mod 2^64.
 sub up_wrapping ( $self, $x, $bits ) {
     return $self->up( $x, $bits ) if $x->{max} <= ones( 64 - $bits );
-    return _bounded( $self->_operation( 'up', $x, $bits ), ones(64) - ones($bits) );
+    return _bounded( $self->operation( 'up', $x, $bits ), ones(64) - ones($bits) );
 }
 
 # x mod 2^bits.
 sub low ( $self, $x, $bits ) {
     return $x if $x->{max} <= ones($bits);
-    return _bounded( $self->_operation( 'and', $x, $self->constant( ones($bits) ) ), ones($bits) );
+    return _bounded( $self->operation( 'and', $x, $self->constant( ones($bits) ) ), ones($bits) );
 }
 
 sub scaled ( $self, $x, $factor ) {

@@ -12,8 +12,8 @@ use POSIX      qw(ceil);
 use Gen::Bound qw(big ones power_of_two);
 
 # block: bytes in a block. Keys and tags have as many, unless `size` says otherwise.
-# key_bits, digest_bits: where fewer than all bits count. brw: also emit the BRW kernels.
-# clamp: also emit a variant whose keys are masked with this. ifma: also emit AVX-512 kernels.
+# key_bits, digest_bits: where fewer than all bits count. brw: also emit BRW and AVX-512.
+# clamp: also emit a variant whose keys are masked with this.
 #<<<
 my @ROWS = (
     { name => '1271', bits => 127, c => 1, block => 15, brw => 1,

@@ -13,7 +13,7 @@ use experimental qw(signatures);
 use parent qw(Gen::Field);
 
 use Carp       qw(confess);
-use List::Util qw(any first);
+use List::Util qw(any first max);
 
 use Gen::Bound qw(ones shifted_down smaller require_at_most);
 use Gen::Prime;
@@ -94,7 +94,7 @@ sub load ( $self, $address, $max = $self->{prime}{element_max} ) {
 }
 
 sub add ( $self, $x, $y ) {
-    return [ map { $self->{lanes}->add( $x->[$_], $y->[$_] ) } $self->indices ];
+    return [ map { $self->{lanes}->add( $x->[$_], $y->[$_] ) } 0 .. max( $#{$x}, $#{$y} ) ];
 }
 
 # Moves what limb i holds beyond its width to the next. The last wraps round, since 2^bits = c.
@@ -145,6 +145,11 @@ sub home_of ( $self, $position, $limb = undef ) {
     return $limb, $factor << $position - $self->position($limb);
 }
 
+sub add_product ( $self, $sum, $k, $x, $y ) {
+    $sum->[$k] = $self->{lanes}->add( $sum->[$k], $self->{lanes}->multiply( $x, $y ) );
+    return;
+}
+
 sub multiply ( $self, $x, $y, $addend = undef ) {
     my $lanes = $self->{lanes};
     my @sum   = @{ $addend // [] };
@@ -155,7 +160,7 @@ sub multiply ( $self, $x, $y, $addend = undef ) {
             my ( $k, $factor ) = $self->home_of( $self->position($i) + $self->position($j),
                 ( $i + $j ) % $self->count );
             $scaled{$factor} //= $lanes->scaled( $y->[$j], $factor );
-            $sum[$k] = $lanes->add( $sum[$k], $lanes->multiply( $x->[$i], $scaled{$factor} ) );
+            $self->add_product( \@sum, $k, $x->[$i], $scaled{$factor} );
         }
     }
     return \@sum;
@@ -177,15 +182,17 @@ sub add_shifted ( $self, $addend, $x, $bits, @pattern ) {
     return \@sum;
 }
 
+# A plain block plus its mark.
+sub marked ( $self, $x ) {
+    my ( $k, $mark ) = $self->home_of( 8 * $self->{prime}{block} );
+    return $self->add( $x, [ (undef) x $k, $self->{lanes}->constant($mark) ] );
+}
+
 # ---- For one lane ----
 
 sub block ( $self, $address, $marked = 0 ) {
-    my $size  = $self->{prime}{block};
-    my $limbs = $self->from_bits( $self->{lanes}->block_reader( $address, $size ) );
-    return $limbs if !$marked;
-    my ( $k, $mark ) = $self->home_of( 8 * $size );
-    $limbs->[$k] = $self->{lanes}->add( $limbs->[$k], $self->{lanes}->constant($mark) );
-    return $limbs;
+    my $plain = $self->from_bits( $self->{lanes}->block_reader( $address, $self->{prime}{block} ) );
+    return $marked ? $self->marked($plain) : $plain;
 }
 
 # The 64-bit words of tight limbs, which do not overlap.

@@ -15,8 +15,13 @@ sub size ($self) {
     return $self->count * $self->{lanes}->size;
 }
 
+# The same field, with its stored limbs so many bytes apart.
+sub with_limb_spacing ( $self, $bytes ) {
+    return bless { %{$self}, spacing => $bytes }, ref $self;
+}
+
 sub _limb_at ( $self, $address, $i ) {
-    return $address->plus( $i * $self->{lanes}->size );
+    return $address->plus( $i * ( $self->{spacing} // $self->{lanes}->size ) );
 }
 
 # Bounds are those of `reduce` unless given. Limbs without one are not kept.
@@ -38,17 +43,22 @@ sub broadcast_limbs ( $self, $address, $bounds = [ $self->part_bounds ] ) {
             $self->indices ];
 }
 
-# One lane of stored limbs, as an element of a Gen::Field::Words.
-sub lane_as_words ( $self, $scalar, $address, $lane ) {
+# One lane of stored limbs, or the sum of several, as an element of a Gen::Field::Words.
+sub lane_as_words ( $self, $scalar, $address, @lanes ) {
     my @bounds = $self->part_bounds;
-    return $scalar->from_limbs( $address->plus( 8 * $lane ),
-        $self->{lanes}->size, map { [ $self->position($_), $bounds[$_] ] } $self->indices );
+    my @limbs;
+    for my $i ( $self->indices ) {
+        my @terms = map { $self->_limb_at( $address, $i )->plus( 8 * $_ ) } @lanes;
+        push @limbs, [ $self->position($i), $bounds[$i], @terms ];
+    }
+    return $scalar->from_limbs(@limbs);
 }
 
 # The pm_element at each address, or zero for undef, lane by lane.
 sub gather ( $self, @addresses ) {
     my $max   = $self->{prime}{element_max};
-    my @lanes = map { $_ && $self->load_words( $_, $max ) } @addresses;
+    my %words_at;
+    my @lanes = map { $_ && ( $words_at{$_} //= $self->load_words( $_, $max ) ) } @addresses;
     my ($any) = grep { defined } @lanes;
     my @words;
     for my $at ( 0 .. $#{$any} ) {

@@ -51,15 +51,16 @@ sub block ( $self, $address, $marked = 0 ) {
     return $marked ? $words->add( $plain, $words->constant( power_of_two( 8 * $size ) ) ) : $plain;
 }
 
-# The element whose limbs a vector kernel left `spacing` bytes apart: [bit position, bound], ...
-sub from_limbs ( $self, $address, $spacing, @limbs ) {
-    return $self->{words}->assemble(
-        map {
-            [   $self->{r}->load( 'gpr', $address->plus( $spacing * $_ ), max => $limbs[$_][1] ),
-                $limbs[$_][0]
-            ]
-        } 0 .. $#limbs
-    );
+# The element whose limbs a vector kernel left in memory: [bit position, bound, addresses to add].
+sub from_limbs ( $self, @limbs ) {
+    my @parts;
+    for my $limb (@limbs) {
+        my ( $position, $max, @addresses ) = @{$limb};
+        my ( $sum, @terms ) = map { $self->{r}->load( 'gpr', $_, max => $max ) } @addresses;
+        $sum = $self->{words}->word_add( $sum, $_ ) for @terms;
+        push @parts, [ $sum, $position ];
+    }
+    return $self->{words}->assemble(@parts);
 }
 
 sub times_power_of_two ( $self, $x, $bits ) {

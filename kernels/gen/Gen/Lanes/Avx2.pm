@@ -24,11 +24,11 @@ sub size ($self) {
     return 8 * $self->count;
 }
 
-sub _constant ( $self, $number ) {
+sub literal ( $self, $number ) {
     return $self->{r}->vector_constant( '.quad', hex_of($number) );
 }
 
-sub _operation ( $self, $name, @operands ) {
+sub operation ( $self, $name, @operands ) {
     return $self->{r}->compute( $MNEMONICS{$name}, @operands );
 }
 
@@ -92,13 +92,13 @@ sub shuffle_bytes ( $self, $x, @order ) {
 
 # Sixteen bytes from each address, in the two halves. The second address is the higher one, by 16
 # or more, so two whole loads stay between them.
-sub halves ( $self, $low, $high ) {
+sub chunks ( $self, $low, $high ) {
     return $self->{r}
         ->compute( 'vpblendd', $self->load($low), $self->load( $high->plus(-16) ), 0xf0 );
 }
 
 # The same for any two addresses.
-sub near_halves ( $self, $low, $high ) {
+sub near_chunks ( $self, $low, $high ) {
     my $r = $self->{r};
     my @halves = map { $r->load( 'vec', $_, loader => 'vbroadcasti128' ) } $low, $high;
     return $r->compute( 'vpblendd', @halves, 0xf0 );
@@ -120,8 +120,10 @@ sub block_reader ( $self, $addresses, $size, %options ) {
     my ( %chunks, %windows );
     my $window = sub ($word) {
         my $at    = 16 * int( $word / 4 ) - $skip;
+        my @from  = map { $_->plus($at) } @{$addresses};
+        my @even  = map { 2 * $_ } 0 .. @from / 2 - 1;
         my $pairs = $chunks{$at} //=
-            [ map { $self->halves( map { $_->plus($at) } @{$addresses}[ $_, $_ + 2 ] ) } 0, 1 ];
+            [ $self->chunks( @from[@even] ), $self->chunks( @from[ map { $_ + 1 } @even ] ) ];
         return $word % 4 == 1
             ? $self->{r}->compute( 'vshufps', @{$pairs}, 0x99 )
             : $self->{r}->compute( $word % 4 ? 'vpunpckhqdq' : 'vpunpcklqdq', @{$pairs} );

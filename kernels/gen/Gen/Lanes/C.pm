@@ -19,11 +19,11 @@ my %FORMATS = (
     up       => '%s << %s',
 );
 
-sub _constant ( $self, $number ) {
+sub literal ( $self, $number ) {
     return { name => 'UINT64_C(' . hex_of($number) . ')' };
 }
 
-sub _operation ( $self, $name, @operands ) {
+sub operation ( $self, $name, @operands ) {
     return $self->{r}->define( sprintf $FORMATS{$name}, map { ref ? $_->{name} : $_ } @operands );
 }
 

@@ -118,7 +118,7 @@ sub _paired_words ( $self, $lanes, $data ) {
 
     my $half  = $bits / 4;
     my @order = map { ( @{$_}, (128) x ( 8 - @{$_} ) ) } [ 0 .. $half - 1 ], [ $half .. $size - 1 ];
-    my $pairs = $lanes->shuffle_bytes( $lanes->near_halves( $data, $data->plus($size) ), @order );
+    my $pairs = $lanes->shuffle_bytes( $lanes->near_chunks( $data, $data->plus($size) ), @order );
     return $bits == 32 ? $pairs : $lanes->low( $pairs, $bits ), $lanes->down( $pairs, $bits );
 }
 
@@ -255,7 +255,8 @@ sub emit ( $self, $file, $prefix ) {
     my %members = (
         absorb      => $absorb,
         group_span  => 4 * $self->{step},
-        least_size  => 2 * $self->{step} - $self->{prime}{block},
+        least_size  => 384,
+        repaid_from => 800,
         max_groups  => $self->{groups},
         header_size => $self->{row},
         group_size  => $self->{group},

@@ -1,86 +1,85 @@
 package Gen::Unit::Chacha20;
 
-# ChaCha20 (RFC 8439) in vector registers.
+# The ChaCha20 kernels. kernels/cipher/chacha20.c chooses among them.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use Gen::Field::Words;
+use Gen::Loop::Chacha;
+use Gen::Prime;
 use Gen::X86::File;
 
-my @SIGMA = qw(0x61707865 0x3320646e 0x79622d32 0x6b206574);
+my @INPUT = ( 'const uint8_t *key', 'uint32_t *position' );
+my @TEXT  = ( 'uint8_t *out', 'const uint8_t *data', 'size_t size' );
 
-sub _rotate ( $r, $x, $bits ) {
-    if ( $bits % 8 == 0 ) {
-        my @order = map { $_ - $_ % 4 + ( $_ - $bits / 8 ) % 4 } 0 .. 15;
-        return $r->compute( 'vpshufb', $x, $r->vector_constant( '.byte', @order ) );
-    }
-    return $r->compute(
-        'vpor',
-        $r->compute( 'vpslld', $x, $bits ),
-        $r->compute( 'vpsrld', $x, 32 - $bits )
+sub _keystream ( $file, $name, $kind, $body ) {
+    return $file->routine(
+        "pm_chacha20_$name",
+        [ 'uint8_t *out', @INPUT ],
+        sub ($r) { $body->( Gen::Loop::Chacha->new( $r, $kind ) ) },
+        vector => $kind
     );
 }
 
-# Quarter rounds on several [a, b, c, d] at once, step by step, since each is one long chain.
-sub _quarter_rounds ( $r, @quarters ) {
-    for my $step ( [ 0, 1, 3, 16 ], [ 2, 3, 1, 12 ], [ 0, 1, 3, 8 ], [ 2, 3, 1, 7 ] ) {
-        my ( $sum, $addend, $mixed, $bits ) = @{$step};
-        $_->[$sum]   = $r->compute( 'vpaddd', @{$_}[ $sum, $addend ] ) for @quarters;
-        $_->[$mixed] = $r->compute( 'vpxor', @{$_}[ $mixed, $sum ] ) for @quarters;
-        $_->[$mixed] = _rotate( $r, $_->[$mixed], $bits ) for @quarters;
-    }
-    return;
-}
-
-# A double round on states held as four rows. Row b is the last to be ready, so it stays put and
-# the others turn to line up the diagonals.
-sub _double_round_on_rows ( $r, @states ) {
-    for my $turns ( [ 0x93, 0x39, 0x4e ], [ 0x39, 0x93, 0x4e ] ) {
-        _quarter_rounds( $r, @states );
-        for my $state (@states) {
-            my @turn = @{$turns};
-            $state->[$_] = $r->compute( 'vpshufd', $state->[$_], shift @turn ) for 0, 2, 3;
+sub _xor_batches ( $r, $kind, %beside ) {
+    my $chacha = Gen::Loop::Chacha->new( $r, $kind );
+    return $r->for_each_run(
+        $chacha->batch_size,
+        sub {
+            $chacha->columns( 1, %beside );
+            $r->control( 'add', 'out', $chacha->batch_size );
         }
-    }
-    return;
+    );
 }
 
-sub _one_block ($r) {
-    my $start = sub {
-        return $r->vector_constant( '.long', @SIGMA ),
-            map { $r->load( 'vec', $r->at( @{$_} ) ) } [ 'key', 0 ], [ 'key', 16 ], ['position'];
+# Encrypts whole batches while the scalar unit runs Poly1305 over as many bytes at `hashed`: two
+# blocks before the rounds, and three with each double round. So a batch has been read before any
+# of it is written. The arguments are too many for registers: `powers` is r, then h, then `position`.
+sub _stitched ($r) {
+    my $f = Gen::Field::Words->new( $r, Gen::Prime->named('1305')->clamped );
+    my $h;
+    my $hash = sub (@offsets) {
+        return sub {
+            my $x = $f->current($h);
+            $x = $f->reduce( $f->times_key( $f->add( $x, $f->block( $r->at( 'hashed', $_ ), 1 ) ) ) ) for @offsets;
+            $f->assign( $h, $x );
+        };
     };
-    my @rows;
-    $r->block( sub { @rows = map { $r->variable($_) } $start->() } );
-    $r->repeat(
-        $r->counter( 'rounds', 10 ),
-        {},
+    my $home = $r->at( 'powers', Gen::Prime::element_size() );
+    $r->alias( 'position', $home->plus( Gen::Prime::element_size() ) );
+    $r->block( sub { $h = $f->hold( $f->load($home) ) } );
+    my $chacha = Gen::Loop::Chacha->new( $r, 'ymm' );
+    $r->for_each_run(
+        $chacha->batch_size,
         sub {
-            $r->block(
-                sub {
-                    my @state = map { $r->current($_) } @rows;
-                    _double_round_on_rows( $r, \@state );
-                    $r->assign( $rows[$_], $state[$_] ) for 0 .. 3;
-                }
-            );
+            $chacha->columns( 1, first => $hash->( 0, 16 ), round => $hash->( 32, 48, 64 ), advance => { hashed => 48 } );
+            $r->control( 'add', 'out',    $chacha->batch_size );
+            $r->control( 'add', 'hashed', 32 );
         }
     );
-    $r->block(
-        sub {
-            my @start = $start->();
-            my @sums  = map { $r->compute( 'vpaddd', $r->take( $rows[$_] ), $start[$_] ) } 0 .. 3;
-            $r->store( $r->at( 'out', 16 * $_ ), $sums[$_] ) for 0 .. 3;
-        }
-    );
-    return;
+    return $r->block( sub { $f->store( $home, $f->take($h) ) } );
 }
 
 sub generate () {
     my $file = Gen::X86::File->new;
-    $file->routine( 'pm_chacha20_block_avx',
-        [ 'uint8_t *out', 'const uint8_t *key', 'const uint32_t *position' ],
-        \&_one_block, vector => 'xmm' );
+    _keystream( $file, 'avx2_1', 'xmm', sub ($chacha) { $chacha->rows(1) } );
+    for my $count ( 1 .. 3 ) {
+        _keystream( $file, 'avx2_' . 2 * $count, 'ymm', sub ($chacha) { $chacha->rows($count) } );
+    }
+    _keystream( $file, 'avx2_8',    'ymm', sub ($chacha) { $chacha->columns(0) } );
+    _keystream( $file, 'avx512_4',  'zmm', sub ($chacha) { $chacha->rows(1) } );
+    _keystream( $file, 'avx512_8',  'zmm', sub ($chacha) { $chacha->rows(2) } );
+    _keystream( $file, 'avx512_16', 'zmm', sub ($chacha) { $chacha->columns(0) } );
+
+    my %kinds = ( avx2 => 'ymm', avx512 => 'zmm' );
+    for my $name ( sort keys %kinds ) {
+        $file->routine( "pm_chacha20_${name}_xor", [ @TEXT, @INPUT ],
+            sub ($r) { _xor_batches( $r, $kinds{$name} ); $r->result('size') }, vector => $kinds{$name} );
+    }
+    $file->routine( 'pm_chacha20_avx2_stitched', [ @TEXT, $INPUT[0], 'const uint8_t *hashed', 'void *powers' ],
+        \&_stitched, vector => 'ymm' );
     return $file->files('chacha20');
 }
 

@@ -10,12 +10,14 @@ use POSIX qw(ceil);
 
 use Gen::Bound qw(power_of_two shifted_down hex_of);
 use Gen::C::File;
+use Gen::Field::Ifma;
 use Gen::Field::Limbs;
 use Gen::Field::Vector;
 use Gen::Field::Words;
 use Gen::Lanes::Avx2;
 use Gen::Lanes::C;
 use Gen::Loop::Horner;
+use Gen::Loop::HornerIfma;
 use Gen::Loop::Scalar;
 use Gen::Loop::Tree;
 use Gen::Loop::TwoLevel;
@@ -47,6 +49,23 @@ sub _avx2_kernels ( $file, $prefix, $prime ) {
             vector  => 'ymm',
             height  => $height,
             scalars => $prime->{bits} < 128 ? 2 : 0,
+            window  => $WINDOW,
+        )->emit( $file, "${prefix}_two_level$height" );
+    }
+    return %members;
+}
+
+# These replace AVX2 kernels, and the others stay.
+sub _avx512_kernels ( $file, $prefix, $prime ) {
+    my %members;
+    $members{horner} = Gen::Loop::HornerIfma::emit( $file, "${prefix}_horner", $prime )
+        if $prime->{block} == 16;
+    for my $height ( 2 .. 5 ) {
+        $members{"two_level[$height]"} = Gen::Loop::TwoLevel->new(
+            field   => sub ($r) { Gen::Field::Ifma->for_routine( $r, $prime ) },
+            vector  => 'zmm',
+            height  => $height,
+            scalars => 0,
             window  => $WINDOW,
         )->emit( $file, "${prefix}_two_level$height" );
     }
@@ -106,6 +125,8 @@ sub generate ( $name, $target ) {
         my %scalar = _scalar_kernels( $assembly, "pm_${name}_mulx", $prime, $in_words );
         $backends{mulx} = \%scalar;
         $backends{avx2} = { %scalar, _avx2_kernels( $assembly, "pm_${name}_avx2", $prime ) };
+        $backends{avx512} = { %{ $backends{avx2} }, _avx512_kernels( $assembly, "pm_${name}_avx512", $prime ) }
+            if $prime->{brw};
     }
     my @descriptors = _descriptor( "pm_prime$name", $prime, \%backends );
 

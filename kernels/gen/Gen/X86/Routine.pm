@@ -22,7 +22,7 @@ use Gen::Address;
 use Gen::Bound qw(larger require_at_most require_bits);
 use Gen::X86::Allocate;
 use Gen::X86::Frame     qw(framed);
-use Gen::X86::Registers qw(argument_registers scratch_registers saved_registers vector_registers);
+use Gen::X86::Registers qw(register_name argument_registers scratch_registers saved_registers vector_registers);
 use Gen::X86::Schedule  qw(scheduled merged);
 
 my %SETS_FLAGS = map { $_ => 1 } qw(add sub cmp test and);
@@ -98,8 +98,15 @@ sub return_type ($self) {
     return $self->{returns} ? 'size_t' : 'void';
 }
 
-sub at ( $self, @address ) {
-    return Gen::Address->new(@address);
+# Lets `at` take a name for a fixed place, which then needs no register.
+sub alias ( $self, $name, $address ) {
+    $self->{aliases}{$name} = $address;
+    return;
+}
+
+sub at ( $self, $base, $offset = 0, @index ) {
+    my $alias = $self->{aliases}{$base};
+    return $alias ? $alias->plus($offset) : Gen::Address->new( $base, $offset, @index );
 }
 
 sub _public ( $self, $name ) {
@@ -125,6 +132,13 @@ sub control ( $self, $mnemonic, $target, $source ) {
     confess 'a secret cannot steer a move: the flags come from a block'
         if $mnemonic =~ /^(?:cmov|adc|sbb)/ && !$self->{flags_are_public};
     $self->{flags_are_public} = 1 if $SETS_FLAGS{$mnemonic};
+    return;
+}
+
+# Mask registers are public too.
+sub set_mask ( $self, $mask, $name ) {
+    $self->_public($name);
+    push @{ $self->{body} }, 'kmovw ' . register_name( $self->{public}{$name}, 32 ) . ", %$mask";
     return;
 }
 

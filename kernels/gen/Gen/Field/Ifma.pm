@@ -1,0 +1,40 @@
+package Gen::Field::Ifma;
+
+# Three limbs of 44 bits in eight lanes.
+#
+# IFMA gives a product as its low 52 bits and the rest, each added to a sum of its own. So an
+# element that is not reduced has three more entries, whose weights are 2^52 times the limbs'.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use parent qw(Gen::Field::Vector);
+
+use Carp qw(confess);
+
+use Gen::Lanes::Avx512;
+
+sub for_routine ( $class, $routine, $prime ) {
+    confess "$prime->{name} does not fit three limbs" if $prime->{bits} > 132;
+    return $class->new( Gen::Lanes::Avx512->new($routine), $prime, [ 0, 44, 88 ] );
+}
+
+sub add_product ( $self, $sum, $k, $x, $y ) {
+    my $high = $k + $self->count;
+    $sum->[$k]    = $self->{lanes}->add_low_product( $sum->[$k], $x, $y );
+    $sum->[$high] = $self->{lanes}->add_high_product( $sum->[$high], $x, $y );
+    return;
+}
+
+sub reduce ( $self, $x ) {
+    my $lanes = $self->{lanes};
+    my @limbs = @{$x}[ $self->indices ];
+    for my $i ( grep { $x->[ $_ + $self->count ] } $self->indices ) {
+        my ( $k, $factor ) = $self->home_of( $self->position($i) + 52 );
+        $limbs[$k] = $lanes->add( $limbs[$k], $lanes->scaled( $x->[ $i + $self->count ], $factor ) );
+    }
+    return $self->SUPER::reduce( \@limbs );
+}
+
+1;
