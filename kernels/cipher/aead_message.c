@@ -19,7 +19,8 @@ enum {
     /* Long text goes in pieces, so that the second pass over each finds it in the L1 cache. */
     PIECE_SIZE = 16384,
     /* The last piece may be longer, which keeps the largest TLS record whole. */
-    MAX_PIECE_SIZE = PIECE_SIZE + 2048
+    MAX_PIECE_SIZE = PIECE_SIZE + 2048,
+    STITCH_FROM = 1024
 };
 
 _Static_assert(PM_AEAD_GATHER_SIZE % HASH_BLOCK == 0, "padding must not overflow the buffer");
@@ -71,12 +72,12 @@ void pm_aead_message_reset(pm_aead_message *message)
 
 static void buffer_keystream(pm_aead_message *message, uint32_t counter, size_t blocks, size_t skip)
 {
-    pm_chacha20_blocks(message->features, message->keystream, blocks, message->key, counter,
-                       message->nonce);
+    size_t made = pm_chacha20_blocks(message->features, message->keystream, blocks, message->key,
+                                     counter, message->nonce);
     message->keystream_next = skip;
     message->keystream_end = blocks * BLOCK;
-    if (message->keystream_dirty < message->keystream_end) {
-        message->keystream_dirty = message->keystream_end;
+    if (message->keystream_dirty < made * BLOCK) {
+        message->keystream_dirty = made * BLOCK;
     }
 }
 
@@ -195,6 +196,54 @@ static void crypt_and_hash(pm_aead_message *message, pm_direction direction, uin
     }
 }
 
+#ifdef PM_X86_64
+/*
+ * Runs the whole batches of a long text through the kernel that does both at once. It hashes
+ * ciphertext, so when encrypting it works one batch behind. Returns how much text it took.
+ */
+static size_t stitch(pm_aead_message *message, pm_direction direction, uint8_t *out,
+                     const uint8_t *in, size_t size)
+{
+    const size_t batch = pm_chacha20_batch(message->features) * BLOCK;
+    size_t head = message->keystream_end - message->keystream_next;
+    head = head != 0 ? head : (size_t)(0 - message->text_size) % BLOCK;
+    if (head != 0) {
+        crypt_and_hash(message, direction, out, in, head);
+    }
+    if (message->keystream_next != message->keystream_end) {
+        return head;
+    }
+    absorb_gathered(message);
+
+    size_t lead = direction == PM_ENCRYPT ? batch : 0;
+    size_t start = head + lead;
+    size_t run = (size - start) & ~(batch - 1);
+    xor_text(message, out + head, in + head, lead);
+    pm_chacha20_xor_and_hash(out + start, in + start, run, message->key, next_counter(message),
+                             message->nonce, (direction == PM_ENCRYPT ? out : in) + head,
+                             &message->hash.powers.at[0], &message->hash.h);
+    message->text_size += run;
+    hash(message, out + head + run, lead);
+    return start + run;
+}
+#endif
+
+/* Returns how much of the text it took. */
+static size_t take_text(pm_aead_message *message, pm_direction direction, uint8_t *out,
+                        const uint8_t *in, size_t size)
+{
+#ifdef PM_X86_64
+    if (size >= STITCH_FROM && (message->features & (PM_AVX2 | PM_AVX512)) == PM_AVX2) {
+        return stitch(message, direction, out, in, size);
+    }
+#endif
+    /* A piece uses up the buffered keystream and then whole batches. */
+    size_t buffered = message->keystream_end - message->keystream_next;
+    size_t piece = size <= MAX_PIECE_SIZE ? size : buffered + PIECE_SIZE;
+    crypt_and_hash(message, direction, out, in, piece);
+    return piece;
+}
+
 void pm_aead_message_aad(pm_aead_message *message, const uint8_t *aad, size_t size)
 {
     message->aad_size += size;
@@ -211,13 +260,10 @@ void pm_aead_message_text(pm_aead_message *message, pm_direction direction, uint
         key_hash(message, size);
     }
     while (size != 0) {
-        /* A piece uses up the buffered keystream and then whole batches. */
-        size_t buffered = message->keystream_end - message->keystream_next;
-        size_t piece = size <= MAX_PIECE_SIZE ? size : buffered + PIECE_SIZE;
-        crypt_and_hash(message, direction, out, in, piece);
-        out += piece;
-        in += piece;
-        size -= piece;
+        size_t taken = take_text(message, direction, out, in, size);
+        out += taken;
+        in += taken;
+        size -= taken;
     }
 }
 

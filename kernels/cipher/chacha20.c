@@ -1,103 +1,118 @@
-/* ChaCha20: the portable code, and the choice of kernel. */
+/* ChaCha20: the choice of kernel. */
 #include "cipher/chacha20.h"
 
+#include "cipher/chacha20_portable.h"
 #include "cipher/xor.h"
-#include "util/bytes.h"
 #include "util/secret.h"
 
 enum {
-    WORDS = 16,
-    COUNTER_WORD = 12,
-    DOUBLE_ROUNDS = 10
+    BLOCK = PM_CHACHA20_BLOCK_SIZE
 };
 
-static inline uint32_t rotate(uint32_t word, unsigned bits)
+#ifdef PM_X86_64
+#include "gen/chacha20_x86_64.h"
+
+#include <emmintrin.h>
+
+/* In one store, which a kernel's load can take without waiting for the cache. */
+static void set_position(uint32_t position[4], uint32_t counter, const uint8_t *nonce)
 {
-    return word << bits | word >> (32 - bits);
+    uint64_t low = 0;
+    uint64_t high = 0;
+    memcpy(&low, nonce, 4);
+    memcpy(&high, nonce + 4, 8);
+    _mm_storeu_si128((__m128i *)position,
+                     _mm_set_epi64x((long long)high, (long long)(low << 32 | counter)));
 }
 
-static inline void quarter_round(uint32_t x[WORDS], size_t a, size_t b, size_t c, size_t d)
+/* The smallest kernel that makes `count` blocks. Returns how many it made. */
+static size_t vector_blocks(pm_features features, uint8_t *out, size_t count, const uint8_t *key,
+                            uint32_t *position)
 {
-    x[a] += x[b];
-    x[d] = rotate(x[d] ^ x[a], 16);
-    x[c] += x[d];
-    x[b] = rotate(x[b] ^ x[c], 12);
-    x[a] += x[b];
-    x[d] = rotate(x[d] ^ x[a], 8);
-    x[c] += x[d];
-    x[b] = rotate(x[b] ^ x[c], 7);
+    typedef void kernel(uint8_t *out, const uint8_t *key, uint32_t *position);
+    static kernel *const by_pairs[] = {pm_chacha20_avx2_2, pm_chacha20_avx2_4, pm_chacha20_avx2_6,
+                                       pm_chacha20_avx2_8};
+    static kernel *const by_fours[] = {pm_chacha20_avx512_4, pm_chacha20_avx512_8,
+                                       pm_chacha20_avx512_16};
+    if ((features & PM_AVX512) != 0) {
+        size_t index = count > 8 ? 2 : (count - 1) / 4;
+        by_fours[index](out, key, position);
+        return (size_t)4 << index;
+    }
+    by_pairs[(count - 1) / 2](out, key, position);
+    return count + count % 2;
 }
 
-static inline void permute(uint32_t x[WORDS])
+static void vector_xor(pm_features features, uint8_t *out, const uint8_t *in, size_t size,
+                       const uint8_t *key, uint32_t *position)
 {
-    for (unsigned round = 0; round < DOUBLE_ROUNDS; round++) {
-        quarter_round(x, 0, 4, 8, 12);
-        quarter_round(x, 1, 5, 9, 13);
-        quarter_round(x, 2, 6, 10, 14);
-        quarter_round(x, 3, 7, 11, 15);
-        quarter_round(x, 0, 5, 10, 15);
-        quarter_round(x, 1, 6, 11, 12);
-        quarter_round(x, 2, 7, 8, 13);
-        quarter_round(x, 3, 4, 9, 14);
+    size_t left = (features & PM_AVX512) != 0 ? pm_chacha20_avx512_xor(out, in, size, key, position)
+                                              : pm_chacha20_avx2_xor(out, in, size, key, position);
+    if (left != 0) {
+        _Alignas(64) uint8_t keystream[PM_CHACHA20_MAX_BATCH * BLOCK];
+        size_t made = vector_blocks(features, keystream, (left + BLOCK - 1) / BLOCK, key, position);
+        pm_xor(out + size - left, in + size - left, keystream, left);
+        pm_wipe(keystream, made * BLOCK);
     }
 }
 
-/* A null `in` stands for zeros. Secrets stay in the frame, which the caller wipes. */
-static PM_NOINLINE void xor_in_frame(uint8_t *out, const uint8_t *in, size_t size,
-                                     const uint8_t *key, uint32_t counter, const uint8_t *nonce)
+void pm_chacha20_xor_and_hash(uint8_t *out, const uint8_t *in, size_t size, const uint8_t key[32],
+                              uint32_t counter, const uint8_t nonce[12], const uint8_t *hashed,
+                              const pm_element *r, pm_element *h)
 {
-    uint32_t input[WORDS] = {0x61707865, 0x3320646e, 0x79622d32, 0x6b206574};
-    for (size_t i = 0; i < 8; i++) {
-        input[4 + i] = pm_load_le32(key + 4 * i);
-    }
-    input[COUNTER_WORD] = counter;
-    for (size_t i = 0; i < 3; i++) {
-        input[COUNTER_WORD + 1 + i] = pm_load_le32(nonce + 4 * i);
-    }
-
-    for (size_t at = 0; at < size; at += PM_CHACHA20_BLOCK_SIZE) {
-        uint32_t x[WORDS];
-        uint8_t block[PM_CHACHA20_BLOCK_SIZE];
-        memcpy(x, input, sizeof x);
-        permute(x);
-        for (size_t i = 0; i < WORDS; i++) {
-            pm_store_le32(block + 4 * i, x[i] + input[i]);
-        }
-        input[COUNTER_WORD]++;
-
-        size_t length = size - at < sizeof block ? size - at : sizeof block;
-        if (in != NULL) {
-            pm_xor(out + at, in + at, block, length);
-        } else {
-            memcpy(out + at, block, length);
-        }
-    }
+    struct {
+        pm_element r;
+        pm_element h;
+        uint32_t position[4];
+    } arguments = {.r = *r, .h = *h};
+    set_position(arguments.position, counter, nonce);
+    pm_chacha20_avx2_stitched(out, in, size, key, hashed, &arguments);
+    *h = arguments.h;
+    pm_wipe(&arguments, sizeof arguments);
 }
-
-static void xor_portable(uint8_t *out, const uint8_t *in, size_t size, const uint8_t *key,
-                         uint32_t counter, const uint8_t *nonce)
-{
-    xor_in_frame(out, in, size, key, counter, nonce);
-    pm_wipe_stack();
-}
+#endif
 
 void pm_chacha20_block(pm_features features, uint8_t out[64], const uint8_t key[32],
                        uint32_t counter, const uint8_t nonce[12])
 {
+#ifdef PM_X86_64
+    if ((features & PM_AVX2) != 0) {
+        uint32_t position[4];
+        set_position(position, counter, nonce);
+        pm_chacha20_avx2_1(out, key, position);
+        return;
+    }
+#endif
     (void)features;
-    xor_portable(out, NULL, PM_CHACHA20_BLOCK_SIZE, key, counter, nonce);
+    pm_chacha20_portable(out, NULL, BLOCK, key, counter, nonce);
 }
 
-void pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, const uint8_t key[32],
-                        uint32_t counter, const uint8_t nonce[12])
+size_t pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, const uint8_t key[32],
+                          uint32_t counter, const uint8_t nonce[12])
 {
+#ifdef PM_X86_64
+    if ((features & PM_AVX2) != 0) {
+        uint32_t position[4];
+        set_position(position, counter, nonce);
+        return vector_blocks(features, out, count, key, position);
+    }
+#endif
     (void)features;
-    xor_portable(out, NULL, count * PM_CHACHA20_BLOCK_SIZE, key, counter, nonce);
+    pm_chacha20_portable(out, NULL, count * BLOCK, key, counter, nonce);
+    return count;
 }
 
 void pm_chacha20_xor(pm_features features, uint8_t *out, const uint8_t *in, size_t size,
                      const uint8_t key[32], uint32_t counter, const uint8_t nonce[12])
 {
+#ifdef PM_X86_64
+    if ((features & PM_AVX2) != 0) {
+        uint32_t position[4];
+        set_position(position, counter, nonce);
+        vector_xor(features, out, in, size, key, position);
+        return;
+    }
+#endif
     (void)features;
-    xor_portable(out, in, size, key, counter, nonce);
+    pm_chacha20_portable(out, in, size, key, counter, nonce);
 }

@@ -3,6 +3,7 @@
 #define PM_CIPHER_CHACHA20_H
 
 #include "cpu/cpu.h"
+#include "hash/prime.h"
 
 enum {
     PM_CHACHA20_KEY_SIZE = 32,
@@ -31,8 +32,22 @@ void pm_chacha20_block(pm_features features, uint8_t out[64], const uint8_t key[
 void pm_chacha20_xor(pm_features features, uint8_t *out, const uint8_t *in, size_t size,
                      const uint8_t key[32], uint32_t counter, const uint8_t nonce[12]);
 
-/* The keystream itself, for one or more whole blocks. */
-void pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, const uint8_t key[32],
-                        uint32_t counter, const uint8_t nonce[12]);
+/*
+ * The keystream itself, for one block up to a batch. `out` has room for a batch, since the kernel
+ * may make more blocks than asked. Returns how many it made.
+ */
+size_t pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, const uint8_t key[32],
+                          uint32_t counter, const uint8_t nonce[12]);
+
+#ifdef PM_X86_64
+/*
+ * pm_chacha20_xor() on whole batches of the avx2 backend, while the scalar unit adds as many bytes
+ * at `hashed` to a Poly1305 with the clamped key r. Each batch there is read before the same batch
+ * of `out` is written.
+ */
+void pm_chacha20_xor_and_hash(uint8_t *out, const uint8_t *in, size_t size, const uint8_t key[32],
+                              uint32_t counter, const uint8_t nonce[12], const uint8_t *hashed,
+                              const pm_element *r, pm_element *h);
+#endif
 
 #endif

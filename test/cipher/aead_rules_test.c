@@ -1,5 +1,6 @@
 /* What the library's ChaCha20-Poly1305 refuses, and what it leaves behind. */
 #include "cipher/aead.h"
+#include "cipher/chacha20_portable.h"
 #include "cipher/backends.h"
 #include "support/random.h"
 
@@ -219,7 +220,7 @@ static void the_keystream_runs_to_its_last_block(void **state)
     static const size_t cuts[] = {1, 63, BLOCK, 700, LAST};
     polymac_backend backend = backend_or_skip(state);
     uint8_t expected[LAST];
-    pm_chacha20_blocks(0, expected, BLOCKS, key, 0 - (uint32_t)BLOCKS, iv);
+    pm_chacha20_portable(expected, NULL, (size_t)BLOCKS * BLOCK, key, 0 - (uint32_t)BLOCKS, iv);
 
     for (size_t i = 0; i < COUNT_OF(cuts); i++) {
         begin(backend);
@@ -262,7 +263,7 @@ static void secrets_are_wiped(void **state)
 {
     polymac_backend backend = backend_or_skip(state);
     uint8_t keystream[3 * PM_CHACHA20_MAX_BATCH * BLOCK];
-    pm_chacha20_blocks(0, keystream, sizeof keystream / BLOCK, key, 0, iv);
+    pm_chacha20_portable(keystream, NULL, sizeof keystream, key, 0, iv);
     for (int finished = 0; finished <= 1; finished++) {
         memset(&aead, 0, sizeof aead);
         begin(backend);

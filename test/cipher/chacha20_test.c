@@ -160,13 +160,16 @@ static void bare_keystream(void **state)
     pm_features features = features_or_skip(state);
     test_random random = {4};
     for (size_t i = 0; i < COUNT_OF(counters); i++) {
-        for (size_t count = 1; count <= 2 * PM_CHACHA20_MAX_BATCH + 1; count++) {
-            size_t size = count * BLOCK;
-            draw_case(&random, counters[i], size);
+        size_t batch = pm_chacha20_batch(features);
+        for (size_t count = 1; count <= batch; count++) {
+            draw_case(&random, counters[i], batch * BLOCK);
+            size_t made =
+                pm_chacha20_blocks(features, target.start + 1, count, key, counters[i], nonce);
+            assert_in_range(made, count, batch);
+            size_t size = made * BLOCK;
+            assert_same_bytes(target.start + 1, keystream, size);
             pm_chacha20_blocks(features, target.end - size, count, key, counters[i], nonce);
             assert_same_bytes(target.end - size, keystream, size);
-            pm_chacha20_blocks(features, target.start + 1, count, key, counters[i], nonce);
-            assert_same_bytes(target.start + 1, keystream, size);
             pm_chacha20_block(features, source.end - BLOCK, key, counters[i], nonce);
             assert_same_bytes(source.end - BLOCK, keystream, BLOCK);
         }

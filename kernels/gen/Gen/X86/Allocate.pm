@@ -17,7 +17,7 @@ use Gen::X86::Registers qw(register_name is_vector);
 
 my $NEVER = 1e9;
 
-# A value in memory is worth a free register if it is needed again within this many instructions.
+# A vector in memory is worth a free register if it is needed again within this many instructions.
 my $SOON = 24;
 
 # registers: those that may be used, best first. vector: the routine's vector kind.
@@ -172,7 +172,7 @@ sub _bring ( $self, $value, $locked ) {
 sub _operand ( $self, $operand, $may_fold, $locked, $width ) {
     return $operand if !ref $operand;
     if ( $may_fold && !$self->{in}{$operand} && $self->_can_fold($operand) ) {
-        my $worth_loading = $self->_next_use($operand) - $self->{at} < $SOON
+        my $worth_loading = $operand->{class} eq 'vec' && $self->_next_use($operand) - $self->{at} < $SOON
             && 2 < grep { !$self->{holds}{$_} } @{ $self->{registers}{ $operand->{class} } };
         return $self->_memory($operand) if !$worth_loading;
     }
