@@ -45,8 +45,9 @@ subtest 'the .deb' => sub {
     check_installation("$work/from-deb", '/usr', $modules);
     like succeeds('its fields', [qw(dpkg-deb -f), $deb, 'Depends']), qr/\Aperl\b.*\blibssl3/,
         'it depends on Perl and libcrypto';
-    succeeds('its scripts', [qw(dpkg-deb -e), $deb, "$work/control"]);
-    is run([qw(grep -r cnf), "$work/control"])->{status}, 1, 'none mentions a configuration';
+    succeeds('its control files', [qw(dpkg-deb -e), $deb, "$work/control"]);
+    is_deeply [sort map { s{.*/}{}r } files_under("$work/control")], [qw(control md5sums triggers)],
+        'it has no script that could edit a configuration';
 };
 
 subtest 'the source archive' => sub {

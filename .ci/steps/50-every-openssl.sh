@@ -1,0 +1,49 @@
+#!/bin/sh
+# One build of the module passes the command-line and EVP tests on OpenSSL 3.0 (the system's), and
+# on 3.5 and 4.0 from conda-forge. polymac-config merges each distribution's stock openssl.cnf.
+# shellcheck source=.ci/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+need_test_packages patch:patch
+build gcc -DCMAKE_C_COMPILER=gcc
+module=build/ci/gcc/polymac.so
+
+# The installed openssl.cnf may have been edited, so take the stock one from its package.
+debian=$PWD/build/ci/openssl-debian
+rm -rf "$debian"
+mkdir -p "$debian"
+if (cd "$debian" && { apt-get -qq download openssl ||
+    { apt-get -qq update && apt-get -qq download openssl; }; }); then
+    dpkg-deb -x "$debian"/openssl_*.deb "$debian"
+    export POLYMAC_STOCK_CONFIG="$debian/etc/ssl/openssl.cnf"
+    run_tests gcc -R '^tools_config$'
+else
+    echo "skipped: Debian's stock openssl.cnf, as its package could not be fetched"
+fi
+
+if ! command -v micromamba >/dev/null; then
+    echo "skipped: OpenSSL 3.5 and 4.0, as micromamba is not installed"
+    exit 0
+fi
+
+evp_tests='^(provider_.*|cipher_evp|cipher_differential|tools_check)$'
+for version in 3.5 4.0; do
+    prefix=$PWD/build/ci/openssl-$version
+    if [ ! -x "$prefix/bin/openssl" ]; then
+        micromamba create --quiet --yes --prefix "$prefix" --override-channels \
+            --channel conda-forge "openssl=$version"
+    fi
+    "$prefix/bin/openssl" version | grep "^OpenSSL $version\\."
+    export POLYMAC_OPENSSL="$prefix/bin/openssl" POLYMAC_STOCK_CONFIG="$prefix/ssl/openssl.cnf"
+    run_tests gcc -R '^(cli_.*|tools_config)$'
+
+    # The test programs are built anew for this libcrypto, and then given the one module.
+    configure evp -U '*OPENSSL*' -DOPENSSL_ROOT_DIR="$prefix"
+    targets=$(cd build/ci/evp && ctest -N -R "$evp_tests" |
+        sed -n 's/^ *Test *#[0-9]*: /test_/p' | grep -v tools_check)
+    # shellcheck disable=SC2086 # a list of words
+    cmake --build build/ci/evp --target $targets polymac-check not_a_provider
+    ldd build/ci/evp/test/provider/test_provider_drop_in | grep -F "$prefix/lib/libcrypto"
+    cp "$module" build/ci/evp/polymac.so
+    run_tests evp -R "$evp_tests"
+done
