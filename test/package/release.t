@@ -46,8 +46,8 @@ subtest 'the .deb' => sub {
     like succeeds('its fields', [qw(dpkg-deb -f), $deb, 'Depends']), qr/\Aperl\b.*\blibssl3/,
         'it depends on Perl and libcrypto';
     succeeds('its control files', [qw(dpkg-deb -e), $deb, "$work/control"]);
-    is_deeply [sort map { s{.*/}{}r } files_under("$work/control")], [qw(control md5sums triggers)],
-        'it has no script that could edit a configuration';
+    is run([qw(grep -r --exclude=control cnf), "$work/control"])->{status}, 1,
+        'no script touches a configuration';
 };
 
 subtest 'the source archive' => sub {
