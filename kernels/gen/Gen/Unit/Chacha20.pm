@@ -65,8 +65,8 @@ sub _stitched ($r) {
 sub generate () {
     my $file = Gen::X86::File->new;
     _keystream( $file, 'avx2_1', 'xmm', sub ($chacha) { $chacha->rows(1) } );
-    for my $count ( 1 .. 3 ) {
-        _keystream( $file, 'avx2_' . 2 * $count, 'ymm', sub ($chacha) { $chacha->rows($count) } );
+    for my $blocks ( 2, 4, 6 ) {
+        _keystream( $file, "avx2_$blocks", 'ymm', sub ($chacha) { $chacha->rows( $blocks / 2 ) } );
     }
     _keystream( $file, 'avx2_8',    'ymm', sub ($chacha) { $chacha->columns(0) } );
     _keystream( $file, 'avx512_4',  'zmm', sub ($chacha) { $chacha->rows(1) } );

@@ -15,10 +15,10 @@ use Carp qw(confess);
 use Gen::Bound          qw(big ones hex_of);
 use Gen::X86::Registers qw(vector_size);
 
-my $COMMUTES = qr/^(?:add|adc|and|or|xor|imul|v?p(?:add|mulu|and[dq]?$|or|xor))/x;
+my $COMMUTES = join q{|}, qw(^add ^adc ^and ^or ^xor ^imul ^v?padd ^v?pmulu ^v?pand[dq]?$ ^v?px?or);
 
 # The time of these depends on their operands, or they make addresses or branches of them.
-my $FORBIDDEN = qr/^(?:j|loop|call|ret|rep|xlat|p(?:dep|ext)q?$)|div|sqrt|gather|scatter|maskmov/x;
+my $FORBIDDEN = join q{|}, qw(^j ^loop ^call ^ret ^rep ^xlat ^pdep ^pextq?$ div sqrt gather scatter maskmov);
 
 sub _value ( $class, %fields ) {
     return { class => $class, max => ones(64), %fields };
@@ -86,7 +86,8 @@ sub word_constant ( $self, $number ) {
 # A vector of the given '.byte', '.long' or '.quad' numbers, repeated to fill it.
 sub vector_constant ( $self, $directive, @numbers ) {
     my $size    = vector_size( $self->{vector} );
-    my $repeats = $size / { '.byte' => 1, '.long' => 4, '.quad' => 8 }->{$directive} / @numbers;
+    my %bytes   = ( '.byte' => 1, '.long' => 4, '.quad' => 8 );
+    my $repeats = $size / $bytes{$directive} / @numbers;
     my $home    = $self->{file}->constant( $size, $directive, (@numbers) x $repeats );
     return $self->{constants}{$home} //= _value( 'vec', home => $home, aligned => 1 );
 }

@@ -41,8 +41,8 @@ sub is_vector ($register) {
 sub register_name ( $register, $width = 64 ) {
     return q{%} . ( $width eq 'sse' ? 'xmm' : $width ) . substr $register, 1
         if is_vector($register);
-    return "%$register"                                               if $width == 64;
-    return "%$register" . { 32 => 'd', 16 => 'w', 8 => 'b' }->{$width} if $register =~ /\d/;
+    my %suffix = ( 64 => q{}, 32 => 'd', 16 => 'w', 8 => 'b' );
+    return "%$register$suffix{$width}" if $width == 64 || $register =~ /\d/;
     my $stem = substr $register, 1;
     return { 32 => "%e$stem", 16 => "%$stem", 8 => q{%} . ( $stem =~ s/x//r ) . 'l' }->{$width};
 }

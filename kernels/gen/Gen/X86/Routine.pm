@@ -279,7 +279,7 @@ sub block ( $self, $body, %options ) {
     for my $classes ( $options{interleave} ? ( ['vec'], ['gpr'] ) : [qw(vec gpr)] ) {
         my %wanted = map  { $_ => 1 } @{$classes};
         my @stream = grep { $wanted{ $_->{class} } } @{$instructions};
-        @stream = scheduled( \@stream, $self->{vector}, $options{window} )
+        @stream = scheduled( \@stream, $options{window} )
             if $options{window} && $wanted{vec};
         push @streams,
             $self->_allocate(

@@ -27,7 +27,7 @@ sub _latency ($instruction) {
 # List scheduling of vector instructions. Each cycle takes the earliest ones whose operands are
 # ready, looking at most `window` instructions ahead, which limits the need for registers. Nothing
 # that touches memory passes a store, and a store passes nothing.
-sub scheduled ( $instructions, $kind, $window ) {
+sub scheduled ( $instructions, $window ) {
     my @waiting = @{$instructions};
     my %ready   = map { $_ => 1e9 } map { @{ $_->{out} } } @waiting;
     my @order;
