@@ -5,36 +5,55 @@
 #include <stdint.h>
 #include <string.h>
 
-static inline uint32_t pm_load_le32(const uint8_t *p)
-{
-    return (uint32_t)p[0] | (uint32_t)p[1] << 8 | (uint32_t)p[2] << 16 | (uint32_t)p[3] << 24;
-}
-
-static inline uint64_t pm_load_le64(const uint8_t *p)
-{
-    return pm_load_le32(p) | (uint64_t)pm_load_le32(p + 4) << 32;
-}
-
-/* Compilers do not always merge byte stores, so little-endian targets copy the word. */
-static inline void pm_store_le32(uint8_t *p, uint32_t value)
-{
+/* Compilers do not always merge accesses to bytes, so little-endian targets copy whole words. */
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    memcpy(p, &value, sizeof value);
+#define PM_LITTLE_ENDIAN 1
 #else
-    for (unsigned i = 0; i < 4; i++) {
+#define PM_LITTLE_ENDIAN 0
+#endif
+
+static inline uint64_t pm_load_le(const uint8_t *p, unsigned size)
+{
+    uint64_t value = 0;
+#if PM_LITTLE_ENDIAN
+    memcpy(&value, p, size);
+#else
+    for (unsigned i = 0; i < size; i++) {
+        value |= (uint64_t)p[i] << 8 * i;
+    }
+#endif
+    return value;
+}
+
+static inline void pm_store_le(uint8_t *p, uint64_t value, unsigned size)
+{
+#if PM_LITTLE_ENDIAN
+    memcpy(p, &value, size);
+#else
+    for (unsigned i = 0; i < size; i++) {
         p[i] = (uint8_t)(value >> 8 * i);
     }
 #endif
 }
 
+static inline uint32_t pm_load_le32(const uint8_t *p)
+{
+    return (uint32_t)pm_load_le(p, 4);
+}
+
+static inline uint64_t pm_load_le64(const uint8_t *p)
+{
+    return pm_load_le(p, 8);
+}
+
+static inline void pm_store_le32(uint8_t *p, uint32_t value)
+{
+    pm_store_le(p, value, 4);
+}
+
 static inline void pm_store_le64(uint8_t *p, uint64_t value)
 {
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    memcpy(p, &value, sizeof value);
-#else
-    pm_store_le32(p, (uint32_t)value);
-    pm_store_le32(p + 4, (uint32_t)(value >> 32));
-#endif
+    pm_store_le(p, value, 8);
 }
 
 #endif
