@@ -175,7 +175,7 @@ static void hash(pm_aead_message *message, const uint8_t *data, size_t size)
         absorb_gathered(message);
     }
     if (size - done >= HASH_BLOCK) {
-        done += pm_horner.absorb(&message->hash.base, data + done, size - done);
+        done = size - pm_horner.absorb(&message->hash.base, data + done, size - done);
     }
     if (done != size) {
         gather(message, data + done, size - done);

@@ -81,7 +81,7 @@ static size_t clhash_absorb(pm_hash_state *state, const uint8_t *data, size_t si
         self->kernel->absorb(&self->core, data, whole, self->used);
         self->used = (self->used + whole - 1) % PM_CLHASH_CHUNK + 1;
     }
-    return whole;
+    return size - whole;
 }
 
 static void clhash_finish(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64_t length,

@@ -37,14 +37,14 @@ typedef struct pm_hash {
     void (*set_key)(pm_hash_state *state, const uint8_t *key);
 
     /*
-     * Hashes a prefix of the data, and returns its size. What is left is shorter than the granule,
+     * Hashes a prefix of the data, and returns the count of bytes left. That is below the granule,
      * which the call may change. Data of exactly the granule's size is always taken whole.
      */
     size_t (*absorb)(pm_hash_state *state, const uint8_t *data, size_t size);
 
     /*
      * Hashes the tail, which absorb left, and writes the digest combined with the pad. The tail is
-     * followed by PM_TAIL_PADDING zero bytes; both may be overwritten. `length` counts the whole
+     * followed by PM_TAIL_PADDING bytes, zero unless it is empty; both may be overwritten. `length` counts the whole
      * message. Next comes restart or wipe.
      */
     void (*finish)(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64_t length,

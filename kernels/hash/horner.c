@@ -4,6 +4,11 @@
 
 _Static_assert(sizeof(pm_horner_state) <= PM_MAX_HASH_STATE, "the state is too large");
 
+/* Below this, no loop is faster than the plainest. */
+enum {
+    SHORT_SIZE = 128
+};
+
 extern const pm_prime pm_prime1305_clamped;
 const pm_hash_shape pm_poly1305_shape = {.prime = &pm_prime1305_clamped};
 
@@ -56,27 +61,30 @@ static void grow_table(pm_horner_state *state, const pm_horner_kernels *vector)
     }
 }
 
-/* Returns the count of bytes left, which is all of them where the vector loop would not pay. */
 static PM_NOINLINE size_t absorb_long(pm_horner_state *state, const uint8_t *data, size_t size)
 {
     const pm_horner_kernels *vector = &state->powers.kernels->horner;
-    state->seen += size;
-    if (state->seen < vector->repaid_from) {
-        return size;
+    size_t left = size;
+    if (vector->absorb != NULL && size >= vector->least_size) {
+        state->seen += size;
+        if (state->seen >= vector->repaid_from) {
+            grow_table(state, vector);
+            left = vector->absorb(&state->h, state->powers.at, data, size, state->table,
+                                  state->groups * vector->group_span);
+        }
     }
-    grow_table(state, vector);
-    return vector->absorb(&state->h, state->powers.at, data, size, state->table,
-                          state->groups * vector->group_span);
+    return pm_powers_horner(&state->powers, true, &state->h, data + size - left, left);
 }
 
 static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
 {
     pm_horner_state *state = inside(base);
-    const pm_kernels *kernels = state->powers.kernels;
-    bool is_long = size >= kernels->horner.least_size && kernels->horner.absorb != NULL;
-    size_t left = is_long ? absorb_long(state, data, size) : size;
-    return size - pm_powers_horner(&state->powers, kernels->marked, kernels->wide_marked, &state->h,
-                                   data + size - left, left);
+    if (size >= SHORT_SIZE) {
+        return absorb_long(state, data, size);
+    }
+    return size < base->granule
+               ? size
+               : state->powers.kernels->marked(&state->h, state->powers.at, data, size);
 }
 
 static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_t length,
@@ -86,16 +94,25 @@ static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_
     pm_finish_marked(&inside(base)->powers, &inside(base)->h, tail, tail_size, pad, tag);
 }
 
+static PM_NOINLINE void wipe_powers(pm_horner_state *state)
+{
+    const pm_horner_kernels *vector = &state->powers.kernels->horner;
+    size_t groups = state->groups;
+    state->groups = 0;
+    pm_wipe(state->powers.at, PM_WIDE_POWERS * sizeof(pm_element));
+    if (groups != 0) {
+        pm_wipe(state->table, vector->header_size + groups * vector->group_size);
+    }
+}
+
 static void wipe(pm_hash_state *base)
 {
     pm_horner_state *state = inside(base);
     restart(base);
     state->seen = 0;
-    pm_powers_wipe(&state->powers);
-    if (state->groups != 0) {
-        const pm_horner_kernels *vector = &state->powers.kernels->horner;
-        pm_wipe(state->table, vector->header_size + state->groups * vector->group_size);
-        state->groups = 0;
+    pm_wipe(&state->powers.at[0], sizeof(pm_element));
+    if (state->powers.count > 1) {
+        wipe_powers(state);
     }
 }
 

@@ -14,13 +14,29 @@ void pm_powers_extend(pm_powers *powers, size_t count)
     powers->count = count;
 }
 
+size_t pm_powers_horner(pm_powers *powers, bool marked, pm_element *h, const uint8_t *data,
+                        size_t size)
+{
+    const pm_kernels *kernels = powers->kernels;
+    size_t left = size;
+    if (size >= kernels->wide_from ||
+        (powers->count >= PM_WIDE_POWERS && size >= 4 * kernels->block_size)) {
+        pm_powers_need(powers, PM_WIDE_POWERS);
+        left = (marked ? kernels->wide_marked : kernels->wide_plain)(h, powers->at, data, size);
+    }
+    if (left < kernels->block_size) {
+        return left;
+    }
+    return (marked ? kernels->marked : kernels->plain)(h, powers->at, data + size - left, left);
+}
+
 void pm_finish_with_length(pm_powers *powers, pm_element *h, uint8_t *blocks, size_t size,
                            uint64_t length, const uint8_t *pad, uint8_t *tag)
 {
     const pm_kernels *kernels = powers->kernels;
     pm_store_le64(blocks + size, 8 * length);
+    pm_store_le64(blocks + size + 8, 0);
     kernels->multiply(h, h, &powers->at[0]);
-    pm_powers_horner(powers, kernels->plain, kernels->wide_plain, h, blocks,
-                     size + kernels->block_size);
-    kernels->finish(tag, h, pad);
+    pm_powers_horner(powers, false, h, blocks, size);
+    kernels->finish_block(tag, h, pad, powers->at, blocks + size);
 }

@@ -9,9 +9,7 @@
 enum {
     /* 2^48 bytes are fewer than 2^45 blocks. */
     PM_MAX_LEVEL = 44,
-    PM_WIDE_POWERS = 4,
-    /* From this many bytes, four blocks at a time repay the powers that they need. */
-    PM_WIDE_FROM = 224
+    PM_WIDE_POWERS = 4
 };
 
 typedef struct pm_powers {
@@ -51,34 +49,29 @@ static inline const pm_element *pm_powers_square(pm_powers *powers, unsigned lev
     return &powers->at[index];
 }
 
-/* Horner's rule on every whole block, with a narrow loop and its wide form. Returns the rest. */
-static inline size_t pm_powers_horner(pm_powers *powers, pm_loop *narrow, pm_loop *wide,
-                                      pm_element *h, const uint8_t *data, size_t size)
-{
-    size_t block_size = powers->kernels->block_size;
-    size_t left = size;
-    if (size >= (powers->count < PM_WIDE_POWERS ? PM_WIDE_FROM : 4 * block_size)) {
-        pm_powers_need(powers, PM_WIDE_POWERS);
-        left = wide(h, powers->at, data, size);
-    }
-    return left < block_size ? left : narrow(h, powers->at, data + size - left, left);
-}
+/* Horner's rule on every whole block, marked or plain. Returns the count of bytes left. */
+size_t pm_powers_horner(pm_powers *powers, bool marked, pm_element *h, const uint8_t *data,
+                        size_t size);
 
-/* Ends polyHash: the tail is at most one short block, which takes its mark here. */
+/*
+ * Ends polyHash. The tail is at most one short block, which takes its mark here, in a whole word:
+ * a load that spans two fresh stores would wait until all earlier work is done.
+ */
 static inline void pm_finish_marked(const pm_powers *powers, pm_element *h, uint8_t *tail,
                                     size_t tail_size, const uint8_t *pad, uint8_t *tag)
 {
-    const pm_kernels *kernels = powers->kernels;
-    if (tail_size != 0) {
-        tail[tail_size] = 1;
-        kernels->plain(h, powers->at, tail, kernels->block_size);
+    if (tail_size == 0) {
+        powers->kernels->finish(tag, h, pad);
+        return;
     }
-    kernels->finish(tag, h, pad);
+    uint8_t *word = tail + (tail_size & ~(size_t)7);
+    pm_store_le64(word, pm_load_le64(word) | UINT64_C(1) << 8 * (tail_size & 7));
+    powers->kernels->finish_block(tag, h, pad, powers->at, tail);
 }
 
 /*
  * Ends a BRW hash, whose digest is r * Horner(r; h, the plain blocks, the length in bits). The
- * blocks are followed by one block of zeros, which takes the length.
+ * blocks are followed by room for one more, which takes the length.
  */
 void pm_finish_with_length(pm_powers *powers, pm_element *h, uint8_t *blocks, size_t size,
                            uint64_t length, const uint8_t *pad, uint8_t *tag);

@@ -68,15 +68,22 @@ typedef struct pm_kernels {
     size_t block_reciprocal; /* 2^20 / block_size, rounded up */
 
     void (*load_key)(pm_element *r, const uint8_t *key);
-    /* h = (h + block) * r. The wide ones take four blocks, and need the powers up to r^4. */
+    /*
+     * h = (h + block) * r, for at least one block. The wide loops take four at a time, and need the
+     * powers up to r^4, which `wide_from` bytes repay.
+     */
     pm_loop *marked;
-    pm_loop *plain;
     pm_loop *wide_marked;
+    size_t wide_from;
     void (*multiply)(pm_element *out, const pm_element *a, const pm_element *b);
     /* Reduces fully, cuts the digest to its size, and adds the pad. */
     void (*finish)(uint8_t *tag, const pm_element *h, const uint8_t *pad);
+    /* The same after one more step, on a plain block with zeros up to a multiple of 8 bytes. */
+    void (*finish_block)(uint8_t *tag, const pm_element *h, const uint8_t *pad,
+                         const pm_element *powers, const uint8_t *data);
 
     /* Only for the primes that have BRW hashes. */
+    pm_loop *plain;
     pm_loop *wide_plain;
     void (*add)(pm_element *out, const pm_element *a, const pm_element *b);
     /* out = a * (b + the plain block) */

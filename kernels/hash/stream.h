@@ -23,12 +23,17 @@ static inline void pm_stream_wipe(pm_stream *stream)
     pm_stream_init(stream);
 }
 
-static inline void pm_stream_hold(pm_stream *stream, const uint8_t *data, size_t size)
+/* For an update that meets held bytes, or leaves some. */
+void pm_stream_hold(pm_stream *stream, const uint8_t *data, size_t size);
+void pm_stream_continue(pm_stream *stream, const pm_hash *hash, pm_hash_state *state,
+                        const uint8_t *data, size_t size);
+
+static inline void pm_stream_pass(pm_stream *stream, const pm_hash *hash, pm_hash_state *state,
+                                  const uint8_t *data, size_t size)
 {
-    memcpy(stream->bytes + stream->size, data, size);
-    stream->size += size;
-    if (stream->dirty < stream->size) {
-        stream->dirty = stream->size;
+    size_t left = hash->absorb(state, data, size);
+    if (left != 0) {
+        pm_stream_hold(stream, data + size - left, left);
     }
 }
 
@@ -37,29 +42,16 @@ static inline void pm_stream_update(pm_stream *stream, const pm_hash *hash, pm_h
                                     const uint8_t *data, size_t size)
 {
     if (stream->size != 0) {
-        size_t missing = state->granule - stream->size;
-        if (size < missing) {
-            pm_stream_hold(stream, data, size);
-            return;
-        }
-        pm_stream_hold(stream, data, missing);
-        hash->absorb(state, stream->bytes, stream->size);
-        stream->size = 0;
-        data += missing;
-        size -= missing;
-    }
-    size_t taken = hash->absorb(state, data, size);
-    if (taken != size) {
-        pm_stream_hold(stream, data + taken, size - taken);
+        pm_stream_continue(stream, hash, state, data, size);
+    } else {
+        pm_stream_pass(stream, hash, state, data, size);
     }
 }
 
 static inline void pm_stream_finish(pm_stream *stream, const pm_hash *hash, pm_hash_state *state,
                                     uint64_t length, const uint8_t *pad, uint8_t *tag)
 {
-    memset(stream->bytes + stream->size, 0, PM_TAIL_PADDING);
     hash->finish(state, stream->bytes, stream->size, length, pad, tag);
-    stream->size = 0;
 }
 
 #endif

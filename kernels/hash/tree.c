@@ -189,7 +189,7 @@ static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
                    : scalar_blocks(state, next, state->trees == 1 ? LANES * UNIT : UNIT);
         left = size - (size_t)(next - data);
     }
-    return size - left;
+    return left;
 }
 
 /* A whole tree: the BRW of its last `count` blocks, fewer than 4, and the products that wait. */

@@ -122,7 +122,7 @@ static PM_NOINLINE size_t absorb_long(two_level_state *state, const uint8_t *dat
     if (state->in_lanes) {
         left = vector->absorb(state->lanes, state->powers.at, data, size);
         if (goes_on) {
-            return size - left;
+            return left;
         }
         leave_lanes(state);
     }
@@ -131,14 +131,14 @@ static PM_NOINLINE size_t absorb_long(two_level_state *state, const uint8_t *dat
     if (state->prepared && goes_on) {
         enter_lanes(state);
     }
-    return size - left;
+    return left;
 }
 
 static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
 {
     two_level_state *state = inside(base);
     bool undecided = state->when_long && !state->has_groups;
-    return size < state->group_size + undecided ? 0 : absorb_long(state, data, size);
+    return size < state->group_size + undecided ? size : absorb_long(state, data, size);
 }
 
 static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_t length,
@@ -147,8 +147,7 @@ static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_
     two_level_state *state = inside(base);
     const pm_kernels *kernels = state->powers.kernels;
     if (state->when_long && length <= state->group_size) {
-        size_t left = pm_powers_horner(&state->powers, kernels->marked, kernels->wide_marked,
-                                       &state->h, tail, tail_size);
+        size_t left = pm_powers_horner(&state->powers, true, &state->h, tail, tail_size);
         pm_finish_marked(&state->powers, &state->h, tail + tail_size - left, left, pad, tag);
         return;
     }

@@ -87,7 +87,7 @@ static size_t vmac_absorb(pm_hash_state *state, const uint8_t *data, size_t size
     if (count != 0) {
         self->kernel->absorb(&self->core, data, count);
     }
-    return count * PM_VMAC_CHUNK;
+    return size % PM_VMAC_CHUNK;
 }
 
 static void vmac_finish(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64_t length,

@@ -40,13 +40,16 @@ static void block_for_iv(const pm_mac *mac, uint32_t counter, uint8_t block[BLOC
 /* `material` is the hash key, then the pad. */
 static void use_one_time_key(pm_mac *mac, const uint8_t *material, size_t size)
 {
-    size_t tag_size = mac->algorithm->tag_size;
-    const uint8_t *pad = material + size - tag_size;
-    /* Pads have 8 to 32 bytes. Fixed-size copies that overlap beat a call to memcpy. */
-    for (size_t at = 0; at < sizeof mac->pad - 8 && at + 8 < tag_size; at += 8) {
-        memcpy(mac->pad + at, pad + at, 8);
+    /* Pads have 8 to 32 bytes. Two copies of a fixed size, which may overlap, beat a call. */
+    size_t tag_size = mac->tag_size;
+    const uint8_t *end = material + size;
+    if (tag_size >= 16) {
+        memcpy(mac->pad, end - tag_size, 16);
+        memcpy(mac->pad + tag_size - 16, end - 16, 16);
+    } else {
+        memcpy(mac->pad, end - tag_size, 8);
+        memcpy(mac->pad + tag_size - 8, end - 8, 8);
     }
-    memcpy(mac->pad + tag_size - 8, pad + tag_size - 8, 8);
     pm_mac_key_hash(mac, material);
 }
 

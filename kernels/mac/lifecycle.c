@@ -18,16 +18,22 @@ static bool has_one_time_key(const pm_mac *mac)
     return mac->keying->read_iv == NULL;
 }
 
-static void drop_hash_key(pm_mac *mac)
+static void use_keying(pm_mac *mac, const pm_keying *keying)
+{
+    mac->keying = keying;
+    mac->key_size = pm_keying_key_size(keying, mac->algorithm);
+}
+
+static inline void drop_hash_key(pm_mac *mac)
 {
     if (mac->hash_is_keyed) {
-        mac->algorithm->hash->wipe(&mac->hash.state);
-        pm_wipe(mac->pad, sizeof mac->pad);
         mac->hash_is_keyed = false;
+        pm_wipe(mac->pad, sizeof mac->pad);
+        mac->construction->wipe(&mac->hash.state);
     }
 }
 
-static void end_message(pm_mac *mac)
+static inline void end_message(pm_mac *mac)
 {
     if (mac->phase == PM_PHASE_IDLE) {
         return;
@@ -35,8 +41,8 @@ static void end_message(pm_mac *mac)
     mac->phase = PM_PHASE_IDLE;
     mac->stream.size = 0;
     if (mac->keying->keeps_hash_key) {
-        mac->algorithm->hash->restart(&mac->hash.state);
         pm_wipe(mac->pad, sizeof mac->pad);
+        mac->construction->restart(&mac->hash.state);
     } else {
         drop_hash_key(mac);
     }
@@ -62,7 +68,9 @@ void polymac_mac_init(polymac_mac *handle, const polymac_algorithm *algorithm,
 {
     pm_mac *mac = inside(handle);
     mac->algorithm = algorithm;
-    mac->keying = algorithm->keyings[POLYMAC_KEYING_DEFAULT];
+    mac->construction = algorithm->hash;
+    mac->tag_size = algorithm->tag_size;
+    use_keying(mac, algorithm->keyings[POLYMAC_KEYING_DEFAULT]);
     mac->features = pm_features_select(ceiling);
     mac->ticket = PM_TICKET_NONE;
     mac->phase = PM_PHASE_IDLE;
@@ -79,15 +87,15 @@ void polymac_mac_wipe(polymac_mac *handle)
     drop_key_and_iv(mac);
     clear_check(mac);
     pm_stream_wipe(&mac->stream);
-    mac->keying = mac->algorithm->keyings[POLYMAC_KEYING_DEFAULT];
+    use_keying(mac, mac->algorithm->keyings[POLYMAC_KEYING_DEFAULT]);
 }
 
 void polymac_mac_copy(polymac_mac *to, const polymac_mac *from)
 {
     const pm_mac *mac = inside_const(from);
     size_t start = offsetof(pm_mac, algorithm);
-    size_t end = offsetof(pm_mac, stream.bytes) + mac->stream.size;
-    memcpy(to->opaque, from->opaque, mac->algorithm->hash->state_size);
+    size_t end = offsetof(pm_mac, stream.bytes) + mac->stream.size + PM_TAIL_PADDING;
+    memcpy(to->opaque, from->opaque, mac->construction->state_size);
     memcpy(to->opaque + start, from->opaque + start, end - start);
 }
 
@@ -110,20 +118,14 @@ polymac_status polymac_mac_set_keying(polymac_mac *handle, polymac_keying name)
     }
     if (keying != mac->keying) {
         drop_key_and_iv(mac);
-        mac->keying = keying;
+        use_keying(mac, keying);
     }
     return POLYMAC_OK;
 }
 
-polymac_status polymac_mac_set_key(polymac_mac *handle, const void *key, size_t key_size)
+/* For a state with no message and no hash key. */
+static inline polymac_status take_key(pm_mac *mac, const void *key, size_t key_size)
 {
-    pm_mac *mac = inside(handle);
-    polymac_status status = pm_keying_check_key(mac->keying, mac->algorithm, key, key_size);
-    if (status != POLYMAC_OK) {
-        return status;
-    }
-    end_message(mac);
-    drop_hash_key(mac);
     mac->has_key = true;
     mac->last_iv.size = 0;
     if (has_one_time_key(mac)) {
@@ -131,6 +133,25 @@ polymac_status polymac_mac_set_key(polymac_mac *handle, const void *key, size_t 
     }
     mac->keying->set_key(mac, key, key_size);
     return POLYMAC_OK;
+}
+
+static PM_NOINLINE polymac_status replace_key(pm_mac *mac, const void *key, size_t key_size)
+{
+    polymac_status status = pm_keying_check_key(mac->keying, mac->algorithm, key, key_size);
+    if (status != POLYMAC_OK) {
+        return status;
+    }
+    end_message(mac);
+    drop_hash_key(mac);
+    return take_key(mac, key, key_size);
+}
+
+polymac_status polymac_mac_set_key(polymac_mac *handle, const void *key, size_t key_size)
+{
+    pm_mac *mac = inside(handle);
+    /* A running message has a hash key. */
+    bool is_usual = key_size == mac->key_size && key != NULL && !mac->hash_is_keyed;
+    return is_usual ? take_key(mac, key, key_size) : replace_key(mac, key, key_size);
 }
 
 polymac_status polymac_mac_set_iv(polymac_mac *handle, const void *bytes, size_t iv_size)
@@ -157,20 +178,25 @@ polymac_status polymac_mac_restart(polymac_mac *handle)
     return POLYMAC_OK;
 }
 
-/* Starts a message unless one is under way. */
-static inline polymac_status enter_message(pm_mac *mac)
+static polymac_status what_is_missing(const pm_mac *mac)
 {
-    if (mac->phase != PM_PHASE_IDLE) {
-        return POLYMAC_OK;
-    }
     if (!mac->has_key) {
         return POLYMAC_ERR_NO_KEY;
     }
     if (mac->ticket == PM_TICKET_NONE) {
         return POLYMAC_ERR_NO_IV;
     }
-    if (mac->ticket == PM_TICKET_USED) {
-        return has_one_time_key(mac) ? POLYMAC_ERR_KEY_USED : POLYMAC_ERR_IV_USED;
+    return has_one_time_key(mac) ? POLYMAC_ERR_KEY_USED : POLYMAC_ERR_IV_USED;
+}
+
+/* Starts a message unless one is under way. */
+static inline polymac_status enter_message(pm_mac *mac)
+{
+    if (mac->phase != PM_PHASE_IDLE) {
+        return POLYMAC_OK;
+    }
+    if (PM_UNLIKELY(!mac->has_key || mac->ticket != PM_TICKET_UNUSED)) {
+        return what_is_missing(mac);
     }
     mac->ticket = PM_TICKET_USED;
     mac->phase = PM_PHASE_RUNNING;
@@ -198,21 +224,26 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
     }
     if (size != 0) {
         mac->length += size;
-        pm_stream_update(&mac->stream, mac->algorithm->hash, &mac->hash.state, data, size);
+        pm_stream_update(&mac->stream, mac->construction, &mac->hash.state, data, size);
     }
     return POLYMAC_OK;
 }
 
 static void compute_tag(pm_mac *mac, uint8_t *tag)
 {
-    pm_stream_finish(&mac->stream, mac->algorithm->hash, &mac->hash.state, mac->length, mac->pad,
+    pm_stream_finish(&mac->stream, mac->construction, &mac->hash.state, mac->length, mac->pad,
                      tag);
 }
 
-static polymac_status release_tag(pm_mac *mac, uint8_t *tag)
+static bool repeats_last_iv(const pm_mac *mac)
 {
-    if (mac->last_iv.size != 0 && mac->last_iv.size == mac->iv.size &&
-        memcmp(mac->last_iv.bytes, mac->iv.bytes, sizeof mac->iv.bytes) == 0) {
+    return mac->last_iv.size == mac->iv.size &&
+           memcmp(mac->last_iv.bytes, mac->iv.bytes, sizeof mac->iv.bytes) == 0;
+}
+
+static inline polymac_status release_tag(pm_mac *mac, uint8_t *tag)
+{
+    if (mac->last_iv.size != 0 && repeats_last_iv(mac)) {
         return POLYMAC_ERR_IV_REPEATED;
     }
     compute_tag(mac, tag);
@@ -220,26 +251,26 @@ static polymac_status release_tag(pm_mac *mac, uint8_t *tag)
 }
 
 /* The right tag of a forged message must not leak, so only a match reaches the caller's buffer. */
-static polymac_status check_tag(pm_mac *mac, uint8_t *tag)
+static PM_NOINLINE polymac_status check_tag(pm_mac *mac, uint8_t *tag)
 {
     if (mac->check == PM_CHECK_LOST) {
         return POLYMAC_ERR_TAG_LOST;
     }
     uint8_t computed[POLYMAC_MAX_TAG_SIZE];
     compute_tag(mac, computed);
-    bool match = pm_equal(computed, mac->expected, mac->algorithm->tag_size);
+    bool match = pm_equal(computed, mac->expected, mac->tag_size);
     pm_wipe(computed, sizeof computed);
     if (!match) {
         return POLYMAC_ERR_MISMATCH;
     }
-    memcpy(tag, mac->expected, mac->algorithm->tag_size);
+    memcpy(tag, mac->expected, mac->tag_size);
     return POLYMAC_OK;
 }
 
 polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capacity)
 {
     pm_mac *mac = inside(handle);
-    if (tag_capacity < mac->algorithm->tag_size) {
+    if (tag_capacity < mac->tag_size) {
         return POLYMAC_ERR_BUFFER;
     }
     if (tag == NULL) {
@@ -269,7 +300,7 @@ polymac_status polymac_mac_expect(polymac_mac *handle, const void *tag, size_t t
 {
     pm_mac *mac = inside(handle);
     mac->check = PM_CHECK_LOST;
-    if (tag_size != mac->algorithm->tag_size) {
+    if (tag_size != mac->tag_size) {
         return POLYMAC_ERR_TAG_SIZE;
     }
     if (tag == NULL) {

@@ -45,6 +45,11 @@ typedef struct pm_mac {
 
     const polymac_algorithm *algorithm;
     const struct pm_keying *keying;
+    /* From those two, since every message needs them. */
+    const pm_hash *construction;
+    size_t key_size;
+    size_t tag_size;
+
     pm_features features;
     pm_ticket ticket;
     pm_phase phase;
@@ -67,8 +72,8 @@ _Static_assert(sizeof(pm_mac) <= sizeof(polymac_mac), "the public state is too s
 
 static inline void pm_mac_key_hash(pm_mac *mac, const uint8_t *hash_key)
 {
-    mac->algorithm->hash->set_key(&mac->hash.state, hash_key);
     mac->hash_is_keyed = true;
+    mac->construction->set_key(&mac->hash.state, hash_key);
 }
 
 #endif

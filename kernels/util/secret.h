@@ -9,8 +9,10 @@
 
 #if defined(__GNUC__)
 #define PM_NOINLINE __attribute__((noinline))
+#define PM_UNLIKELY(condition) __builtin_expect(condition, 0)
 #else
 #define PM_NOINLINE
+#define PM_UNLIKELY(condition) (condition)
 #endif
 
 /* Zeroes memory, even where the compiler can see that nothing reads it again. */

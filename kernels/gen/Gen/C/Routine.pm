@@ -53,6 +53,11 @@ sub take ( $self, $variable ) {
     return $self->current($variable);
 }
 
+sub advance ( $self, $bytes ) {
+    $self->statement("data += $bytes;");
+    return $self->statement("size -= $bytes;");
+}
+
 sub for_each_run ( $self, $bytes, $body ) {
     $self->statement("for (; size >= $bytes; data += $bytes, size -= $bytes) {");
     {

@@ -27,14 +27,14 @@ sub add_product ( $self, $sum, $k, $x, $y ) {
     return;
 }
 
-sub reduce ( $self, $x ) {
+sub reduce ( $self, $x, $slack = 0 ) {
     my $lanes = $self->{lanes};
     my @limbs = @{$x}[ $self->indices ];
     for my $i ( grep { $x->[ $_ + $self->count ] } $self->indices ) {
         my ( $k, $factor ) = $self->home_of( $self->position($i) + 52 );
         $limbs[$k] = $lanes->add( $limbs[$k], $lanes->scaled( $x->[ $i + $self->count ], $factor ) );
     }
-    return $self->SUPER::reduce( \@limbs );
+    return $self->SUPER::reduce( \@limbs, $slack );
 }
 
 1;

@@ -48,15 +48,16 @@ sub width ( $self, $i ) {
 }
 
 # What `reduce` leaves at most in each limb.
-sub part_bounds ($self) {
-    return @{ $self->{bounds} //= [ map { Gen::Prime::with_slack( $self->width($_) ) } $self->indices ] };
+sub part_bounds ( $self, $slack = 0 ) {
+    $self->{bounds} //= [ map { Gen::Prime::with_slack( $self->width($_) ) } $self->indices ];
+    return map { $slack ? 2 * $_ : $_ } @{ $self->{bounds} };
 }
 
-sub parts ( $self, $x ) {
+sub parts ( $self, $x, $slack = 0 ) {
     return map { $x->[$_] // $self->{lanes}->constant(0) } $self->indices;
 }
 
-sub from_parts ( $self, @limbs ) {
+sub from_parts ( $self, $slack, @limbs ) {
     return \@limbs;
 }
 
@@ -109,9 +110,9 @@ sub _carry ( $self, $x, $i ) {
 }
 
 # Carries round the limbs until the bounds say that all are small.
-sub reduce ( $self, $x ) {
+sub reduce ( $self, $x, $slack = 0 ) {
     my @limbs   = @{$x};
-    my @bounds  = $self->part_bounds;
+    my @bounds  = $self->part_bounds($slack);
     my $too_big = sub ($i) { $limbs[$i] && $limbs[$i]{max} > $bounds[$i] };
     for ( my $i = 0; any { $too_big->($_) } $self->indices; $i = ( $i + 1 ) % $self->count ) {
         $self->_carry( \@limbs, $i ) if $too_big->($i);
@@ -193,6 +194,10 @@ sub marked ( $self, $x ) {
 sub block ( $self, $address, $marked = 0 ) {
     my $plain = $self->from_bits( $self->{lanes}->block_reader( $address, $self->{prime}{block} ) );
     return $marked ? $self->marked($plain) : $plain;
+}
+
+sub padded_block ( $self, $address ) {
+    return $self->block($address);
 }
 
 # The 64-bit words of tight limbs, which do not overlap.

@@ -19,17 +19,21 @@ sub new ( $class, $routine, $prime ) {
     return bless { r => $routine, prime => $prime, words => $words, count => $count }, $class;
 }
 
-sub parts ( $self, $x ) {
-    require_at_most( 'an element', $x->{max}, $self->{prime}{element_max} );
+sub _held_max ( $self, $slack ) {
+    return $self->{prime}{element_max} + $slack * ones( 8 * $self->{prime}{block} + 1 );
+}
+
+sub parts ( $self, $x, $slack ) {
+    require_at_most( 'an element', $x->{max}, $self->_held_max($slack) );
     return $self->{words}->padded( $x, $self->{count} );
 }
 
-sub from_parts ( $self, @words ) {
-    return $self->{words}->number( \@words, $self->{prime}{element_max} );
+sub from_parts ( $self, $slack, @words ) {
+    return $self->{words}->number( \@words, $self->_held_max($slack) );
 }
 
-sub part_bounds ($self) {
-    return map { smaller( ones(64), shifted_down( $self->{prime}{element_max}, 64 * $_ ) ) }
+sub part_bounds ( $self, $slack ) {
+    return map { smaller( ones(64), shifted_down( $self->_held_max($slack), 64 * $_ ) ) }
         0 .. $self->{count} - 1;
 }
 
@@ -49,6 +53,10 @@ sub block ( $self, $address, $marked = 0 ) {
     my ( $words, $size ) = ( $self->{words}, $self->{prime}{block} );
     my $plain = $words->load_bytes( $address, $size );
     return $marked ? $words->add( $plain, $words->constant( power_of_two( 8 * $size ) ) ) : $plain;
+}
+
+sub padded_block ( $self, $address ) {
+    return $self->load( $address, ones( 8 * $self->{prime}{block} ) );
 }
 
 # The element whose limbs a vector kernel left in memory: [bit position, bound, addresses to add].
@@ -78,20 +86,26 @@ sub multiply ( $self, $x, $y, $addend = undef ) {
 }
 
 # The clamp makes r1, the key's high word, a multiple of 4. With 2^130 = 5, r1 * 2^128 is then
-# s = 5 * r1 / 4, so the products that would pass 2^128 can wrap before they are made.
-sub times_key ( $self, $x ) {
-    my ( $words, $prime ) = @{$self}{qw(words prime)};
-    return $self->SUPER::times_key($x) if !$prime->{is_clamped};
+# s = 5 * r1 / 4, so the products that would pass 2^128 can wrap before they are made. The key's
+# element keeps s in its fourth word. The products are in the order in which x's words are ready.
+sub times_key ( $self, $x, $addend = undef ) {
+    my ( $r, $words, $prime ) = @{$self}{qw(r words prime)};
+    return $self->SUPER::times_key( $x, $addend ) if !$prime->{is_clamped};
+    my ( $max0, $max1 ) = ( $prime->{key_max} % power_of_two(64), shifted_down( $prime->{key_max}, 64 ) );
     confess 'the clamp does not allow the short product'
-        if $prime->{bits} != 130 || $prime->{c} != 5 || shifted_down( $prime->{key_max}, 64 ) % 4;
+        if $prime->{bits} != 130 || $prime->{c} != 5 || $max1 % 4;
 
-    my ( $r0, $r1 ) = @{ $self->power(0)->{words} };
-    $r0->{max} = $prime->{key_max} % power_of_two(64);
-    my $s = $words->word_add( $words->word_down( $r1, 2 ), $r1 );
+    my ( $r0, $r1, $s ) = map { $r->load( 'gpr', $r->at( 'powers', $_->[0] ), max => $_->[1] ) }
+        [ 0, $max0 ], [ 8, $max1 ], [ 24, $max1 * 5 / 4 ];
     my ( $x0, $x1, $x2 ) = @{ $x->{words} };
-    my $low = $words->add_products( undef, [ [ $x0, $r0, 0 ], [ $x1, $s, 0 ], [ $x2, $r0, 2 ] ] );
-    my $middle = $words->add_products( undef, [ [ $x2, $s, 0 ], [ $x0, $r1, 0 ], [ $x1, $r0, 0 ] ] );
-    return $words->add( $low, $words->words_up( $middle, 1 ) );
+    my ( $low, $middle, $wrapped, $upper ) = map { $words->add_products( undef, [ [ @{$_}, 0 ] ] ) }
+        [ $x0, $r0 ], [ $x0, $r1 ], [ $x1, $s ], [ $x1, $r0 ];
+    my ( $word0, $word1 ) = @{ $words->add( $low, $wrapped )->{words} };
+    $middle = $words->add( $middle, $upper );
+    my ( $small1, $small2 ) = @{ $words->add_products( undef, [ [ $x2, $s, 0 ], [ $x2, $r0, 1 ] ] )->{words} };
+    $middle = $words->add( $middle, $words->number( [ $words->word_add( $word1, $small1 ), $small2 ] ) );
+    my $product = $words->number( [ $word0, @{ $middle->{words} } ] );
+    return $addend ? $self->_fold_bits( $product, $addend ) : $product;
 }
 
 # For p = 2^(64n-1) - 1 the part above the top bit is doubled on its way down, which is an addition.
@@ -110,32 +124,33 @@ sub _fold_words ( $self, $x, $factor ) {
         $words->low( $x, $bits ) );
 }
 
-# x = low + 2^bits * high is congruent to low + c * high.
-sub _fold_bits ( $self, $x ) {
+# x = low + 2^bits * high is congruent to low + c * high. An addend joins low, which is ready first.
+sub _fold_bits ( $self, $x, $addend = undef ) {
     my ( $words, $bits, $c ) = ( $self->{words}, @{ $self->{prime} }{qw(bits c)} );
     my $shift = $bits % 64;
     my $high  = $words->high( $x, $bits );
     my $scaled;
-    if ( $high->{max} * $c <= ones(64) ) {
-        $scaled = $words->number( [ $words->word_times( $high->{words}[0], $c ) ] );
-    }
-    elsif ( $c == 2**$shift + 1 ) {
+    if ( $c == 2**$shift + 1 ) {
 
         # 2^shift * high stands in x already, but for the low bits.
         my ( $first, @rest ) = @{ $words->high( $x, $bits - $shift )->{words} };
         $first  = $words->word_and( $first, ones(64) - ones($shift) );
         $scaled = $words->add( $words->number( [ $first, @rest ] ), $high, cap => $high->{max} * $c );
     }
+    elsif ( $high->{max} * $c <= ones(64) ) {
+        $scaled = $words->number( [ $words->word_times( $high->{words}[0], $c ) ] );
+    }
     else {
         $scaled = $words->multiply( $high, $words->constant( big($c) ) );
     }
-    return $words->add( $words->low( $x, $bits ), $scaled );
+    my $low = $words->low( $x, $bits );
+    return $words->add( $addend ? $words->add( $low, $addend ) : $low, $scaled );
 }
 
-sub reduce ( $self, $x ) {
+sub reduce ( $self, $x, $slack = 0 ) {
     my ( $bits, $c ) = @{ $self->{prime} }{qw(bits c)};
     my $factor = $c * power_of_two( 64 * $self->{count} - $bits );
-    while ( $x->{max} > $self->{prime}{element_max} ) {
+    while ( $x->{max} > $self->_held_max($slack) ) {
         my $is_long = shifted_down( $x->{max}, $bits ) * $c > ones(64);
         $x = $factor == 2 ? $self->_fold_mersenne($x)
             : $is_long && @{ $x->{words} } > $self->{count} && $factor <= ones(64)

@@ -88,7 +88,7 @@ sub _permute ( $self, $start, $double_round, $finish, %beside ) {
         $r->assign( $variables[$_], $x[$_] ) for 0 .. $#x;
         $beside{round}->() if $beside{round};
     };
-    $r->repeat( $r->counter( 'rounds', 10 ), $beside{advance} // {}, sub { $r->block( $round, interleave => 1 ) } );
+    $r->repeat( $r->counter( 'rounds', 10 ), $beside{advance} // {}, sub { $r->block( $round, interleave => 1, window => $ENV{CW} ) } );
     $r->release('rounds');
     return $r->block(
         sub {

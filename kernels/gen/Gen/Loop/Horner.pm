@@ -143,7 +143,7 @@ sub _steps ( $self, $f, $variables, $count ) {
     my $r = $f->routine;
     return $r->block(
         sub {
-            my @sums = map { $f->current($_) } @{$variables};
+            my @sums = map { [ map { $r->current($_) } @{$_} ] } @{$variables};
             $self->_add_step( $f, \@sums, $r->at( 'data', $_ * $self->{step} ), $r->at( 'entry', -8 * $_ ) )
                 for 0 .. $count - 1;
             for my $sum ( 0 .. $#sums ) {
@@ -201,7 +201,7 @@ sub _stride ( $self, $f ) {
     $r->label('fold');
     return $r->block(
         sub {
-            my ( $sum, $odd ) = map { $f->take($_) } @sums;
+            my ( $sum, $odd ) = map { [ map { $r->take($_) } @{$_} ] } @sums;
             $sum = $f->add_shifted( $sum, $odd, $prime->{word_bits} ) if $odd;
             $sum = $f->multiply( $f->load_limbs( $r->at('table') ), $f->broadcast_limbs( $r->at('top') ), $sum );
             $f->store_limbs( $r->at('table'), $f->reduce($sum) );

@@ -109,8 +109,7 @@ sub _absorb ($f) {
     my ( $r, $lanes ) = ( $f->routine );
     $r->release('stride');
     $r->block( sub { $lanes = $f->hold( $f->add( _step( $f, 0 ), $f->gather( $r->at('h'), (undef) x 7 ) ) ) } );
-    $r->control( 'add', 'data', $STEP );
-    $r->control( 'sub', 'size', $STEP );
+    $r->advance($STEP);
     _strides( $f, $lanes, $_ ) for $STEPS, 1;
     _ending( $f, $lanes );
     return $r->result('size');

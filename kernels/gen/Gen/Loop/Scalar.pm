@@ -46,8 +46,33 @@ sub _straight ( $arguments, $body ) {
     ];
 }
 
+# Each block but the first is added to the product before it, while that waits for its reduction.
 sub _horner ($marked) {
-    return _loop( 1, sub ( $f, $h ) { $f->times_key( $f->add( $h, _block_at( $f, 0, $marked ) ) ) } );
+    my $body = sub ($f) {
+        my ( $r, $size, $x ) = ( $f->routine, $f->prime->{block} );
+        my $first = sub {
+            $x = $f->hold_sum( $f->add( $f->load( $r->at('h') ), _block_at( $f, 0, $marked ) ) );
+        };
+        my $next = sub {
+            $f->assign( $x, $f->times_key( $f->current($x), _block_at( $f, 0, $marked ) ) );
+        };
+        $r->block($first);
+        $r->advance($size);
+        $r->for_each_run( $size, sub { $r->block($next) } );
+        $r->block( sub { $f->store( $r->at('h'), $f->times_key( $f->take($x) ) ) } );
+        $r->result('size');
+    };
+    return [ \@LOOP, $body ];
+}
+
+sub _finish_block () {
+    return _straight(
+        [ 'uint8_t *tag', 'const pm_element *h', 'const uint8_t *pad', @LOOP[ 1, 2 ] ],
+        sub ( $f, $tag, $h, $pad, $powers, $data ) {
+            my $product = $f->times_key( $f->add( $f->load($h), $f->padded_block($data) ) );
+            $f->store_tag( $tag, $f->reduce($product), $pad );
+        }
+    );
 }
 
 # Four steps with one reduction. The product that waits for h comes last.
@@ -78,10 +103,10 @@ sub _groups ($height) {
 
 # Maps each member of pm_scalar_kernels to [arguments, body].
 sub kernels ($prime) {
-    return marked => _horner(1), plain => _horner(0) if $prime->{is_clamped};
+    my %narrow = ( marked => _horner(1), finish_block => _finish_block() );
+    return %narrow if $prime->{is_clamped};
     my %kernels = (
-        marked      => _horner(1),
-        plain       => _horner(0),
+        %narrow,
         wide_marked => _wide_horner(1),
         multiply    => _straight(
             \@BINARY,
@@ -95,6 +120,7 @@ sub kernels ($prime) {
     return %kernels if !$prime->{brw};
     return (
         %kernels,
+        plain      => _horner(0),
         wide_plain => _wide_horner(0),
         add        => _straight(
             \@BINARY,

@@ -68,7 +68,7 @@ sub _subtrees ( $r, $prime, $decimated, $window ) {
     $r->label('gather');
     $r->block(
         sub {
-            my $total = $f->add( $f->current( \@sum ), $f->load_limbs( $r->at( 'level', $f->size ), $waiting ) );
+            my $total = $f->add( [ map { $r->current($_) } @sum ], $f->load_limbs( $r->at( 'level', $f->size ), $waiting ) );
             $r->assign( $sum[$_], $total->[$_] ) for $f->indices;
         }
     );
@@ -76,13 +76,14 @@ sub _subtrees ( $r, $prime, $decimated, $window ) {
     $r->jump( 'nz', 'gather', trips => $MAX_HEIGHT - $UNIT_HEIGHT );
 
     $r->label('node');
-    $r->block( sub { $f->assign( \@sum, $f->current( \@sum ) ) } );
+    my $value;
+    $r->block( sub { $value = $f->hold( [ map { $r->take($_) } @sum ] ) } );
     $r->control(qw(cmp done units));
     $r->jump( 'e', 'finished' );
     $r->block(
         sub {
             my $keyed = $f->add( $block->( 2**$UNIT_HEIGHT - 1 ), $f->load_pieces( $r->at('level') ) );
-            $f->store_limbs( $r->at( 'level', $f->size ), $f->multiply( $f->take( \@sum ), $keyed ), $waiting );
+            $f->store_limbs( $r->at( 'level', $f->size ), $f->multiply( $f->take($value), $keyed ), $waiting );
         }
     );
     $r->control( 'add', $_, $advance->{$_} ) for sort keys %{$advance};
@@ -91,7 +92,7 @@ sub _subtrees ( $r, $prime, $decimated, $window ) {
     $r->label('finished');
     $r->release( qw(units done level bit), keys %{$advance} );
     my $results = $r->at( 'table', $f->size );
-    $r->block( sub { $f->store_limbs( $results, $f->take( \@sum ) ) } );
+    $r->block( sub { $f->store_limbs( $results, $f->take($value) ) } );
     my $scalar = Gen::Field::Words->new( $r, $prime );
     for my $lane ( 0 .. 3 ) {
         my $out = $r->at( 'out', $lane * Gen::Prime::element_size() );

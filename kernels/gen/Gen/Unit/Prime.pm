@@ -35,7 +35,9 @@ sub _scalar_kernels ( $file, $prefix, $prime, $field_of ) {
         $members{$member} = $file->routine( "${prefix}_" . $member =~ s/\W//gr,
             $arguments, sub ($r) { $body->( $field_of->( $r, $prime ) ) } );
     }
-    return %members;
+
+    # With a clamped key, one block at a time is as fast.
+    return %members, wide_from => $prime->{is_clamped} ? 'SIZE_MAX' : 12 * $prime->{block};
 }
 
 # Scalar groups pay where an element fits two words.
@@ -96,6 +98,7 @@ sub _key_loader ( $name, $prime ) {
             : "pm_load_le64(key + 8 * $at)";
         push @lines, "    r->words[$at] = " . ( $over >= 8 ? '0;' : "($word) & UINT64_C($mask);" );
     }
+    push @lines, '    r->words[3] = r->words[1] + (r->words[1] >> 2);' if $prime->{is_clamped};
     return join "\n", "static void $name(pm_element *r, const uint8_t *key)", '{', @lines, "}\n";
 }
 

@@ -203,6 +203,11 @@ sub repeat ( $self, $count, $advance, $body, %options ) {
     return $self->jump( 'nz', $label, %options );
 }
 
+sub advance ( $self, $bytes ) {
+    $self->control( 'add', 'data', $bytes );
+    return $self->control( 'sub', 'size', $bytes );
+}
+
 # Runs the body on each whole run of `bytes` at `data`. `size` ends as the count of bytes left.
 sub for_each_run ( $self, $bytes, $body ) {
     my $label = 'loop' . ++$self->{loops};
@@ -210,8 +215,7 @@ sub for_each_run ( $self, $bytes, $body ) {
     $self->jump( 'b', "${label}_end" );
     $self->label( $label, align => 1 );
     $body->();
-    $self->control( 'add', 'data', $bytes );
-    $self->control( 'sub', 'size', $bytes );
+    $self->advance($bytes);
     $self->jump( 'ae', $label );
     $self->label("${label}_end");
     $self->control( 'add', 'size', $bytes );

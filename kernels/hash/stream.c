@@ -1,0 +1,27 @@
+#include "hash/stream.h"
+
+/* The padding is written now, so that it has reached the cache when finish reads across it. */
+void pm_stream_hold(pm_stream *stream, const uint8_t *data, size_t size)
+{
+    uint8_t *end = stream->bytes + stream->size;
+    stream->size += size;
+    if (stream->dirty < stream->size) {
+        stream->dirty = stream->size;
+    }
+    memset(end + size, 0, PM_TAIL_PADDING);
+    memcpy(end, data, size);
+}
+
+void pm_stream_continue(pm_stream *stream, const pm_hash *hash, pm_hash_state *state,
+                        const uint8_t *data, size_t size)
+{
+    size_t missing = state->granule - stream->size;
+    if (size < missing) {
+        pm_stream_hold(stream, data, size);
+        return;
+    }
+    pm_stream_hold(stream, data, missing);
+    hash->absorb(state, stream->bytes, stream->size);
+    stream->size = 0;
+    pm_stream_pass(stream, hash, state, data + missing, size - missing);
+}
