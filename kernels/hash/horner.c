@@ -3,6 +3,7 @@
 #include <assert.h>
 
 _Static_assert(sizeof(pm_horner_state) <= PM_MAX_HASH_STATE, "the state is too large");
+_Static_assert(sizeof(size_t) < 8 || offsetof(pm_horner_state, table) % 64 == 0, "slow loads");
 
 /* Below this, no loop is faster than the plainest. */
 enum {
@@ -44,7 +45,7 @@ static void set_key(pm_hash_state *base, const uint8_t *key)
 static void grow_table(pm_horner_state *state, const pm_horner_kernels *vector)
 {
     if (state->groups == 0) {
-        pm_powers_need(&state->powers, PM_WIDE_POWERS);
+        pm_powers_need(&state->powers, vector->powers);
         vector->seed(state->table, state->powers.at);
         state->groups = 1;
     }
@@ -94,14 +95,14 @@ static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_
     pm_finish_marked(&inside(base)->powers, &inside(base)->h, tail, tail_size, pad, tag);
 }
 
-static PM_NOINLINE void wipe_powers(pm_horner_state *state)
+static PM_NOINLINE void wipe_tables(pm_horner_state *state)
 {
     const pm_horner_kernels *vector = &state->powers.kernels->horner;
     size_t groups = state->groups;
     state->groups = 0;
-    pm_wipe(state->powers.at, PM_WIDE_POWERS * sizeof(pm_element));
+    pm_powers_wipe(&state->powers);
     if (groups != 0) {
-        pm_wipe(state->table, vector->header_size + groups * vector->group_size);
+        pm_wipe_table(state->table, vector->header_size + groups * vector->group_size);
     }
 }
 
@@ -111,8 +112,8 @@ static void wipe(pm_hash_state *base)
     restart(base);
     state->seen = 0;
     pm_wipe(&state->powers.at[0], sizeof(pm_element));
-    if (state->powers.count > 1) {
-        wipe_powers(state);
+    if (state->powers.count > 1 || state->groups != 0) {
+        wipe_tables(state);
     }
 }
 

@@ -10,7 +10,7 @@ typedef struct pm_horner_state {
     size_t groups; /* in the table */
     uint64_t seen; /* bytes in long updates under this key, which justify the table */
     pm_element h;
-    uint8_t table[PM_HORNER_TABLE_SIZE]; /* at a multiple of 64 bytes */
+    uint8_t table[PM_HORNER_TABLE_SIZE];
     pm_powers powers;
 } pm_horner_state;
 

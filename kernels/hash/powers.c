@@ -6,12 +6,15 @@ void pm_powers_extend(pm_powers *powers, size_t count)
 {
     assert(count <= sizeof powers->at / sizeof powers->at[0]);
     pm_element *at = powers->at;
-    for (size_t i = powers->count; i < count; i++) {
-        /* r^3 = r^2 * r, r^4 = r^2 * r^2, and each other one is the square of the one before. */
-        const pm_element *factor = &at[i == 3 ? 1 : i - 1];
-        powers->kernels->multiply(&at[i], factor, i == 2 ? &at[0] : factor);
+    size_t known = powers->count;
+    if (known < PM_WIDE_POWERS) {
+        powers->kernels->first_powers(at);
+        known = PM_WIDE_POWERS;
     }
-    powers->count = count;
+    for (; known < count; known++) {
+        powers->kernels->multiply(&at[known], &at[known - 1], &at[known - 1]);
+    }
+    powers->count = known;
 }
 
 size_t pm_powers_horner(pm_powers *powers, bool marked, pm_element *h, const uint8_t *data,

@@ -30,7 +30,8 @@ typedef struct pm_horner_kernels {
     size_t group_span; /* the bytes of message that a group covers */
     size_t least_size;  /* absorb takes no less data, and would not pay for less */
     size_t repaid_from; /* so many bytes under one key repay the table */
-    /* Writes the first group, from r to r^4. */
+    size_t powers;      /* how many the kernels read */
+    /* Writes the first group. */
     void (*seed)(uint8_t *table, const pm_element *powers);
     /* Appends groups at `to`, at least one, and no more than there are. */
     void (*extend)(uint8_t *to, const uint8_t *table, size_t count);
@@ -75,7 +76,8 @@ typedef struct pm_kernels {
     pm_loop *marked;
     pm_loop *wide_marked;
     size_t wide_from;
-    void (*multiply)(pm_element *out, const pm_element *a, const pm_element *b);
+    /* r^2, r^3 and r^4, after r. */
+    void (*first_powers)(pm_element *powers);
     /* Reduces fully, cuts the digest to its size, and adds the pad. */
     void (*finish)(uint8_t *tag, const pm_element *h, const uint8_t *pad);
     /* The same after one more step, on a plain block with zeros up to a multiple of 8 bytes. */
@@ -85,6 +87,7 @@ typedef struct pm_kernels {
     /* Only for the primes that have BRW hashes. */
     pm_loop *plain;
     pm_loop *wide_plain;
+    void (*multiply)(pm_element *out, const pm_element *a, const pm_element *b);
     void (*add)(pm_element *out, const pm_element *a, const pm_element *b);
     /* out = a * (b + the plain block) */
     void (*node)(pm_element *out, const pm_element *a, const pm_element *b, const uint8_t *data);

@@ -30,13 +30,14 @@ typedef struct tree_state {
     uint32_t cut;         /* the tree takes a multiple of this many blocks */
     size_t levels;        /* prepared in the table */
     size_t slots_written; /* since the last wipe */
-    uint8_t unused[24];
-    uint8_t table[TABLE_SIZE]; /* at a multiple of 64 bytes */
+    uint8_t alignment[24];
+    uint8_t table[TABLE_SIZE];
     pm_powers powers;
     pm_element slots[SLOTS]; /* by level, then by tree */
 } tree_state;
 
 _Static_assert(sizeof(tree_state) <= PM_MAX_HASH_STATE, "the state is too large");
+_Static_assert(sizeof(size_t) < 8 || offsetof(tree_state, table) % 64 == 0, "slow loads");
 
 static const pm_element one = {{1}};
 
@@ -251,7 +252,7 @@ static void wipe(pm_hash_state *base)
     tree_state *state = inside(base);
     restart(base);
     pm_powers_wipe(&state->powers);
-    pm_wipe(state->table, state->levels * state->powers.kernels->tree.level_size);
+    pm_wipe_table(state->table, state->levels * state->powers.kernels->tree.level_size);
     state->levels = 0;
 }
 

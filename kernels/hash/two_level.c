@@ -17,14 +17,15 @@ typedef struct two_level_state {
     uint16_t height;
     bool when_long;
     bool has_groups; /* of this message */
-    uint32_t seen;   /* bytes under this key, until the lanes are prepared */
     bool prepared;
-    bool in_lanes;             /* the lanes hold the message so far, not h */
-    uint8_t lanes[LANES_SIZE]; /* at a multiple of 64 bytes */
+    bool in_lanes; /* the lanes hold the message so far, not h */
+    uint32_t seen; /* bytes under this key, until the lanes are prepared */
+    uint8_t lanes[LANES_SIZE];
     pm_powers powers;
 } two_level_state;
 
 _Static_assert(sizeof(two_level_state) <= PM_MAX_HASH_STATE, "the state is too large");
+_Static_assert(sizeof(size_t) < 8 || offsetof(two_level_state, lanes) % 64 == 0, "slow loads");
 
 static two_level_state *inside(pm_hash_state *state)
 {

@@ -29,6 +29,16 @@ static inline void pm_wipe(void *memory, size_t size)
 #endif
 }
 
+/* The same for a few kilobytes. Above 2 KiB glibc uses `rep stosb`, which is slow to start. */
+static inline void pm_wipe_table(uint8_t *table, size_t size)
+{
+    size_t first = size > 2048 ? size / 128 * 64 : 0;
+    if (first != 0) {
+        pm_wipe(table, first);
+    }
+    pm_wipe(table + first, size - first);
+}
+
 /*
  * Zeroes the stack just below the caller's frame. Call it after a PM_NOINLINE function in which
  * the compiler may have spilled secrets.

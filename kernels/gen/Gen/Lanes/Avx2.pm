@@ -76,11 +76,10 @@ sub blend ( $self, @values ) {
     return $result;
 }
 
-# Each lane gets the sum of itself and the lanes before it.
-sub running_sums ( $self, $x ) {
-    my $pairs = $self->add( $x, $self->rearrange( 'vpslldq', $x, 8 ) );
-    my $first = $self->rearrange( 'vpermq', $pairs, 0x55 );
-    return $self->add( $pairs, $self->rearrange( 'vpblendd', $first, $self->zero, 0x0f ) );
+# The sum of the lanes, in each.
+sub total ( $self, $x ) {
+    my $pairs = $self->add( $x, $self->rearrange( 'vpshufd', $x, 0x4e ) );
+    return $self->add( $pairs, $self->rearrange( 'vperm2i128', $pairs, $pairs, 1 ) );
 }
 
 # Each half's bytes in this order, where 128 gives zero.

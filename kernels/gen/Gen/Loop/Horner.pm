@@ -12,14 +12,15 @@ package Gen::Loop::Horner;
 # more blocks follow; so they do, in the scalar ending. They also make it safe to read a little
 # past a step.
 #
-# The blocks' marks add up to 2^(8 * block) (R + ... + R^t) in each stride, which the table holds.
+# The blocks' marks add up to 2^(8 * block) (R + ... + R^t) in each stride. That is
+# summed from the table whenever t changes, and the stride's sums start from it.
 #
 # Blocks of up to 16 bytes go in pairs, half a block to a lane. The even and the odd words then
 # share table entries and have sums of their own. Longer blocks go in fours, one to a lane, and
 # each word has its own entries, since two sets of sums would not fit the registers.
 #
-# The table starts with the lanes' sums, and then has groups of four entries. A group has, limb by
-# limb, a row of powers for each set of entries, and a row of their running sums.
+# The table starts with the lanes' sums and the marks, and then has groups of four entries. A group
+# has, limb by limb, a row of powers for each set of entries.
 
 use v5.26;
 use warnings;
@@ -46,7 +47,8 @@ sub new ( $class, $prime ) {
         row    => 32 * @{ $prime->{positions} },
     }, $class;
     $self->{step}  = $self->{blocks} * $prime->{block};
-    $self->{group} = ( $self->{rows} + 1 ) * $self->{row};
+    $self->{group} = $self->{rows} * $self->{row};
+    $self->{header} = 2 * $self->{row};
     return $self;
 }
 
@@ -55,58 +57,41 @@ sub _fields ( $self, $r ) {
         Gen::Field::Words->new( $r, $self->{prime} );
 }
 
-sub _sum_bounds ( $f, $entries ) {
-    return [ map { $_ * $entries } $f->part_bounds ];
-}
-
-# Fills the group at `to` from its four powers, and from the running sums before it.
-sub _store_group ( $self, $f, $to, $powers, $sums ) {
-    my $row = $powers;
+# Fills the group at `to` from its four powers.
+sub _store_group ( $self, $f, $to, $powers ) {
     for my $index ( 0 .. $self->{rows} - 1 ) {
-        $row = $f->reduce( $f->add_shifted( undef, $row, 32 ) ) if $index;
-        $f->store_limbs( $to->plus( $index * $self->{row} ), $row );
+        $powers = $f->reduce( $f->add_shifted( undef, $powers, 32 ) ) if $index;
+        $f->store_limbs( $to->plus( $index * $self->{row} ), $powers );
     }
-    $f->store_limbs(
-        $to->plus( $self->{rows} * $self->{row} ),
-        $f->add( [ map { $f->lanes->running_sums($_) } @{$powers} ], $sums ),
-        _sum_bounds( $f, 4 * $self->{groups} )
-    );
     return;
 }
 
-# The first group, from r to r^4. The lanes' sums are not in use yet, so R's powers wait there.
+# The first group, from r alone for pairs, else from r^4. R's powers pass through the header.
 sub _seed ( $self, $r ) {
     my ( $f, $scalar ) = $self->_fields($r);
-    my $size = Gen::Prime::element_size();
-    my %at   = map { $_ => $r->at( 'powers', $size * ( $_ - 1 ) ) } 1 .. 4;
-    my @free = map { $r->at( 'table', $size * $_ ) } 0 .. 2;
-    my @want = map { $_ * $self->{blocks} } 1 .. 4;
-    for my $exponent ( grep { !$at{$_} } @want ) {
-        my $part = $exponent > 2 * $want[0] ? $want[1] : $want[0];
-        $at{$exponent} = shift @free;
-        $r->block(
-            sub {
-                my @factors = map { $scalar->load( $at{$_} ) } $part, $exponent - $part;
-                $scalar->store( $at{$exponent}, $scalar->multiply(@factors) );
-            }
-        );
-    }
+    my @at = map { $r->at( 'table', $_ * Gen::Prime::element_size() ) } 0 .. 3;
     $r->block(
-        sub { $self->_store_group( $f, $r->at( 'table', $self->{row} ), $f->gather( @at{@want} ), [] ) } );
-    return;
+        sub {
+            my $product = sub ( $x, $y ) { $scalar->reduce( $scalar->multiply( $x, $y ) ) };
+            my $first   = $self->{paired} ? $product->( ( $scalar->power(0) ) x 2 ) : $scalar->power(3);
+            $scalar->store( $at[0], $first );
+            my $square = $product->( $first, $first );
+            $scalar->store( $at[1], $square );
+            $scalar->store( $at[3], $product->( $square, $square ) );
+            $scalar->store( $at[2], $product->( $scalar->load( $at[0] ), $square ) );
+        }
+    );
+    return $r->block( sub { $self->_store_group( $f, $r->at( 'table', $self->{header} ), $f->gather(@at) ) } );
 }
 
 # `count` more groups at `to`: the first `count`, times the highest power so far.
 sub _extend ( $self, $r ) {
     my ($f) = $self->_fields($r);
-    my $sums = $self->{rows} * $self->{row};
     $r->counter( 'highest', $r->at( 'to', 24 - $self->{group} ) );
     my $body = sub {
-        my $powers = $f->multiply( $f->load_limbs( $r->at( 'table', $self->{row} ) ),
+        my $powers = $f->multiply( $f->load_limbs( $r->at( 'table', $self->{header} ) ),
             $f->broadcast_limbs( $r->at('highest') ) );
-        my $before = $f->broadcast_limbs( $r->at( 'to', 24 + $sums - $self->{group} ),
-            _sum_bounds( $f, 4 * $self->{groups} - 4 ) );
-        $self->_store_group( $f, $r->at('to'), $f->reduce($powers), $before );
+        $self->_store_group( $f, $r->at('to'), $f->reduce($powers) );
     };
     return $r->repeat( 'count', { map { $_ => $self->{group} } qw(table to) }, sub { $r->block($body) } );
 }
@@ -128,8 +113,8 @@ sub _add_step ( $self, $f, $sums, $data, $entry ) {
     my $add_words = sub ( $row, @words ) {
         my $power = $f->broadcast_limbs( $entry->plus( $row * $self->{row} ) );
         for my $i ( $f->indices ) {
-            $sums->[$_][$i] = $lanes->add( $sums->[$_][$i], $lanes->multiply_word( $words[$_], $power->[$i] ) )
-                for 0 .. $#words;
+            my @products = map { $lanes->multiply_word( $_, $power->[$i] ) } @words;
+            $sums->[$_][$i] = $lanes->add( $sums->[$_][$i], $products[$_] ) for 0 .. $#words;
         }
     };
     return $add_words->( 0, $self->_paired_words( $lanes, $data ) ) if $self->{paired};
@@ -138,22 +123,42 @@ sub _add_step ( $self, $f, $sums, $data, $entry ) {
     return;
 }
 
-# A block that takes so many steps down the table from `entry`.
-sub _steps ( $self, $f, $variables, $count ) {
-    my $r = $f->routine;
+# A block that changes arrays of variables through `body`.
+sub _update ( $r, $variables, $body ) {
     return $r->block(
         sub {
             my @sums = map { [ map { $r->current($_) } @{$_} ] } @{$variables};
-            $self->_add_step( $f, \@sums, $r->at( 'data', $_ * $self->{step} ), $r->at( 'entry', -8 * $_ ) )
-                for 0 .. $count - 1;
+            $body->( \@sums );
             for my $sum ( 0 .. $#sums ) {
-                $r->assign( $variables->[$sum][$_], $sums[$sum][$_] ) for $f->indices;
+                $r->assign( $variables->[$sum][$_], $sums[$sum][$_] ) for 0 .. $#{ $sums[$sum] };
             }
         }
     );
 }
 
-# Sets `steps` to the next stride's length, and `top` to its highest entry.
+# Walks `entry` from `top` down the table: singly to the end of a group, then by whole groups.
+# `visit` gets the count of entries, and `advance` says how far other pointers go for each.
+sub _walk ( $self, $r, $name, $visit, %advance ) {
+    $r->counter( 'singles', 'steps' );
+    $r->control(qw(mov entry top));
+    $r->control(qw(and singles 3));
+    $r->jump( 'z', "${name}_groups" );
+    $r->repeat( 'singles', { %advance, entry => -8 }, sub { $visit->(1) }, trips => 3 );
+    $r->release('singles');
+    $r->control( 'add', 'entry', 32 - $self->{group} );
+    $r->control(qw(cmp entry floor));
+    $r->jump( 'l', "${name}_end" );
+
+    $r->label( "${name}_groups", align => 1 );
+    $visit->(4);
+    $r->control( 'add', $_, 4 * $advance{$_} ) for sort keys %advance;
+    $r->control( 'sub', 'entry', $self->{group} );
+    $r->control(qw(cmp entry floor));
+    $r->jump( 'ge', "${name}_groups", trips => $self->{groups} );
+    return $r->label("${name}_end");
+}
+
+# Cuts `stride` to the whole steps that are left, and sets `steps` and `top`, its highest entry.
 sub _measure_stride ( $self, $r ) {
     my ( $step, $most ) = ( $self->{step}, 4 * $self->{groups} * $self->{step} );
     my $reciprocal = ceil( 2**20 / $step );
@@ -161,48 +166,60 @@ sub _measure_stride ( $self, $r ) {
     $r->control( @{$_} )
         for [qw(mov steps size)], [qw(cmp steps stride)], [qw(cmova steps stride)],
         [ 'imul', 'steps', $reciprocal ], [qw(shr steps 20)],
-        [qw(mov top steps)], [ 'imul', 'top', $step ], [qw(sub size top)],
+        [qw(mov stride steps)], [ 'imul', 'stride', $step ],
         [ 'lea', 'entry', $r->at( 'steps', -1 ) ], [qw(mov top entry)], [qw(and entry 3)],
-        [qw(shr top 2)], [ 'imul', 'top', $self->{group} ], [qw(add top table)],
-        [ 'lea', 'top', $r->at( 'top', $self->{row}, 'entry', 8 ) ], [qw(mov entry top)];
+        [qw(shr top 2)], [ 'imul', 'top', $self->{group} ], [qw(add top floor)],
+        [ 'lea', 'top', $r->at( 'top', 0, 'entry', 8 ) ];
     return;
 }
 
-sub _stride ( $self, $f ) {
-    my ( $r, $prime ) = ( $f->routine, $self->{prime} );
-    my @sums;
-    $self->_measure_stride($r);
+# Stores the marks of a stride in the lanes where blocks start. Returns their bounds.
+sub _sum_marks ( $self, $f ) {
+    my ( $r, $lanes, @total, @bounds ) = ( $f->routine, $f->lanes );
+    $r->block( sub { @total = map { $r->variable( $lanes->zero ) } $f->indices } );
+    my $visit = sub ($count) {
+        my $add = sub ($sums) {
+            my $powers = $count == 4
+                ? $f->load_limbs( $r->at( 'entry', -24 ) )
+                : [ map { $lanes->blend( $_, (undef) x 3 ) } @{ $f->broadcast_limbs( $r->at('entry') ) } ];
+            $sums->[0] = $f->add( $sums->[0], $powers );
+        };
+        _update( $r, [ \@total ], $add );
+    };
+    $self->_walk( $r, 'marks', $visit );
     $r->block(
         sub {
-            my $marks = $f->broadcast_limbs( $r->at( 'top', $self->{rows} * $self->{row} ),
-                _sum_bounds( $f, 4 * $self->{groups} ) );
-            my $even = $f->add_shifted( undef, $marks, 8 * $prime->{block}, $self->{paired} ? ( 1, 0 ) : () );
-            for my $start ( $even, $self->{paired} ? [] : () ) {
+            my $powers = [ map { $lanes->total( $r->take($_) ) } @total ];
+            my $marks = $f->add_shifted( undef, $powers, 8 * $self->{prime}{block}, $self->{paired} ? ( 1, 0 ) : () );
+            @bounds = map { $_ && $_->{max} } @{$marks};
+            $f->store_limbs( $r->at( 'table', $self->{row} ), $marks, \@bounds );
+        }
+    );
+    return \@bounds;
+}
+
+sub _stride ( $self, $f, $mark_bounds ) {
+    my ( $r, @sums ) = ( $f->routine );
+    $r->block(
+        sub {
+            my $marks = $f->load_limbs( $r->at( 'table', $self->{row} ), $mark_bounds );
+            for my $start ( $marks, $self->{paired} ? [] : () ) {
                 push @sums, [ map { $r->variable( $start->[$_] // $f->lanes->zero ) } $f->indices ];
             }
         }
     );
-
-    $r->control(qw(and steps 3));
-    $r->jump( 'z', 'whole_groups' );
-    $r->repeat( 'steps', { data => $self->{step}, entry => -8 },
-        sub { $self->_steps( $f, \@sums, 1 ) }, trips => 3 );
-    $r->control( 'add', 'entry', 32 - $self->{group} );
-    $r->control(qw(cmp entry table));
-    $r->jump( 'l', 'fold' );
-
-    $r->label( 'whole_groups', align => 1 );
-    $self->_steps( $f, \@sums, 4 );
-    $r->control( 'add', 'data',  4 * $self->{step} );
-    $r->control( 'sub', 'entry', $self->{group} );
-    $r->control(qw(cmp entry table));
-    $r->jump( 'ge', 'whole_groups', trips => $self->{groups} );
-
-    $r->label('fold');
+    my $visit = sub ($count) {
+        my $add = sub ($values) {
+            $self->_add_step( $f, $values, $r->at( 'data', $_ * $self->{step} ), $r->at( 'entry', -8 * $_ ) )
+                for 0 .. $count - 1;
+        };
+        _update( $r, \@sums, $add );
+    };
+    $self->_walk( $r, 'words', $visit, data => $self->{step} );
     return $r->block(
         sub {
             my ( $sum, $odd ) = map { [ map { $r->take($_) } @{$_} ] } @sums;
-            $sum = $f->add_shifted( $sum, $odd, $prime->{word_bits} ) if $odd;
+            $sum = $f->add_shifted( $sum, $odd, $self->{prime}{word_bits} ) if $odd;
             $sum = $f->multiply( $f->load_limbs( $r->at('table') ), $f->broadcast_limbs( $r->at('top') ), $sum );
             $f->store_limbs( $r->at('table'), $f->reduce($sum) );
         }
@@ -231,12 +248,21 @@ sub _absorb ( $self, $r ) {
     my ( $f, $scalar ) = $self->_fields($r);
     $r->block( sub { $f->store_limbs( $r->at('table'), $f->gather( $r->at('h'), (undef) x 3 ) ) } );
     $r->control( 'sub', 'size', $self->{step} - $self->{prime}{block} );
+    $r->counter( 'floor', $r->at( 'table', $self->{header} ) );
     $r->counter( $_, 0 ) for qw(steps top entry);
+
+    $r->label('new_length');
+    $self->_measure_stride($r);
+    my $mark_bounds = $self->_sum_marks($f);
     $r->label('stride');
-    $self->_stride($f);
-    $r->control( 'cmp', 'size', $self->{step} );
+    $self->_stride( $f, $mark_bounds );
+    $r->control(qw(sub size stride));
+    $r->control(qw(cmp size stride));
     $r->jump( 'ae', 'stride' );
-    $r->release(qw(stride steps top entry));
+    $r->control( 'cmp', 'size', $self->{step} );
+    $r->jump( 'ae', 'new_length' );
+
+    $r->release(qw(stride floor steps top entry));
     $r->block( sub { $self->_ending( $f, $scalar ) } );
     return $r->result('size');
 }
@@ -247,7 +273,7 @@ sub emit ( $self, $file, $prefix ) {
     my @absorb = ( 'pm_element *h', 'const pm_element *powers', 'const uint8_t *data',
         'size_t size', 'uint8_t *table', 'size_t stride' );
     my $absorb;
-    $self->{groups} = int( ( $TABLE_SIZE - $self->{row} ) / $self->{group} );
+    $self->{groups} = int( ( $TABLE_SIZE - $self->{header} ) / $self->{group} );
     $self->{groups} = 16 if $self->{groups} > 16;
     until ( $absorb = eval { $file->routine( "${prefix}_absorb", \@absorb, sub ($r) { $self->_absorb($r) }, vector => 'ymm' ) } ) {
         confess $@ if $@ !~ /^possible overflow/ || !--$self->{groups};
@@ -258,7 +284,8 @@ sub emit ( $self, $file, $prefix ) {
         least_size  => 384,
         repaid_from => 800,
         max_groups  => $self->{groups},
-        header_size => $self->{row},
+        header_size => $self->{header},
+        powers => $self->{paired} ? 1 : 4,
         group_size  => $self->{group},
         seed        => $file->routine(
             "${prefix}_seed", [ 'uint8_t *table', 'const pm_element *powers' ],

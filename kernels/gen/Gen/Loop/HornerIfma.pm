@@ -122,6 +122,7 @@ sub emit ( $file, $prefix, $prime ) {
         'size_t size', 'uint8_t *table', 'size_t stride' );
     return {
         header_size => 0,
+        powers => 4,
         group_size  => 3 * $ROW + 3 * 64,
         max_groups  => 1,
         group_span  => $STEPS * $STEP,

@@ -8,6 +8,7 @@ use warnings;
 use experimental qw(signatures);
 
 use Gen::Loop::Brw qw(brw);
+use Gen::Prime;
 
 my @LOOP   = ( 'pm_element *h', 'const pm_element *powers', 'const uint8_t *data', 'size_t size' );
 my @BINARY = ( 'pm_element *out', 'const pm_element *a', 'const pm_element *b' );
@@ -65,6 +66,20 @@ sub _horner ($marked) {
     return [ \@LOOP, $body ];
 }
 
+# r^2, r^3 and r^4.
+sub _first_powers () {
+    return _straight(
+        ['pm_element *powers'],
+        sub ( $f, $powers ) {
+            my $square = $f->reduce( $f->multiply( ( $f->power(0) ) x 2 ) );
+            my $store  = sub ( $index, $x ) { $f->store( $powers->plus( $index * Gen::Prime::element_size() ), $x ) };
+            $store->( 1, $square );
+            $store->( 3, $f->multiply( $square, $square ) );
+            $store->( 2, $f->multiply( $square, $f->power(0) ) );
+        }
+    );
+}
+
 sub _finish_block () {
     return _straight(
         [ 'uint8_t *tag', 'const pm_element *h', 'const uint8_t *pad', @LOOP[ 1, 2 ] ],
@@ -108,10 +123,7 @@ sub kernels ($prime) {
     my %kernels = (
         %narrow,
         wide_marked => _wide_horner(1),
-        multiply    => _straight(
-            \@BINARY,
-            sub ( $f, $out, $x, $y ) { $f->store( $out, $f->multiply( $f->load($x), $f->load($y) ) ) }
-        ),
+        first_powers => _first_powers(),
         finish => _straight(
             [ 'uint8_t *tag', 'const pm_element *h', 'const uint8_t *pad' ],
             sub ( $f, $tag, $h, $pad ) { $f->store_tag( $tag, $f->load($h), $pad ) }
@@ -120,6 +132,10 @@ sub kernels ($prime) {
     return %kernels if !$prime->{brw};
     return (
         %kernels,
+        multiply    => _straight(
+            \@BINARY,
+            sub ( $f, $out, $x, $y ) { $f->store( $out, $f->multiply( $f->load($x), $f->load($y) ) ) }
+        ),
         plain      => _horner(0),
         wide_plain => _wide_horner(0),
         add        => _straight(

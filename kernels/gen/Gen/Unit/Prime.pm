@@ -40,7 +40,7 @@ sub _scalar_kernels ( $file, $prefix, $prime, $field_of ) {
     return %members, wide_from => $prime->{is_clamped} ? 'SIZE_MAX' : 12 * $prime->{block};
 }
 
-# Scalar groups pay where an element fits two words.
+# Scalar groups pay where an element fits two words, and the loop still fits the decoded-code cache.
 sub _avx2_kernels ( $file, $prefix, $prime ) {
     my %members = ( horner => Gen::Loop::Horner->new($prime)->emit( $file, "${prefix}_horner" ) );
     return %members if !$prime->{brw};
@@ -50,7 +50,7 @@ sub _avx2_kernels ( $file, $prefix, $prime ) {
             field   => sub ($r) { Gen::Field::Vector->new( Gen::Lanes::Avx2->new($r), $prime ) },
             vector  => 'ymm',
             height  => $height,
-            scalars => $prime->{bits} < 128 ? 2 : 0,
+            scalars => $prime->{bits} < 128 && $height < 5 ? 2 : 0,
             window  => $WINDOW,
         )->emit( $file, "${prefix}_two_level$height" );
     }

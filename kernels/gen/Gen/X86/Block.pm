@@ -47,7 +47,8 @@ sub instruction ( $self, %instruction ) {
 # A value that is read from memory when, and as often as, it is needed.
 # loader: the instruction, if not a whole move, such as 'vpbroadcastq'; width: of its register.
 sub load ( $self, $class, $address, %fields ) {
-    return _value( $class, home => $self->address_text($address), address => $address, %fields );
+    return _value( $class, home => $self->address_text($address), address => $address,
+        asked_at => scalar @{ $self->{instructions} // [] }, %fields );
 }
 
 # name and width, for a narrower store: name => 'movl', width => 32.
@@ -66,12 +67,14 @@ sub store ( $self, $address, $value, %options ) {
 
 # Loads are lazy, so one that is used after a store to its place would see the new contents.
 sub check_stores ( $self, $instructions, @surviving ) {
-    my %stored;
-    for my $instruction ( @{$instructions}, { in => \@surviving } ) {
-        for my $value ( grep { ref && $_->{address} } @{ $instruction->{in} } ) {
-            confess "$value->{home} is read after it was overwritten" if $stored{ $value->{home} };
+    my @all = ( @{$instructions}, { in => \@surviving } );
+    my %stored_at;
+    for my $at ( 0 .. $#all ) {
+        for my $value ( grep { ref && $_->{address} } @{ $all[$at]{in} } ) {
+            confess "$value->{home} is read after it was overwritten"
+                if ( $stored_at{ $value->{home} } // -1 ) >= $value->{asked_at};
         }
-        $stored{ $instruction->{in}[0] } = 1 if $instruction->{stores};
+        $stored_at{ $all[$at]{in}[0] } = $at if $all[$at]{stores};
     }
     return;
 }
