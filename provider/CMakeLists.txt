@@ -10,6 +10,13 @@ target_compile_definitions(polymac PRIVATE PMP_VERSION="${PROJECT_VERSION}")
 target_compile_options(polymac PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 target_link_libraries(polymac PRIVATE polymac_core)
 
+include(CheckIPOSupported)
+check_ipo_supported(RESULT has_ipo LANGUAGES C)
+if(has_ipo AND NOT POLYMAC_SANITIZE)
+    target_sources(polymac PRIVATE $<TARGET_OBJECTS:polymac_inlined>)
+    set_target_properties(polymac polymac_inlined PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
+
 if(NOT APPLE AND NOT WIN32)
     set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
     set_property(TARGET polymac APPEND PROPERTY LINK_DEPENDS ${exports})

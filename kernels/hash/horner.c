@@ -29,6 +29,7 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
     state->powers.kernels = pm_prime_kernels(shape->prime, features);
     state->base.granule = state->powers.kernels->block_size;
     state->groups = 0;
+    state->loop = 0;
     state->seen = 0;
     restart(base);
 }
@@ -36,6 +37,17 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
 static void set_key(pm_hash_state *base, const uint8_t *key)
 {
     pm_powers_set_key(&inside(base)->powers, key);
+}
+
+static void wipe_table(pm_horner_state *state)
+{
+    const pm_horner_kernels *vector = &state->powers.kernels->horner[state->loop];
+    size_t groups = state->groups;
+    state->groups = 0;
+    state->loop = 0;
+    if (groups != 0) {
+        pm_wipe_table(state->table, vector->header_size + groups * vector->group_size);
+    }
 }
 
 /*
@@ -49,30 +61,38 @@ static void grow_table(pm_horner_state *state, const pm_horner_kernels *vector)
         vector->seed(state->table, state->powers.at);
         state->groups = 1;
     }
-    size_t wanted = state->groups;
-    while (wanted < vector->max_groups && wanted * (wanted + 1) * vector->group_span < state->seen) {
+    uint32_t wanted = state->groups;
+    while (wanted < vector->max_groups && vector->group_span * wanted * wanted < state->seen) {
         wanted++;
     }
     assert(vector->header_size + wanted * vector->group_size <= sizeof state->table);
     while (state->groups < wanted) {
-        size_t count = wanted < 2 * state->groups ? wanted - state->groups : state->groups;
+        uint32_t count = wanted < 2 * state->groups ? wanted - state->groups : state->groups;
         vector->extend(state->table + vector->header_size + state->groups * vector->group_size,
                        state->table, count);
         state->groups += count;
     }
 }
 
+static bool pays(const pm_horner_kernels *vector, size_t size, uint64_t seen)
+{
+    return vector->absorb != NULL && size >= vector->least_size && seen >= vector->repaid_from;
+}
+
 static PM_NOINLINE size_t absorb_long(pm_horner_state *state, const uint8_t *data, size_t size)
 {
-    const pm_horner_kernels *vector = &state->powers.kernels->horner;
+    const pm_horner_kernels *loops = state->powers.kernels->horner;
     size_t left = size;
-    if (vector->absorb != NULL && size >= vector->least_size) {
-        state->seen += size;
-        if (state->seen >= vector->repaid_from) {
-            grow_table(state, vector);
-            left = vector->absorb(&state->h, state->powers.at, data, size, state->table,
-                                  state->groups * vector->group_span);
-        }
+    state->seen += size;
+    if (state->loop == 0 && pays(&loops[1], size, state->seen)) {
+        wipe_table(state);
+        state->loop = 1;
+    }
+    const pm_horner_kernels *vector = &loops[state->loop];
+    if (pays(&loops[0], size, state->seen)) {
+        grow_table(state, vector);
+        left = vector->absorb(&state->h, state->powers.at, data, size, state->table,
+                              state->groups * vector->group_span);
     }
     return pm_powers_horner(&state->powers, true, &state->h, data + size - left, left);
 }
@@ -97,13 +117,8 @@ static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_
 
 static PM_NOINLINE void wipe_tables(pm_horner_state *state)
 {
-    const pm_horner_kernels *vector = &state->powers.kernels->horner;
-    size_t groups = state->groups;
-    state->groups = 0;
     pm_powers_wipe(&state->powers);
-    if (groups != 0) {
-        pm_wipe_table(state->table, vector->header_size + groups * vector->group_size);
-    }
+    wipe_table(state);
 }
 
 static void wipe(pm_hash_state *base)

@@ -28,7 +28,7 @@ typedef struct pm_horner_kernels {
     size_t group_size;
     size_t max_groups;
     size_t group_span; /* the bytes of message that a group covers */
-    size_t least_size;  /* absorb takes no less data, and would not pay for less */
+    size_t least_size;  /* it would not pay for less; a loop can take the first one's */
     size_t repaid_from; /* so many bytes under one key repay the table */
     size_t powers;      /* how many the kernels read */
     /* Writes the first group. */
@@ -95,7 +95,7 @@ typedef struct pm_kernels {
     pm_loop *groups[PM_MAX_GROUP_HEIGHT + 1];
 
     /* Only for the vector backends; else zero. */
-    pm_horner_kernels horner;
+    pm_horner_kernels horner[2]; /* the second, if any, is faster and has a dearer table */
     pm_two_level_kernels two_level[PM_MAX_GROUP_HEIGHT + 1];
     pm_tree_kernels tree;
 

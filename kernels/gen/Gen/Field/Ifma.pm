@@ -27,14 +27,18 @@ sub add_product ( $self, $sum, $k, $x, $y ) {
     return;
 }
 
-sub reduce ( $self, $x, $slack = 0 ) {
+sub as_limbs ( $self, $x ) {
     my $lanes = $self->{lanes};
     my @limbs = @{$x}[ $self->indices ];
     for my $i ( grep { $x->[ $_ + $self->count ] } $self->indices ) {
         my ( $k, $factor ) = $self->home_of( $self->position($i) + 52 );
         $limbs[$k] = $lanes->add( $limbs[$k], $lanes->scaled( $x->[ $i + $self->count ], $factor ) );
     }
-    return $self->SUPER::reduce( \@limbs, $slack );
+    return \@limbs;
+}
+
+sub reduce ( $self, $x, $slack = 0 ) {
+    return $self->SUPER::reduce( $self->as_limbs($x), $slack );
 }
 
 1;

@@ -43,15 +43,23 @@ sub broadcast_limbs ( $self, $address, $bounds = [ $self->part_bounds ] ) {
             $self->indices ];
 }
 
-# One lane of stored limbs, or the sum of several, as an element of a Gen::Field::Words.
-sub lane_as_words ( $self, $scalar, $address, @lanes ) {
-    my @bounds = $self->part_bounds;
+# The sum of some lanes of stored limbs with these bounds, as an element of a Gen::Field::Words.
+sub lanes_as_words ( $self, $scalar, $address, $bounds, @lanes ) {
     my @limbs;
     for my $i ( $self->indices ) {
         my @terms = map { $self->_limb_at( $address, $i )->plus( 8 * $_ ) } @lanes;
-        push @limbs, [ $self->position($i), $bounds[$i], @terms ];
+        push @limbs, [ $self->position($i), $bounds->[$i], @terms ];
     }
     return $scalar->from_limbs(@limbs);
+}
+
+sub lane_as_words ( $self, $scalar, $address, $lane ) {
+    return $self->lanes_as_words( $scalar, $address, [ $self->part_bounds ], $lane );
+}
+
+# A product as one value for each limb.
+sub as_limbs ( $self, $x ) {
+    return $x;
 }
 
 # The pm_element at each address, or zero for undef, lane by lane.

@@ -102,8 +102,12 @@ sub times_key ( $self, $x, $addend = undef ) {
         [ $x0, $r0 ], [ $x0, $r1 ], [ $x1, $s ], [ $x1, $r0 ];
     my ( $word0, $word1 ) = @{ $words->add( $low, $wrapped )->{words} };
     $middle = $words->add( $middle, $upper );
-    my ( $small1, $small2 ) = @{ $words->add_products( undef, [ [ $x2, $s, 0 ], [ $x2, $r0, 1 ] ] )->{words} };
-    $middle = $words->add( $middle, $words->number( [ $words->word_add( $word1, $small1 ), $small2 ] ) );
+    my $rest = [ $word1 ];
+    if ($x2) {
+        my ( $small1, $small2 ) = @{ $words->add_products( undef, [ [ $x2, $s, 0 ], [ $x2, $r0, 1 ] ] )->{words} };
+        $rest = [ $words->word_add( $word1, $small1 ), $small2 ];
+    }
+    $middle = $words->add( $middle, $words->number($rest) );
     my $product = $words->number( [ $word0, @{ $middle->{words} } ] );
     return $addend ? $self->_fold_bits( $product, $addend ) : $product;
 }

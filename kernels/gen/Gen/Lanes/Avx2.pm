@@ -135,4 +135,28 @@ sub block_reader ( $self, $addresses, $size, %options ) {
     };
 }
 
+# A block_reader for 16-byte blocks that follow one another.
+sub row_reader ( $self, $address ) {
+    return $self->block_reader( [ map { $address->plus( 16 * $_ ) } 0 .. 3 ], 16 );
+}
+
+# All ones in as many last lanes as a public register counts, in units of `unit`.
+sub last_lanes ( $self, $name, $unit ) {
+    my $r     = $self->{r};
+    my $count = $r->instruction(
+        name   => 'vmovq',
+        in     => [ $r->public_text($name) ],
+        out    => [ { class => 'vec', max => ones(64) } ],
+        widths => ['xmm'],
+    );
+    $count = $r->instruction( name => 'vpbroadcastq', in => [$count], out => [ { %{$count} } ], widths => [ undef, 'xmm' ] );
+    return $r->compute( 'vpcmpgtq', $count, $self->pattern( map { $unit * $_ } reverse 0 .. 3 ) );
+}
+
+sub selected ( $self, $x, $mask ) {
+    my $result = $self->operation( 'and', $x, $mask );
+    $result->{max} = $x->{max};
+    return $result;
+}
+
 1;

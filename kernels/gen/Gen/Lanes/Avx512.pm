@@ -66,7 +66,7 @@ sub chunks ( $self, $first, @others ) {
 }
 
 # The words at `address` that a mask register lets through, and zeros. The rest is not read.
-sub load_masked ( $self, $address, $mask ) {
+sub _load_masked ( $self, $address, $mask ) {
     my $from = $self->{r}->address_text($address);
     return $self->{r}->instruction(
         name   => 'vmovdqu64',
@@ -76,14 +76,15 @@ sub load_masked ( $self, $address, $mask ) {
     );
 }
 
-# The even words of two vectors in a row, and the odd ones.
-sub deinterleave ( $self, $x, $y ) {
-    my @vectors;
+# Two mask registers may keep words of the two vectors from being read.
+sub row_reader ( $self, $address, @masks ) {
+    my @vectors = map { @masks ? $self->_load_masked( $address->plus( 64 * $_ ), $masks[$_] ) : $self->load( $address->plus( 64 * $_ ) ) } 0, 1;
+    my @words;
     for my $parity ( 0, 1 ) {
         my $indices = $self->pattern( map { 2 * $_ + $parity } 0 .. 7 );
-        push @vectors, $self->{r}->update( 'vpermi2q', $indices, $x, $y );
+        push @words, $self->{r}->update( 'vpermi2q', $indices, @vectors );
     }
-    return \@vectors;
+    return sub ( $from, $to ) { return $self->bits_of( \@words, $from, $to ) };
 }
 
 1;

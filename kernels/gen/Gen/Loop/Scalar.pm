@@ -66,16 +66,20 @@ sub _horner ($marked) {
     return [ \@LOOP, $body ];
 }
 
-# r^2, r^3 and r^4.
+# r^2, r^3 and r^4. Products with a clamped key are cheap enough to wait for one another.
 sub _first_powers () {
     return _straight(
         ['pm_element *powers'],
         sub ( $f, $powers ) {
-            my $square = $f->reduce( $f->multiply( ( $f->power(0) ) x 2 ) );
-            my $store  = sub ( $index, $x ) { $f->store( $powers->plus( $index * Gen::Prime::element_size() ), $x ) };
-            $store->( 1, $square );
-            $store->( 3, $f->multiply( $square, $square ) );
-            $store->( 2, $f->multiply( $square, $f->power(0) ) );
+            my $keep = sub ( $exponent, $product ) {
+                my $power = $f->reduce($product);
+                $f->store( $powers->plus( ( $exponent - 1 ) * Gen::Prime::element_size() ), $power );
+                return $power;
+            };
+            my $square = $keep->( 2, $f->times_key( $f->power(0) ) );
+            return $keep->( 4, $f->times_key( $keep->( 3, $f->times_key($square) ) ) ) if $f->prime->{is_clamped};
+            $keep->( 4, $f->multiply( $square, $square ) );
+            $keep->( 3, $f->times_key($square) );
         }
     );
 }
@@ -118,12 +122,11 @@ sub _groups ($height) {
 
 # Maps each member of pm_scalar_kernels to [arguments, body].
 sub kernels ($prime) {
-    my %narrow = ( marked => _horner(1), finish_block => _finish_block() );
+    my %narrow = ( marked => _horner(1), finish_block => _finish_block(), first_powers => _first_powers() );
     return %narrow if $prime->{is_clamped};
     my %kernels = (
         %narrow,
         wide_marked => _wide_horner(1),
-        first_powers => _first_powers(),
         finish => _straight(
             [ 'uint8_t *tag', 'const pm_element *h', 'const uint8_t *pad' ],
             sub ( $f, $tag, $h, $pad ) { $f->store_tag( $tag, $f->load($h), $pad ) }

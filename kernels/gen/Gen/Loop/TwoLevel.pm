@@ -139,12 +139,7 @@ sub emit ( $self, $file, $prefix ) {
         absorb  => [ \&_absorb,  $state, $powers, 'const uint8_t *data', 'size_t size' ],
         leave   => [ \&_leave,   'pm_element *h', $powers, "const $state" ],
     );
-    my %members;
-    for my $name ( sort keys %routines ) {
-        my ( $body, @arguments ) = @{ $routines{$name} };
-        $members{$name} = $file->routine( "${prefix}_$name", \@arguments, sub ($r) { $self->$body($r) },
-            vector => $name eq 'leave' ? 'none' : $self->{vector} );
-    }
+    my %members = $file->methods( $self, $prefix, \%routines, vector => $self->{vector} );
     return { %members, %{$self}{qw(stride state_size)} };
 }
 

@@ -16,11 +16,11 @@ use Gen::Field::Vector;
 use Gen::Field::Words;
 use Gen::Lanes::Avx2;
 use Gen::Lanes::C;
-use Gen::Loop::Horner;
-use Gen::Loop::HornerIfma;
+use Gen::Loop::LaneHorner;
 use Gen::Loop::Scalar;
 use Gen::Loop::Tree;
 use Gen::Loop::TwoLevel;
+use Gen::Loop::WordHorner;
 use Gen::Prime;
 use Gen::X86::File;
 
@@ -40,38 +40,40 @@ sub _scalar_kernels ( $file, $prefix, $prime, $field_of ) {
     return %members, wide_from => $prime->{is_clamped} ? 'SIZE_MAX' : 12 * $prime->{block};
 }
 
-# Scalar groups pay where an element fits two words, and the loop still fits the decoded-code cache.
-sub _avx2_kernels ( $file, $prefix, $prime ) {
-    my %members = ( horner => Gen::Loop::Horner->new($prime)->emit( $file, "${prefix}_horner" ) );
-    return %members if !$prime->{brw};
-    $members{tree} = Gen::Loop::Tree::emit( $file, "${prefix}_tree", $prime, $WINDOW );
+sub _two_level_kernels ( $file, $prefix, $scalars_at, %target ) {
+    my %members;
     for my $height ( 2 .. 5 ) {
-        $members{"two_level[$height]"} = Gen::Loop::TwoLevel->new(
-            field   => sub ($r) { Gen::Field::Vector->new( Gen::Lanes::Avx2->new($r), $prime ) },
-            vector  => 'ymm',
-            height  => $height,
-            scalars => $prime->{bits} < 128 && $height < 5 ? 2 : 0,
-            window  => $WINDOW,
-        )->emit( $file, "${prefix}_two_level$height" );
+        my $loop = Gen::Loop::TwoLevel->new( %target, height => $height, scalars => $scalars_at->($height), window => $WINDOW );
+        $members{"two_level[$height]"} = $loop->emit( $file, "${prefix}_two_level$height" );
     }
     return %members;
 }
 
-# These replace AVX2 kernels, and the others stay.
-sub _avx512_kernels ( $file, $prefix, $prime ) {
-    my %members;
-    $members{horner} = Gen::Loop::HornerIfma::emit( $file, "${prefix}_horner", $prime )
-        if $prime->{block} == 16;
-    for my $height ( 2 .. 5 ) {
-        $members{"two_level[$height]"} = Gen::Loop::TwoLevel->new(
-            field   => sub ($r) { Gen::Field::Ifma->for_routine( $r, $prime ) },
-            vector  => 'zmm',
-            height  => $height,
-            scalars => 0,
-            window  => $WINDOW,
-        )->emit( $file, "${prefix}_two_level$height" );
+# The sizes at which loops take over were measured on AMD Zen 3.
+sub _avx2_kernels ( $file, $prefix, $prime ) {
+    my %target = ( vector => 'ymm', field => sub ($r) { Gen::Field::Vector->new( Gen::Lanes::Avx2->new($r), $prime ) } );
+    my $words  = Gen::Loop::WordHorner->new($prime)->emit( $file, "${prefix}_words" );
+    my %members = ( 'horner[0]' => { %{$words}, least_size => 384, repaid_from => 1100 } );
+    if ( $prime->{block} == 16 ) {
+        my $lanes = Gen::Loop::LaneHorner->new( %target, steps => 2 )->emit( $file, "${prefix}_lanes" );
+        $members{'horner[0]'} = { %{$lanes}, least_size => 192, repaid_from => 384 };
+        $members{'horner[1]'} = { %{$words}, least_size => 768, repaid_from => 2100 };
     }
-    return %members;
+    return %members if !$prime->{brw};
+
+    # Scalar groups pay where an element fits two words, and the loop the cache of decoded code.
+    return %members,
+        tree => Gen::Loop::Tree::emit( $file, "${prefix}_tree", $prime, $WINDOW ),
+        _two_level_kernels( $file, $prefix, sub ($height) { $prime->{bits} < 128 && $height < 5 ? 2 : 0 }, %target );
+}
+
+# These replace AVX2 kernels, and the others stay. The sizes are estimates.
+sub _avx512_kernels ( $file, $prefix, $prime ) {
+    my %target  = ( vector => 'zmm', field => sub ($r) { Gen::Field::Ifma->for_routine( $r, $prime ) } );
+    my %members = _two_level_kernels( $file, $prefix, sub ($height) { 0 }, %target );
+    return %members if $prime->{block} != 16;
+    my $lanes = Gen::Loop::LaneHorner->new( %target, steps => 4 )->emit( $file, "${prefix}_lanes" );
+    return %members, 'horner[0]' => { %{$lanes}, least_size => 256, repaid_from => 320 }, 'horner[1]' => '{0}';
 }
 
 sub _initialiser ( $members, $indent = q{} ) {

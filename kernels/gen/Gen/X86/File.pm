@@ -22,6 +22,16 @@ sub routine ( $self, $name, $arguments, $body, %options ) {
     return $name;
 }
 
+# One routine for each NAME => [method, arguments...] of an object. Returns NAME => symbol.
+sub methods ( $self, $object, $prefix, $routines, %options ) {
+    my %symbols;
+    for my $name ( sort keys %{$routines} ) {
+        my ( $method, @arguments ) = @{ $routines->{$name} };
+        $symbols{$name} = $self->routine( "${prefix}_$name", \@arguments, sub ($r) { $object->$method($r) }, %options );
+    }
+    return %symbols;
+}
+
 # The operand for read-only data, such as ('.quad', 1, 2), aligned to `size` bytes.
 sub constant ( $self, $size, $directive, @numbers ) {
     my $data = "$directive " . join ', ', @numbers;

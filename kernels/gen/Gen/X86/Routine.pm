@@ -89,7 +89,7 @@ sub release ( $self, @names ) {
 
 # Ends the routine, which returns this public register.
 sub result ( $self, $name ) {
-    push @{ $self->{body} }, 'movq ' . $self->_public($name) . ', %rax';
+    push @{ $self->{body} }, 'movq ' . $self->public_text($name) . ', %rax';
     delete $self->{secret}{rax};
     return $self->{returns} = 1;
 }
@@ -109,7 +109,7 @@ sub at ( $self, $base, $offset = 0, @index ) {
     return $alias ? $alias->plus($offset) : Gen::Address->new( $base, $offset, @index );
 }
 
-sub _public ( $self, $name ) {
+sub public_text ( $self, $name ) {
     confess 'a secret cannot steer a branch or an address' if ref $name;
     return q{%} . ( $self->{public}{$name} // confess "$name is not a public register" );
 }
@@ -117,8 +117,8 @@ sub _public ( $self, $name ) {
 sub address_text ( $self, $address ) {
     my $index = $address->{index};
     return ( $address->{offset} || q{} ) . '('
-        . $self->_public( $address->{base} )
-        . ( defined $index ? q{,} . $self->_public($index) . ",$address->{scale}" : q{} ) . ')';
+        . $self->public_text( $address->{base} )
+        . ( defined $index ? q{,} . $self->public_text($index) . ",$address->{scale}" : q{} ) . ')';
 }
 
 # An instruction on public registers, destination first: control('add', 'data', 64).
@@ -127,8 +127,8 @@ sub control ( $self, $mnemonic, $target, $source ) {
     my $text =
           $mnemonic eq 'lea'   ? $self->address_text($source)
         : $source =~ /^-?\d+$/ ? "\$$source"
-        :                        $self->_public($source);
-    push @{ $self->{body} }, "${mnemonic}q $text, " . $self->_public($target);
+        :                        $self->public_text($source);
+    push @{ $self->{body} }, "${mnemonic}q $text, " . $self->public_text($target);
     confess 'a secret cannot steer a move: the flags come from a block'
         if $mnemonic =~ /^(?:cmov|adc|sbb)/ && !$self->{flags_are_public};
     $self->{flags_are_public} = 1 if $SETS_FLAGS{$mnemonic};
@@ -137,7 +137,7 @@ sub control ( $self, $mnemonic, $target, $source ) {
 
 # Mask registers are public too.
 sub set_mask ( $self, $mask, $name ) {
-    $self->_public($name);
+    $self->public_text($name);
     push @{ $self->{body} }, 'kmovw ' . register_name( $self->{public}{$name}, 32 ) . ", %$mask";
     return;
 }

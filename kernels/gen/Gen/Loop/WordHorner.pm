@@ -1,4 +1,4 @@
-package Gen::Loop::Horner;
+package Gen::Loop::WordHorner;
 
 # Horner's rule in AVX2, with one carry for a whole stride of steps.
 #
@@ -278,23 +278,19 @@ sub emit ( $self, $file, $prefix ) {
     until ( $absorb = eval { $file->routine( "${prefix}_absorb", \@absorb, sub ($r) { $self->_absorb($r) }, vector => 'ymm' ) } ) {
         confess $@ if $@ !~ /^possible overflow/ || !--$self->{groups};
     }
+    my %routines = (
+        seed   => [ \&_seed,   'uint8_t *table', 'const pm_element *powers' ],
+        extend => [ \&_extend, 'uint8_t *to', 'const uint8_t *table', 'size_t count' ],
+    );
     my %members = (
+        $file->methods( $self, $prefix, \%routines, vector => 'ymm' ),
         absorb      => $absorb,
+        powers      => $self->{paired} ? 1 : 4,
         group_span  => 4 * $self->{step},
-        least_size  => 384,
-        repaid_from => 800,
         max_groups  => $self->{groups},
         header_size => $self->{header},
-        powers => $self->{paired} ? 1 : 4,
         group_size  => $self->{group},
-        seed        => $file->routine(
-            "${prefix}_seed", [ 'uint8_t *table', 'const pm_element *powers' ],
-            sub ($r) { $self->_seed($r) }, vector => 'ymm'
-        ),
     );
-    $members{extend} = $file->routine( "${prefix}_extend", [ 'uint8_t *to', 'const uint8_t *table', 'size_t count' ],
-        sub ($r) { $self->_extend($r) }, vector => 'ymm' )
-        if $self->{groups} > 1;
     return \%members;
 }
 

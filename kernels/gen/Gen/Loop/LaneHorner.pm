@@ -1,0 +1,179 @@
+package Gen::Loop::LaneHorner;
+
+# Horner's rule on marked 16-byte blocks, one block to a lane, with several steps to a carry. Its
+# table is small, so it is the whole of AVX-512's Horner, and AVX2's for messages of middle length.
+#
+# With n lanes, lane i runs Horner's rule in r^n over blocks i, i + n, ... At the end, with k blocks
+# left over, it is multiplied by r^(n + k - i). Those blocks take one more vector product, in which
+# the lanes that have no such block meet a zero. So a ragged count never leaves the vector unit.
+#
+# The table has a row for each limb, with the powers from r^(n * steps) down to r, so the weights at
+# the end are unaligned loads. With mask registers a row ends in n zeros. The lanes' sums follow.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Carp qw(confess);
+
+use Gen::Field::Words;
+use Gen::Prime;
+
+# field: makes the vector field of a routine. vector: the routines' kind. steps: to a carry.
+sub new ( $class, %settings ) {
+    return bless {%settings}, $class;
+}
+
+sub _field ( $self, $r ) {
+    my $f = $self->{field}->($r);
+    confess 'these loads need 16-byte blocks' if $f->prime->{block} != 16;
+    $self->{lanes}      = $f->lanes->count;
+    $self->{step}       = 16 * $self->{lanes};
+    $self->{masks}      = $self->{vector} eq 'zmm' ? 1 : 0;
+    $self->{row}        = $f->lanes->size * ( $self->{steps} + $self->{masks} );
+    $self->{sums}       = $f->count * $self->{row};
+    $self->{table_size} = $self->{sums} + $f->size;
+    return $f->with_limb_spacing( $self->{row} );
+}
+
+sub _power_at ( $self, $r, $exponent, @index ) {
+    return $r->at( 'table', 8 * ( $self->{lanes} * $self->{steps} - $exponent ), @index );
+}
+
+# r^n down to r, from r^4 down to r.
+sub _lowest_powers ( $self, $f ) {
+    my @powers = map { $f->routine->at( 'powers', $_ * Gen::Prime::element_size() ) } reverse 0 .. 3;
+    return $f->gather(@powers) if $self->{lanes} == 4;
+    my $factor = $f->add( $f->gather( ( $powers[0] ) x 4, (undef) x 4 ), [ $f->lanes->pattern( (0) x 4, (1) x 4 ) ] );
+    return $f->reduce( $f->multiply( $f->gather( (@powers) x 2 ), $factor ) );
+}
+
+sub _seed ( $self, $r ) {
+    my ( $f, $n ) = ( $self->_field($r), $self->{lanes} );
+    $r->block(
+        sub {
+            $f->store_limbs( $self->_power_at( $r, $n ), $self->_lowest_powers($f) );
+            $f->store_limbs( $self->_power_at( $r, 0 ), [] ) if $self->{masks};
+        }
+    );
+    for my $step ( 2 .. $self->{steps} ) {
+        my $half = int( $step / 2 );
+        my ( $run, $factor ) = map { $self->_power_at( $r, $n * $_ ) } $half, $step - $half;
+        $r->block(
+            sub {
+                my $product = $f->multiply( $f->load_limbs($run), $f->broadcast_limbs($factor) );
+                $f->store_limbs( $self->_power_at( $r, $n * $step ), $f->reduce($product) );
+            }
+        );
+    }
+    return;
+}
+
+sub _blocks ( $self, $f, $address, @masks ) {
+    return $f->marked( $f->from_bits( $f->lanes->row_reader( $address, @masks ) ) );
+}
+
+# The last step is only added, and the product that waits for the lanes comes last.
+sub _strides ( $self, $f, $lanes, $steps ) {
+    my $r      = $f->routine;
+    my $power  = sub ($count) { $f->broadcast_limbs( $self->_power_at( $r, $self->{lanes} * $count ) ) };
+    my $blocks = sub ($index) { $self->_blocks( $f, $r->at( 'data', $self->{step} * $index ) ) };
+    my $body   = sub {
+        my $sum = $blocks->( $steps - 1 );
+        $sum = $f->multiply( $blocks->($_), $power->( $steps - 1 - $_ ), $sum ) for 0 .. $steps - 2;
+        $f->assign( $lanes, $f->multiply( $f->current($lanes), $power->($steps), $sum ) );
+    };
+    return $r->for_each_run( $self->{step} * $steps, sub { $r->block($body) } );
+}
+
+# The left-over blocks and their weights, where mask registers keep the rest from being read.
+sub _masked_tail ( $self, $f ) {
+    my $r = $f->routine;
+    $r->counter( 'mask', 0 );
+    $r->control( @{$_} ) for [qw(bts mask words)], [qw(sub mask 1)];
+    $r->set_mask( 'k1', 'mask' );
+    $r->control(qw(shr mask 8));
+    $r->set_mask( 'k2', 'mask' );
+    $r->release('mask');
+    return sub {
+        return $self->_blocks( $f, $r->at('data'), qw(k1 k2) ), $f->load_limbs( $self->_power_at( $r, 0, 'back' ) );
+    };
+}
+
+# Without mask registers the last n blocks are read, and those already taken get no weight.
+sub _overlapping_tail ( $self, $f ) {
+    my ( $r, $lanes, $n ) = ( $f->routine, $f->lanes, $self->{lanes} );
+    return sub {
+        my $is_new  = $lanes->last_lanes( 'words', 2 );
+        my @weights = map { $lanes->selected( $_, $is_new ) } @{ $f->load_limbs( $self->_power_at( $r, $n ) ) };
+        return $self->_blocks( $f, $r->at( 'data', -$self->{step}, 'words', 8 ) ), \@weights;
+    };
+}
+
+sub _ending ( $self, $f, $lanes ) {
+    my ( $r, $n, @sum ) = ( $f->routine, $self->{lanes} );
+    $r->counter( 'words', 'size' );
+    $r->control( @{$_} ) for [qw(shr words 4)], [qw(add words words)], [qw(and size 15)];
+    $r->counter( 'back', 'words' );
+    $r->control(qw(imul back -4));
+    $r->block(
+        sub {
+            my $weighted = $f->multiply( $f->take($lanes), $f->load_limbs( $self->_power_at( $r, $n, 'back' ) ) );
+            @sum = map { $r->variable($_) } @{$weighted};
+        }
+    );
+
+    $r->control(qw(test words words));
+    $r->jump( 'z', 'weighted' );
+    my $tail = $self->{masks} ? $self->_masked_tail($f) : $self->_overlapping_tail($f);
+    $r->block(
+        sub {
+            my $total = $f->multiply( $tail->(), [ map { $r->current($_) } @sum ] );
+            $r->assign( $sum[$_], $total->[$_] ) for 0 .. $#sum;
+        }
+    );
+    $r->label('weighted');
+    $r->release(qw(words back data powers));
+
+    my ( $plain, $sums, @bounds ) = ( $self->{field}->($r), $r->at( 'table', $self->{sums} ) );
+    $r->block(
+        sub {
+            my $limbs = $f->as_limbs( [ map { $r->take($_) } @sum ] );
+            @bounds = map { $_->{max} } @{$limbs};
+            $plain->store_limbs( $sums, $limbs, \@bounds );
+        }
+    );
+    my $scalar = Gen::Field::Words->new( $r, $f->prime );
+    return $r->block(
+        sub { $scalar->store( $r->at('h'), $plain->lanes_as_words( $scalar, $sums, \@bounds, 0 .. $n - 1 ) ) } );
+}
+
+sub _absorb ( $self, $r ) {
+    my ( $f, $lanes ) = ( $self->_field($r) );
+    $r->release('stride');
+    $r->block(
+        sub {
+            my $h = $f->gather( $r->at('h'), (undef) x ( $self->{lanes} - 1 ) );
+            $lanes = $f->hold_sum( $f->add( $self->_blocks( $f, $r->at('data') ), $h ) );
+        }
+    );
+    $r->advance( $self->{step} );
+    $self->_strides( $f, $lanes, $_ ) for $self->{steps}, 1;
+    $self->_ending( $f, $lanes );
+    return $r->result('size');
+}
+
+# Returns the members of pm_horner_kernels.
+sub emit ( $self, $file, $prefix ) {
+    my %routines = (
+        seed   => [ \&_seed, 'uint8_t *table', 'const pm_element *powers' ],
+        absorb => [
+            \&_absorb, 'pm_element *h', 'const pm_element *powers', 'const uint8_t *data',
+            'size_t size', 'uint8_t *table', 'size_t stride'
+        ],
+    );
+    my %members = $file->methods( $self, $prefix, \%routines, vector => $self->{vector} );
+    return { %members, powers => 4, max_groups => 1, group_size => $self->{table_size} };
+}
+
+1;
