@@ -26,6 +26,7 @@ typedef struct pmp_core {
     OSSL_FUNC_core_set_error_debug_fn *set_error_debug;
     OSSL_FUNC_core_vset_error_fn *vset_error;
     polymac_backend ceiling; /* the option `backend` */
+    struct pmp_spares *spares;
 } pmp_core;
 
 /* False if the core lacks a function that we need. */

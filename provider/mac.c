@@ -2,10 +2,14 @@
 #include "mac.h"
 
 #include "params.h"
+#include "spare.h"
 
 static pmp_mac *allocate(const pmp_core *core, const polymac_algorithm *algorithm)
 {
-    pmp_mac *mac = pmp_alloc(core, sizeof *mac);
+    pmp_mac *mac = pmp_spares_take(core->spares);
+    if (mac == NULL) {
+        mac = pmp_alloc(core, sizeof *mac);
+    }
     if (mac != NULL) {
         mac->core = core;
         mac->algorithm = algorithm;
@@ -38,7 +42,8 @@ void pmp_mac_free(void *mctx)
     pmp_mac *mac = mctx;
     if (mac != NULL) {
         polymac_mac_wipe(&mac->state);
-        pmp_free(mac->core, mac);
+        const pmp_core *core = mac->core;
+        pmp_free(core, pmp_spares_offer(core->spares, mac));
     }
 }
 

@@ -4,17 +4,22 @@
 #include "mac_table.h"
 #include "options.h"
 #include "params.h"
+#include "spare.h"
 
 typedef struct provider {
     pmp_core core; /* first: the adapters take `provctx` for a pmp_core */
     pmp_options options;
     pmp_mac_table macs;
     OSSL_ITEM reasons[PMP_REASON_LIMIT];
+    pmp_spares spares;
 } provider;
 
 static void teardown(void *provctx)
 {
     pmp_core core = ((provider *)provctx)->core;
+    for (size_t i = 0; i < PMP_SPARE_COUNT; i++) {
+        pmp_free(&core, core.spares->entries[i].memory);
+    }
     pmp_free(&core, provctx);
 }
 
@@ -95,6 +100,8 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     pmp_read_options(&core, &self->options);
     self->core = core;
     self->core.ceiling = self->options.ceiling;
+    self->core.spares = &self->spares;
+    pmp_spares_init(&self->spares);
     pmp_list_reasons(self->reasons);
     if (!pmp_list_macs(&core, &self->macs, self->options.replace)) {
         teardown(self);

@@ -20,7 +20,8 @@ enum {
     PIECE_SIZE = 16384,
     /* The last piece may be longer, which keeps the largest TLS record whole. */
     MAX_PIECE_SIZE = PIECE_SIZE + 2048,
-    STITCH_FROM = 1024
+    STITCH_ENCRYPT_FROM = 2048,
+    STITCH_DECRYPT_FROM = 1024
 };
 
 _Static_assert(PM_AEAD_GATHER_SIZE % HASH_BLOCK == 0, "padding must not overflow the buffer");
@@ -223,8 +224,16 @@ static size_t stitch(pm_aead_message *message, pm_direction direction, uint8_t *
                              message->nonce, (direction == PM_ENCRYPT ? out : in) + head,
                              &message->hash.powers.at[0], &message->hash.h);
     message->text_size += run;
-    hash(message, out + head + run, lead);
-    return start + run;
+
+    size_t done = start + run;
+    if (direction == PM_DECRYPT) {
+        return done;
+    }
+    if (done != size) {
+        xor_text(message, out + done, in + done, size - done);
+    }
+    hash(message, out + done - lead, size - done + lead);
+    return size;
 }
 #endif
 
@@ -233,7 +242,8 @@ static size_t take_text(pm_aead_message *message, pm_direction direction, uint8_
                         const uint8_t *in, size_t size)
 {
 #ifdef PM_X86_64
-    if (size >= STITCH_FROM && (message->features & (PM_AVX2 | PM_AVX512)) == PM_AVX2) {
+    if (size >= (direction == PM_ENCRYPT ? STITCH_ENCRYPT_FROM : STITCH_DECRYPT_FROM) &&
+        (message->features & (PM_AVX2 | PM_AVX512)) == PM_AVX2) {
         return stitch(message, direction, out, in, size);
     }
 #endif

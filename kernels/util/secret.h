@@ -19,6 +19,9 @@
 static inline void pm_wipe(void *memory, size_t size)
 {
 #if defined(__GNUC__)
+    if (__builtin_constant_p(size) && size > 64) {
+        __asm__("" : "+r"(size)); /* else gcc uses `rep stos`, which is slow to start */
+    }
     memset(memory, 0, size);
     __asm__ volatile("" : : "r"(memory) : "memory");
 #else

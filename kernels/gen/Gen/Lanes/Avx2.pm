@@ -92,6 +92,7 @@ sub shuffle_bytes ( $self, $x, @order ) {
 # Sixteen bytes from each address, in the two halves. The second address is the higher one, by 16
 # or more, so two whole loads stay between them.
 sub chunks ( $self, $low, $high ) {
+    return $self->load($low) if $low->{base} eq $high->{base} && $high->{offset} - $low->{offset} == 16;
     return $self->{r}
         ->compute( 'vpblendd', $self->load($low), $self->load( $high->plus(-16) ), 0xf0 );
 }

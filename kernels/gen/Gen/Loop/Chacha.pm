@@ -72,7 +72,7 @@ sub _double_round_in_columns ( $self, $x ) {
 }
 
 # Twenty rounds from what `start` gives, plus that again, handed to `finish` in the last block.
-# `beside` may add scalar work to the `first` block and to each `round`, and `advance` pointers.
+# `beside` may add scalar work to the `first` and `last` blocks and each `round`, and `advance` pointers.
 sub _permute ( $self, $start, $double_round, $finish, %beside ) {
     my ( $r, @variables ) = ( $self->{r} );
     $r->block(
@@ -88,13 +88,15 @@ sub _permute ( $self, $start, $double_round, $finish, %beside ) {
         $r->assign( $variables[$_], $x[$_] ) for 0 .. $#x;
         $beside{round}->() if $beside{round};
     };
-    $r->repeat( $r->counter( 'rounds', 10 ), $beside{advance} // {}, sub { $r->block( $round, interleave => 1, window => $ENV{CW} ) } );
+    $r->repeat( $r->counter( 'rounds', 10 ), $beside{advance} // {}, sub { $r->block( $round, interleave => 1 ) } );
     $r->release('rounds');
     return $r->block(
         sub {
             my @start = $start->();
             $finish->( map { $r->compute( 'vpaddd', $r->take( $variables[$_] ), $start[$_] ) } 0 .. $#start );
-        }
+            $beside{last}->() if $beside{last};
+        },
+        interleave => 1
     );
 }
 

@@ -27,13 +27,20 @@ sub _field ( $r, $prime ) {
     return Gen::Field::Vector->new( Gen::Lanes::Avx2->new($r), $prime );
 }
 
+# Which subtree each lane has. Decimated 16-byte blocks then come in whole loads.
+sub _lane_order ( $prime, $decimated ) {
+    return $decimated && $prime->{block} == 16 ? ( 0, 2, 1, 3 ) : ( 0 .. 3 );
+}
+
 # Side by side, each lane's blocks follow one another. Decimated, the lanes take turns.
 sub _block_source ( $f, $decimated ) {
     my ( $r, $size ) = ( $f->routine, $f->prime->{block} );
     my $unit = 2**$UNIT_HEIGHT * $size;
-    return { data => 4 * $unit },
-        sub ($i) { $f->blocks( [ map { $r->at( 'data', ( 4 * $i + $_ ) * $size ) } 0 .. 3 ] ) }
-        if $decimated;
+    if ($decimated) {
+        my @order = _lane_order( $f->prime, 1 );
+        return { data => 4 * $unit },
+            sub ($i) { $f->blocks( [ map { $r->at( 'data', ( 4 * $i + $_ ) * $size ) } @order ] ) };
+    }
 
     my @lanes = qw(data data1 data2 data3);
     $r->counter( 'data3', 'units' );
@@ -95,7 +102,7 @@ sub _subtrees ( $r, $prime, $decimated, $window ) {
     $r->block( sub { $f->store_limbs( $results, $f->take($value) ) } );
     my $scalar = Gen::Field::Words->new( $r, $prime );
     for my $lane ( 0 .. 3 ) {
-        my $out = $r->at( 'out', $lane * Gen::Prime::element_size() );
+        my $out = $r->at( 'out', ( _lane_order( $prime, $decimated ) )[$lane] * Gen::Prime::element_size() );
         $r->block( sub { $scalar->store( $out, $f->lane_as_words( $scalar, $results, $lane ) ) } );
     }
     return;

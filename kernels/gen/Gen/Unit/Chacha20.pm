@@ -6,6 +6,8 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use List::Util qw(reduce);
+
 use Gen::Field::Words;
 use Gen::Loop::Chacha;
 use Gen::Prime;
@@ -23,12 +25,12 @@ sub _keystream ( $file, $name, $kind, $body ) {
     );
 }
 
-sub _xor_batches ( $r, $kind, %beside ) {
+sub _xor_batches ( $r, $kind ) {
     my $chacha = Gen::Loop::Chacha->new( $r, $kind );
     return $r->for_each_run(
         $chacha->batch_size,
         sub {
-            $chacha->columns( 1, %beside );
+            $chacha->columns(1);
             $r->control( 'add', 'out', $chacha->batch_size );
         }
     );
@@ -39,27 +41,27 @@ sub _xor_batches ( $r, $kind, %beside ) {
 # of it is written. The arguments are too many for registers: `powers` is r, then h, then `position`.
 sub _stitched ($r) {
     my $f = Gen::Field::Words->new( $r, Gen::Prime->named('1305')->clamped );
-    my $h;
-    my $hash = sub (@offsets) {
-        return sub {
-            my $x = $f->current($h);
-            $x = $f->reduce( $f->times_key( $f->add( $x, $f->block( $r->at( 'hashed', $_ ), 1 ) ) ) ) for @offsets;
-            $f->assign( $h, $x );
-        };
-    };
     my $home = $r->at( 'powers', Gen::Prime::element_size() );
+    my $x;
+    my $block = sub ($offset) { $f->block( $r->at( 'hashed', $offset ), 1 ) };
+    my $step  = sub ( $sum, $offset ) { $f->times_key( $sum, $block->($offset) ) };
+    my %beside = (
+        first   => sub { $x = $f->hold_sum( $step->( $f->add( $f->load($home), $block->(0) ), 16 ) ) },
+        round   => sub { $f->assign( $x, reduce { $step->( $a, $b ) } $f->current($x), 32, 48, 64 ) },
+        advance => { hashed => 48 },
+        last    => sub { $f->store( $home, $f->times_key( $f->take($x) ) ) },
+    );
     $r->alias( 'position', $home->plus( Gen::Prime::element_size() ) );
-    $r->block( sub { $h = $f->hold( $f->load($home) ) } );
     my $chacha = Gen::Loop::Chacha->new( $r, 'ymm' );
     $r->for_each_run(
         $chacha->batch_size,
         sub {
-            $chacha->columns( 1, first => $hash->( 0, 16 ), round => $hash->( 32, 48, 64 ), advance => { hashed => 48 } );
+            $chacha->columns( 1, %beside );
             $r->control( 'add', 'out',    $chacha->batch_size );
             $r->control( 'add', 'hashed', 32 );
         }
     );
-    return $r->block( sub { $f->store( $home, $f->take($h) ) } );
+    return;
 }
 
 sub generate () {

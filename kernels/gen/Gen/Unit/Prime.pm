@@ -24,9 +24,6 @@ use Gen::Loop::WordHorner;
 use Gen::Prime;
 use Gen::X86::File;
 
-# How far the scheduler may move a vector instruction of a BRW kernel.
-my $WINDOW = $ENV{WINDOW} // 16;
-
 sub _scalar_kernels ( $file, $prefix, $prime, $field_of ) {
     my %kernels = Gen::Loop::Scalar::kernels($prime);
     my %members;
@@ -43,7 +40,7 @@ sub _scalar_kernels ( $file, $prefix, $prime, $field_of ) {
 sub _two_level_kernels ( $file, $prefix, $scalars_at, %target ) {
     my %members;
     for my $height ( 2 .. 5 ) {
-        my $loop = Gen::Loop::TwoLevel->new( %target, height => $height, scalars => $scalars_at->($height), window => $WINDOW );
+        my $loop = Gen::Loop::TwoLevel->new( %target, height => $height, scalars => $scalars_at->($height) );
         $members{"two_level[$height]"} = $loop->emit( $file, "${prefix}_two_level$height" );
     }
     return %members;
@@ -62,9 +59,12 @@ sub _avx2_kernels ( $file, $prefix, $prime ) {
     return %members if !$prime->{brw};
 
     # Scalar groups pay where an element fits two words, and the loop the cache of decoded code.
+    # Scheduling gains little there, where the multiples for wrapping round are mere shifts.
+    my $is_light = $prime->{bits} < 128;
     return %members,
-        tree => Gen::Loop::Tree::emit( $file, "${prefix}_tree", $prime, $WINDOW ),
-        _two_level_kernels( $file, $prefix, sub ($height) { $prime->{bits} < 128 && $height < 5 ? 2 : 0 }, %target );
+        tree => Gen::Loop::Tree::emit( $file, "${prefix}_tree", $prime, $is_light ? 0 : 24 ),
+        _two_level_kernels( $file, $prefix, sub ($height) { $is_light && $height < 5 ? 2 : 0 },
+        %target, window => $is_light ? 16 : 24 );
 }
 
 # These replace AVX2 kernels, and the others stay. The sizes are estimates.
