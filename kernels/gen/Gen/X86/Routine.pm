@@ -23,7 +23,7 @@ use Gen::Bound qw(larger require_at_most require_bits);
 use Gen::X86::Allocate;
 use Gen::X86::Frame     qw(framed);
 use Gen::X86::Registers qw(register_name argument_registers scratch_registers saved_registers vector_registers);
-use Gen::X86::Schedule  qw(scheduled merged);
+use Gen::X86::Schedule  qw(scheduled merged with_waypoints);
 
 my %SETS_FLAGS = map { $_ => 1 } qw(add sub cmp test and);
 
@@ -292,7 +292,7 @@ sub block ( $self, $body, %options ) {
             { map { %{$_} } @exit{ @{$classes} } }
             );
     }
-    push @{ $self->{body} }, merged(@streams);
+    push @{ $self->{body} }, with_waypoints( merged(@streams) );
     $self->{flags_are_public} = 0;
     return;
 }

@@ -9,7 +9,7 @@ use experimental qw(signatures);
 use Exporter   qw(import);
 use List::Util qw(first max min);
 
-our @EXPORT_OK = qw(scheduled merged);
+our @EXPORT_OK = qw(scheduled merged with_waypoints);
 
 # A model of the vector unit of AMD Zen 3: pipes in all, and for multiplications and for shuffles.
 my %PIPES = ( any => 4, multiply => 2, shuffle => 2 );
@@ -52,6 +52,14 @@ sub scheduled ( $instructions, $window ) {
         }
     }
     return @order;
+}
+
+# After one miss in its cache of decoded code, AMD Zen stays with its slower decoder until a taken
+# branch. So a long block has a jump to the next instruction now and then.
+sub with_waypoints (@lines) {
+    my $run = 128;
+    return @lines if @lines < 3 * $run;
+    return map { ( $_ && $_ % $run == 0 ? ( 'jmp 1f', '1:' ) : (), $lines[$_] ) } 0 .. $#lines;
 }
 
 # Mixes independent lists of lines, each in its own order, so that all end together.
