@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #define PMP_COLD __attribute__((cold, noinline))
+#define PMP_LIKELY(condition) __builtin_expect(condition, 1)
 #define PMP_PROPERTIES "provider=polymac"
 /* clang-format off */
 #define PMP_DISPATCH(id, function) {OSSL_FUNC_##id, (void (*)(void))(function)}

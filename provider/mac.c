@@ -79,8 +79,8 @@ int pmp_mac_get_ctx_params(void *mctx, OSSL_PARAM params[])
 {
     const pmp_mac *mac = mctx;
     /* EVP_MAC_final() asks this for every message. */
-    if (pmp_param_exists(params) && params[1].key == NULL &&
-        pmp_param_is(params, OSSL_MAC_PARAM_SIZE)) {
+    if (PMP_LIKELY(pmp_param_exists(params) && params[1].key == NULL &&
+                   pmp_param_is(params, OSSL_MAC_PARAM_SIZE))) {
         return pmp_param_write_size(mac->core, params, mac->tag_size);
     }
     return answer_all(mac, params);

@@ -53,8 +53,9 @@ static inline int pmp_mac_result(const pmp_mac *mac, polymac_status status, size
 /* Init with no parameters. */
 static inline int pmp_mac_start(pmp_mac *mac, const void *key, size_t key_size)
 {
-    polymac_status status = key != NULL ? polymac_mac_set_key(&mac->state, key, key_size)
-                                        : polymac_mac_restart(&mac->state);
+    polymac_status status = PMP_LIKELY(key != NULL)
+                                ? polymac_mac_set_key(&mac->state, key, key_size)
+                                : polymac_mac_restart(&mac->state);
     return pmp_mac_result(mac, status, key_size);
 }
 

@@ -43,16 +43,19 @@ int pmp_drop_in_set_ctx_params(void *mctx, const OSSL_PARAM params[])
            (key == NULL || pmp_mac_start(mctx, key->data, key->data_size));
 }
 
+static __attribute__((noinline)) int init_with(pmp_mac *mac, const unsigned char *key,
+                                               size_t keylen, const OSSL_PARAM params[])
+{
+    const OSSL_PARAM *found = NULL;
+    if (!find_key(mac, params, &found)) {
+        return 0;
+    }
+    return key == NULL && found != NULL ? pmp_mac_start(mac, found->data, found->data_size)
+                                        : pmp_mac_start(mac, key, keylen);
+}
+
 int pmp_drop_in_init(void *mctx, const unsigned char *key, size_t keylen, const OSSL_PARAM params[])
 {
-    if (pmp_param_exists(params)) {
-        const OSSL_PARAM *found = NULL;
-        if (!find_key(mctx, params, &found)) {
-            return 0;
-        }
-        if (key == NULL && found != NULL) {
-            return pmp_mac_start(mctx, found->data, found->data_size);
-        }
-    }
-    return pmp_mac_start(mctx, key, keylen);
+    return PMP_LIKELY(!pmp_param_exists(params)) ? pmp_mac_start(mctx, key, keylen)
+                                                 : init_with(mctx, key, keylen, params);
 }

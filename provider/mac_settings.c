@@ -108,7 +108,8 @@ static int check(const pmp_mac *mac, const request *call, const OSSL_PARAM *key_
            check_bytes(mac, *keying, call->tag, validate_tag) && check_size(mac, call->size);
 }
 
-static int set_all(pmp_mac *mac, const OSSL_PARAM params[], const OSSL_PARAM *key_argument)
+static __attribute__((noinline)) int set_all(pmp_mac *mac, const OSSL_PARAM params[],
+                                             const OSSL_PARAM *key_argument)
 {
     polymac_mac *state = &mac->state;
     request call = collect(params);

@@ -53,7 +53,8 @@ int pmp_param_check_string(const pmp_core *core, const OSSL_PARAM *param, unsign
     return 1;
 }
 
-int pmp_param_write_integer(const pmp_core *core, OSSL_PARAM *param, uint32_t value)
+__attribute__((noinline)) int pmp_param_write_integer(const pmp_core *core, OSSL_PARAM *param,
+                                                      uint32_t value)
 {
     uint64_t wide = value;
     if (has_integer_type(param) && param->data == NULL) {

@@ -15,7 +15,7 @@ static inline __attribute__((always_inline)) bool pmp_param_is(const OSSL_PARAM 
     size_t length = strlen(name);
 #pragma GCC unroll 16
     for (size_t i = 0; i <= length; i++) {
-        if (param->key[i] != name[i]) {
+        if (!PMP_LIKELY(param->key[i] == name[i])) {
             return false;
         }
     }
@@ -42,8 +42,8 @@ int pmp_param_write_text(const pmp_core *core, OSSL_PARAM *param, const char *te
 /* pmp_param_write_integer(), with the usual case in line. The value is below 2^31. */
 static inline int pmp_param_write_size(const pmp_core *core, OSSL_PARAM *param, size_t value)
 {
-    if (param->data_type != OSSL_PARAM_UNSIGNED_INTEGER || param->data_size != sizeof value ||
-        param->data == NULL) {
+    if (!PMP_LIKELY(param->data_type == OSSL_PARAM_UNSIGNED_INTEGER &&
+                    param->data_size == sizeof value && param->data != NULL)) {
         return pmp_param_write_integer(core, param, (uint32_t)value);
     }
     memcpy(param->data, &value, sizeof value);

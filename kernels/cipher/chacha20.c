@@ -17,12 +17,13 @@ enum {
 /* In one store, which a kernel's load can take without waiting for the cache. */
 static void set_position(uint32_t position[4], uint32_t counter, const uint8_t *nonce)
 {
-    uint64_t low = 0;
-    uint64_t high = 0;
-    memcpy(&low, nonce, 4);
-    memcpy(&high, nonce + 4, 8);
+    int words[3];
+    for (size_t i = 0; i < 3; i++) {
+        memcpy(&words[i], nonce + 4 * i, 4);
+        __asm__("" : "+r"(words[i])); /* a wider load could span two of the caller's stores */
+    }
     _mm_storeu_si128((__m128i *)position,
-                     _mm_set_epi64x((long long)high, (long long)(low << 32 | counter)));
+                     _mm_setr_epi32((int)counter, words[0], words[1], words[2]));
 }
 
 /* The smallest kernel that makes `count` blocks. Returns how many it made. */

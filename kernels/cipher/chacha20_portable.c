@@ -76,7 +76,7 @@ static PM_NOINLINE void xor_in_frame(uint8_t *out, const uint8_t *in, size_t siz
 }
 
 void pm_chacha20_portable(uint8_t *out, const uint8_t *in, size_t size, const uint8_t *key,
-                         uint32_t counter, const uint8_t *nonce)
+                          uint32_t counter, const uint8_t *nonce)
 {
     xor_in_frame(out, in, size, key, counter, nonce);
     pm_wipe_stack();

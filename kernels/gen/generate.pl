@@ -14,7 +14,7 @@ use lib $FindBin::Bin;
 use Module::Load qw(load);
 
 die "usage: generate.pl UNIT FOLDER\n" if @ARGV != 2;
-my ( $unit, $folder )    = @ARGV;
+my ( $unit, $folder ) = @ARGV;
 my ( $name, @arguments ) = split /-/, $unit;
 
 my $module = 'Gen::Unit::' . ucfirst $name;

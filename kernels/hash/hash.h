@@ -44,8 +44,8 @@ typedef struct pm_hash {
 
     /*
      * Hashes the tail, which absorb left, and writes the digest combined with the pad. The tail is
-     * followed by PM_TAIL_PADDING bytes, zero unless it is empty; both may be overwritten. `length` counts the whole
-     * message. Next comes restart or wipe.
+     * followed by PM_TAIL_PADDING bytes, zero unless it is empty; both may be overwritten. `length`
+     * counts the whole message. Next comes restart or wipe.
      */
     void (*finish)(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64_t length,
                    const uint8_t *pad, uint8_t *tag);

@@ -127,7 +127,7 @@ static void wipe(pm_hash_state *base)
     restart(base);
     state->seen = 0;
     pm_wipe(&state->powers.at[0], sizeof(pm_element));
-    if (state->powers.count > 1 || state->groups != 0) {
+    if (PM_UNLIKELY(state->powers.count > 1 || state->groups != 0)) {
         wipe_tables(state);
     }
 }

@@ -9,7 +9,7 @@ typedef struct pm_horner_state {
     pm_hash_state base;
     uint32_t groups; /* in the table */
     uint32_t loop;   /* which vector loop the table is for */
-    uint64_t seen; /* bytes in long updates under this key, which justify the table */
+    uint64_t seen;   /* bytes in long updates under this key, which justify the table */
     pm_element h;
     uint8_t table[PM_HORNER_TABLE_SIZE];
     pm_powers powers;

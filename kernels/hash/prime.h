@@ -27,7 +27,7 @@ typedef struct pm_horner_kernels {
     size_t header_size;
     size_t group_size;
     size_t max_groups;
-    size_t group_span; /* the bytes of message that a group covers */
+    size_t group_span;  /* the bytes of message that a group covers */
     size_t least_size;  /* it would not pay for less; a loop can take the first one's */
     size_t repaid_from; /* so many bytes under one key repay the table */
     size_t powers;      /* how many the kernels read */
@@ -44,6 +44,7 @@ typedef struct pm_horner_kernels {
 typedef struct pm_two_level_kernels {
     size_t stride;
     size_t state_size;
+    size_t repaid_from; /* so many bytes under one key repay `prepare` */
     void (*prepare)(uint8_t *state, const pm_element *powers);
     void (*enter)(uint8_t *state, const pm_element *h);
     size_t (*absorb)(uint8_t *state, const pm_element *powers, const uint8_t *data, size_t size);

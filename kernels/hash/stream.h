@@ -19,7 +19,10 @@ static inline void pm_stream_init(pm_stream *stream)
 
 static inline void pm_stream_wipe(pm_stream *stream)
 {
-    pm_wipe(stream->bytes, stream->dirty + PM_TAIL_PADDING);
+    pm_wipe(stream->bytes, PM_TAIL_PADDING);
+    if (stream->dirty != 0) {
+        pm_wipe(stream->bytes + PM_TAIL_PADDING, stream->dirty);
+    }
     pm_stream_init(stream);
 }
 
@@ -41,7 +44,7 @@ static inline void pm_stream_pass(pm_stream *stream, const pm_hash *hash, pm_has
 static inline void pm_stream_update(pm_stream *stream, const pm_hash *hash, pm_hash_state *state,
                                     const uint8_t *data, size_t size)
 {
-    if (stream->size != 0) {
+    if (PM_UNLIKELY(stream->size != 0)) {
         pm_stream_continue(stream, hash, state, data, size);
     } else {
         pm_stream_pass(stream, hash, state, data, size);

@@ -5,9 +5,7 @@
 #include <assert.h>
 
 enum {
-    LANES_SIZE = 1536,
-    /* The vector loop's table is repaid by this many bytes under one key. */
-    VECTOR_TOTAL = 2000
+    LANES_SIZE = 1536
 };
 
 typedef struct two_level_state {
@@ -87,7 +85,7 @@ static void prepare_lanes_if_worthwhile(two_level_state *state, size_t size)
     if (state->prepared || vector->absorb == NULL) {
         return;
     }
-    if (size < VECTOR_TOTAL - state->seen) {
+    if (size < vector->repaid_from - state->seen) {
         state->seen += (uint32_t)size;
         return;
     }

@@ -106,6 +106,7 @@ static polymac_status read_nonce(pm_iv *iv, const uint8_t *bytes, size_t size)
 {
     if (size == NONCE_SIZE) {
         memcpy(iv->bytes, bytes, NONCE_SIZE);
+        memset(iv->bytes + NONCE_SIZE, 0, PM_MAX_IV_SIZE - NONCE_SIZE);
     } else if (size == PM_MAX_IV_SIZE) {
         memcpy(iv->bytes, bytes, PM_MAX_IV_SIZE);
     } else {

@@ -19,7 +19,7 @@ typedef struct pm_keying {
 
     /* Takes a key of a valid size. */
     void (*set_key)(pm_mac *mac, const uint8_t *key, size_t size);
-    /* Checks an iv and fills a zeroed pm_iv. Null for a one-time key. */
+    /* Checks an iv, and only then writes all of a pm_iv. Null for a one-time key. */
     polymac_status (*read_iv)(pm_iv *iv, const uint8_t *bytes, size_t size);
     /* Sets the pad, and keys the hash if it is not keyed. Null if set_key did both. */
     void (*begin)(pm_mac *mac);
@@ -58,7 +58,6 @@ static inline polymac_status pm_keying_read_iv(const pm_keying *keying, pm_iv *i
     if (bytes == NULL && size != 0) {
         return POLYMAC_ERR_NULL;
     }
-    *iv = (pm_iv){0};
     return keying->read_iv(iv, bytes, size);
 }
 

@@ -94,6 +94,7 @@ static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
     if (size == PM_AES_BLOCK_SIZE && bytes[0] >= KDF_NH) {
         return POLYMAC_ERR_IV_RANGE;
     }
+    memset(iv->bytes, 0, sizeof iv->bytes);
     memcpy(iv->bytes + PM_AES_BLOCK_SIZE - size, bytes, size);
     iv->size = PM_AES_BLOCK_SIZE;
     return POLYMAC_OK;

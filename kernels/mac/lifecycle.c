@@ -40,7 +40,7 @@ static inline void end_message(pm_mac *mac)
     }
     mac->phase = PM_PHASE_IDLE;
     mac->stream.size = 0;
-    if (mac->keying->keeps_hash_key) {
+    if (PM_UNLIKELY(mac->keying->keeps_hash_key)) {
         pm_wipe(mac->pad, sizeof mac->pad);
         mac->construction->restart(&mac->hash.state);
     } else {
@@ -52,7 +52,9 @@ static void drop_key_and_iv(pm_mac *mac)
 {
     end_message(mac);
     drop_hash_key(mac);
-    pm_wipe(mac->cipher_key, mac->keying->cipher_key_size);
+    if (mac->keying->cipher_key_size != 0) {
+        pm_wipe(mac->cipher_key, mac->keying->cipher_key_size);
+    }
     mac->has_key = false;
     mac->ticket = PM_TICKET_NONE;
 }
@@ -128,7 +130,7 @@ static inline polymac_status take_key(pm_mac *mac, const void *key, size_t key_s
 {
     mac->has_key = true;
     mac->last_iv.size = 0;
-    if (has_one_time_key(mac)) {
+    if (PM_LIKELY(has_one_time_key(mac))) {
         mac->ticket = PM_TICKET_UNUSED;
     }
     mac->keying->set_key(mac, key, key_size);
@@ -151,19 +153,17 @@ polymac_status polymac_mac_set_key(polymac_mac *handle, const void *key, size_t 
     pm_mac *mac = inside(handle);
     /* A running message has a hash key. */
     bool is_usual = key_size == mac->key_size && key != NULL && !mac->hash_is_keyed;
-    return is_usual ? take_key(mac, key, key_size) : replace_key(mac, key, key_size);
+    return PM_LIKELY(is_usual) ? take_key(mac, key, key_size) : replace_key(mac, key, key_size);
 }
 
 polymac_status polymac_mac_set_iv(polymac_mac *handle, const void *bytes, size_t iv_size)
 {
     pm_mac *mac = inside(handle);
-    pm_iv iv;
-    polymac_status status = pm_keying_read_iv(mac->keying, &iv, bytes, iv_size);
+    polymac_status status = pm_keying_read_iv(mac->keying, &mac->iv, bytes, iv_size);
     if (status != POLYMAC_OK) {
         return status;
     }
     end_message(mac);
-    mac->iv = iv;
     mac->ticket = PM_TICKET_UNUSED;
     return POLYMAC_OK;
 }
@@ -201,7 +201,7 @@ static inline polymac_status enter_message(pm_mac *mac)
     mac->ticket = PM_TICKET_USED;
     mac->phase = PM_PHASE_RUNNING;
     mac->length = 0;
-    if (mac->keying->begin != NULL) {
+    if (PM_UNLIKELY(mac->keying->begin != NULL)) { /* a block of cipher dwarfs a jump */
         mac->keying->begin(mac);
     }
     return POLYMAC_OK;
@@ -210,19 +210,19 @@ static inline polymac_status enter_message(pm_mac *mac)
 polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t size)
 {
     pm_mac *mac = inside(handle);
-    if (data == NULL && size != 0) {
+    if (PM_UNLIKELY(data == NULL && size != 0)) {
         return POLYMAC_ERR_NULL;
     }
     polymac_status status = enter_message(mac);
     if (status != POLYMAC_OK) {
         return status;
     }
-    if (mac->phase == PM_PHASE_TOO_LONG ||
-        (size > MAX_MESSAGE_SIZE - mac->length && !mac->keying->drop_in)) {
+    if (PM_UNLIKELY(mac->phase == PM_PHASE_TOO_LONG) ||
+        (PM_UNLIKELY(size > MAX_MESSAGE_SIZE - mac->length) && !mac->keying->drop_in)) {
         mac->phase = PM_PHASE_TOO_LONG;
         return POLYMAC_ERR_TOO_LONG;
     }
-    if (size != 0) {
+    if (PM_LIKELY(size != 0)) {
         mac->length += size;
         pm_stream_update(&mac->stream, mac->construction, &mac->hash.state, data, size);
     }
@@ -231,19 +231,18 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
 
 static void compute_tag(pm_mac *mac, uint8_t *tag)
 {
-    pm_stream_finish(&mac->stream, mac->construction, &mac->hash.state, mac->length, mac->pad,
-                     tag);
+    pm_stream_finish(&mac->stream, mac->construction, &mac->hash.state, mac->length, mac->pad, tag);
 }
 
 static bool repeats_last_iv(const pm_mac *mac)
 {
-    return mac->last_iv.size == mac->iv.size &&
+    return mac->last_iv.size != 0 && mac->last_iv.size == mac->iv.size &&
            memcmp(mac->last_iv.bytes, mac->iv.bytes, sizeof mac->iv.bytes) == 0;
 }
 
-static inline polymac_status release_tag(pm_mac *mac, uint8_t *tag)
+static polymac_status release_tag(pm_mac *mac, uint8_t *tag)
 {
-    if (mac->last_iv.size != 0 && repeats_last_iv(mac)) {
+    if (repeats_last_iv(mac)) {
         return POLYMAC_ERR_IV_REPEATED;
     }
     compute_tag(mac, tag);
@@ -267,9 +266,8 @@ static PM_NOINLINE polymac_status check_tag(pm_mac *mac, uint8_t *tag)
     return POLYMAC_OK;
 }
 
-polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capacity)
+static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_t tag_capacity)
 {
-    pm_mac *mac = inside(handle);
     if (tag_capacity < mac->tag_size) {
         return POLYMAC_ERR_BUFFER;
     }
@@ -294,6 +292,19 @@ polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capa
     }
     end_message(mac);
     return status;
+}
+
+polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capacity)
+{
+    pm_mac *mac = inside(handle);
+    /* No rule touches a running message with a one-time key, room for its tag, and no check. */
+    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING || !has_one_time_key(mac) || tag == NULL ||
+                    tag_capacity < mac->tag_size || mac->check != PM_CHECK_NONE)) {
+        return final_with_rules(mac, tag, tag_capacity);
+    }
+    compute_tag(mac, tag);
+    end_message(mac);
+    return POLYMAC_OK;
 }
 
 polymac_status polymac_mac_expect(polymac_mac *handle, const void *tag, size_t tag_size)

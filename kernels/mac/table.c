@@ -11,22 +11,20 @@ extern const pm_prime pm_prime1271, pm_prime1305, pm_prime1305_clamped, pm_prime
 
 /* A hash over a prime, whose key and tag have `size` bytes. The rest is its pm_hash_shape. */
 #define ROW(name_, description_, id_, size, keyings_, hash_, ...)                                  \
-    {.name = (name_),                                                                              \
-     .description = (description_),                                                                \
-     .id = (id_),                                                                                  \
-     .hash_key_size = (size),                                                                      \
-     .tag_size = (size),                                                                           \
-     .keyings = (keyings_),                                                                        \
-     .hash = &(hash_),                                                                             \
-     .shape = {__VA_ARGS__}}
+    {                                                                                              \
+        .name = (name_), .description = (description_), .id = (id_), .hash_key_size = (size),      \
+        .tag_size = (size), .keyings = (keyings_), .hash = &(hash_), .shape = {                    \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    }
 
 #define POLY(p, modulus, id, size)                                                                 \
     ROW("POLY" #p, "Polynomial hash modulo " modulus, id, size, pm_keyings_all, pm_horner,         \
         .prime = &pm_prime##p)
 
 #define MEMBER(p, modulus, name, description, id, hash, size, variant)                             \
-    ROW(name #p, description " modulo " modulus, id, 16, pm_keyings_all, hash, &pm_prime##p, size, \
-        variant)
+    ROW("" name #p, "" description " modulo " modulus, id, 16, pm_keyings_all, hash, &pm_prime##p, \
+        size, variant)
 
 #define SIZED_MEMBERS(p, modulus, id, n)                                                           \
     MEMBER(p, modulus, #n "-BRWHASH", "BRW hash of multiples of 2^" #n " blocks", (id) + (n),      \

@@ -2,18 +2,12 @@
 #ifndef PM_UTIL_SECRET_H
 #define PM_UTIL_SECRET_H
 
+#include "util/hints.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
-
-#if defined(__GNUC__)
-#define PM_NOINLINE __attribute__((noinline))
-#define PM_UNLIKELY(condition) __builtin_expect(condition, 0)
-#else
-#define PM_NOINLINE
-#define PM_UNLIKELY(condition) (condition)
-#endif
 
 /* Zeroes memory, even where the compiler can see that nothing reads it again. */
 static inline void pm_wipe(void *memory, size_t size)

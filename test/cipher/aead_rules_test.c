@@ -1,7 +1,7 @@
 /* What the library's ChaCha20-Poly1305 refuses, and what it leaves behind. */
 #include "cipher/aead.h"
-#include "cipher/chacha20_portable.h"
 #include "cipher/backends.h"
+#include "cipher/chacha20_portable.h"
 #include "support/random.h"
 
 #include <string.h>

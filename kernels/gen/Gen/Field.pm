@@ -12,7 +12,8 @@ package Gen::Field;
 #   store_tag(address, x, pad address)
 #
 # A subclass says how an element splits into machine values, with `parts`, `from_parts` and
-# `part_bounds`, whose `slack` allows for a marked block on top. Carrying an element from block to block follows from that.
+# `part_bounds`, whose `slack` allows for a marked block on top. Carrying an element from block to
+# block follows from that.
 
 use v5.26;
 use warnings;
@@ -30,8 +31,10 @@ sub prime ($self) {
 
 # Entry `index` of the array of key powers. The first is the key, which is smaller.
 sub power ( $self, $index ) {
-    return $self->load( $self->{r}->at( 'powers', $index * Gen::Prime::element_size() ),
-        $self->{prime}{ $index ? 'element_max' : 'key_max' } );
+    return $self->load(
+        $self->{r}->at( 'powers', $index * Gen::Prime::element_size() ),
+        $self->{prime}{ $index ? 'element_max' : 'key_max' }
+    );
 }
 
 # The key to the power 2^level.
@@ -44,8 +47,8 @@ sub times_key ( $self, $x, $addend = undef ) {
 }
 
 sub _hold ( $self, $x, $slack ) {
-    my @parts  = $self->parts( $x, $slack );
-    my @bounds = $self->part_bounds($slack);
+    my @parts     = $self->parts( $x, $slack );
+    my @bounds    = $self->part_bounds($slack);
     my @variables = map { $self->{r}->variable( $parts[$_], $bounds[$_] ) } 0 .. $#bounds;
     return { variables => \@variables, slack => $slack };
 }
@@ -67,11 +70,13 @@ sub assign ( $self, $held, $x ) {
 }
 
 sub current ( $self, $held ) {
-    return $self->from_parts( $held->{slack}, map { $self->{r}->current($_) } @{ $held->{variables} } );
+    return $self->from_parts( $held->{slack},
+        map { $self->{r}->current($_) } @{ $held->{variables} } );
 }
 
 sub take ( $self, $held ) {
-    return $self->from_parts( $held->{slack}, map { $self->{r}->take($_) } @{ $held->{variables} } );
+    return $self->from_parts( $held->{slack},
+        map { $self->{r}->take($_) } @{ $held->{variables} } );
 }
 
 1;

@@ -6,8 +6,8 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Carp       qw(confess);
-use POSIX      qw(ceil);
+use Carp  qw(confess);
+use POSIX qw(ceil);
 
 use Gen::Bound qw(big ones power_of_two);
 

@@ -59,9 +59,11 @@ sub store ( $self, $address, $x, $max ) {
 
 # Reads exactly `size` bytes, at least 8: a last short word comes from a load that ends with them.
 sub load_bytes ( $self, $address, $size ) {
-    my @words = map { $self->{r}->load( 'gpr', $address->plus( 8 * $_ ) ) } 0 .. int( $size / 8 ) - 1;
+    my @words =
+        map { $self->{r}->load( 'gpr', $address->plus( 8 * $_ ) ) } 0 .. int( $size / 8 ) - 1;
     push @words,
-        $self->word_down( $self->{r}->load( 'gpr', $address->plus( $size - 8 ) ), 64 - $size % 8 * 8 )
+        $self->word_down( $self->{r}->load( 'gpr', $address->plus( $size - 8 ) ),
+        64 - $size % 8 * 8 )
         if $size % 8;
     return $self->number( \@words );
 }
@@ -92,8 +94,8 @@ sub word_up ( $self, $x, $bits ) {
 
 # An immediate if it fits the signed 32 bits of one, else a constant in memory.
 sub _literal ( $self, $number ) {
-    return "$number"                                  if $number <= ones(31);
-    return ( $number - power_of_two(64) )->bstr       if $number > ones(64) - power_of_two(31);
+    return "$number"                            if $number <= ones(31);
+    return ( $number - power_of_two(64) )->bstr if $number > ones(64) - power_of_two(31);
     return $self->{r}->word_constant($number);
 }
 
@@ -112,7 +114,8 @@ sub word_add ( $self, $x, $y ) {
 
 sub word_times ( $self, $x, $factor ) {
     return $x if $factor == 1;
-    my $product = "$factor" =~ /^[2359]$/
+    my $product =
+        "$factor" =~ /^[2359]$/
         ? $self->{r}->scaled_sum( $x, $x, $factor - 1 )
         : $self->{r}->update( 'imulq', $x, $self->{r}->word_constant($factor) );
     return _bounded( $product, $x->{max} * $factor );
@@ -260,7 +263,7 @@ sub assemble ( $self, @parts ) {
     for my $part (@parts) {
         my ( $word, $at, $shift ) = ( $part->[0], int( $part->[1] / 64 ), $part->[1] % 64 );
         $max += $word->{max} * power_of_two( $part->[1] );
-        $place->( $self->word_up( $word, $shift ), $at );
+        $place->( $self->word_up( $word, $shift ),        $at );
         $place->( $self->word_down( $word, 64 - $shift ), $at + 1 )
             if $word->{max} > ones( 64 - $shift );
     }

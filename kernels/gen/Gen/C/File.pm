@@ -19,7 +19,8 @@ sub routine ( $self, $name, $arguments, $body ) {
     my $type       = $routine->return_type;
     my $parameters = join ', ', @{$arguments};
     my $call       = "${name}_body(" . join( ', ', map { /(\w+)$/ } @{$arguments} ) . ');';
-    my @wrapper    = $type eq 'void'
+    my @wrapper =
+        $type eq 'void'
         ? ( $call, 'pm_wipe_stack();' )
         : ( "$type left = $call", 'pm_wipe_stack();', 'return left;' );
     push @{ $self->{routines} },

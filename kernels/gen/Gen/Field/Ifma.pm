@@ -32,7 +32,8 @@ sub as_limbs ( $self, $x ) {
     my @limbs = @{$x}[ $self->indices ];
     for my $i ( grep { $x->[ $_ + $self->count ] } $self->indices ) {
         my ( $k, $factor ) = $self->home_of( $self->position($i) + 52 );
-        $limbs[$k] = $lanes->add( $limbs[$k], $lanes->scaled( $x->[ $i + $self->count ], $factor ) );
+        $limbs[$k] =
+            $lanes->add( $limbs[$k], $lanes->scaled( $x->[ $i + $self->count ], $factor ) );
     }
     return \@limbs;
 }

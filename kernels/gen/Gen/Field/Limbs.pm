@@ -74,8 +74,11 @@ sub from_bits ( $self, $read, $spans = [ map { [ $_, $_ ] } $self->indices ] ) {
 
 sub load_words ( $self, $address, $max ) {
     return [
-        map { $self->{lanes}->load_word( $address->plus( 8 * $_ ), smaller( ones(64), shifted_down( $max, 64 * $_ ) ) ) }
-        grep { $max > ones( 64 * $_ ) } 0 .. Gen::Prime::element_size() / 8 - 1
+        map {
+            $self->{lanes}->load_word( $address->plus( 8 * $_ ),
+                smaller( ones(64), shifted_down( $max, 64 * $_ ) ) )
+            }
+            grep { $max > ones( 64 * $_ ) } 0 .. Gen::Prime::element_size() / 8 - 1
     ];
 }
 
@@ -104,8 +107,9 @@ sub _carry ( $self, $x, $i ) {
     return if !$x->[$i] || $x->[$i]{max} <= ones($width);
     my $next  = ( $i + 1 ) % $self->count;
     my $carry = $lanes->down( $x->[$i], $width );
-    $x->[$i]    = $lanes->low( $x->[$i], $width );
-    $x->[$next] = $lanes->add( $x->[$next], $next ? $carry : $lanes->scaled( $carry, $self->{prime}{c} ) );
+    $x->[$i] = $lanes->low( $x->[$i], $width );
+    $x->[$next] =
+        $lanes->add( $x->[$next], $next ? $carry : $lanes->scaled( $carry, $self->{prime}{c} ) );
     return;
 }
 
@@ -175,7 +179,9 @@ sub add_shifted ( $self, $addend, $x, $bits, @pattern ) {
         for my $half ( $x->[$i]{max} > ones(32) ? ( 0, 32 ) : 0 ) {
             my ( $k, $factor ) = $self->home_of( $self->position($i) + $bits + $half );
             my $constant =
-                @pattern ? $lanes->pattern( map { $_ * $factor } @pattern ) : $lanes->constant($factor);
+                  @pattern
+                ? $lanes->pattern( map { $_ * $factor } @pattern )
+                : $lanes->constant($factor);
             $sum[$k] = $lanes->add( $sum[$k],
                 $lanes->multiply_word( $lanes->down( $x->[$i], $half ), $constant ) );
         }
@@ -207,7 +213,8 @@ sub _to_words ( $self, $x ) {
     for my $i ( grep { $x->[$_] } $self->indices ) {
         my ( $at, $shift ) = ( int( $self->position($i) / 64 ), $self->position($i) % 64 );
         $words[$at] = $lanes->add( $words[$at], $lanes->up_wrapping( $x->[$i], $shift ) );
-        $words[ $at + 1 ] = $lanes->down( $x->[$i], 64 - $shift ) if $x->[$i]{max} > ones( 64 - $shift );
+        $words[ $at + 1 ] = $lanes->down( $x->[$i], 64 - $shift )
+            if $x->[$i]{max} > ones( 64 - $shift );
     }
     return \@words;
 }
@@ -239,8 +246,9 @@ sub store_tag ( $self, $address, $x, $pad ) {
     confess 'the digest must end in the top limb' if $prime->{digest_bits} <= $self->position($top);
     $digest->[$top] = $lanes->low( $digest->[$top], $prime->{digest_bits} - $self->position($top) );
 
-    my $addend = $self->from_words( $lanes->load_bytes( $pad, $prime->{size} ), ones( 8 * $prime->{size} ) );
-    my $words  = $self->_to_words( $self->_tight( $self->add( $digest, $addend ) ) );
+    my $addend =
+        $self->from_words( $lanes->load_bytes( $pad, $prime->{size} ), ones( 8 * $prime->{size} ) );
+    my $words = $self->_to_words( $self->_tight( $self->add( $digest, $addend ) ) );
     return $lanes->store_bytes( $address, $words, $prime->{size} );
 }
 

@@ -26,8 +26,11 @@ sub _limb_at ( $self, $address, $i ) {
 
 # Bounds are those of `reduce` unless given. Limbs without one are not kept.
 sub load_limbs ( $self, $address, $bounds = [ $self->part_bounds ] ) {
-    return [ map { $bounds->[$_] && $self->{lanes}->load( $self->_limb_at( $address, $_ ), $bounds->[$_] ) }
-            $self->indices ];
+    return [
+        map {
+            $bounds->[$_] && $self->{lanes}->load( $self->_limb_at( $address, $_ ), $bounds->[$_] )
+        } $self->indices
+    ];
 }
 
 sub store_limbs ( $self, $address, $x, $bounds = [ $self->part_bounds ] ) {
@@ -64,7 +67,7 @@ sub as_limbs ( $self, $x ) {
 
 # The pm_element at each address, or zero for undef, lane by lane.
 sub gather ( $self, @addresses ) {
-    my $max   = $self->{prime}{element_max};
+    my $max = $self->{prime}{element_max};
     my %words_at;
     my @lanes = map { $_ && ( $words_at{$_} //= $self->load_words( $_, $max ) ) } @addresses;
     my ($any) = grep { defined } @lanes;
@@ -92,7 +95,8 @@ sub _piece_bounds ($self) {
     my @bounds;
     for my $span ( @{ $self->_spans } ) {
         my ( $from, $to ) = map { $self->position($_) } $span->[0], $span->[1] + 1;
-        $bounds[ $span->[0] ] = $to == $self->{prime}{bits}
+        $bounds[ $span->[0] ] =
+            $to == $self->{prime}{bits}
             ? shifted_down( $self->{prime}{element_max}, $from )
             : ones( $to - $from );
     }

@@ -33,7 +33,8 @@ sub from_parts ( $self, $slack, @words ) {
 }
 
 sub part_bounds ( $self, $slack ) {
-    return map { smaller( ones(64), shifted_down( $self->_held_max($slack), 64 * $_ ) ) }
+    return
+        map { smaller( ones(64), shifted_down( $self->_held_max($slack), 64 * $_ ) ) }
         0 .. $self->{count} - 1;
 }
 
@@ -91,20 +92,25 @@ sub multiply ( $self, $x, $y, $addend = undef ) {
 sub times_key ( $self, $x, $addend = undef ) {
     my ( $r, $words, $prime ) = @{$self}{qw(r words prime)};
     return $self->SUPER::times_key( $x, $addend ) if !$prime->{is_clamped};
-    my ( $max0, $max1 ) = ( $prime->{key_max} % power_of_two(64), shifted_down( $prime->{key_max}, 64 ) );
+    my ( $max0, $max1 ) =
+        ( $prime->{key_max} % power_of_two(64), shifted_down( $prime->{key_max}, 64 ) );
     confess 'the clamp does not allow the short product'
         if $prime->{bits} != 130 || $prime->{c} != 5 || $max1 % 4;
 
-    my ( $r0, $r1, $s ) = map { $r->load( 'gpr', $r->at( 'powers', $_->[0] ), max => $_->[1] ) }
-        [ 0, $max0 ], [ 8, $max1 ], [ 24, $max1 * 5 / 4 ];
+    my ( $r0, $r1, $s ) =
+        map { $r->load( 'gpr', $r->at( 'powers', $_->[0] ), max => $_->[1] ) } [ 0, $max0 ],
+        [ 8, $max1 ], [ 24, $max1 * 5 / 4 ];
     my ( $x0, $x1, $x2 ) = @{ $x->{words} };
-    my ( $low, $middle, $wrapped, $upper ) = map { $words->add_products( undef, [ [ @{$_}, 0 ] ] ) }
-        [ $x0, $r0 ], [ $x0, $r1 ], [ $x1, $s ], [ $x1, $r0 ];
+    my ( $low, $middle, $wrapped, $upper ) =
+        map { $words->add_products( undef, [ [ @{$_}, 0 ] ] ) } [ $x0, $r0 ], [ $x0, $r1 ],
+        [ $x1, $s ], [ $x1, $r0 ];
     my ( $word0, $word1 ) = @{ $words->add( $low, $wrapped )->{words} };
     $middle = $words->add( $middle, $upper );
-    my $rest = [ $word1 ];
+    my $rest = [$word1];
+
     if ($x2) {
-        my ( $small1, $small2 ) = @{ $words->add_products( undef, [ [ $x2, $s, 0 ], [ $x2, $r0, 1 ] ] )->{words} };
+        my ( $small1, $small2 ) =
+            @{ $words->add_products( undef, [ [ $x2, $s, 0 ], [ $x2, $r0, 1 ] ] )->{words} };
         $rest = [ $words->word_add( $word1, $small1 ), $small2 ];
     }
     $middle = $words->add( $middle, $words->number($rest) );
@@ -124,8 +130,11 @@ sub _fold_mersenne ( $self, $x ) {
 # Whole words above the element's own come down by one multiplication each.
 sub _fold_words ( $self, $x, $factor ) {
     my ( $words, $bits ) = ( $self->{words}, 64 * $self->{count} );
-    return $words->multiply( $words->high( $x, $bits ), $words->constant($factor),
-        $words->low( $x, $bits ) );
+    return $words->multiply(
+        $words->high( $x, $bits ),
+        $words->constant($factor),
+        $words->low( $x, $bits )
+    );
 }
 
 # x = low + 2^bits * high is congruent to low + c * high. An addend joins low, which is ready first.
@@ -138,8 +147,9 @@ sub _fold_bits ( $self, $x, $addend = undef ) {
 
         # 2^shift * high stands in x already, but for the low bits.
         my ( $first, @rest ) = @{ $words->high( $x, $bits - $shift )->{words} };
-        $first  = $words->word_and( $first, ones(64) - ones($shift) );
-        $scaled = $words->add( $words->number( [ $first, @rest ] ), $high, cap => $high->{max} * $c );
+        $first = $words->word_and( $first, ones(64) - ones($shift) );
+        $scaled =
+            $words->add( $words->number( [ $first, @rest ] ), $high, cap => $high->{max} * $c );
     }
     elsif ( $high->{max} * $c <= ones(64) ) {
         $scaled = $words->number( [ $words->word_times( $high->{words}[0], $c ) ] );
@@ -156,9 +166,11 @@ sub reduce ( $self, $x, $slack = 0 ) {
     my $factor = $c * power_of_two( 64 * $self->{count} - $bits );
     while ( $x->{max} > $self->_held_max($slack) ) {
         my $is_long = shifted_down( $x->{max}, $bits ) * $c > ones(64);
-        $x = $factor == 2 ? $self->_fold_mersenne($x)
-            : $is_long && @{ $x->{words} } > $self->{count} && $factor <= ones(64)
-            ? $self->_fold_words( $x, $factor )
+        $x =
+              $factor == 2 ? $self->_fold_mersenne($x)
+            : $is_long
+            && @{ $x->{words} } > $self->{count}
+            && $factor <= ones(64) ? $self->_fold_words( $x, $factor )
             : $self->_fold_bits($x);
     }
     return $x;
@@ -167,8 +179,8 @@ sub reduce ( $self, $x, $slack = 0 ) {
 # x is below 2p. It is p or more just when x + c reaches 2^bits, and then x - p = x + c mod 2^bits.
 sub store_tag ( $self, $address, $x, $pad ) {
     my ( $words, $prime ) = @{$self}{qw(words prime)};
-    my $excess = $words->high( $words->add( $x, $words->constant( big( $prime->{c} ) ) ),
-        $prime->{bits} );
+    my $excess =
+        $words->high( $words->add( $x, $words->constant( big( $prime->{c} ) ) ), $prime->{bits} );
     require_at_most( 'the quotient by p', $excess->{max}, 1 );
 
     my $count  = $words->word_count( ones( 8 * $prime->{size} ) );

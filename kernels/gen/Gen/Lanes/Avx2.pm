@@ -84,7 +84,8 @@ sub total ( $self, $x ) {
 
 # Each half's bytes in this order, where 128 gives zero.
 sub shuffle_bytes ( $self, $x, @order ) {
-    my $result = $self->{r}->compute( 'vpshufb', $x, $self->{r}->vector_constant( '.byte', @order ) );
+    my $result =
+        $self->{r}->compute( 'vpshufb', $x, $self->{r}->vector_constant( '.byte', @order ) );
     $result->{max} = ones( 8 + 8 * max map { $_ % 8 } grep { $order[$_] < 128 } 0 .. 15 );
     return $result;
 }
@@ -92,14 +93,15 @@ sub shuffle_bytes ( $self, $x, @order ) {
 # Sixteen bytes from each address, in the two halves. The second address is the higher one, by 16
 # or more, so two whole loads stay between them.
 sub chunks ( $self, $low, $high ) {
-    return $self->load($low) if $low->{base} eq $high->{base} && $high->{offset} - $low->{offset} == 16;
+    return $self->load($low)
+        if $low->{base} eq $high->{base} && $high->{offset} - $low->{offset} == 16;
     return $self->{r}
         ->compute( 'vpblendd', $self->load($low), $self->load( $high->plus(-16) ), 0xf0 );
 }
 
 # The same for any two addresses.
 sub near_chunks ( $self, $low, $high ) {
-    my $r = $self->{r};
+    my $r      = $self->{r};
     my @halves = map { $r->load( 'vec', $_, loader => 'vbroadcasti128' ) } $low, $high;
     return $r->compute( 'vpblendd', @halves, 0xf0 );
 }
@@ -150,7 +152,12 @@ sub last_lanes ( $self, $name, $unit ) {
         out    => [ { class => 'vec', max => ones(64) } ],
         widths => ['xmm'],
     );
-    $count = $r->instruction( name => 'vpbroadcastq', in => [$count], out => [ { %{$count} } ], widths => [ undef, 'xmm' ] );
+    $count = $r->instruction(
+        name   => 'vpbroadcastq',
+        in     => [$count],
+        out    => [ { %{$count} } ],
+        widths => [ undef, 'xmm' ]
+    );
     return $r->compute( 'vpcmpgtq', $count, $self->pattern( map { $unit * $_ } reverse 0 .. 3 ) );
 }
 

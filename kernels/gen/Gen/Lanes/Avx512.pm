@@ -29,22 +29,32 @@ sub _multiply_add ( $self, $name, $sum, $factors, $part ) {
 
 # sum + (x * y mod 2^52), and sum + x * y / 2^52. The sum may be undef.
 sub add_low_product ( $self, $sum, $x, $y ) {
-    return $self->_multiply_add( 'vpmadd52luq', $sum, [ $x, $y ], smaller( $x->{max} * $y->{max}, ones(52) ) );
+    return $self->_multiply_add(
+        'vpmadd52luq', $sum,
+        [ $x, $y ],
+        smaller( $x->{max} * $y->{max}, ones(52) )
+    );
 }
 
 sub add_high_product ( $self, $sum, $x, $y ) {
-    return $self->_multiply_add( 'vpmadd52huq', $sum, [ $x, $y ], shifted_down( $x->{max} * $y->{max}, 52 ) );
+    return $self->_multiply_add(
+        'vpmadd52huq', $sum,
+        [ $x, $y ],
+        shifted_down( $x->{max} * $y->{max}, 52 )
+    );
 }
 
 sub scaled ( $self, $x, $factor ) {
-    return $self->SUPER::scaled( $x, $factor ) if !( $factor & $factor - 1 ) || $x->{max} * $factor > ones(52);
+    return $self->SUPER::scaled( $x, $factor )
+        if !( $factor & $factor - 1 ) || $x->{max} * $factor > ones(52);
     return $self->add_low_product( undef, $x, $self->constant($factor) );
 }
 
 sub blend ( $self, @values ) {
     my ( %done, $result );
     for my $value ( grep { $_ && !$done{$_}++ } @values ) {
-        my $mask = $self->{r}->vector_constant( '.quad', map { $_ && $_ == $value ? -1 : 0 } @values );
+        my $mask =
+            $self->{r}->vector_constant( '.quad', map { $_ && $_ == $value ? -1 : 0 } @values );
         my $part = $self->{r}->compute( 'vpandq', $value, $mask );
         $part->{max} = $value->{max};
         $result = $result ? $self->rearrange( 'vporq', $result, $part ) : $part;
@@ -78,7 +88,11 @@ sub _load_masked ( $self, $address, $mask ) {
 
 # Two mask registers may keep words of the two vectors from being read.
 sub row_reader ( $self, $address, @masks ) {
-    my @vectors = map { @masks ? $self->_load_masked( $address->plus( 64 * $_ ), $masks[$_] ) : $self->load( $address->plus( 64 * $_ ) ) } 0, 1;
+    my @vectors = map {
+              @masks
+            ? $self->_load_masked( $address->plus( 64 * $_ ), $masks[$_] )
+            : $self->load( $address->plus( 64 * $_ ) )
+    } 0, 1;
     my @words;
     for my $parity ( 0, 1 ) {
         my $indices = $self->pattern( map { 2 * $_ + $parity } 0 .. 7 );

@@ -29,7 +29,10 @@ sub operation ( $self, $name, @operands ) {
 
 sub _word ($address) {
     my $size = Gen::Prime::element_size();
-    return "$address->{base}\[" . int( $address->{offset} / $size ) . '].words['
+    return
+          "$address->{base}\["
+        . int( $address->{offset} / $size )
+        . '].words['
         . ( $address->{offset} % $size / 8 ) . ']';
 }
 
@@ -57,9 +60,13 @@ sub store_bytes ( $self, $address, $words, $size ) {
     my $whole = int( $size / 8 );
     $self->{r}->statement("pm_store_le64($address->{base} + 8 * $_, $words->[$_]{name});")
         for 0 .. $whole - 1;
-    $self->{r}->statement( sprintf '%s[%d] = (uint8_t)(%s >> %d);',
-        $address->{base}, 8 * $whole + $_, $words->[$whole]{name}, 8 * $_ )
-        for 0 .. $size % 8 - 1;
+    $self->{r}->statement(
+        sprintf '%s[%d] = (uint8_t)(%s >> %d);',
+        $address->{base},
+        8 * $whole + $_,
+        $words->[$whole]{name},
+        8 * $_
+    ) for 0 .. $size % 8 - 1;
     return;
 }
 

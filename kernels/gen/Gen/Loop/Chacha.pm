@@ -72,7 +72,8 @@ sub _double_round_in_columns ( $self, $x ) {
 }
 
 # Twenty rounds from what `start` gives, plus that again, handed to `finish` in the last block.
-# `beside` may add scalar work to the `first` and `last` blocks and each `round`, and `advance` pointers.
+# `beside` may add scalar work to the `first` and `last` blocks and to each `round`, and
+# `advance` pointers with the rounds.
 sub _permute ( $self, $start, $double_round, $finish, %beside ) {
     my ( $r, @variables ) = ( $self->{r} );
     $r->block(
@@ -88,12 +89,17 @@ sub _permute ( $self, $start, $double_round, $finish, %beside ) {
         $r->assign( $variables[$_], $x[$_] ) for 0 .. $#x;
         $beside{round}->() if $beside{round};
     };
-    $r->repeat( $r->counter( 'rounds', 10 ), $beside{advance} // {}, sub { $r->block( $round, interleave => 1 ) } );
+    $r->repeat(
+        $r->counter( 'rounds', 10 ),
+        $beside{advance} // {},
+        sub { $r->block( $round, interleave => 1 ) }
+    );
     $r->release('rounds');
     return $r->block(
         sub {
             my @start = $start->();
-            $finish->( map { $r->compute( 'vpaddd', $r->take( $variables[$_] ), $start[$_] ) } 0 .. $#start );
+            $finish->( map { $r->compute( 'vpaddd', $r->take( $variables[$_] ), $start[$_] ) }
+                    0 .. $#start );
             $beside{last}->() if $beside{last};
         },
         interleave => 1
@@ -105,8 +111,11 @@ sub _rows_to_blocks ( $self, @rows ) {
     my $r = $self->{r};
     return @rows if $self->{size} == 16;
     if ( $self->{size} == 32 ) {
-        return map { ( $r->compute( 'vperm2i128', @rows[ 0, 1 ], $_ ), $r->compute( 'vperm2i128', @rows[ 2, 3 ], $_ ) ) }
-            0x20, 0x31;
+        return map {
+            (   $r->compute( 'vperm2i128', @rows[ 0, 1 ], $_ ),
+                $r->compute( 'vperm2i128', @rows[ 2, 3 ], $_ )
+            )
+        } 0x20, 0x31;
     }
     my @blocks;
     for my $halves ( 0x44, 0xee ) {
@@ -131,16 +140,25 @@ sub rows ( $self, $count ) {
     my ( $r, $blocks ) = ( $self->{r}, $self->{size} / 16 );
     my $loader = { 32 => 'vbroadcasti128', 64 => 'vbroadcasti32x4' }->{ $self->{size} };
     my $state  = sub ($index) {
-        my @rows = map { $r->load( 'vec', $r->at( @{$_} ), loader => $loader ) } [ 'key', 0 ], [ 'key', 16 ], ['position'];
+        my @rows = map { $r->load( 'vec', $r->at( @{$_} ), loader => $loader ) } [ 'key', 0 ],
+            [ 'key', 16 ], ['position'];
         my @counters = map { ( $index * $blocks + $_, 0, 0, 0 ) } 0 .. $blocks - 1;
-        $rows[2] = $r->compute( 'vpaddd', $rows[2], $r->vector_constant( '.long', @counters ) ) if $blocks > 1;
+        $rows[2] = $r->compute( 'vpaddd', $rows[2], $r->vector_constant( '.long', @counters ) )
+            if $blocks > 1;
         return $r->vector_constant( '.long', @SIGMA ), @rows;
     };
     my $finish = sub (@rows) {
-        my @vectors = map { $self->_rows_to_blocks( @rows[ 4 * $_ .. 4 * $_ + 3 ] ) } 0 .. $count - 1;
+        my @vectors =
+            map { $self->_rows_to_blocks( @rows[ 4 * $_ .. 4 * $_ + 3 ] ) } 0 .. $count - 1;
         $r->store( $r->at( 'out', $self->{size} * $_ ), $vectors[$_] ) for 0 .. $#vectors;
     };
-    return $self->_permute( sub { map { $state->($_) } 0 .. $count - 1 }, \&_double_round_in_rows, $finish );
+    return $self->_permute(
+        sub {
+            map { $state->($_) } 0 .. $count - 1;
+        },
+        \&_double_round_in_rows,
+        $finish
+    );
 }
 
 # The bytes that `columns` makes.
@@ -149,11 +167,14 @@ sub batch_size ($self) {
 }
 
 sub _start_in_columns ($self) {
-    my $r     = $self->{r};
-    my $word  = sub ( $base, $i ) { $r->load( 'vec', $r->at( $base, 4 * $i ), loader => 'vpbroadcastd' ) };
+    my $r = $self->{r};
+    my $word =
+        sub ( $base, $i ) { $r->load( 'vec', $r->at( $base, 4 * $i ), loader => 'vpbroadcastd' ) };
     my $steps = $r->vector_constant( '.long', 0 .. $self->{size} / 4 - 1 );
-    return ( map { $r->vector_constant( '.long', $_ ) } @SIGMA ), ( map { $word->( 'key', $_ ) } 0 .. 7 ),
-        $r->compute( 'vpaddd', $word->( 'position', 0 ), $steps ), map { $word->( 'position', $_ ) } 1 .. 3;
+    return ( map { $r->vector_constant( '.long', $_ ) } @SIGMA ),
+        ( map { $word->( 'key', $_ ) } 0 .. 7 ),
+        $r->compute( 'vpaddd', $word->( 'position', 0 ), $steps ),
+        map { $word->( 'position', $_ ) } 1 .. 3;
 }
 
 # Writes one batch to `out`, XORed with `data` if `xor` is set, and moves the counter past it.
@@ -166,14 +187,20 @@ sub columns ( $self, $xor, %beside ) {
             for my $i ( 0 .. 3 ) {
                 my $offset = 64 * $first + 256 * int( $i * $size / 64 ) + $i * $size % 64;
                 my $bytes  = $vectors[$i];
-                $bytes = $self->_xor( $bytes, $r->load( 'vec', $r->at( 'data', $offset ) ) ) if $xor;
+                $bytes = $self->_xor( $bytes, $r->load( 'vec', $r->at( 'data', $offset ) ) )
+                    if $xor;
                 $r->store( $r->at( 'out', $offset ), $bytes );
             }
         }
         my $counter = $r->load( 'gpr', $r->at('position'), loader => 'movl', width => 32 );
-        $r->store( $r->at('position'), $r->update( 'addq', $counter, $size / 4 ), name => 'movl', width => 32 );
+        $r->store(
+            $r->at('position'), $r->update( 'addq', $counter, $size / 4 ),
+            name  => 'movl',
+            width => 32
+        );
     };
-    return $self->_permute( sub { $self->_start_in_columns }, \&_double_round_in_columns, $finish, %beside );
+    return $self->_permute( sub { $self->_start_in_columns },
+        \&_double_round_in_columns, $finish, %beside );
 }
 
 1;

@@ -42,9 +42,13 @@ sub _power_at ( $self, $r, $exponent, @index ) {
 
 # r^n down to r, from r^4 down to r.
 sub _lowest_powers ( $self, $f ) {
-    my @powers = map { $f->routine->at( 'powers', $_ * Gen::Prime::element_size() ) } reverse 0 .. 3;
+    my @powers =
+        map { $f->routine->at( 'powers', $_ * Gen::Prime::element_size() ) } reverse 0 .. 3;
     return $f->gather(@powers) if $self->{lanes} == 4;
-    my $factor = $f->add( $f->gather( ( $powers[0] ) x 4, (undef) x 4 ), [ $f->lanes->pattern( (0) x 4, (1) x 4 ) ] );
+    my $factor = $f->add(
+        $f->gather( ( $powers[0] ) x 4, (undef) x 4 ),
+        [ $f->lanes->pattern( (0) x 4, (1) x 4 ) ]
+    );
     return $f->reduce( $f->multiply( $f->gather( (@powers) x 2 ), $factor ) );
 }
 
@@ -53,7 +57,7 @@ sub _seed ( $self, $r ) {
     $r->block(
         sub {
             $f->store_limbs( $self->_power_at( $r, $n ), $self->_lowest_powers($f) );
-            $f->store_limbs( $self->_power_at( $r, 0 ), [] ) if $self->{masks};
+            $f->store_limbs( $self->_power_at( $r, 0 ),  [] ) if $self->{masks};
         }
     );
     for my $step ( 2 .. $self->{steps} ) {
@@ -75,8 +79,9 @@ sub _blocks ( $self, $f, $address, @masks ) {
 
 # The last step is only added, and the product that waits for the lanes comes last.
 sub _strides ( $self, $f, $lanes, $steps ) {
-    my $r      = $f->routine;
-    my $power  = sub ($count) { $f->broadcast_limbs( $self->_power_at( $r, $self->{lanes} * $count ) ) };
+    my $r = $f->routine;
+    my $power =
+        sub ($count) { $f->broadcast_limbs( $self->_power_at( $r, $self->{lanes} * $count ) ) };
     my $blocks = sub ($index) { $self->_blocks( $f, $r->at( 'data', $self->{step} * $index ) ) };
     my $body   = sub {
         my $sum = $blocks->( $steps - 1 );
@@ -96,7 +101,8 @@ sub _masked_tail ( $self, $f ) {
     $r->set_mask( 'k2', 'mask' );
     $r->release('mask');
     return sub {
-        return $self->_blocks( $f, $r->at('data'), qw(k1 k2) ), $f->load_limbs( $self->_power_at( $r, 0, 'back' ) );
+        return $self->_blocks( $f, $r->at('data'), qw(k1 k2) ),
+            $f->load_limbs( $self->_power_at( $r, 0, 'back' ) );
     };
 }
 
@@ -105,7 +111,8 @@ sub _overlapping_tail ( $self, $f ) {
     my ( $r, $lanes, $n ) = ( $f->routine, $f->lanes, $self->{lanes} );
     return sub {
         my $is_new  = $lanes->last_lanes( 'words', 2 );
-        my @weights = map { $lanes->selected( $_, $is_new ) } @{ $f->load_limbs( $self->_power_at( $r, $n ) ) };
+        my @weights = map { $lanes->selected( $_, $is_new ) }
+            @{ $f->load_limbs( $self->_power_at( $r, $n ) ) };
         return $self->_blocks( $f, $r->at( 'data', -$self->{step}, 'words', 8 ) ), \@weights;
     };
 }
@@ -118,7 +125,8 @@ sub _ending ( $self, $f, $lanes ) {
     $r->control(qw(imul back -4));
     $r->block(
         sub {
-            my $weighted = $f->multiply( $f->take($lanes), $f->load_limbs( $self->_power_at( $r, $n, 'back' ) ) );
+            my $weighted = $f->multiply( $f->take($lanes),
+                $f->load_limbs( $self->_power_at( $r, $n, 'back' ) ) );
             @sum = map { $r->variable($_) } @{$weighted};
         }
     );
@@ -145,7 +153,11 @@ sub _ending ( $self, $f, $lanes ) {
     );
     my $scalar = Gen::Field::Words->new( $r, $f->prime );
     return $r->block(
-        sub { $scalar->store( $r->at('h'), $plain->lanes_as_words( $scalar, $sums, \@bounds, 0 .. $n - 1 ) ) } );
+        sub {
+            $scalar->store( $r->at('h'),
+                $plain->lanes_as_words( $scalar, $sums, \@bounds, 0 .. $n - 1 ) );
+        }
+    );
 }
 
 sub _absorb ( $self, $r ) {
@@ -168,8 +180,13 @@ sub emit ( $self, $file, $prefix ) {
     my %routines = (
         seed   => [ \&_seed, 'uint8_t *table', 'const pm_element *powers' ],
         absorb => [
-            \&_absorb, 'pm_element *h', 'const pm_element *powers', 'const uint8_t *data',
-            'size_t size', 'uint8_t *table', 'size_t stride'
+            \&_absorb,
+            'pm_element *h',
+            'const pm_element *powers',
+            'const uint8_t *data',
+            'size_t size',
+            'uint8_t *table',
+            'size_t stride'
         ],
     );
     my %members = $file->methods( $self, $prefix, \%routines, vector => $self->{vector} );

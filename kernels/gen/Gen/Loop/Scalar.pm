@@ -11,7 +11,7 @@ use Gen::Loop::Brw qw(brw);
 use Gen::Prime;
 
 my @LOOP   = ( 'pm_element *h', 'const pm_element *powers', 'const uint8_t *data', 'size_t size' );
-my @BINARY = ( 'pm_element *out', 'const pm_element *a', 'const pm_element *b' );
+my @BINARY = ( 'pm_element *out', 'const pm_element *a',    'const pm_element *b' );
 
 sub _block_at ( $f, $i, $marked = 0 ) {
     return $f->block( $f->routine->at( 'data', $i * $f->prime->{block} ), $marked );
@@ -42,7 +42,11 @@ sub _straight ( $arguments, $body ) {
         $arguments,
         sub ($f) {
             my $r = $f->routine;
-            $r->block( sub { $body->( $f, map { $r->at(/(\w+)$/) } @{$arguments} ) } );
+            $r->block(
+                sub {
+                    $body->( $f, map { $r->at(/(\w+)$/) } @{$arguments} );
+                }
+            );
         }
     ];
 }
@@ -73,11 +77,13 @@ sub _first_powers () {
         sub ( $f, $powers ) {
             my $keep = sub ( $exponent, $product ) {
                 my $power = $f->reduce($product);
-                $f->store( $powers->plus( ( $exponent - 1 ) * Gen::Prime::element_size() ), $power );
+                $f->store( $powers->plus( ( $exponent - 1 ) * Gen::Prime::element_size() ),
+                    $power );
                 return $power;
             };
             my $square = $keep->( 2, $f->times_key( $f->power(0) ) );
-            return $keep->( 4, $f->times_key( $keep->( 3, $f->times_key($square) ) ) ) if $f->prime->{is_clamped};
+            return $keep->( 4, $f->times_key( $keep->( 3, $f->times_key($square) ) ) )
+                if $f->prime->{is_clamped};
             $keep->( 4, $f->multiply( $square, $square ) );
             $keep->( 3, $f->times_key($square) );
         }
@@ -100,7 +106,8 @@ sub _wide_horner ($marked) {
         4,
         sub ( $f, $h ) {
             my $sum;
-            $sum = $f->multiply( _block_at( $f, $_, $marked ), $f->power( 3 - $_ ), $sum ) for 3, 2, 1;
+            $sum = $f->multiply( _block_at( $f, $_, $marked ), $f->power( 3 - $_ ), $sum )
+                for 3, 2, 1;
             return $f->multiply( $f->add( $h, _block_at( $f, 0, $marked ) ), $f->power(3), $sum );
         }
     );
@@ -116,18 +123,27 @@ sub group ( $f, $height, $first ) {
 }
 
 sub _groups ($height) {
-    return _loop( 2**$height - 1,
-        sub ( $f, $h ) { my $sum = group( $f, $height, 0 ); $f->multiply( $h, $f->square($height), $sum ) } );
+    return _loop(
+        2**$height - 1,
+        sub ( $f, $h ) {
+            my $sum = group( $f, $height, 0 );
+            $f->multiply( $h, $f->square($height), $sum );
+        }
+    );
 }
 
 # Maps each member of pm_scalar_kernels to [arguments, body].
 sub kernels ($prime) {
-    my %narrow = ( marked => _horner(1), finish_block => _finish_block(), first_powers => _first_powers() );
+    my %narrow = (
+        marked       => _horner(1),
+        finish_block => _finish_block(),
+        first_powers => _first_powers()
+    );
     return %narrow if $prime->{is_clamped};
     my %kernels = (
         %narrow,
         wide_marked => _wide_horner(1),
-        finish => _straight(
+        finish      => _straight(
             [ 'uint8_t *tag', 'const pm_element *h', 'const uint8_t *pad' ],
             sub ( $f, $tag, $h, $pad ) { $f->store_tag( $tag, $f->load($h), $pad ) }
         ),
@@ -135,9 +151,11 @@ sub kernels ($prime) {
     return %kernels if !$prime->{brw};
     return (
         %kernels,
-        multiply    => _straight(
+        multiply => _straight(
             \@BINARY,
-            sub ( $f, $out, $x, $y ) { $f->store( $out, $f->multiply( $f->load($x), $f->load($y) ) ) }
+            sub ( $f, $out, $x, $y ) {
+                $f->store( $out, $f->multiply( $f->load($x), $f->load($y) ) );
+            }
         ),
         plain      => _horner(0),
         wide_plain => _wide_horner(0),
@@ -148,7 +166,8 @@ sub kernels ($prime) {
         node => _straight(
             [ @BINARY, 'const uint8_t *data' ],
             sub ( $f, $out, $x, $y, $data ) {
-                $f->store( $out, $f->multiply( $f->load($x), $f->add( $f->load($y), $f->block($data) ) ) );
+                $f->store( $out,
+                    $f->multiply( $f->load($x), $f->add( $f->load($y), $f->block($data) ) ) );
             }
         ),
         map { ( "groups[$_]" => _groups($_) ) } 2 .. 5,

@@ -38,8 +38,9 @@ sub _block_source ( $f, $decimated ) {
     my $unit = 2**$UNIT_HEIGHT * $size;
     if ($decimated) {
         my @order = _lane_order( $f->prime, 1 );
-        return { data => 4 * $unit },
-            sub ($i) { $f->blocks( [ map { $r->at( 'data', ( 4 * $i + $_ ) * $size ) } @order ] ) };
+        return { data => 4 * $unit }, sub ($i) {
+            $f->blocks( [ map { $r->at( 'data', ( 4 * $i + $_ ) * $size ) } @order ] );
+        };
     }
 
     my @lanes = qw(data data1 data2 data3);
@@ -47,8 +48,9 @@ sub _block_source ( $f, $decimated ) {
     $r->control( 'imul', 'data3', $unit );
     $r->counter( $lanes[$_], $r->at( 'data', 0, 'data3', $_ ) ) for 1, 2;
     $r->control(qw(add data3 data2));
-    return { map { $_ => $unit } @lanes },
-        sub ($i) { $f->blocks( [ map { $r->at( $_, $i * $size ) } @lanes ] ) };
+    return { map { $_ => $unit } @lanes }, sub ($i) {
+        $f->blocks( [ map { $r->at( $_, $i * $size ) } @lanes ] );
+    };
 }
 
 sub _subtrees ( $r, $prime, $decimated, $window ) {
@@ -62,7 +64,8 @@ sub _subtrees ( $r, $prime, $decimated, $window ) {
     $r->label( 'unit', align => 1 );
     $r->block(
         sub {
-            my $square = sub ($level) { $f->load_pieces( $r->at( 'table', $level * $level_size ) ) };
+            my $square =
+                sub ($level) { $f->load_pieces( $r->at( 'table', $level * $level_size ) ) };
             @sum = map { $r->variable($_) } @{ brw( $f, $UNIT_HEIGHT, $block, $square ) };
         },
         window => $window
@@ -75,7 +78,8 @@ sub _subtrees ( $r, $prime, $decimated, $window ) {
     $r->label('gather');
     $r->block(
         sub {
-            my $total = $f->add( [ map { $r->current($_) } @sum ], $f->load_limbs( $r->at( 'level', $f->size ), $waiting ) );
+            my $total = $f->add( [ map { $r->current($_) } @sum ],
+                $f->load_limbs( $r->at( 'level', $f->size ), $waiting ) );
             $r->assign( $sum[$_], $total->[$_] ) for $f->indices;
         }
     );
@@ -84,13 +88,19 @@ sub _subtrees ( $r, $prime, $decimated, $window ) {
 
     $r->label('node');
     my $value;
-    $r->block( sub { $value = $f->hold( [ map { $r->take($_) } @sum ] ) } );
+    $r->block(
+        sub {
+            $value = $f->hold( [ map { $r->take($_) } @sum ] );
+        }
+    );
     $r->control(qw(cmp done units));
     $r->jump( 'e', 'finished' );
     $r->block(
         sub {
-            my $keyed = $f->add( $block->( 2**$UNIT_HEIGHT - 1 ), $f->load_pieces( $r->at('level') ) );
-            $f->store_limbs( $r->at( 'level', $f->size ), $f->multiply( $f->take($value), $keyed ), $waiting );
+            my $keyed =
+                $f->add( $block->( 2**$UNIT_HEIGHT - 1 ), $f->load_pieces( $r->at('level') ) );
+            $f->store_limbs( $r->at( 'level', $f->size ),
+                $f->multiply( $f->take($value), $keyed ), $waiting );
         }
     );
     $r->control( 'add', $_, $advance->{$_} ) for sort keys %{$advance};
@@ -102,7 +112,8 @@ sub _subtrees ( $r, $prime, $decimated, $window ) {
     $r->block( sub { $f->store_limbs( $results, $f->take($value) ) } );
     my $scalar = Gen::Field::Words->new( $r, $prime );
     for my $lane ( 0 .. 3 ) {
-        my $out = $r->at( 'out', ( _lane_order( $prime, $decimated ) )[$lane] * Gen::Prime::element_size() );
+        my $out = $r->at( 'out',
+            ( _lane_order( $prime, $decimated ) )[$lane] * Gen::Prime::element_size() );
         $r->block( sub { $scalar->store( $out, $f->lane_as_words( $scalar, $results, $lane ) ) } );
     }
     return;
@@ -115,7 +126,8 @@ sub emit ( $file, $prefix, $prime, $window ) {
         "${prefix}_prepare",
         [ 'uint8_t *level', 'const pm_element *square' ],
         sub ($r) {
-            $r->block( sub { _field( $r, $prime )->store_pieces( $r->at('level'), $r->at('square') ) } );
+            $r->block(
+                sub { _field( $r, $prime )->store_pieces( $r->at('level'), $r->at('square') ) } );
         },
         vector => 'ymm'
     );

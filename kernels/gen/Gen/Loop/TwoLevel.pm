@@ -25,7 +25,8 @@ sub _layout ( $self, $r ) {
     my $f        = $self->{field}->($r);
     my $vector   = sub ($i) { $r->at( 'state', $i * $f->size ) };
     my $elements = $vector->( $self->{height} + 2 );
-    my @element  = map { $elements->plus( $_ * Gen::Prime::element_size() ) } 0 .. 2 + $self->{scalars};
+    my @element =
+        map { $elements->plus( $_ * Gen::Prime::element_size() ) } 0 .. 2 + $self->{scalars};
     $self->{state_size} = $element[-1]{offset};
     $self->{width}      = $f->lanes->count + $self->{scalars};
     return $f, Gen::Field::Words->new( $r, $f->prime ),
@@ -50,7 +51,8 @@ sub _prepare ( $self, $r ) {
             for ( my $reached = 2; $reached < $f->lanes->count; $reached *= 2 ) {
                 $factor = $scalar->reduce( $scalar->multiply( $factor, $factor ) );
             }
-            $scalar->store( $at->{factor}, $self->{scalars} ? $scalar->multiply( $factor, $pair ) : $factor );
+            $scalar->store( $at->{factor},
+                $self->{scalars} ? $scalar->multiply( $factor, $pair ) : $factor );
         }
     );
     return $r->block(
@@ -84,11 +86,14 @@ sub _vector_stride ( $self, $f, $at ) {
     my ( $r, $size ) = ( $f->routine, $f->prime->{block} );
     my $blocks = 2**$self->{height} - 1;
     my $block  = sub ($i) {
-        my @addresses = map { $r->at( 'data', ( $_ * $blocks + $i ) * $size ) } 0 .. $f->lanes->count - 1;
+        my @addresses =
+            map { $r->at( 'data', ( $_ * $blocks + $i ) * $size ) } 0 .. $f->lanes->count - 1;
         return $f->blocks( \@addresses, backward => $i == $blocks - 1 );
     };
-    my $sum = brw( $f, $self->{height}, $block, sub ($level) { $f->load_pieces( $at->{squares}[$level] ) } );
-    $sum = $f->multiply( ( map { $f->load_limbs( $at->{$_} ) } qw(vector_lanes vector_factor) ), $sum );
+    my $sum = brw( $f, $self->{height}, $block,
+        sub ($level) { $f->load_pieces( $at->{squares}[$level] ) } );
+    $sum = $f->multiply( ( map { $f->load_limbs( $at->{$_} ) } qw(vector_lanes vector_factor) ),
+        $sum );
     return $f->store_limbs( $at->{vector_lanes}, $f->reduce($sum) );
 }
 
@@ -99,8 +104,10 @@ sub _absorb ( $self, $r ) {
         $self->_vector_stride( $f, $at );
         for my $i ( 0 .. $self->{scalars} - 1 ) {
             my $lane = $at->{scalar_lanes}[$i];
-            my $sum  = Gen::Loop::Scalar::group( $scalar, $self->{height}, ( $f->lanes->count + $i ) * $blocks );
-            $scalar->store( $lane, $scalar->multiply( $scalar->load($lane), $scalar->load( $at->{factor} ), $sum ) );
+            my $sum  = Gen::Loop::Scalar::group( $scalar, $self->{height},
+                ( $f->lanes->count + $i ) * $blocks );
+            $scalar->store( $lane,
+                $scalar->multiply( $scalar->load($lane), $scalar->load( $at->{factor} ), $sum ) );
         }
     };
     $self->{stride} = $self->{width} * $blocks * $f->prime->{block};
@@ -113,7 +120,8 @@ sub _absorb ( $self, $r ) {
 sub _leave ( $self, $r ) {
     my ( $f, $scalar, $at ) = $self->_layout($r);
     my $lane = sub ($i) {
-        return $scalar->load( $at->{scalar_lanes}[ $i - $f->lanes->count ] ) if $i >= $f->lanes->count;
+        return $scalar->load( $at->{scalar_lanes}[ $i - $f->lanes->count ] )
+            if $i >= $f->lanes->count;
         return $scalar->reduce( $f->lane_as_words( $scalar, $at->{vector_lanes}, $i ) );
     };
     return $r->block(

@@ -46,8 +46,8 @@ sub new ( $class, $prime ) {
         rows   => $paired ? 1 : ceil( $prime->{block} / 4 ),
         row    => 32 * @{ $prime->{positions} },
     }, $class;
-    $self->{step}  = $self->{blocks} * $prime->{block};
-    $self->{group} = $self->{rows} * $self->{row};
+    $self->{step}   = $self->{blocks} * $prime->{block};
+    $self->{group}  = $self->{rows} * $self->{row};
     $self->{header} = 2 * $self->{row};
     return $self;
 }
@@ -73,15 +73,17 @@ sub _seed ( $self, $r ) {
     $r->block(
         sub {
             my $product = sub ( $x, $y ) { $scalar->reduce( $scalar->multiply( $x, $y ) ) };
-            my $first   = $self->{paired} ? $product->( ( $scalar->power(0) ) x 2 ) : $scalar->power(3);
+            my $first =
+                $self->{paired} ? $product->( ( $scalar->power(0) ) x 2 ) : $scalar->power(3);
             $scalar->store( $at[0], $first );
             my $square = $product->( $first, $first );
             $scalar->store( $at[1], $square );
-            $scalar->store( $at[3], $product->( $square, $square ) );
+            $scalar->store( $at[3], $product->( $square,                 $square ) );
             $scalar->store( $at[2], $product->( $scalar->load( $at[0] ), $square ) );
         }
     );
-    return $r->block( sub { $self->_store_group( $f, $r->at( 'table', $self->{header} ), $f->gather(@at) ) } );
+    return $r->block(
+        sub { $self->_store_group( $f, $r->at( 'table', $self->{header} ), $f->gather(@at) ) } );
 }
 
 # `count` more groups at `to`: the first `count`, times the highest power so far.
@@ -93,7 +95,11 @@ sub _extend ( $self, $r ) {
             $f->broadcast_limbs( $r->at('highest') ) );
         $self->_store_group( $f, $r->at('to'), $f->reduce($powers) );
     };
-    return $r->repeat( 'count', { map { $_ => $self->{group} } qw(table to) }, sub { $r->block($body) } );
+    return $r->repeat(
+        'count',
+        { map { $_ => $self->{group} } qw(table to) },
+        sub { $r->block($body) }
+    );
 }
 
 # The even and the odd words of two blocks.
@@ -127,7 +133,9 @@ sub _add_step ( $self, $f, $sums, $data, $entry ) {
 sub _update ( $r, $variables, $body ) {
     return $r->block(
         sub {
-            my @sums = map { [ map { $r->current($_) } @{$_} ] } @{$variables};
+            my @sums = map {
+                [ map { $r->current($_) } @{$_} ]
+            } @{$variables};
             $body->( \@sums );
             for my $sum ( 0 .. $#sums ) {
                 $r->assign( $variables->[$sum][$_], $sums[$sum][$_] ) for 0 .. $#{ $sums[$sum] };
@@ -151,7 +159,7 @@ sub _walk ( $self, $r, $name, $visit, %advance ) {
 
     $r->label( "${name}_groups", align => 1 );
     $visit->(4);
-    $r->control( 'add', $_, 4 * $advance{$_} ) for sort keys %advance;
+    $r->control( 'add', $_,      4 * $advance{$_} ) for sort keys %advance;
     $r->control( 'sub', 'entry', $self->{group} );
     $r->control(qw(cmp entry floor));
     $r->jump( 'ge', "${name}_groups", trips => $self->{groups} );
@@ -176,12 +184,18 @@ sub _measure_stride ( $self, $r ) {
 # Stores the marks of a stride in the lanes where blocks start. Returns their bounds.
 sub _sum_marks ( $self, $f ) {
     my ( $r, $lanes, @total, @bounds ) = ( $f->routine, $f->lanes );
-    $r->block( sub { @total = map { $r->variable( $lanes->zero ) } $f->indices } );
+    $r->block(
+        sub {
+            @total = map { $r->variable( $lanes->zero ) } $f->indices;
+        }
+    );
     my $visit = sub ($count) {
         my $add = sub ($sums) {
-            my $powers = $count == 4
+            my $powers =
+                  $count == 4
                 ? $f->load_limbs( $r->at( 'entry', -24 ) )
-                : [ map { $lanes->blend( $_, (undef) x 3 ) } @{ $f->broadcast_limbs( $r->at('entry') ) } ];
+                : [ map { $lanes->blend( $_, (undef) x 3 ) }
+                    @{ $f->broadcast_limbs( $r->at('entry') ) } ];
             $sums->[0] = $f->add( $sums->[0], $powers );
         };
         _update( $r, [ \@total ], $add );
@@ -190,7 +204,11 @@ sub _sum_marks ( $self, $f ) {
     $r->block(
         sub {
             my $powers = [ map { $lanes->total( $r->take($_) ) } @total ];
-            my $marks = $f->add_shifted( undef, $powers, 8 * $self->{prime}{block}, $self->{paired} ? ( 1, 0 ) : () );
+            my $marks  = $f->add_shifted(
+                undef, $powers,
+                8 * $self->{prime}{block},
+                $self->{paired} ? ( 1, 0 ) : ()
+            );
             @bounds = map { $_ && $_->{max} } @{$marks};
             $f->store_limbs( $r->at( 'table', $self->{row} ), $marks, \@bounds );
         }
@@ -210,17 +228,23 @@ sub _stride ( $self, $f, $mark_bounds ) {
     );
     my $visit = sub ($count) {
         my $add = sub ($values) {
-            $self->_add_step( $f, $values, $r->at( 'data', $_ * $self->{step} ), $r->at( 'entry', -8 * $_ ) )
-                for 0 .. $count - 1;
+            $self->_add_step(
+                $f, $values,
+                $r->at( 'data',  $_ * $self->{step} ),
+                $r->at( 'entry', -8 * $_ )
+            ) for 0 .. $count - 1;
         };
         _update( $r, \@sums, $add );
     };
     $self->_walk( $r, 'words', $visit, data => $self->{step} );
     return $r->block(
         sub {
-            my ( $sum, $odd ) = map { [ map { $r->take($_) } @{$_} ] } @sums;
+            my ( $sum, $odd ) = map {
+                [ map { $r->take($_) } @{$_} ]
+            } @sums;
             $sum = $f->add_shifted( $sum, $odd, $self->{prime}{word_bits} ) if $odd;
-            $sum = $f->multiply( $f->load_limbs( $r->at('table') ), $f->broadcast_limbs( $r->at('top') ), $sum );
+            $sum = $f->multiply( $f->load_limbs( $r->at('table') ),
+                $f->broadcast_limbs( $r->at('top') ), $sum );
             $f->store_limbs( $r->at('table'), $f->reduce($sum) );
         }
     );
@@ -249,7 +273,7 @@ sub _absorb ( $self, $r ) {
     $r->block( sub { $f->store_limbs( $r->at('table'), $f->gather( $r->at('h'), (undef) x 3 ) ) } );
     $r->control( 'sub', 'size', $self->{step} - $self->{prime}{block} );
     $r->counter( 'floor', $r->at( 'table', $self->{header} ) );
-    $r->counter( $_, 0 ) for qw(steps top entry);
+    $r->counter( $_,      0 ) for qw(steps top entry);
 
     $r->label('new_length');
     $self->_measure_stride($r);
@@ -270,17 +294,32 @@ sub _absorb ( $self, $r ) {
 # Emits the routines with the longest stride that the table and the bounds allow. Returns the
 # members of pm_horner_kernels.
 sub emit ( $self, $file, $prefix ) {
-    my @absorb = ( 'pm_element *h', 'const pm_element *powers', 'const uint8_t *data',
-        'size_t size', 'uint8_t *table', 'size_t stride' );
+    my @absorb = (
+        'pm_element *h',
+        'const pm_element *powers',
+        'const uint8_t *data',
+        'size_t size',
+        'uint8_t *table',
+        'size_t stride'
+    );
     my $absorb;
     $self->{groups} = int( ( $TABLE_SIZE - $self->{header} ) / $self->{group} );
     $self->{groups} = 16 if $self->{groups} > 16;
-    until ( $absorb = eval { $file->routine( "${prefix}_absorb", \@absorb, sub ($r) { $self->_absorb($r) }, vector => 'ymm' ) } ) {
+    until (
+        $absorb = eval {
+            $file->routine(
+                "${prefix}_absorb", \@absorb,
+                sub ($r) { $self->_absorb($r) },
+                vector => 'ymm'
+            );
+        }
+        )
+    {
         confess $@ if $@ !~ /^possible overflow/ || !--$self->{groups};
     }
     my %routines = (
         seed   => [ \&_seed,   'uint8_t *table', 'const pm_element *powers' ],
-        extend => [ \&_extend, 'uint8_t *to', 'const uint8_t *table', 'size_t count' ],
+        extend => [ \&_extend, 'uint8_t *to',    'const uint8_t *table', 'size_t count' ],
     );
     my %members = (
         $file->methods( $self, $prefix, \%routines, vector => 'ymm' ),

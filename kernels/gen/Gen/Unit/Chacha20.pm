@@ -38,16 +38,19 @@ sub _xor_batches ( $r, $kind ) {
 
 # Encrypts whole batches while the scalar unit runs Poly1305 over as many bytes at `hashed`: two
 # blocks before the rounds, and three with each double round. So a batch has been read before any
-# of it is written. The arguments are too many for registers: `powers` is r, then h, then `position`.
+# of it is written. There are too many arguments, so `powers` is r, then h, then `position`.
 sub _stitched ($r) {
-    my $f = Gen::Field::Words->new( $r, Gen::Prime->named('1305')->clamped );
+    my $f    = Gen::Field::Words->new( $r, Gen::Prime->named('1305')->clamped );
     my $home = $r->at( 'powers', Gen::Prime::element_size() );
     my $x;
-    my $block = sub ($offset) { $f->block( $r->at( 'hashed', $offset ), 1 ) };
-    my $step  = sub ( $sum, $offset ) { $f->times_key( $sum, $block->($offset) ) };
+    my $block  = sub ($offset) { $f->block( $r->at( 'hashed', $offset ), 1 ) };
+    my $step   = sub ( $sum, $offset ) { $f->times_key( $sum, $block->($offset) ) };
     my %beside = (
-        first   => sub { $x = $f->hold_sum( $step->( $f->add( $f->load($home), $block->(0) ), 16 ) ) },
-        round   => sub { $f->assign( $x, reduce { $step->( $a, $b ) } $f->current($x), 32, 48, 64 ) },
+        first =>
+            sub { $x = $f->hold_sum( $step->( $f->add( $f->load($home), $block->(0) ), 16 ) ) },
+        round => sub {
+            $f->assign( $x, reduce { $step->( $a, $b ) } $f->current($x), 32, 48, 64 );
+        },
         advance => { hashed => 48 },
         last    => sub { $f->store( $home, $f->times_key( $f->take($x) ) ) },
     );
@@ -77,10 +80,15 @@ sub generate () {
 
     my %kinds = ( avx2 => 'ymm', avx512 => 'zmm' );
     for my $name ( sort keys %kinds ) {
-        $file->routine( "pm_chacha20_${name}_xor", [ @TEXT, @INPUT ],
-            sub ($r) { _xor_batches( $r, $kinds{$name} ); $r->result('size') }, vector => $kinds{$name} );
+        $file->routine(
+            "pm_chacha20_${name}_xor",
+            [ @TEXT, @INPUT ],
+            sub ($r) { _xor_batches( $r, $kinds{$name} ); $r->result('size') },
+            vector => $kinds{$name}
+        );
     }
-    $file->routine( 'pm_chacha20_avx2_stitched', [ @TEXT, $INPUT[0], 'const uint8_t *hashed', 'void *powers' ],
+    $file->routine( 'pm_chacha20_avx2_stitched',
+        [ @TEXT, $INPUT[0], 'const uint8_t *hashed', 'void *powers' ],
         \&_stitched, vector => 'ymm' );
     return $file->files('chacha20');
 }

@@ -28,7 +28,8 @@ sub new ( $class, %settings ) {
 # `entry` and `exit` map registers to the values that they hold before and after.
 sub run ( $self, $instructions, $entry, $exit ) {
     $self->_find_uses( $instructions, $exit );
-    $self->_assign( $_, $entry->{$_} ) for grep { $self->_next_use( $entry->{$_} ) < $NEVER }
+    $self->_assign( $_, $entry->{$_} )
+        for grep { $self->_next_use( $entry->{$_} ) < $NEVER }
         sort keys %{$entry};
     for my $at ( 0 .. $#{$instructions} ) {
         $self->{at} = $at;
@@ -94,7 +95,7 @@ sub _release_if_dead ( $self, $value ) {
 }
 
 sub _memory ( $self, $value ) {
-    return $value->{home}                                 if $value->{home};
+    return $value->{home}                                    if $value->{home};
     confess 'a value is used outside the block that made it' if !defined $self->{slot}{$value};
     return "<$value->{class}:$self->{slot}{$value}>";
 }
@@ -172,7 +173,9 @@ sub _bring ( $self, $value, $locked ) {
 sub _operand ( $self, $operand, $may_fold, $locked, $width ) {
     return $operand if !ref $operand;
     if ( $may_fold && !$self->{in}{$operand} && $self->_can_fold($operand) ) {
-        my $worth_loading = $operand->{class} eq 'vec' && $self->_next_use($operand) - $self->{at} < $SOON
+        my $worth_loading =
+               $operand->{class} eq 'vec'
+            && $self->_next_use($operand) - $self->{at} < $SOON
             && 2 < grep { !$self->{holds}{$_} } @{ $self->{registers}{ $operand->{class} } };
         return $self->_memory($operand) if !$worth_loading;
     }
@@ -183,7 +186,8 @@ sub _operand ( $self, $operand, $may_fold, $locked, $width ) {
 sub _better_swapped ( $self, $instruction, $x, $y ) {
     return 0 if !$instruction->{commutes} || !ref $y;
     if ( $instruction->{tied} ) {
-        my ( $x_spare, $y_spare ) = map { $self->{in}{$_} && $self->_next_use($_) == $NEVER } $x, $y;
+        my ( $x_spare, $y_spare ) = map { $self->{in}{$_} && $self->_next_use($_) == $NEVER } $x,
+            $y;
         my $wanted = $self->{hint}{ $instruction->{out}[0] } // q{};
         return $y_spare && ( !$x_spare || $self->{in}{$y} eq $wanted );
     }
@@ -241,9 +245,11 @@ sub _instruction ( $self, $instruction, $instructions ) {
     # A result may take a dead operand's register. Its slot must last until it has been read.
     $self->_vacate($_) for grep { $self->_next_use($_) == $NEVER } @read;
     for my $result ( grep { !$self->{in}{$_} } @out ) {
-        my @same_class = grep { defined && is_vector($_) == ( $result->{class} eq 'vec' ) } @vacated;
+        my @same_class =
+            grep { defined && is_vector($_) == ( $result->{class} eq 'vec' ) } @vacated;
         my $register =
-            $self->_take_register( $result->{class}, \%locked, $self->{hint}{$result}, @same_class );
+            $self->_take_register( $result->{class}, \%locked, $self->{hint}{$result},
+            @same_class );
         $self->_assign( $register, $result );
     }
 

@@ -18,7 +18,8 @@ use Gen::X86::Registers qw(vector_size);
 my $COMMUTES = join q{|}, qw(^add ^adc ^and ^or ^xor ^imul ^v?padd ^v?pmulu ^v?pand[dq]?$ ^v?px?or);
 
 # The time of these depends on their operands, or they make addresses or branches of them.
-my $FORBIDDEN = join q{|}, qw(^j ^loop ^call ^ret ^rep ^xlat ^pdep ^pextq?$ div sqrt gather scatter maskmov);
+my $FORBIDDEN = join q{|},
+    qw(^j ^loop ^call ^ret ^rep ^xlat ^pdep ^pextq?$ div sqrt gather scatter maskmov);
 
 sub _value ( $class, %fields ) {
     return { class => $class, max => ones(64), %fields };
@@ -36,30 +37,39 @@ sub _last_value ($operands) {
 # tied: the first result overwrites the first operand. folds: the index of an operand that may be
 # memory. widths: of each result, then each operand. format: makes the text from those operands.
 sub instruction ( $self, %instruction ) {
-    confess 'an instruction must be inside a block' if !$self->{instructions};
+    confess 'an instruction must be inside a block'    if !$self->{instructions};
     confess "$instruction{name} must not see a secret" if $instruction{name} =~ $FORBIDDEN;
     my ($first) = grep { ref } @{ $instruction{out} }, @{ $instruction{in} };
     push @{ $self->{instructions} },
-        { class => $first->{class}, commutes => scalar $instruction{name} =~ $COMMUTES, %instruction };
+        {
+        class    => $first->{class},
+        commutes => scalar $instruction{name} =~ $COMMUTES,
+        %instruction
+        };
     return $instruction{out}[0];
 }
 
 # A value that is read from memory when, and as often as, it is needed.
 # loader: the instruction, if not a whole move, such as 'vpbroadcastq'; width: of its register.
 sub load ( $self, $class, $address, %fields ) {
-    return _value( $class, home => $self->address_text($address), address => $address,
-        asked_at => scalar @{ $self->{instructions} // [] }, %fields );
+    return _value(
+        $class,
+        home     => $self->address_text($address),
+        address  => $address,
+        asked_at => scalar @{ $self->{instructions} // [] },
+        %fields
+    );
 }
 
 # name and width, for a narrower store: name => 'movl', width => 32.
 sub store ( $self, $address, $value, %options ) {
     my $whole = { sse => 'movdqu', zmm => 'vmovdqu64' }->{ $self->{vector} } // 'vmovdqu';
     $self->instruction(
-        name   => $options{name} // ( $value->{class} eq 'gpr' ? 'movq' : $whole ),
-        in     => [ $self->address_text($address), $value ],
-        out    => [],
-        widths => [ undef, $options{width} ],
-        stores => $address,
+        name     => $options{name} // ( $value->{class} eq 'gpr' ? 'movq' : $whole ),
+        in       => [ $self->address_text($address), $value ],
+        out      => [],
+        widths   => [ undef, $options{width} ],
+        stores   => $address,
         commutes => 0,
     );
     return;
@@ -83,7 +93,8 @@ sub word_constant ( $self, $number ) {
     my $max = big($number);
     return _value( 'gpr', max => $max, loader => 'movl', home => "\$$max", width => 32 )
         if $max <= ones(31);
-    return _value( 'gpr', max => $max, home => $self->{file}->constant( 8, '.quad', hex_of($max) ) );
+    return _value( 'gpr', max => $max,
+        home => $self->{file}->constant( 8, '.quad', hex_of($max) ) );
 }
 
 # A vector of the given '.byte', '.long' or '.quad' numbers, repeated to fill it.
@@ -135,7 +146,13 @@ sub update ( $self, $name, @operands ) {
 # The low and the high word of a product. It leaves the flags alone.
 sub mulx ( $self, $x, $y ) {
     my @out = map { _value('gpr') } 1 .. 2;
-    $self->instruction( name => 'mulxq', in => [ $x, $y ], out => \@out, implicit => 1, folds => 0 );
+    $self->instruction(
+        name     => 'mulxq',
+        in       => [ $x, $y ],
+        out      => \@out,
+        implicit => 1,
+        folds    => 0
+    );
     return reverse @out;
 }
 

@@ -17,8 +17,9 @@ sub new ($class) {
 sub routine ( $self, $name, $arguments, $body, %options ) {
     my $routine = Gen::X86::Routine->new( $self, $name, $arguments, $options{vector} // 'none' );
     $body->($routine);
-    push @{ $self->{routines} },   $routine->render;
-    push @{ $self->{prototypes} }, $routine->return_type . " $name(" . join( ', ', @{$arguments} ) . ');';
+    push @{ $self->{routines} }, $routine->render;
+    push @{ $self->{prototypes} },
+        $routine->return_type . " $name(" . join( ', ', @{$arguments} ) . ');';
     return $name;
 }
 
@@ -27,7 +28,9 @@ sub methods ( $self, $object, $prefix, $routines, %options ) {
     my %symbols;
     for my $name ( sort keys %{$routines} ) {
         my ( $method, @arguments ) = @{ $routines->{$name} };
-        $symbols{$name} = $self->routine( "${prefix}_$name", \@arguments, sub ($r) { $object->$method($r) }, %options );
+        $symbols{$name} =
+            $self->routine( "${prefix}_$name", \@arguments, sub ($r) { $object->$method($r) },
+            %options );
     }
     return %symbols;
 }

@@ -45,8 +45,11 @@ sub _reserve ( $kind, $slots ) {
         [ "addq \$$bytes, %rsp", ".cfi_adjust_cfa_offset -$bytes" ]
         if !$slots->{vec};
     return [
-        _push('rbp'), 'movq %rsp, %rbp', '.cfi_def_cfa_register %rbp',
-        "subq \$$bytes, %rsp", "andq \$-$size, %rsp"
+        _push('rbp'),
+        'movq %rsp, %rbp',
+        '.cfi_def_cfa_register %rbp',
+        "subq \$$bytes, %rsp",
+        "andq \$-$size, %rsp"
         ],
         [ 'movq %rbp, %rsp', '.cfi_def_cfa_register %rsp', _pop('rbp') ];
 }

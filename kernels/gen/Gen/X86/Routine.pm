@@ -21,9 +21,10 @@ use List::Util qw(first max);
 use Gen::Address;
 use Gen::Bound qw(larger require_at_most require_bits);
 use Gen::X86::Allocate;
-use Gen::X86::Frame     qw(framed);
-use Gen::X86::Registers qw(register_name argument_registers scratch_registers saved_registers vector_registers);
-use Gen::X86::Schedule  qw(scheduled merged with_waypoints);
+use Gen::X86::Frame qw(framed);
+use Gen::X86::Registers
+    qw(register_name argument_registers scratch_registers saved_registers vector_registers);
+use Gen::X86::Schedule qw(scheduled merged with_waypoints);
 
 my %SETS_FLAGS = map { $_ => 1 } qw(add sub cmp test and);
 
@@ -116,7 +117,8 @@ sub public_text ( $self, $name ) {
 
 sub address_text ( $self, $address ) {
     my $index = $address->{index};
-    return ( $address->{offset} || q{} ) . '('
+    return
+          ( $address->{offset} || q{} ) . '('
         . $self->public_text( $address->{base} )
         . ( defined $index ? q{,} . $self->public_text($index) . ",$address->{scale}" : q{} ) . ')';
 }
@@ -155,11 +157,12 @@ sub label ( $self, $name, %options ) {
     if ( delete $self->{unreachable} ) {
         my $first = shift @arrivals // confess "nothing reaches $name";
         $self->{variables} = $first->{variables};
-        $_->{max} = $first->{$_} for @{ $self->{variables} };
+        $_->{max}          = $first->{$_} for @{ $self->{variables} };
     }
     for my $arriving (@arrivals) {
         for my $variable ( @{ $self->{variables} } ) {
-            confess "a variable is not set on every path to $name" if !exists $arriving->{$variable};
+            confess "a variable is not set on every path to $name"
+                if !exists $arriving->{$variable};
             $variable->{max} = larger( $variable->{max}, $arriving->{$variable} );
         }
     }
@@ -198,7 +201,7 @@ sub repeat ( $self, $count, $advance, $body, %options ) {
     my $label = 'loop' . ++$self->{loops};
     $self->label( $label, align => 1 );
     $body->();
-    $self->control( 'add', $_, $advance->{$_} ) for sort keys %{$advance};
+    $self->control( 'add', $_,     $advance->{$_} ) for sort keys %{$advance};
     $self->control( 'sub', $count, 1 );
     return $self->jump( 'nz', $label, %options );
 }
@@ -249,8 +252,8 @@ sub take ( $self, $variable ) {
 }
 
 sub _in_registers ( $self, $class ) {
-    return { map { $_->{register} => $_->{value} } grep { $_->{class} eq $class }
-            @{ $self->{variables} } };
+    return { map { $_->{register} => $_->{value} }
+            grep { $_->{class} eq $class } @{ $self->{variables} } };
 }
 
 sub _allocate ( $self, $instructions, $entry, $exit ) {
@@ -270,7 +273,7 @@ sub _allocate ( $self, $instructions, $entry, $exit ) {
 sub block ( $self, $body, %options ) {
     confess 'blocks do not nest' if $self->{instructions};
     $_->{value} = { class => $_->{class}, max => $_->{max} } for @{ $self->{variables} };
-    my %entry = map { $_ => $self->_in_registers($_) } qw(gpr vec);
+    my %entry        = map { $_ => $self->_in_registers($_) } qw(gpr vec);
     my $instructions = do {
         local $self->{instructions} = [];
         $body->();

@@ -37,7 +37,8 @@ sub scheduled ( $instructions, $window ) {
         while ( $free{any} && $at < min( $window, scalar @waiting ) ) {
             my $instruction = $waiting[$at];
             my @values      = grep { ref } @{ $instruction->{in} };
-            my $blocked     = $instruction->{stores} ? $at > 0 : $behind_store && first { $_->{address} } @values;
+            my $blocked =
+                $instruction->{stores} ? $at > 0 : $behind_store && first { $_->{address} } @values;
             if (   $blocked
                 || !$free{ _kind($instruction) }
                 || $cycle < max( 0, map { $ready{$_} // 0 } @values ) )
@@ -66,8 +67,8 @@ sub with_waypoints (@lines) {
 sub merged (@streams) {
     my @placed;
     for my $stream (@streams) {
-        push @placed, map { [ ( $_ + 0.5 ) / @{$stream}, scalar @placed, $stream->[$_] ] }
-            0 .. $#{$stream};
+        push @placed,
+            map { [ ( $_ + 0.5 ) / @{$stream}, scalar @placed, $stream->[$_] ] } 0 .. $#{$stream};
     }
     return map { $_->[2] } sort { $a->[0] <=> $b->[0] || $a->[1] <=> $b->[1] } @placed;
 }

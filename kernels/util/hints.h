@@ -1,0 +1,15 @@
+/* Hints to the compiler. */
+#ifndef PM_UTIL_HINTS_H
+#define PM_UTIL_HINTS_H
+
+#if defined(__GNUC__)
+#define PM_NOINLINE __attribute__((noinline))
+#define PM_LIKELY(condition) __builtin_expect(condition, 1)
+#define PM_UNLIKELY(condition) __builtin_expect(condition, 0)
+#else
+#define PM_NOINLINE
+#define PM_LIKELY(condition) (condition)
+#define PM_UNLIKELY(condition) (condition)
+#endif
+
+#endif
