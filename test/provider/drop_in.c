@@ -241,16 +241,28 @@ static tag in_one_call(const char *query, size_t size)
     return out;
 }
 
+/* Takes this thread's spare context, so that the module's next one shows as an allocation. */
+static EVP_MAC_CTX *hold_spare(void)
+{
+    EVP_MAC *mac = EVP_MAC_fetch(library, "POLY1305", "provider=polymac");
+    EVP_MAC_CTX *context = EVP_MAC_CTX_new(mac);
+    EVP_MAC_free(mac);
+    assert_non_null(context);
+    return context;
+}
+
 static void q_mac_matches(void **state)
 {
     (void)state;
     for (size_t size = 0; size <= MESSAGE_SIZE; size++) {
+        EVP_MAC_CTX *spare = hold_spare();
         allocations_by_module = 0;
         tag expected = in_one_call("provider=default", size);
         assert_int_equal(allocations_by_module, 0);
         tag actual = in_one_call("provider=polymac", size);
         assert_int_equal(allocations_by_module, 1);
         assert_memory_equal(&actual, &expected, sizeof actual);
+        EVP_MAC_CTX_free(spare);
     }
 }
 
@@ -260,9 +272,11 @@ static void digest_sign_matches(void **state)
     assert_true(EVP_set_default_properties(library, "?provider=polymac"));
     EVP_PKEY *key = EVP_PKEY_new_raw_private_key_ex(library, "POLY1305", NULL, keys[0], KEY_SIZE);
     EVP_MD_CTX *context = EVP_MD_CTX_new();
+    EVP_MAC_CTX *spare = hold_spare();
     allocations_by_module = 0;
     assert_int_equal(EVP_DigestSignInit_ex(context, NULL, NULL, library, NULL, key, NULL), 1);
     assert_true(allocations_by_module > 0);
+    EVP_MAC_CTX_free(spare);
     /* Each final works on a duplicate, so the message can go on. */
     for (size_t done = 0; done < MESSAGE_SIZE; done += 500) {
         tag actual = {{0}};
