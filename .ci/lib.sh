@@ -2,14 +2,14 @@
 # Sourced first by every step, so that each also runs alone and from any folder.
 set -eu
 cd "$(dirname "$0")/../.."
-# shellcheck source=scripts/packages.sh
-. scripts/packages.sh
+# shellcheck source=evp_examples/packages.sh
+. evp_examples/packages.sh
 
 # What the suites need so that none is skipped.
 # shellcheck disable=SC2120 # further packages are optional
 need_test_packages() {
     need_build_packages libcmocka-dev ninja-build:ninja nginx-light:nginx gnuplot-nox:gnuplot \
-        libsodium-dev libgcrypt20-dev "$@"
+        libsodium-dev libgcrypt20-dev libcrypto++-dev g++:c++ "$@"
     if [ "$(uname -m)" = x86_64 ]; then
         need_packages libipsec-mb-dev
     fi

@@ -3,8 +3,8 @@
 set -eu
 
 root=$(cd "$(dirname "$0")/.." && pwd)
-# shellcheck source=scripts/packages.sh
-. "$root/scripts/packages.sh"
+# shellcheck source=evp_examples/packages.sh
+. "$root/evp_examples/packages.sh"
 
 usage="usage: $0 [FILE]
 Builds build/polymac.so, then tags and verifies FILE (default: LICENSE) under a throwaway key."

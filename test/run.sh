@@ -3,8 +3,8 @@
 set -eu
 
 root=$(cd "$(dirname "$0")/.." && pwd)
-# shellcheck source=scripts/packages.sh
-. "$root/scripts/packages.sh"
+# shellcheck source=evp_examples/packages.sh
+. "$root/evp_examples/packages.sh"
 
 usage="usage: $0 [BUILD_DIR]
 Builds polymac in BUILD_DIR (default: build) and runs its tests."

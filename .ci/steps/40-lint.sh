@@ -26,6 +26,6 @@ sources '*.c' '*.h' '*.cc' '*.cpp' | xargs clang-format-19 --dry-run --Werror ||
 compiled_sources | xargs -n 4 -P "$(processor_count)" \
     clang-tidy-19 --quiet -p build/ci/clang --extra-arg=-UNDEBUG \
     --extra-arg=-fno-caret-diagnostics || status=1
-sources '*.pl' '*.pm' '*.t' | xargs perlcritic --quiet || status=1
+{ sources '*.pl' '*.pm' '*.t' && git grep -l '^#!.*perl'; } | sort -u | xargs perlcritic --quiet || status=1
 sources '*.sh' .ci/run | xargs shellcheck --external-sources || status=1
 exit "$status"

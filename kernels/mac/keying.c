@@ -74,15 +74,13 @@ static void begin_rfc8439(pm_mac *mac)
 static PM_NOINLINE void derive_fixed_hash_key(pm_mac *mac)
 {
     static const uint8_t zero_nonce[NONCE_SIZE];
-    uint8_t hash_key[PM_MAX_HASH_KEY_SIZE + BLOCK_SIZE];
-    uint32_t counter = counter_for(mac, PURPOSE_HASH_KEY);
-    size_t filled = 0;
-    for (; filled < mac->algorithm->hash_key_size; filled += BLOCK_SIZE) {
-        pm_chacha20_block(mac->features, hash_key + filled, (const uint8_t *)mac->cipher_key,
-                          counter++, zero_nonce);
-    }
+    uint8_t hash_key[PM_MAX_HASH_KEY_SIZE];
+    size_t size = mac->algorithm->hash_key_size;
+    memset(hash_key, 0, size);
+    pm_chacha20_xor(mac->features, hash_key, hash_key, size, (const uint8_t *)mac->cipher_key,
+                    counter_for(mac, PURPOSE_HASH_KEY), zero_nonce);
     pm_mac_key_hash(mac, hash_key);
-    pm_wipe(hash_key, filled);
+    pm_wipe(hash_key, size);
 }
 
 static void begin_fixed(pm_mac *mac)

@@ -1,4 +1,4 @@
-# libpolymac, static and shared. Both are made of the very objects that the provider links, so
+# libpolymac, static and shared. Both are made of the objects of polymac_core, so
 # those mark the API as visible; the provider's own export list hides it again.
 target_compile_definitions(polymac_core PRIVATE POLYMAC_BUILDING_SHARED)
 include(CheckCCompilerFlag)

@@ -24,7 +24,7 @@ sub need ( $packages, %programs ) {
     chmod 0755, write_file( "$bin/$_", "#!/bin/sh\n$programs{$_}\n" ) for keys %programs;
     return run(
         [   '/bin/sh',                            '-ec',
-            qq{. "\$0"; need_packages $packages}, source_dir() . '/scripts/packages.sh'
+            qq{. "\$0"; need_packages $packages}, source_dir() . '/evp_examples/packages.sh'
         ],
         env => { PATH => "$bin" }
     );
