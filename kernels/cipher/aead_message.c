@@ -292,8 +292,6 @@ void pm_aead_message_finish(pm_aead_message *message, uint8_t tag[POLYMAC_AEAD_T
     uint64_t hashed = message->aad_size + missing_from_block((size_t)message->aad_size) +
                       message->text_size + missing_from_block((size_t)message->text_size) +
                       HASH_BLOCK;
-    uint8_t *no_tail = lengths + HASH_BLOCK;
-    memset(no_tail, 0, PM_TAIL_PADDING);
-    pm_horner.finish(&message->hash.base, no_tail, 0, hashed, message->pad, tag);
+    pm_horner.finish(&message->hash.base, message->gathered, 0, hashed, message->pad, tag);
     pm_aead_message_reset(message);
 }

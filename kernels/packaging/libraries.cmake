@@ -1,5 +1,5 @@
-# libpolymac, static and shared. Both are made of the objects of polymac_core, so
-# those mark the API as visible; the provider's own export list hides it again.
+# libpolymac, static and shared. Both are made of the objects of polymac_core, so those mark the API
+# as visible; the provider's own export list hides it again.
 target_compile_definitions(polymac_core PRIVATE POLYMAC_BUILDING_SHARED)
 include(CheckCCompilerFlag)
 check_c_compiler_flag(-fno-semantic-interposition POLYMAC_HAS_NO_INTERPOSITION)
