@@ -27,13 +27,28 @@ sub add_product ( $self, $sum, $k, $x, $y ) {
     return;
 }
 
+sub _wrap_factor ($self) {
+    return ( $self->home_of( $self->position(1) + $self->position( $self->count - 1 ) ) )[1];
+}
+
+# Variables with the multiples of a factor's upper limbs that wrap round in a product.
+sub hold_multiples ( $self, $y ) {
+    return [ map { $self->{r}->variable( $self->{lanes}->scaled( $_, $self->_wrap_factor ) ) }
+            @{$y}[ 1 .. $#{$y} ] ];
+}
+
+sub with_multiples ( $self, $y, $held ) {
+    $y->[ $_ + 1 ]{multiples}{ $self->_wrap_factor } = $self->{r}->current( $held->[$_] )
+        for 0 .. $#{$held};
+    return $y;
+}
+
 sub as_limbs ( $self, $x ) {
     my $lanes = $self->{lanes};
     my @limbs = @{$x}[ $self->indices ];
     for my $i ( grep { $x->[ $_ + $self->count ] } $self->indices ) {
         my ( $k, $factor ) = $self->home_of( $self->position($i) + 52 );
-        $limbs[$k] =
-            $lanes->add( $limbs[$k], $lanes->scaled( $x->[ $i + $self->count ], $factor ) );
+        $limbs[$k] = $lanes->add_scaled( $limbs[$k], $x->[ $i + $self->count ], $factor );
     }
     return \@limbs;
 }

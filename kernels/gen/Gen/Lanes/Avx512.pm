@@ -1,12 +1,17 @@
 package Gen::Lanes::Avx512;
 
 # Eight lanes in a zmm register, with the 52-bit multiplications of IFMA.
+#
+# On Intel's cores one port has all the multiplications and shifts of this width, and another the
+# shuffles. So whole bytes are moved by shuffles.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
 use parent qw(Gen::Lanes::Avx2);
+
+use List::Util qw(min);
 
 use Gen::Bound qw(ones shifted_down smaller require_bits);
 
@@ -16,6 +21,11 @@ sub count ($self) {
 
 sub operation ( $self, $name, @operands ) {
     return $self->{r}->compute( 'vpandq', @operands ) if $name eq 'and';
+
+    # This shifts pairs of lanes, so the lower one must lose nothing.
+    my ( $x, $bits ) = @operands;
+    return $self->{r}->compute( 'vpslldq', $x, $bits / 8 )
+        if $name eq 'up' && $bits % 8 == 0 && $x->{max} <= ones( 64 - $bits );
     return $self->SUPER::operation( $name, @operands );
 }
 
@@ -44,10 +54,16 @@ sub add_high_product ( $self, $sum, $x, $y ) {
     );
 }
 
-sub scaled ( $self, $x, $factor ) {
-    return $self->SUPER::scaled( $x, $factor )
+# sum + x * factor. The sum may be undef.
+sub add_scaled ( $self, $sum, $x, $factor ) {
+    return $self->add( $sum, $self->SUPER::scaled( $x, $factor ) )
         if !( $factor & $factor - 1 ) || $x->{max} * $factor > ones(52);
-    return $self->add_low_product( undef, $x, $self->constant($factor) );
+    return $self->add_low_product( $sum, $x, $self->constant($factor) );
+}
+
+# A value may bring its `multiples` along, by factor.
+sub scaled ( $self, $x, $factor ) {
+    return $x->{multiples}{$factor} // $self->add_scaled( undef, $x, $factor );
 }
 
 sub blend ( $self, @values ) {
@@ -75,6 +91,23 @@ sub chunks ( $self, $first, @others ) {
     return $vector;
 }
 
+# Bits `from` up to `to` of each lane.
+sub _bit_range ( $self, $x, $from, $to ) {
+    return $self->low( $self->down( $x, $from ), $to - $from ) if !$from || $from % 8 || $to % 8;
+    my @order = map { $_ % 8 < ( $to - $from ) / 8 ? $_ + $from / 8 : 128 } 0 .. 15;
+    return $self->shuffle_bytes( $x, @order );
+}
+
+sub block_reader ( $self, $addresses, $size, %options ) {
+    return $self->SUPER::block_reader( $addresses, $size, %options ) if $options{backward};
+    my $read = $self->SUPER::block_reader( $addresses, 16 );
+    return sub ( $from, $to ) {
+        $to = min( $to, 8 * $size );
+        return $read->( $from, $to ) if $from < 64;
+        return $self->_bit_range( $read->( 64, 128 ), $from - 64, $to - 64 );
+    };
+}
+
 # The words at `address` that a mask register lets through, and zeros. The rest is not read.
 sub _load_masked ( $self, $address, $mask ) {
     my $from = $self->{r}->address_text($address);
@@ -93,12 +126,14 @@ sub row_reader ( $self, $address, @masks ) {
             ? $self->_load_masked( $address->plus( 64 * $_ ), $masks[$_] )
             : $self->load( $address->plus( 64 * $_ ) )
     } 0, 1;
-    my @words;
-    for my $parity ( 0, 1 ) {
-        my $indices = $self->pattern( map { 2 * $_ + $parity } 0 .. 7 );
-        push @words, $self->{r}->update( 'vpermi2q', $indices, @vectors );
-    }
-    return sub ( $from, $to ) { return $self->bits_of( \@words, $from, $to ) };
+    return sub ( $from, $to ) {
+        $to = min( $to, 128 );
+        my $word    = $self->window_for( $from, $to );
+        my @indices = map { ( 4 * $_ + $word, 4 * $_ + $word + 1 ) } 0 .. 7;
+        my $window  = $self->{r}
+            ->update( 'vpermi2d', $self->{r}->vector_constant( '.long', @indices ), @vectors );
+        return $self->_bit_range( $window, $from - 32 * $word, $to - 32 * $word );
+    };
 }
 
 1;

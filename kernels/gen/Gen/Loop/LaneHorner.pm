@@ -77,11 +77,23 @@ sub _blocks ( $self, $f, $address, @masks ) {
     return $f->marked( $f->from_bits( $f->lanes->row_reader( $address, @masks ) ) );
 }
 
+sub _step_power ( $self, $f, $count ) {
+    return $f->broadcast_limbs( $self->_power_at( $f->routine, $self->{lanes} * $count ) );
+}
+
+# With 32 registers, the scaled copies of each power stay in them.
+sub _hold_multiples ( $self, $f ) {
+    return if !$f->can('hold_multiples');
+    return map { $_ => $f->hold_multiples( $self->_step_power( $f, $_ ) ) } 1 .. $self->{steps};
+}
+
 # The last step is only added, and the product that waits for the lanes comes last.
-sub _strides ( $self, $f, $lanes, $steps ) {
+sub _strides ( $self, $f, $lanes, $steps, $multiples ) {
     my $r = $f->routine;
-    my $power =
-        sub ($count) { $f->broadcast_limbs( $self->_power_at( $r, $self->{lanes} * $count ) ) };
+    my $power = sub ($count) {
+        my $limbs = $self->_step_power( $f, $count );
+        return $multiples->{$count} ? $f->with_multiples( $limbs, $multiples->{$count} ) : $limbs;
+    };
     my $blocks = sub ($index) { $self->_blocks( $f, $r->at( 'data', $self->{step} * $index ) ) };
     my $body   = sub {
         my $sum = $blocks->( $steps - 1 );
@@ -161,16 +173,19 @@ sub _ending ( $self, $f, $lanes ) {
 }
 
 sub _absorb ( $self, $r ) {
-    my ( $f, $lanes ) = ( $self->_field($r) );
+    my ( $f, $lanes, %multiples ) = ( $self->_field($r) );
     $r->release('stride');
     $r->block(
         sub {
             my $h = $f->gather( $r->at('h'), (undef) x ( $self->{lanes} - 1 ) );
             $lanes = $f->hold_sum( $f->add( $self->_blocks( $f, $r->at('data') ), $h ) );
+
+            %multiples = $self->_hold_multiples($f);
         }
     );
     $r->advance( $self->{step} );
-    $self->_strides( $f, $lanes, $_ ) for $self->{steps}, 1;
+    $self->_strides( $f, $lanes, $_, \%multiples ) for $self->{steps}, 1;
+    $r->take($_) for map { @{$_} } values %multiples;
     $self->_ending( $f, $lanes );
     return $r->result('size');
 }
