@@ -2,6 +2,8 @@
 
 #include "support/random.h"
 
+#include <stdlib.h>
+
 OSSL_LIB_CTX *library;
 uint8_t keys[2][2048];
 uint8_t ivs[2][64];
@@ -128,7 +130,12 @@ int subjects_set_up(void **state)
     test_random_fill(&random, ivs, sizeof ivs);
     test_random_fill(&random, message, sizeof message);
     ivs[0][0] &= 0x7f; /* VMAC's longest iv is below 2^127 */
-    library = test_module_load(POLYMAC_BACKEND_AUTO);
+    const char *backend = getenv("POLYMAC_TEST_BACKEND");
+    library = test_module_load(polymac_backend_find(backend));
+    if (library == NULL) {
+        print_message("skipped: this CPU or build has no %s backend\n", backend);
+        exit(77);
+    }
     return 0;
 }
 
