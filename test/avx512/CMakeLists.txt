@@ -15,6 +15,8 @@ set(script ${CMAKE_CURRENT_SOURCE_DIR}/guest.ld)
 add_executable(avx512_guest boot.S guest.c libc.S machine.c watch.S)
 target_link_libraries(avx512_guest PRIVATE avx512_trial)
 target_link_options(avx512_guest PRIVATE -nostdlib -static -Wl,--build-id=none -Wl,-T,${script})
+# If some compiler flag needs more than libc.S has, only this test fails, not the build.
+target_link_options(avx512_guest PRIVATE -Wl,--warn-unresolved-symbols)
 set_target_properties(avx512_guest PROPERTIES LINK_DEPENDS ${script})
 
 polymac_add_prove_test(avx512_bochs bochs.t

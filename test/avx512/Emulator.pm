@@ -113,7 +113,7 @@ sub boot ( $self, $plan, $seconds ) {
         info: action=ignore
         END
     my @bochs  = ( qw(bochs -q -f), "$folder/bochsrc", '-rc', "$folder/commands" );
-    my $result = run( [ qw(timeout -s KILL), $seconds, @bochs ], env => { TERM => 'dumb' } );
+    my $result = run( [ qw(timeout --foreground -s KILL), $seconds, @bochs ], env => { TERM => 'dumb' } );
     my %reports;
     while ( $result->{out} =~ /^guest: (.*) (\d+)\r?$/mg ) {
         push @{ $reports{$1} }, $2;
