@@ -53,8 +53,11 @@ sub new ( $class, %row ) {
     $self->{key_bits}    //= 8 * $self->{size};
     $self->{digest_bits} //= 8 * $self->{size};
     $self->{key_max} = ones( $self->{key_bits} );
+    $self->{p}       = power_of_two( $self->{bits} ) - $self->{c};
     confess "$self->{name}: blocks must have 9 to 32 bytes, and fit below p with their mark"
         if $self->{block} < 9 || $self->{block} > 32 || 8 * $self->{block} + 1 >= $self->{bits};
+    confess "$self->{name}: keys and digests must have fewer bits than p"
+        if grep { $_ >= $self->{bits} } @{$self}{qw(key_bits digest_bits)};
 
     # Stored elements are not fully reduced. The slack is small, so one subtraction of p would do.
     $self->{element_max} = with_slack( $self->{bits} );

@@ -50,6 +50,12 @@ sub padded ( $self, $x, $count ) {
     return map { $x->{words}[$_] // $self->{r}->word_constant(0) } 0 .. $count - 1;
 }
 
+# The words of a number that must have no more than `count`. Those that it lacks are undef.
+sub words_of ( $self, $x, $count ) {
+    require_bits( "a number of $count words", $x->{max}, 64 * $count );
+    return @{ $x->{words} }[ 0 .. $count - 1 ];
+}
+
 sub store ( $self, $address, $x, $max ) {
     require_at_most( 'a stored number', $x->{max}, $max );
     my @words = $self->padded( $x, $self->word_count($max) );
@@ -144,8 +150,9 @@ sub add ( $self, $x, $y, %options ) {
     my $carry = $options{carry} // 0;
     my $max   = $x->{max} + $y->{max} + $carry;
     $max = smaller( $max, $options{cap} ) if defined $options{cap};
+    my $count = $options{wrap} // $self->word_count($max);
     my @words;
-    for my $at ( 0 .. ( $options{wrap} // $self->word_count($max) ) - 1 ) {
+    for my $at ( 0 .. $count - 1 ) {
         my @terms = grep { defined } $x->{words}[$at], $y->{words}[$at];
         if ( @terms < 2 && !$carry ) {
             push @words, $terms[0];
@@ -160,6 +167,7 @@ sub add ( $self, $x, $y, %options ) {
             $self->_addend( $terms[1] )
         );
         $carry = $reach > ones(64) ? 1 : 0;
+        $self->{r}->keep_carry if $carry && $at < $count - 1;
         push @words, _bounded( $sum, smaller( $reach, ones(64) ) );
     }
     return $self->number( \@words, $max );
@@ -200,6 +208,7 @@ sub high ( $self, $x, $bits ) {
 sub detach_top_bit ( $self, $x, $at ) {
     my @words = $self->padded( $x, max( $at + 1, scalar @{ $x->{words} } ) );
     my $top   = _bounded( $self->{r}->update( 'btrq', $words[$at], 63 ), ones(63) );
+    $self->{r}->keep_carry;
     return $self->number( [ @words[ 0 .. $at - 1 ], $top ] ),
         $self->number( [ @words[ $at + 1 .. $#words ] ], shifted_down( $x->{max}, 64 * $at + 64 ) );
 }

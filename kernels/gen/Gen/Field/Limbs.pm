@@ -15,7 +15,7 @@ use parent qw(Gen::Field);
 use Carp       qw(confess);
 use List::Util qw(any first max);
 
-use Gen::Bound qw(ones shifted_down smaller require_at_most);
+use Gen::Bound qw(big ones power_of_two shifted_down smaller require_at_most require_bits);
 use Gen::Prime;
 
 sub new ( $class, $lanes, $prime, $positions = $prime->{positions} ) {
@@ -128,7 +128,17 @@ sub reduce ( $self, $x, $slack = 0 ) {
 sub _tight ( $self, $x ) {
     my @limbs = @{$x};
     $self->_carry( \@limbs, $_ ) for 0 .. $self->count - 2;
+    require_bits( 'a tight limb', $limbs[$_]{max}, $self->width($_) )
+        for grep { $limbs[$_] } 0 .. $self->count - 2;
     return \@limbs;
+}
+
+# The largest number that the limbs can stand for together.
+sub _reach ( $self, $x ) {
+    my $max = big(0);
+    $max += $x->[$_]{max} * power_of_two( $self->position($_) )
+        for grep { $x->[$_] } $self->indices;
+    return $max;
 }
 
 # Splits each entry that holds the bits of two limbs.
@@ -228,7 +238,7 @@ sub store ( $self, $address, $x ) {
         $self->_carry( $limbs, $top );
         $limbs = $self->_tight($limbs);
     }
-    require_at_most( 'the top limb', $limbs->[$top]{max} + 1, ( $self->part_bounds )[$top] );
+    require_at_most( 'a stored element', $self->_reach($limbs), $self->{prime}{element_max} );
     my $words = $self->_to_words($limbs);
     $self->{lanes}->store_word( $address->plus( 8 * $_ ), $words->[$_] ) for 0 .. $#{$words};
     return;
@@ -237,10 +247,10 @@ sub store ( $self, $address, $x ) {
 # x is below 2p. It is p or more just when x + c reaches 2^bits, and then x - p = x + c mod 2^bits.
 sub store_tag ( $self, $address, $x, $pad ) {
     my ( $lanes, $prime ) = @{$self}{qw(lanes prime)};
+    require_at_most( 'a number to reduce', $self->_reach($x), 2 * $prime->{p} - 1 );
     my $top    = $self->count - 1;
     my $raised = $self->_tight( $self->add( $x, [ $lanes->constant( $prime->{c} ) ] ) );
     my $excess = $lanes->down( $raised->[$top], $self->width($top) );
-    require_at_most( 'the quotient by p', $excess->{max}, 1 );
 
     my $digest = $self->_tight( $self->add( $x, [ $lanes->scaled( $excess, $prime->{c} ) ] ) );
     confess 'the digest must end in the top limb' if $prime->{digest_bits} <= $self->position($top);

@@ -100,17 +100,17 @@ sub times_key ( $self, $x, $addend = undef ) {
     my ( $r0, $r1, $s ) =
         map { $r->load( 'gpr', $r->at( 'powers', $_->[0] ), max => $_->[1] ) } [ 0, $max0 ],
         [ 8, $max1 ], [ 24, $max1 * 5 / 4 ];
-    my ( $x0, $x1, $x2 ) = @{ $x->{words} };
+    my ( $x0, $x1, $x2 ) = $words->words_of( $x, 3 );
     my ( $low, $middle, $wrapped, $upper ) =
         map { $words->add_products( undef, [ [ @{$_}, 0 ] ] ) } [ $x0, $r0 ], [ $x0, $r1 ],
         [ $x1, $s ], [ $x1, $r0 ];
-    my ( $word0, $word1 ) = @{ $words->add( $low, $wrapped )->{words} };
+    my ( $word0, $word1 ) = $words->words_of( $words->add( $low, $wrapped ), 2 );
     $middle = $words->add( $middle, $upper );
     my $rest = [$word1];
 
     if ($x2) {
-        my ( $small1, $small2 ) =
-            @{ $words->add_products( undef, [ [ $x2, $s, 0 ], [ $x2, $r0, 1 ] ] )->{words} };
+        my $small = $words->add_products( undef, [ [ $x2, $s, 0 ], [ $x2, $r0, 1 ] ] );
+        my ( $small1, $small2 ) = $words->words_of( $small, 2 );
         $rest = [ $words->word_add( $word1, $small1 ), $small2 ];
     }
     $middle = $words->add( $middle, $words->number($rest) );
@@ -179,9 +179,9 @@ sub reduce ( $self, $x, $slack = 0 ) {
 # x is below 2p. It is p or more just when x + c reaches 2^bits, and then x - p = x + c mod 2^bits.
 sub store_tag ( $self, $address, $x, $pad ) {
     my ( $words, $prime ) = @{$self}{qw(words prime)};
+    require_at_most( 'a number to reduce', $x->{max}, 2 * $prime->{p} - 1 );
     my $excess =
         $words->high( $words->add( $x, $words->constant( big( $prime->{c} ) ) ), $prime->{bits} );
-    require_at_most( 'the quotient by p', $excess->{max}, 1 );
 
     my $count  = $words->word_count( ones( 8 * $prime->{size} ) );
     my $offset = $words->number( [ $words->word_times( $excess->{words}[0], $prime->{c} ) ] );

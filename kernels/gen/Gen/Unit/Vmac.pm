@@ -53,7 +53,7 @@ sub _step ( $r, $w, $lane, $nh ) {
 
     # Bit 127 has weight 1, and the word above it weight 2. Doubling by lea keeps the carry flag.
     my ( $below, $above ) = $w->detach_top_bit( $w->add( $low, $w->words_up( $middle, 1 ) ), 1 );
-    my $folded = $w->number( [ $w->word_times( $above->{words}[0], 2 ) ] );
+    my $folded = $w->number( [ $w->word_times( $w->words_of( $above, 1 ), 2 ) ] );
     return $w->store( $home, $w->add( $below, $folded, carry => 1 ), $SUM_MAX );
 }
 
@@ -112,13 +112,14 @@ sub _canonical ( $w, $x, $bits, $offset ) {
 
 # Brings the second word of x down, modulo 2^64 - 257. `cap` is a proven bound on the result.
 sub _fold ( $w, $x, $cap = undef ) {
-    my $product = [ $x->{words}[1], $w->constant( big($LAST_OFFSET) )->{words}[0], 0 ];
+    my ( undef, $high ) = $w->words_of( $x, 2 );
+    my $product = [ $high, $w->constant( big($LAST_OFFSET) )->{words}[0], 0 ];
     return $w->add_products( $w->low( $x, 64 ), [$product], $cap );
 }
 
 # The quotient and the remainder of y < 2^127 by 2^64 - 2^32, as words.
 sub _divide ( $r, $w, $y ) {
-    my ( $low, $high ) = @{ $y->{words} };
+    my ( $low, $high ) = $w->words_of( $y, 2 );
     my $top = $w->word_down( $high, 32 );
     my $digits =
         $w->word_add( $w->word_add( $top, $w->word_low( $high, 32 ) ), $w->word_down( $low, 32 ) );

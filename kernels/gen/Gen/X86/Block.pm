@@ -75,17 +75,9 @@ sub store ( $self, $address, $value, %options ) {
     return;
 }
 
-# Loads are lazy, so one that is used after a store to its place would see the new contents.
-sub check_stores ( $self, $instructions, @surviving ) {
-    my @all = ( @{$instructions}, { in => \@surviving } );
-    my %stored_at;
-    for my $at ( 0 .. $#all ) {
-        for my $value ( grep { ref && $_->{address} } @{ $all[$at]{in} } ) {
-            confess "$value->{home} is read after it was overwritten"
-                if ( $stored_at{ $value->{home} } // -1 ) >= $value->{asked_at};
-        }
-        $stored_at{ $all[$at]{in}[0] } = $at if $all[$at]{stores};
-    }
+# The last instruction leaves a carry, which an adc must take before anything changes the flags.
+sub keep_carry ($self) {
+    $self->{instructions}[-1]{carries} = 1;
     return;
 }
 

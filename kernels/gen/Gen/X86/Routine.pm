@@ -21,6 +21,7 @@ use List::Util qw(first max);
 use Gen::Address;
 use Gen::Bound qw(larger require_at_most require_bits);
 use Gen::X86::Allocate;
+use Gen::X86::Check qw(check_carries check_stores not_only_added_to);
 use Gen::X86::Frame qw(framed);
 use Gen::X86::Registers
     qw(register_name argument_registers scratch_registers saved_registers vector_registers);
@@ -148,12 +149,27 @@ sub set_mask ( $self, $mask, $name ) {
 
 sub _bounds ($self) {
     my @variables = @{ $self->{variables} };
-    return { variables => \@variables, map { $_ => $_->{max} } @variables };
+    return {
+        variables => \@variables,
+        public    => { %{ $self->{public} } },
+        line      => scalar @{ $self->{body} },
+        map { $_ => $_->{max} } @variables
+    };
+}
+
+# A register that is public after a label must be so on every path there, or it may hold a secret.
+sub _require_public ( $name, $needed, $arriving ) {
+    for my $public ( sort keys %{$needed} ) {
+        confess "$public is not public on every path to $name"
+            if ( $arriving->{$public} // q{} ) ne $needed->{$public};
+    }
+    return;
 }
 
 # Where paths meet, a variable has the larger of their bounds.
 sub label ( $self, $name, %options ) {
     my @arrivals = @{ delete $self->{forward}{$name} // [] };
+    _require_public( $name, $self->{public}, $_->{public} ) for @arrivals;
     if ( delete $self->{unreachable} ) {
         my $first = shift @arrivals // confess "nothing reaches $name";
         $self->{variables} = $first->{variables};
@@ -172,6 +188,15 @@ sub label ( $self, $name, %options ) {
     return;
 }
 
+# The first trip stands for all only if nothing else in the loop sees the growing variable.
+sub _require_steady_growth ( $self, $variable, $since ) {
+    confess "possible overflow: a counted loop of $self->{name} does more than add to a variable"
+        if ( $variable->{used_at} // -1 ) >= $since;
+    confess "possible overflow: a counted loop of $self->{name} has a second exit"
+        if grep { $_->{line} > $since } map { @{$_} } values %{ $self->{forward} };
+    return;
+}
+
 # jump('nz', LABEL), or 'mp' for always. A jump back must find no variable's bound grown, unless
 # `trips` gives the most times that the loop runs. That is for loops that only add to their
 # variables, where every trip adds at most what the first one does.
@@ -183,10 +208,14 @@ sub jump ( $self, $condition, $name, %options ) {
     my $before = $self->{labels}{$name};
     return push @{ $self->{forward}{$name} }, $self->_bounds if !$before;
 
-    for my $variable ( grep { exists $before->{$_} } @{ $self->{variables} } ) {
+    _require_public( $name, $before->{public}, $self->{public} );
+    my $now = $self->_bounds;
+    for my $variable ( @{ $before->{variables} } ) {
+        confess "a variable is not set on every path to $name" if !exists $now->{$variable};
         my ( $start, $what ) = ( $before->{$variable}, "a variable of $self->{name}" );
         if ( $options{trips} ) {
             my $growth = larger( $variable->{max}, $start ) - $start;
+            $self->_require_steady_growth( $variable, $before->{line} ) if $growth > 0;
             $variable->{max} = require_bits( $what, $start + $growth * $options{trips}, 64 );
         }
         else {
@@ -274,12 +303,16 @@ sub block ( $self, $body, %options ) {
     confess 'blocks do not nest' if $self->{instructions};
     $_->{value} = { class => $_->{class}, max => $_->{max} } for @{ $self->{variables} };
     my %entry        = map { $_ => $self->_in_registers($_) } qw(gpr vec);
+    my %started      = map { $_->{value} => $_ } @{ $self->{variables} };
     my $instructions = do {
         local $self->{instructions} = [];
         $body->();
         $self->{instructions};
     };
-    $self->check_stores( $instructions, map { $_->{value} } @{ $self->{variables} } );
+    check_carries( $instructions, $options{window} && !$options{interleave} );
+    check_stores( $instructions, $self->{vector}, map { $_->{value} } @{ $self->{variables} } );
+    $_->{used_at} = @{ $self->{body} }
+        for not_only_added_to( $instructions, \%started, @{ $self->{variables} } );
     my %exit = map { $_ => $self->_in_registers($_) } qw(gpr vec);
 
     my @streams;
