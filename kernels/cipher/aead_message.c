@@ -220,9 +220,11 @@ static size_t stitch(pm_aead_message *message, pm_direction direction, uint8_t *
     size_t start = head + lead;
     size_t run = (size - start) & ~(batch - 1);
     xor_text(message, out + head, in + head, lead);
+    PM_ASSERT_BOUND(message->hash.powers.kernels, &message->hash.h, 1);
     pm_chacha20_xor_and_hash(out + start, in + start, run, message->key, next_counter(message),
                              message->nonce, (direction == PM_ENCRYPT ? out : in) + head,
                              &message->hash.powers.at[0], &message->hash.h);
+    PM_ASSERT_BOUND(message->hash.powers.kernels, &message->hash.h, 1);
     message->text_size += run;
 
     size_t done = start + run;

@@ -65,6 +65,7 @@ static void grow_table(pm_horner_state *state, const pm_horner_kernels *vector)
     while (wanted < vector->max_groups && vector->group_span * wanted * wanted < state->seen) {
         wanted++;
     }
+    assert(wanted <= vector->max_groups); /* the bounds hold for no longer stride */
     assert(vector->header_size + wanted * vector->group_size <= sizeof state->table);
     while (state->groups < wanted) {
         uint32_t count = wanted < 2 * state->groups ? wanted - state->groups : state->groups;
@@ -93,6 +94,7 @@ static PM_NOINLINE size_t absorb_long(pm_horner_state *state, const uint8_t *dat
         grow_table(state, vector);
         left = vector->absorb(&state->h, state->powers.at, data, size, state->table,
                               state->groups * vector->group_span);
+        PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
     }
     return pm_powers_horner(&state->powers, true, &state->h, data + size - left, left);
 }
@@ -100,6 +102,7 @@ static PM_NOINLINE size_t absorb_long(pm_horner_state *state, const uint8_t *dat
 static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
 {
     pm_horner_state *state = inside(base);
+    PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
     if (size >= SHORT_SIZE) {
         return absorb_long(state, data, size);
     }

@@ -60,6 +60,7 @@ size_t pm_powers_horner(pm_powers *powers, bool marked, pm_element *h, const uin
 static inline void pm_finish_marked(const pm_powers *powers, pm_element *h, uint8_t *tail,
                                     size_t tail_size, const uint8_t *pad, uint8_t *tag)
 {
+    PM_ASSERT_BOUND(powers->kernels, h, 1);
     if (tail_size == 0) {
         powers->kernels->finish(tag, h, pad);
         return;

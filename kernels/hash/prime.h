@@ -9,6 +9,9 @@
 
 #include "cpu/cpu.h"
 
+#include <assert.h>
+#include <stdbool.h>
+
 enum {
     PM_ELEMENT_WORDS = 5,
     PM_MAX_GROUP_HEIGHT = 5,
@@ -115,6 +118,29 @@ static inline const pm_kernels *pm_prime_kernels(const pm_prime *prime, pm_featu
     }
     return prime->backends[backend];
 }
+
+#ifndef NDEBUG
+static inline bool pm_within_bound(const pm_kernels *kernels, const pm_element *x, size_t count)
+{
+    const uint64_t *max = kernels->element_max.words;
+    size_t words = PM_ELEMENT_WORDS;
+    while (max[words - 1] == 0) {
+        words--;
+    }
+    bool within = true;
+    for (size_t at = 0; at < count; at++) {
+        bool above = false;
+        for (size_t i = 0; i < words; i++) {
+            above = (x[at].words[i] > max[i]) | ((x[at].words[i] == max[i]) & above);
+        }
+        within &= !above;
+    }
+    return within;
+}
+#endif
+
+/* For elements that pass between kernels. It looks at secrets, so only debug builds have it. */
+#define PM_ASSERT_BOUND(kernels, elements, count) assert(pm_within_bound(kernels, elements, count))
 
 /* The blocks in a tail of at most 2^15 bytes, a short one included. No division is needed. */
 static inline size_t pm_block_count(const pm_kernels *kernels, size_t size)

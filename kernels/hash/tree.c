@@ -99,16 +99,19 @@ static const uint8_t *attach(tree_state *state, pm_element *subtrees, unsigned h
     size_t count = (size_t)1 << height;
     assert((state->blocks & (count - 1)) == 0);
     unsigned level = height;
+    PM_ASSERT_BOUND(kernels, subtrees, state->trees);
     for (; (state->blocks >> level & 1) != 0; level++) {
         for (size_t tree = 0; tree < state->trees; tree++) {
             kernels->add(&subtrees[tree], &subtrees[tree],
                          &state->slots[slot_of(state, tree, level)]);
+            PM_ASSERT_BOUND(kernels, &subtrees[tree], 1);
         }
     }
     const pm_element *square = pm_powers_square(&state->powers, level);
     for (size_t tree = 0; tree < state->trees; tree++) {
         kernels->node(&state->slots[slot_of(state, tree, level)], &subtrees[tree], square,
                       block_at(state, data, tree, count - 1));
+        PM_ASSERT_BOUND(kernels, &state->slots[slot_of(state, tree, level)], 1);
     }
     size_t written = slot_of(state, state->trees - 1, level) + 1;
     state->slots_written = written > state->slots_written ? written : state->slots_written;
@@ -201,15 +204,18 @@ static void tree_value(tree_state *state, pm_element *out, size_t tree, const ui
     *out = (pm_element){{0}};
     if (count == 3) {
         scalar_subtree(state, out, tree, MIN_HEIGHT, data);
+        PM_ASSERT_BOUND(kernels, out, 1);
     } else {
         for (size_t i = 0; i < count; i++) {
             kernels->node(out, i + 1 < count ? &state->powers.at[0] : &one, out,
                           block_at(state, data, tree, i));
+            PM_ASSERT_BOUND(kernels, out, 1);
         }
     }
     for (unsigned level = MIN_HEIGHT; state->blocks >> level != 0; level++) {
         if ((state->blocks >> level & 1) != 0) {
             kernels->add(out, out, &state->slots[slot_of(state, tree, level)]);
+            PM_ASSERT_BOUND(kernels, out, 1);
         }
     }
 }
@@ -238,7 +244,9 @@ static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_
         }
         tree_value(state, &value[1], tree, last, count % 4);
         kernels->multiply(&value[0], &value[0], pm_powers_square(&state->powers, level));
+        PM_ASSERT_BOUND(kernels, value, 2);
         kernels->add(&value[0], &value[0], &value[1]);
+        PM_ASSERT_BOUND(kernels, value, 1);
     }
 
     size_t taken = count * state->trees * kernels->block_size;

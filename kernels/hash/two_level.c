@@ -68,12 +68,14 @@ static void leave_lanes(two_level_state *state)
 {
     if (state->in_lanes) {
         vector_kernels(state)->leave(&state->h, state->powers.at, state->lanes);
+        PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
         state->in_lanes = false;
     }
 }
 
 static void enter_lanes(two_level_state *state)
 {
+    PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
     vector_kernels(state)->enter(state->lanes, &state->h);
     state->in_lanes = true;
     state->base.granule = vector_kernels(state)->stride;
@@ -101,6 +103,7 @@ static size_t absorb_groups(two_level_state *state, const uint8_t *data, size_t 
         return size;
     }
     pm_powers_square(&state->powers, state->height);
+    PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
     return state->powers.kernels->groups[state->height](&state->h, state->powers.at, data, size);
 }
 
