@@ -112,8 +112,9 @@ sub boot ( $self, $plan, $seconds ) {
         panic: action=fatal
         info: action=ignore
         END
-    my @bochs  = ( qw(bochs -q -f), "$folder/bochsrc", '-rc', "$folder/commands" );
-    my $result = run( [ qw(timeout --foreground -s KILL), $seconds, @bochs ], env => { TERM => 'dumb' } );
+    my @bochs = ( qw(bochs -q -f), "$folder/bochsrc", '-rc', "$folder/commands" );
+    my $result =
+        run( [ qw(timeout --foreground -s KILL), $seconds, @bochs ], env => { TERM => 'dumb' } );
     my %reports;
     while ( $result->{out} =~ /^guest: (.*) (\d+)\r?$/mg ) {
         push @{ $reports{$1} }, $2;

@@ -63,10 +63,11 @@ is $failure, q{}, @{ $plan->{trials} } . ' trials pass';
 is_deeply [ never_run($reports) ], [], 'each of the ' . @routines . ' avx512 routines ran';
 
 # An EVEX instruction is 0x62, three bytes of prefix, and its opcode.
-my $MAP_0F38 = join q{}, map { sprintf '\x%x2', $_ } 0 .. 15;
-my $victim = 'pm_1305_avx512_lanes_absorb';
-my $brief  = make_plan('brief');
-my @faults = (
+my $MAP_0F38  = join q{}, map { sprintf '\x%x2', $_ } 0 .. 15;
+my $victim    = 'pm_1305_avx512_lanes_absorb';
+my $two_level = 'pm_1271_avx512_two_level4_absorb';
+my $brief     = make_plan('brief');
+my @faults    = (
     [   'vpmadd52luq for one vpmadd52huq',
         qr/^wrong answer/,
         sub {s/(\x62[$MAP_0F38].[\x40\x48])\xb5/$1\xb4/s}
@@ -74,6 +75,10 @@ my @faults = (
     [   'a load without its mask',
         qr/^touched an unmapped page at instruction $victim/,
         sub {s/(\x62.\xfe)\xca\x6f/$1\x48\x6f/s}
+    ],
+    [   'the last block of a stride read forwards',
+        qr/^touched an unmapped page at instruction $two_level/,
+        sub {s/\Q@{[ pack 'V', 1800 - 16 ]}\E/pack 'V', 1800 - 15/e}, $two_level
     ],
     [   'not %ebx for vzeroupper',
         qr/^changed a callee-saved register: routine $victim/,
@@ -85,8 +90,8 @@ my @faults = (
     ],
 );
 for my $fault (@faults) {
-    my ( $name, $expected, $change ) = @{$fault};
-    like( ( outcome( $guest->patched( $victim, $change ), $brief ) )[1],
+    my ( $name, $expected, $change, $routine ) = @{$fault};
+    like( ( outcome( $guest->patched( $routine // $victim, $change ), $brief ) )[1],
         $expected, "a planted fault is caught: $name" );
 }
 

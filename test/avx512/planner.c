@@ -271,6 +271,8 @@ int main(int argc, char **argv)
     make_sources();
     target t;
     if (strcmp(argv[1], "brief") == 0) {
+        TEST_REQUIRE(find_target(index_of("4-HASH1271"), &t));
+        add_at_both_edges(&t, t.starts[1], "whole strides");
         TEST_REQUIRE(find_target(index_of("POLY1305"), &t));
         add_switch_overs(&t);
     } else {
