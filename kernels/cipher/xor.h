@@ -2,6 +2,8 @@
 #ifndef PM_CIPHER_XOR_H
 #define PM_CIPHER_XOR_H
 
+#include "util/registers.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -21,6 +23,7 @@ static inline void pm_xor(uint8_t *out, const uint8_t *in, const uint8_t *keystr
     for (; at < size; at++) {
         out[at] = in[at] ^ keystream[at];
     }
+    pm_wipe_registers();
 }
 
 #endif

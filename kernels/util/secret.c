@@ -1,18 +1,25 @@
 #include "util/secret.h"
 
+#include "util/registers.h"
+
 #ifdef PM_VALGRIND
 #include <valgrind/memcheck.h>
 #endif
 
-/* More than any kernel's frame in an optimised build. */
+/* More than any kernel's frame in an optimised build, which test/secrets/frames.t checks. */
 enum {
+#if (defined(__x86_64__) || defined(__aarch64__)) && !defined(__OPTIMIZE_SIZE__)
     STACK_WIPE_SIZE = 2048
+#else
+    STACK_WIPE_SIZE = 4096
+#endif
 };
 
 PM_NOINLINE void pm_wipe_stack(void)
 {
     uint8_t stack[STACK_WIPE_SIZE];
     pm_wipe(stack, sizeof stack);
+    pm_wipe_registers();
 }
 
 bool pm_equal(const uint8_t *a, const uint8_t *b, size_t size)
