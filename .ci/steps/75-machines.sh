@@ -1,0 +1,84 @@
+#!/bin/sh
+# The tests on older x86-64 CPUs, and the frozen answers and wiping on other architectures, all
+# under QEMU. With the argument `long`, the older CPUs run the slower tests too.
+# shellcheck source=.ci/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+if [ "$(uname -m)" != x86_64 ]; then
+    echo "skipped: this step needs an x86-64 host"
+    exit 0
+fi
+need_test_packages clang-19 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
+    gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross
+unset POLYMAC_BACKEND
+export OPENSSL_CONF=/dev/null
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+
+# quietly COMMAND... shows the output only on failure.
+quietly() {
+    "$@" >"$scratch/log" 2>&1 || {
+        cat "$scratch/log"
+        echo "Failed: $*" >&2
+        return 1
+    }
+}
+
+# must_fail PATTERN COMMAND... is for planted faults.
+must_fail() {
+    pattern=$1
+    shift
+    if "$@" >"$scratch/log" 2>&1 || ! grep -q "$pattern" "$scratch/log"; then
+        echo "A planted fault was missed: $*" >&2
+        return 1
+    fi
+}
+
+# ---- Older x86-64 CPUs ----
+
+programs='kernels/test_cpu kernels/test_library cipher/test_cipher_aead cipher/test_cipher_evp
+    provider/test_provider_known_answers provider/test_provider_loading'
+if [ "${1:-}" = long ]; then
+    programs="$programs kernels/test_kernels cipher/test_cipher_chacha20
+        cipher/test_cipher_differential provider/test_provider_drop_in
+        provider/test_provider_life_cycle provider/test_provider_sequences"
+fi
+configure clang -DCMAKE_C_COMPILER=clang-19
+for program in machine/test_machine_answers $programs; do
+    quietly cmake --build build/ci/clang --target "${program#*/}"
+done
+tests=build/ci/clang/test
+
+for machine in qemu64:portable Nehalem:portable SandyBridge:portable Haswell,-avx2:mulx \
+    Haswell:avx2; do
+    cpu=${machine%:*},check=off
+    echo "-- ${machine%:*}"
+    qemu-x86_64 -cpu "$cpu" $tests/machine/test_machine_answers "${machine#*:}"
+    for program in $programs; do
+        quietly env POLYMAC_TEST_BACKEND="${machine#*:}" qemu-x86_64 -cpu "$cpu" "$tests/$program"
+    done
+done
+
+must_fail 'wrong backend' qemu-x86_64 -cpu Nehalem $tests/machine/test_machine_answers avx2
+echo 'int main(void) { __asm__ volatile("mulx %%rax, %%rax, %%rax" : : : "rax"); return 0; }' |
+    cc -x c -o "$scratch/mulx" -
+must_fail 'Illegal instruction' prlimit --core=0 qemu-x86_64 -cpu SandyBridge "$scratch/mulx"
+
+# ---- Other architectures ----
+
+zeros=00000000000000000000000000000000
+echo "POLY1305 - $zeros$zeros - 00:1 1${zeros#0}" >"$scratch/wrong.txt"
+for target in aarch64-linux-gnu arm-linux-gnueabihf s390x-linux-gnu; do
+    processor=${target%%-*}
+    echo "-- $processor"
+    configure "$processor" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$processor" \
+        -DCMAKE_C_COMPILER="$target-gcc" -DCMAKE_EXE_LINKER_FLAGS=-static -DPOLYMAC_PROVIDER=OFF \
+        -DCMAKE_C_FLAGS_RELEASE='-O3 -DNDEBUG -fstack-usage'
+    quietly cmake --build "build/ci/$processor" --target test_machine_answers test_wiping
+    tests=build/ci/$processor/test
+    "qemu-$processor" "$tests/machine/test_machine_answers" portable
+    "qemu-$processor" "$tests/secrets/test_wiping" library portable
+    quietly run_tests "$processor" -R '^secrets_frames$'
+    must_fail 'wrong tag' \
+        "qemu-$processor" "$tests/machine/test_machine_answers" portable "$scratch/wrong.txt"
+done

@@ -1,0 +1,22 @@
+# .ci/steps/75-machines.sh runs this under emulators.
+add_executable(test_machine_answers EXCLUDE_FROM_ALL answers.c)
+target_link_libraries(test_machine_answers PRIVATE test_cipher_support test_vectors)
+
+if(NOT POLYMAC_X86_64 OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    return()
+endif()
+
+set(library POLYMAC_TEST_ARCHIVE=$<TARGET_FILE:polymac_core>)
+polymac_add_prove_test(assembly_convention convention.t ENVIRONMENT ${library})
+polymac_add_prove_test(assembly_marks marks.t ENVIRONMENT ${library})
+
+add_custom_command(OUTPUT wrappers.S wrappers.options
+                   COMMAND ${PERL_EXECUTABLE} -I ${PROJECT_SOURCE_DIR}/test/support
+                           ${CMAKE_CURRENT_SOURCE_DIR}/write_wrappers.pl ${CMAKE_NM}
+                           $<TARGET_FILE:polymac_core> ${CMAKE_CURRENT_BINARY_DIR}
+                   DEPENDS write_wrappers.pl polymac_core VERBATIM)
+add_executable(test_canaries canaries.c canary_call.S ${CMAKE_CURRENT_BINARY_DIR}/wrappers.S)
+target_link_libraries(test_canaries PRIVATE test_jobs polymac_internal)
+target_link_options(test_canaries PRIVATE LINKER:@${CMAKE_CURRENT_BINARY_DIR}/wrappers.options)
+add_test(NAME assembly_canaries COMMAND test_canaries)
+polymac_set_test_environment(assembly_canaries POLYMAC_BACKEND=auto)

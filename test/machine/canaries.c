@@ -1,0 +1,96 @@
+/*
+ * Runs the jobs of test/secrets on each backend, with every call to the assembly going through
+ * canary_call.S. A routine fails if it does damage, or if the CPU could run it and no job did.
+ */
+#include "cpu/cpu.h"
+#include "secrets/heap.h"
+#include "secrets/job.h"
+#include "support/require.h"
+
+#include <string.h>
+
+enum {
+    DAMAGED_STACK = 1,
+    DAMAGED_REGISTER = 2,
+    DAMAGED_DIRECTION = 4
+};
+
+typedef struct routine {
+    void (*code)(void);
+    const char *name;
+    uint64_t calls;
+    uint64_t damage;
+} routine;
+
+extern routine canary_routines[]; /* up to one with no code */
+void canary_call_routine(routine *subject);
+void planted_stack(void);
+void planted_register(void);
+void planted_direction(void);
+
+static uint64_t damage_by(void (*code)(void))
+{
+    routine planted = {.code = code};
+    canary_call_routine(&planted);
+    return planted.damage;
+}
+
+static void run(const job *task)
+{
+    job_prepare(task, 0);
+    job_run(task);
+    heap_rewind();
+}
+
+static bool can_run(const char *name, pm_features features)
+{
+    static const struct {
+        const char *part;
+        pm_features needs;
+    } kinds[] = {{"avx512", PM_AVX512},
+                 {"avx2", PM_AVX2},
+                 {"aesni", PM_AESNI},
+                 {"clhash_absorb_256", PM_CLMUL256},
+                 {"clhash", PM_CLMUL}};
+    for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++) {
+        if (strstr(name, kinds[i].part) != NULL) {
+            return (features & kinds[i].needs) != 0;
+        }
+    }
+    return true;
+}
+
+int main(void)
+{
+    TEST_REQUIRE(damage_by(planted_stack) == DAMAGED_STACK);
+    TEST_REQUIRE(damage_by(planted_register) == DAMAGED_REGISTER);
+    TEST_REQUIRE(damage_by(planted_direction) == DAMAGED_DIRECTION);
+
+    pm_features features = pm_features_select(POLYMAC_BACKEND_AVX512);
+    if (features == 0) {
+        puts("skipped: no assembly can run here");
+        return JOB_SKIPPED;
+    }
+    for (unsigned backend = POLYMAC_BACKEND_MULX; backend <= pm_features_backend(features);
+         backend++) {
+        job base = job_open(&job_library, (polymac_backend)backend);
+        job_for_each(&base, run);
+    }
+
+    size_t passed = 0;
+    size_t skipped = 0;
+    size_t failed = 0;
+    for (const routine *r = canary_routines; r->code != NULL; r++) {
+        if (r->calls != 0 && r->damage == 0) {
+            passed++;
+        } else if (r->calls == 0 && !can_run(r->name, features)) {
+            skipped++;
+        } else {
+            printf("%s: %llu calls, damage %llu\n", r->name, (unsigned long long)r->calls,
+                   (unsigned long long)r->damage);
+            failed++;
+        }
+    }
+    printf("%zu routines passed, %zu failed, %zu skipped for the CPU\n", passed, failed, skipped);
+    return failed != 0 || passed == 0;
+}

@@ -1,0 +1,111 @@
+package Machine::Code;
+
+# The routines of x86-64 object code as binutils reads them, and a walk along all their paths.
+# Nothing here or in the checks built on it comes from the generator.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Carp     qw(croak);
+use Exporter qw(import);
+
+use Polymac::Test qw(find_program run temp_file);
+
+our @EXPORT_OK = qw(tool_output has_binutils assembly_objects assemble routines register walk);
+
+sub has_binutils () {
+    return !grep { !find_program($_) } qw(ar as objdump readelf);
+}
+
+sub tool_output (@command) {
+    my $result = run( \@command, env => { LC_ALL => 'C' } );
+    croak "@command failed: $result->{err}" if $result->{status} != 0;
+    return $result->{out};
+}
+
+# The library's members that came from assembly, as files.
+sub assembly_objects () {
+    my $archive = $ENV{POLYMAC_TEST_ARCHIVE} // croak 'POLYMAC_TEST_ARCHIVE is not set';
+    my @members = grep { /\.S\.o$/ } split /\n/, tool_output( qw(ar t), $archive );
+    croak "$archive has no assembly" if !@members;
+    return map { temp_file( tool_output( qw(ar p), $archive, $_ ) ) } @members;
+}
+
+# An object file with one routine, from statements between semicolons.
+sub assemble ($body) {
+    my $object = temp_file();
+    tool_output( qw(as -o), $object, temp_file("planted: .cfi_startproc; $body; .cfi_endproc\n") );
+    return $object;
+}
+
+# The whole register that an operand names, such as rax, v3 or k1; else nothing.
+sub register ($operand) {
+    my ($name) = $operand =~ /^%(\w+)/ or return;
+    return $name =~ s/^[xyz]mm/v/r if $name =~ /^[xyz]mm/;
+    return $name =~ s/[dwb]$//r    if $name =~ /^r\d/;
+    return $name =~ s/^[re]?([a-d])[xlh]$/r$1x/r =~ s/^[re]?(si|di|bp|sp)l?$/r$1/r;
+}
+
+sub _instruction ( $address, $text ) {
+    $text =~ s/\s*[#<].*//;
+    $text = 'nop' if $text =~ /^(?:(?:data16|cs) )*nop|^xchg +%ax,%ax/;
+    my ( $mnemonic, $operands ) = split q{ }, $text, 2;
+    return {
+        address  => hex $address,
+        text     => $text =~ s/ +/ /r,
+        mnemonic => $mnemonic,
+        operands => [ ( $operands // q{} ) =~ /((?:[^,(]|\([^)]*\))+)/g ],
+    };
+}
+
+# Each is {name, code}. An instruction is {address, text, mnemonic, operands}, destination last.
+sub routines ($object) {
+    my @routines;
+    for ( split /\n/, tool_output( qw(objdump -d --no-show-raw-insn), $object ) ) {
+        if (/^[[:xdigit:]]+ <(.+)>:$/) {
+            push @routines, { name => $1, code => [] };
+        }
+        elsif (/^ *([[:xdigit:]]+):\t(.+)/) {
+            push $routines[-1]{code}->@*, _instruction( $1, $2 );
+        }
+    }
+    return @routines;
+}
+
+sub _same ( $one, $other ) {
+    return keys %{$one} == keys %{$other}
+      && !grep { ( $other->{$_} // "\0" ) ne $one->{$_} } keys %{$one};
+}
+
+# Follows every path until no state changes. A state is a flat hash. `step` updates it for one
+# instruction, and `merge` makes one of two where paths meet. Either dies to report a fault.
+# Returns the first fault with its place, or the empty string.
+sub walk ( $routine, $entry, $step, $merge ) {
+    my @code     = $routine->{code}->@*;
+    my %index    = map { sprintf( '%x', $code[$_]{address} ) => $_ } 0 .. $#code;
+    my %is_joint = map { $index{ $_->{operands}[0] } // -1   => 1 }
+      grep { $_->{mnemonic} =~ /^j/ } @code;
+    my ( %known, $here );
+    my @work   = ( [ 0, { %{$entry} } ] );
+    my $follow = sub ( $at, $state ) {
+        for ( ; ; $at++ ) {
+            $here = $code[$at] // die "it runs past its end\n";
+            if ( $is_joint{$at} ) {
+                $state = $merge->( $known{$at}, $state ) if $known{$at};
+                return if $known{$at} && _same( $known{$at}, $state );
+                $known{$at} = { %{$state} };
+            }
+            $step->( $here, $state );
+            return if $here->{mnemonic} eq 'ret';
+            next   if $here->{mnemonic} !~ /^j/;
+            my $target = $index{ $here->{operands}[0] } // die "it jumps out of the routine\n";
+            push @work, [ $target, { %{$state} } ];
+            return if $here->{mnemonic} eq 'jmp';
+        }
+    };
+    return q{} if eval { $follow->( @{ pop @work } ) while @work; 1 };
+    return sprintf '%s at %x (%s): %s', $routine->{name}, @{$here}{qw(address text)}, $@;
+}
+
+1;

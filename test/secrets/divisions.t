@@ -1,0 +1,32 @@
+#!/usr/bin/env perl
+# The library and the module never divide, because a division's time depends on its operands.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use FindBin;
+use lib "$FindBin::Bin/../machine/lib";
+use Test::More;
+
+use Machine::Code qw(has_binutils assemble tool_output);
+use Polymac::Test qw(module_path);
+
+plan skip_all => 'binutils is not installed' if !has_binutils();
+
+# The functions that have a division, or that call the compiler's helper for a wide one.
+sub dividers ($file) {
+    my ( $function, %found );
+    for ( split /\n/, tool_output( qw(objdump -dr --no-show-raw-insn), $file ) ) {
+        $function         = $1 if /^[[:xdigit:]]+ <(.+)>:$/;
+        $found{$function} = 1  if /:\t(?:[ifv]|fi)?div|\b__u?(?:div|mod|divmod)[dt]i[34]/;
+    }
+    BAIL_OUT("$file has no code") if !defined $function;
+    return [ sort keys %found ];
+}
+
+is_deeply dividers( assemble($_) ), ['planted'], "caught: $_"
+  for 'div %rsi', 'idivl (%rdi)', 'call __umodti3';
+is_deeply dividers($_), [], $_ for $ENV{POLYMAC_TEST_ARCHIVE}, grep { -e } module_path();
+
+done_testing;

@@ -1,0 +1,162 @@
+/* Jobs through OpenSSL and the built module, whose code is optimised apart from the library's. */
+#include "secrets/heap.h"
+#include "secrets/job.h"
+#include "support/module.h"
+#include "support/require.h"
+
+#include <openssl/core_names.h>
+#include <openssl/err.h>
+#include <openssl/provider.h>
+#include <string.h>
+
+enum {
+    MAX_RECORD_SIZE = 16384
+};
+
+static job_buffers *const data = &job_data;
+static OSSL_LIB_CTX *library;
+static EVP_CIPHER *cipher;
+
+static void *allocate(size_t size, const char *file, int line)
+{
+    (void)file;
+    (void)line;
+    return heap_allocate(size);
+}
+
+static void *resize(void *memory, size_t size, const char *file, int line)
+{
+    (void)file;
+    (void)line;
+    return heap_resize(memory, size);
+}
+
+static void release(void *memory, const char *file, int line)
+{
+    (void)file;
+    (void)line;
+    heap_free(memory);
+}
+
+static void open_module(polymac_backend backend)
+{
+    TEST_REQUIRE(CRYPTO_set_mem_functions(allocate, resize, release));
+    library = test_module_load(backend);
+    TEST_REQUIRE(library != NULL);
+    cipher = EVP_CIPHER_fetch(library, "ChaCha20-Poly1305", "provider=polymac");
+    TEST_REQUIRE(cipher != NULL);
+    TEST_REQUIRE(strcmp(OSSL_PROVIDER_get0_name(EVP_CIPHER_get0_provider(cipher)), "polymac") == 0);
+}
+
+static void set_parameter(void *mac, OSSL_PARAM param)
+{
+    const OSSL_PARAM params[] = {param, OSSL_PARAM_END};
+    TEST_REQUIRE(EVP_MAC_CTX_set_params(mac, params));
+}
+
+static void *create(const job *task)
+{
+    static char keyings[][6] = {"", "nonce", "fixed", "raw"};
+    if (task->algorithm == NULL) {
+        EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+        TEST_REQUIRE(context != NULL &&
+                     EVP_CipherInit_ex2(context, cipher, NULL, NULL, !job_checks(task), NULL));
+        return context;
+    }
+    EVP_MAC_CTX *mac = test_mac_new(library, polymac_algorithm_name(task->algorithm), "polymac");
+    if (task->keying != POLYMAC_KEYING_DEFAULT) {
+        set_parameter(mac, OSSL_PARAM_construct_utf8_string("keying", keyings[task->keying], 0));
+    }
+    return mac;
+}
+
+static void start(const job *task, void *context, bool keep_key)
+{
+    const uint8_t *key = keep_key ? NULL : data->secret.key;
+    if (task->algorithm == NULL) {
+        int size = 0;
+        TEST_REQUIRE(EVP_CipherInit_ex2(context, NULL, key, data->iv, -1, NULL));
+        TEST_REQUIRE(EVP_CipherUpdate(context, NULL, &size, data->secret.aad, (int)task->aad_size));
+        return;
+    }
+    const OSSL_PARAM iv[] = {OSSL_PARAM_octet_string(OSSL_MAC_PARAM_IV, data->iv, task->iv_size),
+                             OSSL_PARAM_END};
+    TEST_REQUIRE(
+        EVP_MAC_init(context, key, keep_key ? 0 : task->key_size, task->iv_size != 0 ? iv : NULL));
+}
+
+static void update(const job *task, void *context, size_t offset, size_t size)
+{
+    const uint8_t *in = data->secret.message + offset;
+    int written = 0;
+    TEST_REQUIRE(task->algorithm != NULL
+                     ? EVP_MAC_update(context, in, size)
+                     : EVP_CipherUpdate(context, data->text + offset, &written, in, (int)size));
+}
+
+static bool finish_cipher(const job *task, EVP_CIPHER_CTX *context)
+{
+    int written = 0;
+    int size = (int)task->tag_size;
+    if (job_checks(task)) {
+        TEST_REQUIRE(
+            EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, size, data->secret.expected) > 0);
+        return EVP_CipherFinal_ex(context, data->tag, &written) > 0;
+    }
+    return EVP_CipherFinal_ex(context, data->tag, &written) > 0 &&
+           EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, size, data->tag) > 0;
+}
+
+static bool finish(const job *task, void *context)
+{
+    if (task->algorithm == NULL) {
+        return finish_cipher(task, context);
+    }
+    if (job_checks(task)) {
+        set_parameter(context, OSSL_PARAM_construct_octet_string("tag", data->secret.expected,
+                                                                 task->tag_size));
+    }
+    size_t written = 0;
+    bool succeeded = EVP_MAC_final(context, data->tag, &written, task->tag_size) > 0;
+    ERR_clear_error();
+    return succeeded;
+}
+
+static void *copy(const job *task, void *context)
+{
+    void *other = task->algorithm != NULL ? (void *)EVP_MAC_CTX_dup(context) : EVP_CIPHER_CTX_new();
+    TEST_REQUIRE(other != NULL && (task->algorithm != NULL || EVP_CIPHER_CTX_copy(other, context)));
+    return other;
+}
+
+static void destroy(const job *task, void *context)
+{
+    if (task->algorithm != NULL) {
+        EVP_MAC_CTX_free(context);
+    } else {
+        EVP_CIPHER_CTX_free(context);
+    }
+}
+
+/* A record of TLS 1.2, in place, as libssl does it. */
+static bool process_record(const job *task)
+{
+    size_t size = task->size < MAX_RECORD_SIZE ? task->size : MAX_RECORD_SIZE;
+    size_t announced = job_checks(task) ? size + task->tag_size : size;
+    uint8_t header[EVP_AEAD_TLS1_AAD_LEN] = {[11] = (uint8_t)(announced >> 8), (uint8_t)announced};
+    memcpy(data->text, data->secret.message, size);
+    memcpy(data->text + size, data->secret.expected, task->tag_size);
+
+    EVP_CIPHER_CTX *context = create(task);
+    int written = 0;
+    TEST_REQUIRE(EVP_CipherInit_ex2(context, NULL, data->secret.key, data->iv, -1, NULL));
+    TEST_REQUIRE(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_TLS1_AAD, sizeof header, header) > 0);
+    bool succeeded = EVP_CipherUpdate(context, data->text, &written, data->text,
+                                      (int)(size + task->tag_size)) > 0;
+    memcpy(data->tag, data->text + size, task->tag_size);
+    destroy(task, context);
+    return succeeded;
+}
+
+const job_front job_evp = {"evp",  open_module, create,  start,          update,
+                           finish, copy,        destroy, process_record, false};

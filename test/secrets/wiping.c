@@ -1,0 +1,177 @@
+/*
+ * Runs each job with two keys and messages, on a stack and a heap of its own. What the two runs
+ * leave there must be the same, so it holds no secret in any form.
+ */
+#define _GNU_SOURCE /* makecontext */
+
+#include "secrets/heap.h"
+#include "secrets/job.h"
+#include "support/require.h"
+
+#include <string.h>
+#include <ucontext.h>
+
+enum {
+    STACK_SIZE = 48 << 10,
+    MAX_HEAP_SIZE = 1 << 20,
+    TAG_PIECE = 4,
+    MAX_REPORTS = 40
+};
+
+typedef struct remains {
+    uint8_t offered[POLYMAC_MAX_TAG_SIZE];
+    size_t size;
+    uint8_t bytes[STACK_SIZE + MAX_HEAP_SIZE]; /* the stack, then the heap */
+} remains;
+
+static _Alignas(64) uint8_t stack[STACK_SIZE];
+static ucontext_t blank;
+static const job *current;
+static size_t failures;
+
+static void run_current(void)
+{
+    job_run(current);
+}
+
+static void collect(const job *task, uint8_t variant, remains *left)
+{
+    static ucontext_t caller;
+    static ucontext_t callee;
+    job_prepare(task, variant);
+    heap_rewind();
+    memset(stack, 0xa5, sizeof stack);
+    current = task;
+    callee = blank; /* so that each run has the same registers to save */
+    callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    callee.uc_link = &caller;
+    makecontext(&callee, run_current, 0);
+    TEST_REQUIRE(swapcontext(&caller, &callee) == 0);
+    TEST_REQUIRE(memcmp(stack, stack + 1, 4096) == 0); /* it was deep enough */
+
+    memcpy(left->bytes, stack, sizeof stack);
+    left->size = STACK_SIZE + heap_snapshot(left->bytes + STACK_SIZE, MAX_HEAP_SIZE);
+    memcpy(left->offered, job_data.secret.expected, sizeof left->offered);
+}
+
+static remains runs[2];
+
+static bool holds_offered_tag(size_t at, size_t part)
+{
+    return memcmp(runs[0].bytes + at, runs[0].offered + part, TAG_PIECE) == 0 &&
+           memcmp(runs[1].bytes + at, runs[1].offered + part, TAG_PIECE) == 0;
+}
+
+/* The tag that a caller offers for checking is public, but depends on the key if it is right. */
+static bool is_in_offered_tag(size_t at, size_t tag_size)
+{
+    for (size_t back = 0; back < TAG_PIECE && back <= at; back++) {
+        for (size_t part = 0; part + TAG_PIECE <= tag_size; part++) {
+            if (holds_offered_tag(at - back, part)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool runs_agree(const job *task)
+{
+    collect(task, 0, &runs[0]);
+    collect(task, 1, &runs[1]);
+    if (runs[0].size != runs[1].size) {
+        return false;
+    }
+    if (memcmp(runs[0].bytes, runs[1].bytes, runs[0].size) == 0) {
+        return true;
+    }
+    for (size_t at = 0; at < runs[0].size; at++) {
+        if (runs[0].bytes[at] != runs[1].bytes[at] && !is_in_offered_tag(at, task->tag_size)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A first run may differ by binding a symbol or filling one of OpenSSL's caches. A leak recurs. */
+static bool leaves_nothing(const job *task)
+{
+    bool agree = false;
+    for (int attempt = 0; attempt < 3 && !agree; attempt++) {
+        agree = runs_agree(task);
+    }
+    return agree;
+}
+
+static void check(const job *task)
+{
+    if (leaves_nothing(task) || ++failures > MAX_REPORTS) {
+        return;
+    }
+    job_describe(task);
+    size_t shown = 0;
+    for (size_t at = 0; at < runs[0].size && shown < 8; at += 8) {
+        if (memcmp(runs[0].bytes + at, runs[1].bytes + at, 8) != 0) {
+            (void)fprintf(stderr, at < STACK_SIZE ? " stack-%zu" : " heap+%zu",
+                          at < STACK_SIZE ? STACK_SIZE - at : at - STACK_SIZE);
+            shown++;
+        }
+    }
+    (void)fprintf(stderr, "\n");
+}
+
+/* ---- Planted faults ---- */
+
+static const job_front *sound;
+
+static void destroy_and_spill(const job *task, void *context)
+{
+    sound->destroy(task, context);
+    uint8_t frame[8192];
+    frame[0] = (uint8_t)(job_data.secret.key[5] >> 2); /* as a limb would be */
+    __asm__ volatile("" : : "r"(frame) : "memory");
+}
+
+/* Leaves a trace in a block that is freed, or in one that lives on as the provider's spare does. */
+static uint8_t *spare;
+
+static void destroy_and_litter(const job *task, void *context)
+{
+    sound->destroy(task, context);
+    uint8_t *block = spare != NULL ? spare : heap_allocate(sizeof(polymac_mac));
+    block[sizeof(polymac_mac) - 1] = job_data.secret.key[5];
+    heap_free(spare != NULL ? NULL : block);
+}
+
+static void require_planted_faults_are_caught(const job *base)
+{
+    job_front faulty = *base->front;
+    job task = *base;
+    sound = base->front;
+    task.front = &faulty;
+    faulty.destroy = destroy_and_spill;
+    TEST_REQUIRE(!leaves_nothing(&task));
+    faulty.destroy = destroy_and_litter;
+    TEST_REQUIRE(!leaves_nothing(&task));
+    spare = heap_allocate(sizeof(polymac_mac));
+    TEST_REQUIRE(!leaves_nothing(&task));
+}
+
+int main(int count, char **arguments)
+{
+#if defined(TEST_SANITIZED) || !defined(__OPTIMIZE__)
+    bool is_release = false;
+#else
+    bool is_release = true;
+#endif
+    if (!is_release) {
+        puts("skipped: only optimised code without sanitizers wipes its stack");
+        return JOB_SKIPPED;
+    }
+    job base = job_from_arguments(count, arguments);
+    TEST_REQUIRE(getcontext(&blank) == 0);
+    size_t jobs = job_for_each(&base, check);
+    require_planted_faults_are_caught(&base);
+    printf("%zu jobs, %zu of which left a secret\n", jobs, failures);
+    return failures != 0;
+}
