@@ -135,4 +135,5 @@ static void wipe(pm_hash_state *base)
     }
 }
 
-const pm_hash pm_horner = {sizeof(pm_horner_state), init, set_key, absorb, finish, restart, wipe};
+const pm_hash pm_horner = {
+    sizeof(pm_horner_state), init, set_key, absorb, finish, restart, wipe, NULL};

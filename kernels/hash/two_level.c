@@ -12,9 +12,10 @@ typedef struct two_level_state {
     pm_hash_state base;
     pm_element h;
     uint32_t group_size;
-    uint16_t height;
+    uint8_t height;
     bool when_long;
     bool has_groups; /* of this message */
+    bool goes_on;    /* an earlier update had a group */
     bool prepared;
     bool in_lanes; /* the lanes hold the message so far, not h */
     uint32_t seen; /* bytes under this key, until the lanes are prepared */
@@ -40,6 +41,7 @@ static void restart(pm_hash_state *base)
     two_level_state *state = inside(base);
     pm_wipe(&state->h, sizeof state->h);
     state->has_groups = false;
+    state->goes_on = false;
     state->in_lanes = false;
     /* One group alone does not tell which of its two hashes d-Hash will be. */
     state->base.granule = (size_t)state->group_size * (state->when_long ? 2 : 1);
@@ -49,7 +51,7 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
 {
     two_level_state *state = inside(base);
     state->powers.kernels = pm_prime_kernels(shape->prime, features);
-    state->height = (uint16_t)shape->size;
+    state->height = (uint8_t)shape->size;
     state->group_size = ((1U << shape->size) - 1) * (uint32_t)state->powers.kernels->block_size;
     state->when_long = shape->variant == PM_TWO_LEVEL_WHEN_LONG;
     state->seen = 0;
@@ -114,9 +116,10 @@ static size_t absorb_groups(two_level_state *state, const uint8_t *data, size_t 
 static PM_NOINLINE size_t absorb_long(two_level_state *state, const uint8_t *data, size_t size)
 {
     const pm_two_level_kernels *vector = vector_kernels(state);
-    bool goes_on = state->has_groups;
+    bool goes_on = state->goes_on;
     size_t left = size;
     state->has_groups = true;
+    state->goes_on = true;
     prepare_lanes_if_worthwhile(state, size);
     if (state->prepared && !state->in_lanes && size >= vector->stride) {
         enter_lanes(state);
@@ -141,6 +144,24 @@ static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
     two_level_state *state = inside(base);
     bool undecided = state->when_long && !state->has_groups;
     return size < state->group_size + undecided ? size : absorb_long(state, data, size);
+}
+
+static size_t absorb_beside(pm_hash_state *base, const uint8_t *data, size_t size, uint8_t *block)
+{
+    two_level_state *state = inside(base);
+    const pm_beside_kernel *kernel = &state->powers.kernels->beside[state->height];
+    size_t count = 0;
+    while (count < kernel->max_count && (count + 1) * state->group_size < size) {
+        count++;
+    }
+    if (count != 0) {
+        pm_powers_square(&state->powers, state->height);
+        kernel->run(&state->h, state->powers.at, data, count, block);
+        PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
+        state->has_groups = true;
+        state->base.granule = state->group_size;
+    }
+    return count * state->group_size;
 }
 
 static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_t length,
@@ -172,4 +193,4 @@ static void wipe(pm_hash_state *base)
 }
 
 const pm_hash pm_two_level = {
-    sizeof(two_level_state), init, set_key, absorb, finish, restart, wipe};
+    sizeof(two_level_state), init, set_key, absorb, finish, restart, wipe, absorb_beside};

@@ -6,7 +6,11 @@
 enum {
     KEY_SIZE = 32,
     NONCE_SIZE = 12,
-    BLOCK_SIZE = 64
+    BLOCK_WORDS = PM_CHACHA20_BLOCK_SIZE / 4,
+    /* Below these sizes too little overlaps the block. Above, the vector unit is better off
+     * hashing. */
+    BESIDE_FROM = 200,
+    BESIDE_BELOW = 2600
 };
 
 typedef enum purpose {
@@ -23,18 +27,30 @@ static uint32_t counter_for(const pm_mac *mac, purpose why)
 }
 
 /* The first half of a 24-byte iv picks a subkey, and the second half is the nonce under it. */
-static void block_for_iv(const pm_mac *mac, uint32_t counter, uint8_t block[BLOCK_SIZE])
+static inline size_t block_for_iv(pm_mac *mac, uint32_t counter, uint32_t block[BLOCK_WORDS],
+                                  const uint8_t *data, size_t size)
 {
     const uint8_t *key = (const uint8_t *)mac->cipher_key;
     const uint8_t *nonce = mac->iv.bytes;
-    if (mac->iv.size == NONCE_SIZE) {
-        pm_chacha20_block(mac->features, block, key, counter, nonce);
-        return;
+    const bool is_long = mac->iv.size != NONCE_SIZE;
+    uint8_t subkey[PM_CHACHA20_BLOCK_SIZE];
+    if (PM_UNLIKELY(is_long)) {
+        pm_chacha20_block(mac->features, subkey, key, counter_for(mac, PURPOSE_SUBKEY), nonce);
+        key = subkey;
+        nonce += NONCE_SIZE;
     }
-    uint8_t subkey[BLOCK_SIZE];
-    pm_chacha20_block(mac->features, subkey, key, counter_for(mac, PURPOSE_SUBKEY), nonce);
-    pm_chacha20_block(mac->features, block, subkey, counter, nonce + NONCE_SIZE);
-    pm_wipe(subkey, sizeof subkey);
+    size_t taken = 0;
+    if (size >= BESIDE_FROM && size < BESIDE_BELOW && mac->construction->absorb_beside != NULL) {
+        pm_chacha20_prepare(block, key, counter, nonce);
+        taken = mac->construction->absorb_beside(&mac->hash.state, data, size, (uint8_t *)block);
+    }
+    if (taken == 0) {
+        pm_chacha20_block(mac->features, (uint8_t *)block, key, counter, nonce);
+    }
+    if (PM_UNLIKELY(is_long)) {
+        pm_wipe(subkey, sizeof subkey);
+    }
+    return taken;
 }
 
 /* `material` is the hash key, then the pad. */
@@ -53,22 +69,18 @@ static void use_one_time_key(pm_mac *mac, const uint8_t *material, size_t size)
     pm_mac_key_hash(mac, material);
 }
 
-static void derive_one_time_key(pm_mac *mac, uint32_t counter)
+/* Nothing can be hashed before the block is there, since the hash key comes from it. */
+static size_t begin_nonce(pm_mac *mac, const uint8_t *data, size_t size)
 {
-    uint8_t block[BLOCK_SIZE];
-    block_for_iv(mac, counter, block);
-    use_one_time_key(mac, block, mac->algorithm->hash_key_size + mac->algorithm->tag_size);
+    (void)data;
+    (void)size;
+    uint32_t counter = mac->keying->is_rfc8439 ? 0 : counter_for(mac, PURPOSE_ONE_TIME_KEY);
+    uint32_t block[BLOCK_WORDS];
+    block_for_iv(mac, counter, block, NULL, 0);
+    use_one_time_key(mac, (const uint8_t *)block,
+                     mac->algorithm->hash_key_size + mac->algorithm->tag_size);
     pm_wipe(block, sizeof block);
-}
-
-static void begin_nonce(pm_mac *mac)
-{
-    derive_one_time_key(mac, counter_for(mac, PURPOSE_ONE_TIME_KEY));
-}
-
-static void begin_rfc8439(pm_mac *mac)
-{
-    derive_one_time_key(mac, 0);
+    return 0;
 }
 
 static PM_NOINLINE void derive_fixed_hash_key(pm_mac *mac)
@@ -83,15 +95,16 @@ static PM_NOINLINE void derive_fixed_hash_key(pm_mac *mac)
     pm_wipe(hash_key, size);
 }
 
-static void begin_fixed(pm_mac *mac)
+static size_t begin_fixed(pm_mac *mac, const uint8_t *data, size_t size)
 {
     if (!mac->hash_is_keyed) {
         derive_fixed_hash_key(mac);
     }
-    uint8_t block[BLOCK_SIZE];
-    block_for_iv(mac, counter_for(mac, PURPOSE_PAD), block);
+    uint32_t block[BLOCK_WORDS];
+    size_t taken = block_for_iv(mac, counter_for(mac, PURPOSE_PAD), block, data, size);
     memcpy(mac->pad, block, sizeof mac->pad);
     pm_wipe(block, sizeof block);
+    return taken;
 }
 
 static void keep_cipher_key(pm_mac *mac, const uint8_t *key, size_t size)
@@ -120,7 +133,7 @@ static polymac_status read_nonce(pm_iv *iv, const uint8_t *bytes, size_t size)
 
 static const pm_keying nonce = {.name = POLYMAC_KEYING_NONCE, FROM_CHACHA20, .begin = begin_nonce};
 static const pm_keying rfc8439 = {
-    .name = POLYMAC_KEYING_NONCE, FROM_CHACHA20, .begin = begin_rfc8439};
+    .name = POLYMAC_KEYING_NONCE, FROM_CHACHA20, .is_rfc8439 = true, .begin = begin_nonce};
 static const pm_keying fixed = {
     .name = POLYMAC_KEYING_FIXED, FROM_CHACHA20, .keeps_hash_key = true, .begin = begin_fixed};
 static const pm_keying raw = {.name = POLYMAC_KEYING_RAW, .set_key = use_one_time_key};

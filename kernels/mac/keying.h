@@ -16,13 +16,18 @@ typedef struct pm_keying {
     bool keeps_hash_key;
     /* Behaves like OpenSSL's POLY1305: a used key refuses a restart, and length has no limit. */
     bool drop_in;
+    /* The one-time key comes from block 0, as in RFC 8439 section 2.6. */
+    bool is_rfc8439;
 
     /* Takes a key of a valid size. */
     void (*set_key)(pm_mac *mac, const uint8_t *key, size_t size);
     /* Checks an iv, and only then writes all of a pm_iv. Null for a one-time key. */
     polymac_status (*read_iv)(pm_iv *iv, const uint8_t *bytes, size_t size);
-    /* Sets the pad, and keys the hash if it is not keyed. Null if set_key did both. */
-    void (*begin)(pm_mac *mac);
+    /*
+     * Sets the pad, and keys the hash if it is not keyed. Null if set_key did both. It may hash a
+     * prefix of the first update meanwhile, never all of it, and returns the count of those bytes.
+     */
+    size_t (*begin)(pm_mac *mac, const uint8_t *data, size_t size);
 } pm_keying;
 
 /* The sets of keyings that the table of algorithms chooses from, by polymac_keying. */

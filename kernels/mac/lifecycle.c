@@ -189,8 +189,9 @@ static polymac_status what_is_missing(const pm_mac *mac)
     return has_one_time_key(mac) ? POLYMAC_ERR_KEY_USED : POLYMAC_ERR_IV_USED;
 }
 
-/* Starts a message unless one is under way. */
-static inline polymac_status enter_message(pm_mac *mac)
+/* Starts a message unless one is under way. That may hash a prefix of the data: `taken` bytes. */
+static inline polymac_status enter_message(pm_mac *mac, const uint8_t *data, size_t size,
+                                           size_t *taken)
 {
     if (mac->phase != PM_PHASE_IDLE) {
         return POLYMAC_OK;
@@ -202,7 +203,7 @@ static inline polymac_status enter_message(pm_mac *mac)
     mac->phase = PM_PHASE_RUNNING;
     mac->length = 0;
     if (PM_UNLIKELY(mac->keying->begin != NULL)) { /* a block of cipher dwarfs a jump */
-        mac->keying->begin(mac);
+        *taken = mac->keying->begin(mac, data, size <= MAX_MESSAGE_SIZE ? size : 0);
     }
     return POLYMAC_OK;
 }
@@ -213,7 +214,8 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
     if (PM_UNLIKELY(data == NULL && size != 0)) {
         return POLYMAC_ERR_NULL;
     }
-    polymac_status status = enter_message(mac);
+    size_t taken = 0;
+    polymac_status status = enter_message(mac, data, size, &taken);
     if (status != POLYMAC_OK) {
         return status;
     }
@@ -224,7 +226,8 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
     }
     if (PM_LIKELY(size != 0)) {
         mac->length += size;
-        pm_stream_update(&mac->stream, mac->construction, &mac->hash.state, data, size);
+        pm_stream_update(&mac->stream, mac->construction, &mac->hash.state,
+                         (const uint8_t *)data + taken, size - taken);
     }
     return POLYMAC_OK;
 }
@@ -274,7 +277,8 @@ static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_
     if (tag == NULL) {
         return POLYMAC_ERR_NULL;
     }
-    polymac_status status = enter_message(mac);
+    size_t taken = 0;
+    polymac_status status = enter_message(mac, NULL, 0, &taken);
     if (status != POLYMAC_OK) {
         return status;
     }

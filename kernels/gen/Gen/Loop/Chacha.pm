@@ -71,9 +71,21 @@ sub _double_round_in_columns ( $self, $x ) {
     return;
 }
 
+# The double rounds that `count` trips of `step` leave over.
+sub _lone_rounds ( $self, $round, $count, $step ) {
+    my $r = $self->{r};
+    $r->counter( 'rounds', $count );
+    $r->control( @{$_} ) for [ 'imul', 'rounds', -$step ], [qw(add rounds 10)];
+    $r->jump( 'z', 'beside' );
+    $r->repeat( 'rounds', {}, sub { $r->block($round) } );
+    $r->label('beside');
+    return $r->release('rounds');
+}
+
 # Twenty rounds from what `start` gives, plus that again, handed to `finish` in the last block.
-# `beside` may add scalar work to the `first` and `last` blocks and to each `round`, and
-# `advance` pointers with the rounds.
+# `beside` may add scalar work to the `first` and `last` blocks and to each `round` of the loop,
+# and `advance` pointers with it. The loop has ten trips of one double round, or as many as the
+# public register `count` says, of `step` each.
 sub _permute ( $self, $start, $double_round, $finish, %beside ) {
     my ( $r, @variables ) = ( $self->{r} );
     $r->block(
@@ -87,14 +99,15 @@ sub _permute ( $self, $start, $double_round, $finish, %beside ) {
         my @x = map { $r->current($_) } @variables;
         $self->$double_round( \@x );
         $r->assign( $variables[$_], $x[$_] ) for 0 .. $#x;
+    };
+    my $trip = sub {
+        $round->() for 1 .. $beside{step} // 1;
         $beside{round}->() if $beside{round};
     };
-    $r->repeat(
-        $r->counter( 'rounds', 10 ),
-        $beside{advance} // {},
-        sub { $r->block( $round, interleave => 1 ) }
-    );
-    $r->release('rounds');
+    $self->_lone_rounds( $round, @beside{qw(count step)} ) if $beside{count};
+    my $count = $beside{count} // $r->counter( 'rounds', 10 );
+    $r->repeat( $count, $beside{advance} // {}, sub { $r->block( $trip, interleave => 1 ) } );
+    $r->release($count);
     return $r->block(
         sub {
             my @start = $start->();
@@ -136,7 +149,7 @@ sub _words_to_rows ( $self, @words ) {
 }
 
 # Writes keystream to `out`: `count` registers' worth of blocks, in rows.
-sub rows ( $self, $count ) {
+sub rows ( $self, $count, %beside ) {
     my ( $r, $blocks ) = ( $self->{r}, $self->{size} / 16 );
     my $loader = { 32 => 'vbroadcasti128', 64 => 'vbroadcasti32x4' }->{ $self->{size} };
     my $state  = sub ($index) {
@@ -157,7 +170,8 @@ sub rows ( $self, $count ) {
             map { $state->($_) } 0 .. $count - 1;
         },
         \&_double_round_in_rows,
-        $finish
+        $finish,
+        %beside
     );
 }
 
