@@ -34,10 +34,10 @@ my $strict   = [qw(-z cet-report=error)];
 my ( $status, $linked ) = link_alone( $strict, $library );
 is $status, 0, 'every object is marked';
 like tool_output( qw(readelf -n), $linked ), qr/IBT, SHSTK/,
-  'for branch tracking and shadow stacks';
+    'for branch tracking and shadow stacks';
 ok has_safe_stack($linked), 'no object asks for an executable stack';
 ok has_safe_stack($_), "nor does $_"
-  for grep { -e } module_path(), build_dir() . '/lib/libpolymac.so';
+    for grep { -e } module_path(), build_dir() . '/lib/libpolymac.so';
 
 isnt( ( link_alone( $strict, $library, $unmarked ) )[0], 0, 'caught: an object without CET marks' );
 my $executable = assemble('ret; .pushsection .note.GNU-stack, "x"; .popsection');

@@ -26,7 +26,7 @@ sub dividers ($file) {
 }
 
 is_deeply dividers( assemble($_) ), ['planted'], "caught: $_"
-  for 'div %rsi', 'idivl (%rdi)', 'call __umodti3';
+    for 'div %rsi', 'idivl (%rdi)', 'call __umodti3';
 is_deeply dividers($_), [], $_ for $ENV{POLYMAC_TEST_ARCHIVE}, grep { -e } module_path();
 
 done_testing;

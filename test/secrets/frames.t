@@ -21,8 +21,8 @@ sub largest_frame (@reports) {
 
 sub reports ($pattern) {
     return
-      map { read_file($_) }
-      glob '"' . build_dir() . "/kernels/CMakeFiles/polymac_core.dir/$pattern\"";
+        map { read_file($_) }
+        glob '"' . build_dir() . "/kernels/CMakeFiles/polymac_core.dir/$pattern\"";
 }
 
 sub is_covered (@reports) {
@@ -32,7 +32,7 @@ sub is_covered (@reports) {
 ok !is_covered("planted.c:1:1:body\t8192\tstatic\n"), 'caught: a frame of 8 KiB';
 for my $pattern (qw(gen/*.su hash/*_portable*.su cipher/*_portable*.su cipher/aes*.su)) {
     ok is_covered( reports($pattern) ),
-      "$pattern: " . largest_frame( reports($pattern) ) . ' bytes';
+        "$pattern: " . largest_frame( reports($pattern) ) . ' bytes';
 }
 
 done_testing;

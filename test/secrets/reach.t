@@ -18,7 +18,7 @@ sub reached (@arguments) {
     my @options = qw(--tool=callgrind --dump-instr=yes --compress-pos=no --compress-strings=no);
     my $program = build_dir() . '/test/secrets/test_constant_time';
     my $result =
-      run( [ 'valgrind', @options, "--callgrind-out-file=$profile", $program, @arguments ] );
+        run( [ 'valgrind', @options, "--callgrind-out-file=$profile", $program, @arguments ] );
     plan skip_all => 'the CPU lacks AVX2' if $result->{status} == 77;
     BAIL_OUT( $result->{err} ) if $result->{status} != 0;
     my ( $function, %addresses );
@@ -35,17 +35,17 @@ sub missed ( $routine, $addresses ) {
     my $start = $routine->{code}[0]{address};
     my %ran   = map { $_ - $ran[0] + $start => 1 } @ran;
     return map { sprintf '%x: %s', @{$_}{qw(address text)} }
-      grep { $_->{mnemonic} ne 'nop' && !$ran{ $_->{address} } } $routine->{code}->@*;
+        grep { $_->{mnemonic} ne 'nop' && !$ran{ $_->{address} } } $routine->{code}->@*;
 }
 
 sub valgrind_lacks ($routine) {
     return $routine->{name} =~ /avx512/
-      || grep { $_->{text} =~ /^vpclmul.*%ymm/ } $routine->{code}->@*;
+        || grep { $_->{text} =~ /^vpclmul.*%ymm/ } $routine->{code}->@*;
 }
 
 my @routines = grep { !valgrind_lacks($_) } map { routines($_) } assembly_objects();
 my ( $avx2, $mulx, $one_job ) = map { reached( 'library', @{$_} ) } ['avx2'], ['mulx'],
-  [qw(avx2 branch)];
+    [qw(avx2 branch)];
 for my $name ( keys %{$mulx} ) {
     $avx2->{$name}{$_} = 1 for keys $mulx->{$name}->%*;
 }

@@ -21,8 +21,7 @@ my @planted = (
     [ 'steers',  "1: test %rsi, %rsi; jz 2f; $load; mov %rax, %rsi; jmp 1b; 2:" ],
     [ 'address', "$load; lea 8(%rsi,%rax), %rcx; mov %rdx, (%rcx)" ],
     [ 'address', 'mov (%rdi), %rdx; mulx %rsi, %rax, %rcx; mov (%rsi,%rax), %rax' ],
-    [
-        'address',
+    [   'address',
         'vmovdqu (%rdi), %ymm1; vpaddq %ymm1, %ymm2, %ymm3; vmovq %xmm3, %rsi; orq $1, (%rsi)'
     ],
     [ 'mask',              "$load; kmovw %eax, %k1" ],

@@ -75,7 +75,7 @@ sub routines ($object) {
 
 sub _same ( $one, $other ) {
     return keys %{$one} == keys %{$other}
-      && !grep { ( $other->{$_} // "\0" ) ne $one->{$_} } keys %{$one};
+        && !grep { ( $other->{$_} // "\0" ) ne $one->{$_} } keys %{$one};
 }
 
 # Follows every path until no state changes. A state is a flat hash. `step` updates it for one
@@ -85,11 +85,11 @@ sub walk ( $routine, $entry, $step, $merge ) {
     my @code     = $routine->{code}->@*;
     my %index    = map { sprintf( '%x', $code[$_]{address} ) => $_ } 0 .. $#code;
     my %is_joint = map { $index{ $_->{operands}[0] } // -1   => 1 }
-      grep { $_->{mnemonic} =~ /^j/ } @code;
+        grep { $_->{mnemonic} =~ /^j/ } @code;
     my ( %known, $here );
     my @work   = ( [ 0, { %{$entry} } ] );
     my $follow = sub ( $at, $state ) {
-        for ( ; ; $at++ ) {
+        for ( ;; $at++ ) {
             $here = $code[$at] // die "it runs past its end\n";
             if ( $is_joint{$at} ) {
                 $state = $merge->( $known{$at}, $state ) if $known{$at};

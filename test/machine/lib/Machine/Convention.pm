@@ -39,13 +39,13 @@ sub _check_unwinding ( $table, $instruction, $state ) {
     my ($row) = grep { $_->{LOC} <= $at } $table->{rows}->@*;
     my ( $base, $distance ) = split /[+]/, $row->{CFA};
     die "the unwind table misplaces the frame\n"
-      if ( $state->{$base} // -1 ) != $distance || $row->{ra} ne 'c-8';
+        if ( $state->{$base} // -1 ) != $distance || $row->{ra} ne 'c-8';
     for my $register (@SAVED) {
         my $place = $row->{$register} // 'u';
         die "the unwind table misplaces $register\n"
-          if $place eq 'u'
-          ? $state->{"changed $register"}
-          : $place ne 'c-' . ( $state->{"saved $register"} // 'none' );
+            if $place eq 'u'
+            ? $state->{"changed $register"}
+            : $place ne 'c-' . ( $state->{"saved $register"} // 'none' );
     }
     return;
 }
@@ -58,7 +58,7 @@ sub _push ( $register, $state ) {
 
 sub _pop ( $register, $state ) {
     die "it pops the wrong slot\n"
-      if ( delete $state->{"saved $register"} // 0 ) != ( $state->{rsp} // -1 );
+        if ( delete $state->{"saved $register"} // 0 ) != ( $state->{rsp} // -1 );
     delete @{$state}{ "changed $register", $register };
     $state->{rsp} -= 8;
     return;
@@ -121,8 +121,8 @@ sub _step ( $instruction, $state ) {
 sub _merge ( $one, $other ) {
     my %merged = ( %{$one}, %{$other} );
     die "paths meet with different frames\n"
-      if grep { ( $one->{$_} // -1 ) != ( $other->{$_} // -1 ) }
-      grep { !/^(?:changed|upper)/ } keys %merged;
+        if grep { ( $one->{$_} // -1 ) != ( $other->{$_} // -1 ) }
+        grep { !/^(?:changed|upper)/ } keys %merged;
     return \%merged;
 }
 

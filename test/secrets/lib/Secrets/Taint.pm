@@ -69,7 +69,7 @@ sub _mark ( $state, $secret, @places ) {
 
 sub _write ( $instruction, $operand, $secret, $state ) {
     my $register = register($operand)
-      // return _mark( $state, $secret, _slots( $instruction, $operand ) );
+        // return _mark( $state, $secret, _slots( $instruction, $operand ) );
     die "a secret reaches a mask register\n" if $secret && $register =~ /^k/;
     my $is_partial = $operand =~ /^%(?:[a-d][xlh]|[sd]il?|bpl?|r\d+[wb])$|\{%k\d\}$/;
     return _mark( $state, $secret || $is_partial && $state->{$register}, $register );
@@ -86,14 +86,14 @@ sub _compute ( $instruction, $rule, $state ) {
     my @sources = $instruction->{operands}->@*;
     my @targets = splice @sources, $rule->{product} ? -2 : -1;
     die "the form with one operand is not modelled\n"
-      if !@sources && $instruction->{mnemonic} eq 'imul';
+        if !@sources && $instruction->{mnemonic} eq 'imul';
     push @sources, $rule->{product} ? '%rdx' : $rule->{reads} ? @targets : ();
     my $clears = $instruction->{mnemonic} =~ /xor/ && $sources[0] eq $sources[1];
     my $secret = !$clears && any { _is_secret( $instruction, $_, $state ) } @sources;
     $secret ||= $rule->{carry} && $state->{flags};
 
     _mark( $state, $secret || $rule->{flags} eq 'mixed' && $state->{flags}, 'flags' )
-      if $rule->{flags};
+        if $rule->{flags};
     _write( $instruction, $_, $secret, $state ) for $rule->{compares} ? () : @targets;
     return;
 }

@@ -1,0 +1,20 @@
+#!/bin/sh
+# Mutants of the generated code. ctest runs the directed inputs and the generator's own tests.
+#
+# The quick form takes every mutant of the emitted code of POLY1305 and 4-HASH1271, and every
+# eighth reduction step for the tracker. `long` takes all mutants of all kernels.
+# shellcheck source=.ci/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+need_test_packages
+configure carries
+if ! grep -qw avx2 /proc/cpuinfo; then
+    echo 'skipped: the mutants need a CPU with AVX2'
+    exit 0
+fi
+cmake --build build/ci/carries --target carries_judge
+if [ "${1:-}" = long ]; then
+    perl test/carries/mutate.pl build/ci/carries --all
+else
+    perl test/carries/mutate.pl build/ci/carries --steps 8
+fi

@@ -1,0 +1,24 @@
+add_library(carries_model STATIC EXCLUDE_FROM_ALL field.c kernel.c number.c trial.c vmac.c)
+target_link_libraries(carries_model PUBLIC polymac_internal test_support)
+add_dependencies(carries_model polymac_generated)
+
+polymac_add_cmocka_test(carries_directed SOURCES directed.c LIBRARIES carries_model)
+polymac_add_cmocka_test(carries_messages SOURCES messages.c LIBRARIES carries_model)
+
+set(joints hash/horner.c hash/powers.c hash/tree.c hash/two_level.c cipher/aead_message.c)
+list(TRANSFORM joints PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
+polymac_add_cmocka_test(carries_assertions SOURCES assertions.c ${joints}
+                        LIBRARIES polymac_internal)
+if(TARGET test_carries_assertions)
+    target_compile_options(test_carries_assertions PRIVATE -UNDEBUG)
+    add_dependencies(test_carries_assertions polymac_generated)
+endif()
+
+polymac_add_prove_test(carries_tracker tracker.t)
+polymac_add_prove_test(carries_new_prime new_prime.t ENVIRONMENT CC=${CMAKE_C_COMPILER})
+
+# For mutate.pl.
+if(POLYMAC_X86_64)
+    add_executable(carries_judge EXCLUDE_FROM_ALL judge.c)
+    target_link_libraries(carries_judge PRIVATE carries_model ${CMAKE_DL_LIBS})
+endif()

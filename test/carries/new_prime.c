@@ -1,0 +1,45 @@
+/* For new_prime.t. Usage: new_prime BACKEND KEY_AND_PAD MESSAGE, in hex. Prints polyHash's tag. */
+#include "hash/horner.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+extern const pm_prime NEW_PRIME;
+
+static size_t decode(const char *hex, uint8_t *bytes)
+{
+    size_t size = strlen(hex) / 2;
+    for (size_t i = 0; i < size; i++) {
+        const char pair[] = {hex[2 * i], hex[2 * i + 1], 0};
+        bytes[i] = (uint8_t)strtoul(pair, NULL, 16);
+    }
+    return size;
+}
+
+int main(int argc, char **argv)
+{
+    static pm_horner_state state;
+    static uint8_t message[1 << 15];
+    uint8_t key[64];
+    uint8_t tag[32];
+    if (argc != 4 || strlen(argv[2]) > 2 * sizeof key || strlen(argv[3]) > sizeof message) {
+        return EXIT_FAILURE;
+    }
+    polymac_backend backend = polymac_backend_find(argv[1]);
+    const pm_hash_shape shape = {.prime = &NEW_PRIME};
+    pm_horner.init(&state.base, &shape, pm_features_select(backend));
+    if (state.powers.kernels != NEW_PRIME.backends[backend]) {
+        puts("skipped");
+        return EXIT_SUCCESS;
+    }
+    size_t tag_size = decode(argv[2], key) / 2;
+    size_t size = decode(argv[3], message);
+    pm_horner.set_key(&state.base, key);
+    size_t left = pm_horner.absorb(&state.base, message, size);
+    pm_horner.finish(&state.base, message + size - left, left, size, key + tag_size, tag);
+    for (size_t i = 0; i < tag_size; i++) {
+        printf("%02x", tag[i]);
+    }
+    puts("");
+    return EXIT_SUCCESS;
+}
