@@ -53,6 +53,9 @@ static void try_input(const trial *t, uint64_t serial, const char *verdict)
 static void judge(const trial *t, uint64_t search)
 {
     uint64_t serial;
+    if (t->kernel == NULL) {
+        return; /* before the first line */
+    }
     for (size_t i = 0; alive_count != 0 && trial_serial(t, i, &serial); i++) {
         try_input(t, serial, "caught");
     }

@@ -10,6 +10,7 @@ void test_wycheproof_and_boringssl(void **state);
 
 /* lengths.c */
 void test_every_short_length(void **state);
+void test_every_short_length_with_a_fixed_key(void **state);
 void test_long_lengths(void **state);
 void test_maximal_key_and_message(void **state);
 void test_extreme_keys_and_messages(void **state);

@@ -31,6 +31,7 @@ static int run(polymac_backend backend)
         subject_test(test_outside_vectors),
         subject_test(test_wycheproof_and_boringssl),
         subject_test(test_every_short_length),
+        subject_test(test_every_short_length_with_a_fixed_key),
         subject_test(test_long_lengths),
         subject_test(test_maximal_key_and_message),
         subject_test(test_extreme_keys_and_messages),

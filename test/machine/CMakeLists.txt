@@ -1,4 +1,4 @@
-# .ci/steps/75-machines.sh runs this under emulators.
+# .ci/steps/74-machines.sh runs this under emulators.
 add_executable(test_machine_answers EXCLUDE_FROM_ALL answers.c)
 target_link_libraries(test_machine_answers PRIVATE test_cipher_support test_vectors)
 
