@@ -189,6 +189,11 @@ static polymac_status what_is_missing(const pm_mac *mac)
     return has_one_time_key(mac) ? POLYMAC_ERR_KEY_USED : POLYMAC_ERR_IV_USED;
 }
 
+static bool is_too_long(const pm_mac *mac, size_t more)
+{
+    return more > MAX_MESSAGE_SIZE - mac->length;
+}
+
 /* Starts a message unless one is under way. That may hash a prefix of the data: `taken` bytes. */
 static inline polymac_status enter_message(pm_mac *mac, const uint8_t *data, size_t size,
                                            size_t *taken)
@@ -203,7 +208,7 @@ static inline polymac_status enter_message(pm_mac *mac, const uint8_t *data, siz
     mac->phase = PM_PHASE_RUNNING;
     mac->length = 0;
     if (PM_UNLIKELY(mac->keying->begin != NULL)) { /* a block of cipher dwarfs a jump */
-        *taken = mac->keying->begin(mac, data, size <= MAX_MESSAGE_SIZE ? size : 0);
+        *taken = mac->keying->begin(mac, data, is_too_long(mac, size) ? 0 : size);
     }
     return POLYMAC_OK;
 }
@@ -220,7 +225,7 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
         return status;
     }
     if (PM_UNLIKELY(mac->phase == PM_PHASE_TOO_LONG) ||
-        (PM_UNLIKELY(size > MAX_MESSAGE_SIZE - mac->length) && !mac->keying->drop_in)) {
+        (PM_UNLIKELY(is_too_long(mac, size)) && !mac->keying->drop_in)) {
         mac->phase = PM_PHASE_TOO_LONG;
         return POLYMAC_ERR_TOO_LONG;
     }
