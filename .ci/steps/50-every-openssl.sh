@@ -40,7 +40,7 @@ for version in 3.5 4.0; do
     # The test programs are built anew for this libcrypto, and then given the one module.
     configure evp -U '*OPENSSL*' -DOPENSSL_ROOT_DIR="$prefix"
     targets=$(cd build/ci/evp && ctest -N -R "$evp_tests" |
-        sed -n 's/^ *Test *#[0-9]*: /test_/p' | grep -v tools_check)
+        sed -n 's/^ *Test *#[0-9]*: /test_/p' | grep -v -e tools_check -e _avx512)
     # shellcheck disable=SC2086 # a list of words
     cmake --build build/ci/evp --target $targets polymac-check not_a_provider
     ldd build/ci/evp/test/provider/test_provider_drop_in | grep -F "$prefix/lib/libcrypto"

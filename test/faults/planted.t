@@ -19,9 +19,9 @@ my @cases = (
     [ 'crash_at_exit',        'process',    'exit_with*',     qr/child_survives/ ],
     [ 'lost_on_fork',         'process',    'fork_in*',       qr/required: memcmp/ ],
     [ 'leak',                 'threads',    'short_lived*',   qr/not within the range/ ],
-    [ 'spare_given_twice',    'threads',    'a_thread*', qr/required: EVP_MAC_update|double.free/ ],
-    [ 'shared_counter',       'sharing',    q{*},        qr/ [1-9] in common/ ],
-    [ 'lock',                 'sharing',    q{*},        qr/ [1-9] in common/ ],
+    [ 'spare_given_twice',    'threads',    'a_thread*',      qr/required: EVP_MAC_update/ ],
+    [ 'shared_counter',       'sharing',    q{*},             qr/ [1-9] in common/ ],
+    [ 'lock',                 'sharing',    q{*},             qr/ [1-9] in common/ ],
     [ 'narrow_size',    'edges', 'a_long_message*', qr/Segmentation|Sanitizer|expected a fail/ ],
     [ 'ignored_iv_bit', 'edges', 'every_bit*',      qr/ the same/ ],
 );

@@ -27,7 +27,8 @@ void __wrap_pmp_free(const pmp_core *core, void *memory)
     if (is_planted("crash_at_exit") && memory != NULL) {
         live_blocks--;
     }
-    if (!is_planted("leak")) {
+    /* A block that has two owners is not freed, so that only the test can tell. */
+    if (!is_planted("leak") && !is_planted("spare_given_twice")) {
         __real_pmp_free(core, memory);
     }
 }

@@ -17,6 +17,7 @@ use experimental qw(signatures);
 use Carp qw(confess);
 
 use Gen::Field::Words;
+use Gen::Loop::Scalar;
 use Gen::Prime;
 
 # field: makes the vector field of a routine. vector: the routines' kind. steps: to a carry.
@@ -89,7 +90,7 @@ sub _hold_multiples ( $self, $f ) {
 
 # The last step is only added, and the product that waits for the lanes comes last.
 sub _strides ( $self, $f, $lanes, $steps, $multiples ) {
-    my $r = $f->routine;
+    my $r     = $f->routine;
     my $power = sub ($count) {
         my $limbs = $self->_step_power( $f, $count );
         return $multiples->{$count} ? $f->with_multiples( $limbs, $multiples->{$count} ) : $limbs;
@@ -193,16 +194,8 @@ sub _absorb ( $self, $r ) {
 # Returns the members of pm_horner_kernels.
 sub emit ( $self, $file, $prefix ) {
     my %routines = (
-        seed   => [ \&_seed, 'uint8_t *table', 'const pm_element *powers' ],
-        absorb => [
-            \&_absorb,
-            'pm_element *h',
-            'const pm_element *powers',
-            'const uint8_t *data',
-            'size_t size',
-            'uint8_t *table',
-            'size_t stride'
-        ],
+        seed   => [ \&_seed,   'uint8_t *table', 'const pm_element *powers' ],
+        absorb => [ \&_absorb, Gen::Loop::Scalar::horner_arguments() ],
     );
     my %members = $file->methods( $self, $prefix, \%routines, vector => $self->{vector} );
     return { %members, powers => 4, max_groups => 1, group_size => $self->{table_size} };

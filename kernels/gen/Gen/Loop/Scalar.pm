@@ -13,6 +13,11 @@ use Gen::Prime;
 my @LOOP   = ( 'pm_element *h', 'const pm_element *powers', 'const uint8_t *data', 'size_t size' );
 my @BINARY = ( 'pm_element *out', 'const pm_element *a',    'const pm_element *b' );
 
+# Those of a vector loop's `absorb`: a scalar loop's, and its table.
+sub horner_arguments () {
+    return @LOOP, 'uint8_t *table', 'size_t stride';
+}
+
 sub _block_at ( $f, $i, $marked = 0 ) {
     return $f->block( $f->routine->at( 'data', $i * $f->prime->{block} ), $marked );
 }

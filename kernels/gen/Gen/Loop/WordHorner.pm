@@ -32,6 +32,7 @@ use POSIX qw(ceil);
 use Gen::Field::Vector;
 use Gen::Field::Words;
 use Gen::Lanes::Avx2;
+use Gen::Loop::Scalar;
 use Gen::Prime;
 
 # PM_HORNER_TABLE_SIZE
@@ -294,14 +295,7 @@ sub _absorb ( $self, $r ) {
 # Emits the routines with the longest stride that the table and the bounds allow. Returns the
 # members of pm_horner_kernels.
 sub emit ( $self, $file, $prefix ) {
-    my @absorb = (
-        'pm_element *h',
-        'const pm_element *powers',
-        'const uint8_t *data',
-        'size_t size',
-        'uint8_t *table',
-        'size_t stride'
-    );
+    my @absorb = Gen::Loop::Scalar::horner_arguments();
     my $absorb;
     $self->{groups} = int( ( $TABLE_SIZE - $self->{header} ) / $self->{group} );
     $self->{groups} = 16 if $self->{groups} > 16;
