@@ -5,4 +5,4 @@
 
 need_test_packages clang-19
 build clang -DCMAKE_C_COMPILER=clang-19
-run_tests clang -R '^provider_'
+run_tests clang -R '^(provider_|assembly_)'

@@ -17,6 +17,6 @@ add_custom_command(OUTPUT wrappers.S wrappers.options
                    DEPENDS write_wrappers.pl polymac_core VERBATIM)
 add_executable(test_canaries canaries.c canary_call.S ${CMAKE_CURRENT_BINARY_DIR}/wrappers.S)
 target_link_libraries(test_canaries PRIVATE test_jobs polymac_internal)
-target_link_options(test_canaries PRIVATE LINKER:@${CMAKE_CURRENT_BINARY_DIR}/wrappers.options)
+target_link_options(test_canaries PRIVATE @${CMAKE_CURRENT_BINARY_DIR}/wrappers.options)
 add_test(NAME assembly_canaries COMMAND test_canaries)
 polymac_set_test_environment(assembly_canaries POLYMAC_BACKEND=auto)

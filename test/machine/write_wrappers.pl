@@ -3,7 +3,7 @@
 # Finds the library's assembly routines in its object code, and sends every call to one through
 # canary_call: write_wrappers.pl NM ARCHIVE FOLDER
 #
-# It writes wrappers.S, with a `routine` of canaries.c for each, and the linker's wrappers.options.
+# It writes wrappers.S, with a `routine` of canaries.c for each, and wrappers.options for the link.
 
 use v5.26;
 use warnings;
@@ -34,4 +34,4 @@ write_file( "$folder/wrappers.S", <<~"END" );
     $wrappers.quad 0, 0, 0, 0
     .section .note.GNU-stack, "", \@progbits
     END
-write_file( "$folder/wrappers.options", join q{}, map { "--wrap=$_\n" } @names );
+write_file( "$folder/wrappers.options", join q{}, map { "-Wl,--wrap=$_\n" } @names );
