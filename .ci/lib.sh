@@ -22,6 +22,16 @@ configure() {
     cmake -S . -B "$folder" -G Ninja -DPOLYMAC_WERROR=ON --log-level=WARNING "$@"
 }
 
+# configure_sanitized NAME COMPILER SANITIZERS [CMAKE_OPTION...] leaves assertions on.
+configure_sanitized() (
+    name=$1
+    compiler=$2
+    sanitizers=$3
+    shift 3
+    configure "$name" -DCMAKE_C_COMPILER="$compiler" -DPOLYMAC_SANITIZE="$sanitizers" \
+        -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG='-O1 -fno-omit-frame-pointer' "$@"
+)
+
 # build NAME [CMAKE_OPTION...]
 build() {
     configure "$@"
@@ -33,4 +43,14 @@ run_tests() (
     cd "build/ci/$1"
     shift
     ctest --output-on-failure --no-tests=error --parallel "$(processor_count)" "$@"
+)
+
+# must_fail PATTERN COMMAND... is for planted faults: the command fails, and prints the pattern.
+must_fail() (
+    pattern=$1
+    shift
+    if output=$("$@" 2>&1) || ! printf '%s\n' "$output" | grep -q "$pattern"; then
+        echo "A planted fault was missed: $*" >&2
+        return 1
+    fi
 )

@@ -4,6 +4,6 @@
 . "$(dirname "$0")/../lib.sh"
 
 need_test_packages
-build sanitizers -DCMAKE_C_COMPILER=gcc -DPOLYMAC_SANITIZE=address,undefined \
-    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG='-O1 -fno-omit-frame-pointer'
+configure_sanitized sanitizers gcc address,undefined
+cmake --build build/ci/sanitizers
 run_tests sanitizers

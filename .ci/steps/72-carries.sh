@@ -7,14 +7,14 @@
 . "$(dirname "$0")/../lib.sh"
 
 need_test_packages
-configure carries
+configure gcc -DCMAKE_C_COMPILER=gcc
 if ! grep -qw avx2 /proc/cpuinfo; then
     echo 'skipped: the mutants need a CPU with AVX2'
     exit 0
 fi
-cmake --build build/ci/carries --target carries_judge
+cmake --build build/ci/gcc --target carries_judge
 if [ "${1:-}" = long ]; then
-    perl test/carries/mutate.pl build/ci/carries --all
+    perl test/carries/mutate.pl build/ci/gcc --all
 else
-    perl test/carries/mutate.pl build/ci/carries --steps 8
+    perl test/carries/mutate.pl build/ci/gcc --steps 8
 fi

@@ -24,16 +24,6 @@ quietly() {
     }
 }
 
-# must_fail PATTERN COMMAND... is for planted faults.
-must_fail() {
-    pattern=$1
-    shift
-    if "$@" >"$scratch/log" 2>&1 || ! grep -q "$pattern" "$scratch/log"; then
-        echo "A planted fault was missed: $*" >&2
-        return 1
-    fi
-}
-
 # ---- Older x86-64 CPUs ----
 
 programs='kernels/test_cpu kernels/test_library cipher/test_cipher_aead cipher/test_cipher_evp
