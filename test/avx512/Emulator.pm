@@ -10,7 +10,7 @@ use Carp       qw(croak);
 use File::Temp ();
 use List::Util qw(first);
 
-use Polymac::Test qw(find_program read_file write_file temp_file run);
+use Polymac::Test qw(find_program read_file write_file temp_file run tool_output);
 
 my $CYLINDER = 16 * 63 * 512;
 my $ENDBR64  = "\xf3\x0f\x1e\xfa";
@@ -28,17 +28,11 @@ sub missing_package () {
     return;
 }
 
-sub _output_of (@command) {
-    my $result = run( \@command );
-    croak "@command failed: $result->{err}" if $result->{status};
-    return $result->{out};
-}
-
 sub new ( $class, $program ) {
     my $flat = temp_file();
-    _output_of( $ENV{POLYMAC_OBJCOPY}, qw(-O binary), $program, $flat );
+    tool_output( $ENV{POLYMAC_OBJCOPY}, qw(-O binary), $program, $flat );
     my %symbols;
-    for ( split /\n/, _output_of( $ENV{POLYMAC_NM}, qw(-P -t d), $program ) ) {
+    for ( split /\n/, tool_output( $ENV{POLYMAC_NM}, qw(-P -t d), $program ) ) {
         my ( $name, $type, $address, $size ) = split;
         $symbols{$name} = { address => $address, size => $size || 0, is_code => lc $type eq 't' };
     }

@@ -226,14 +226,9 @@ static void add_mac_answer(const vector *known, void *origin)
 static bool add_cipher_answer(void *origin, bool sealing, const aead_input *in, uint8_t *out,
                               uint8_t *tag)
 {
-    if (!sealing) {
-        return polymac_open(in->key, POLYMAC_AEAD_KEY_SIZE, in->iv, in->iv_size, in->aad,
-                            in->aad_size, in->text, in->size, out, tag,
-                            POLYMAC_AEAD_TAG_SIZE) == POLYMAC_OK;
-    }
-    if (polymac_seal(in->key, POLYMAC_AEAD_KEY_SIZE, in->iv, in->iv_size, in->aad, in->aad_size,
-                     in->text, in->size, out, tag, POLYMAC_AEAD_TAG_SIZE) != POLYMAC_OK) {
-        return false;
+    bool succeeded = run_one_call(NULL, sealing, in, out, tag);
+    if (!sealing || !succeeded) {
+        return succeeded;
     }
     trial test = {.algorithm = TRIAL_CIPHER};
     test.key = plan_keep(in->key, POLYMAC_AEAD_KEY_SIZE);

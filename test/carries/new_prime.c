@@ -1,20 +1,11 @@
 /* For new_prime.t. Usage: new_prime BACKEND KEY_AND_PAD MESSAGE, in hex. Prints polyHash's tag. */
 #include "hash/horner.h"
+#include "support/hex.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 extern const pm_prime NEW_PRIME;
-
-static size_t decode(const char *hex, uint8_t *bytes)
-{
-    size_t size = strlen(hex) / 2;
-    for (size_t i = 0; i < size; i++) {
-        const char pair[] = {hex[2 * i], hex[2 * i + 1], 0};
-        bytes[i] = (uint8_t)strtoul(pair, NULL, 16);
-    }
-    return size;
-}
 
 int main(int argc, char **argv)
 {
@@ -32,8 +23,8 @@ int main(int argc, char **argv)
         puts("skipped");
         return EXIT_SUCCESS;
     }
-    size_t tag_size = decode(argv[2], key) / 2;
-    size_t size = decode(argv[3], message);
+    size_t tag_size = test_from_hex(key, sizeof key, argv[2]) / 2;
+    size_t size = test_from_hex(message, sizeof message, argv[3]);
     pm_horner.set_key(&state.base, key);
     size_t left = pm_horner.absorb(&state.base, message, size);
     pm_horner.finish(&state.base, message + size - left, left, size, key + tag_size, tag);

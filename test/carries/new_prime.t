@@ -31,9 +31,10 @@ sub generate_with_row () {
 }
 
 sub compile () {
-    return system $ENV{CC} // 'cc', "-I$kernels", "-I$kernels/include",
+    return system $ENV{CC} // 'cc', "-I$kernels", "-I$kernels/include", "-I$FindBin::Bin/..",
         qw(-DNEW_PRIME=pm_primenew -Dpm_prime1305_clamped=pm_primenew),
         $is_x86 ? '-DPM_X86_64' : (), '-o', "$folder/hash", "$FindBin::Bin/new_prime.c",
+        "$FindBin::Bin/../support/hex.c",
         map { glob } "$folder/primenew*",
         map { "$kernels/$_.c" } qw(hash/horner hash/powers util/secret cpu/*);
 }

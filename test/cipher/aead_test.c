@@ -32,18 +32,6 @@ static bool run_streaming(void *context, bool sealing, const aead_input *input, 
     return polymac_aead_verify(aead, tag, TAG) == POLYMAC_OK;
 }
 
-static bool run_one_call(void *context, bool sealing, const aead_input *input, uint8_t *out,
-                         uint8_t *tag)
-{
-    (void)context;
-    if (sealing) {
-        return polymac_seal(input->key, KEY, input->iv, input->iv_size, input->aad, input->aad_size,
-                            input->text, input->size, out, tag, TAG) == POLYMAC_OK;
-    }
-    return polymac_open(input->key, KEY, input->iv, input->iv_size, input->aad, input->aad_size,
-                        input->text, input->size, out, tag, TAG) == POLYMAC_OK;
-}
-
 /* One state serves every message of a test. It moves between the two slots by being copied. */
 static polymac_aead slots[2];
 static polymac_aead *aead;

@@ -6,10 +6,22 @@
 #include <string.h>
 
 enum {
+    KEY = POLYMAC_AEAD_KEY_SIZE,
     TAG = POLYMAC_AEAD_TAG_SIZE,
     MAX_TEXT = 70000,
     MAX_FIELD = 2048
 };
+
+bool run_one_call(void *context, bool sealing, const aead_input *input, uint8_t *out, uint8_t *tag)
+{
+    (void)context;
+    if (sealing) {
+        return polymac_seal(input->key, KEY, input->iv, input->iv_size, input->aad, input->aad_size,
+                            input->text, input->size, out, tag, TAG) == POLYMAC_OK;
+    }
+    return polymac_open(input->key, KEY, input->iv, input->iv_size, input->aad, input->aad_size,
+                        input->text, input->size, out, tag, TAG) == POLYMAC_OK;
+}
 
 /* Where the source gives no ciphertext, the tag vouches for it. */
 static bool seals_and_opens(aead_function *run, void *context, const aead_input *input,

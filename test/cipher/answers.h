@@ -20,6 +20,9 @@ typedef struct aead_input {
 typedef bool aead_function(void *context, bool sealing, const aead_input *input, uint8_t *out,
                            uint8_t *tag);
 
+/* polymac_seal() or polymac_open(). It has no use for the context. */
+aead_function run_one_call;
+
 void check_rfc8439(aead_function *run, void *context);
 void check_frozen_answers(aead_function *run, void *context);
 /* False if the file, which is not part of the project, is absent. */

@@ -7,7 +7,7 @@ if(NOT TARGET polymac OR NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
     return()
 endif()
 
-add_library(test_faults_support STATIC EXCLUDE_FROM_ALL ledger.c session.c ../cipher/evp.c
+add_library(test_faults_support STATIC EXCLUDE_FROM_ALL session.c ../cipher/evp.c
             ../provider/calls.c ../provider/subject.c)
 target_include_directories(test_faults_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(test_faults_support PUBLIC test_module_support Threads::Threads

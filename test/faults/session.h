@@ -2,8 +2,8 @@
 #ifndef TEST_FAULTS_SESSION_H
 #define TEST_FAULTS_SESSION_H
 
-#include "faults/ledger.h"
 #include "provider/subject.h"
+#include "support/ledger.h"
 
 typedef struct session {
     subject s;

@@ -1,5 +1,6 @@
 /* Stands in for libFuzzer: runs a target on a file that has one input a line, in hexadecimal. */
 #include "fuzz/input.h"
+#include "support/hex.h"
 #include "support/require.h"
 
 #include <string.h>
@@ -20,10 +21,8 @@ int main(int argc, char **argv)
     while (fgets(line, sizeof line, file) != NULL) {
         size_t size = strspn(line, "0123456789abcdef") / 2;
         TEST_REQUIRE(line[2 * size] == '\n' || line[0] == '#');
-        for (size_t i = 0; i < size; i++) {
-            input[i] = (uint8_t)strtoul((char[]){line[2 * i], line[2 * i + 1], '\0'}, NULL, 16);
-        }
-        LLVMFuzzerTestOneInput(input, size);
+        line[2 * size] = '\0';
+        LLVMFuzzerTestOneInput(input, test_from_hex(input, sizeof input, line));
         count += size != 0;
     }
     TEST_REQUIRE(fclose(file) == 0 && count != 0);

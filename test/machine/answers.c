@@ -44,12 +44,7 @@ static void check_mac(const vector *test, void *count)
 static bool run_cipher(void *count, bool sealing, const aead_input *in, uint8_t *out, uint8_t *tag)
 {
     *(size_t *)count += sealing;
-    return (sealing
-                ? polymac_seal(in->key, POLYMAC_AEAD_KEY_SIZE, in->iv, in->iv_size, in->aad,
-                               in->aad_size, in->text, in->size, out, tag, POLYMAC_AEAD_TAG_SIZE)
-                : polymac_open(in->key, POLYMAC_AEAD_KEY_SIZE, in->iv, in->iv_size, in->aad,
-                               in->aad_size, in->text, in->size, out, tag,
-                               POLYMAC_AEAD_TAG_SIZE)) == POLYMAC_OK;
+    return run_one_call(NULL, sealing, in, out, tag);
 }
 
 int main(int count, char **arguments)

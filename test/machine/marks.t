@@ -10,8 +10,8 @@ use FindBin;
 use lib "$FindBin::Bin/lib";
 use Test::More;
 
-use Machine::Code qw(has_binutils assemble tool_output);
-use Polymac::Test qw(build_dir module_path run temp_file);
+use Machine::Code qw(has_binutils assemble);
+use Polymac::Test qw(build_dir module_path run temp_file tool_output);
 
 plan skip_all => 'binutils is not installed'       if !has_binutils();
 plan skip_all => 'the linker has no -z cet-report' if tool_output(qw(ld --help)) !~ /cet-report/;

@@ -1,8 +1,8 @@
 /* Our POLY1305 beside the default provider's, and through the interfaces built on EVP_MAC. */
 #include "provider/subject.h"
+#include "support/ledger.h"
 
 #include <openssl/err.h>
-#include <stdlib.h>
 
 enum {
     KEY_SIZE = 32,
@@ -10,7 +10,6 @@ enum {
 };
 
 static subject poly1305;
-static size_t allocations_by_module;
 
 /* ---- Each row holds for both providers ---- */
 
@@ -244,11 +243,7 @@ static tag in_one_call(const char *query, size_t size)
 /* Takes this thread's spare context, so that the module's next one shows as an allocation. */
 static EVP_MAC_CTX *hold_spare(void)
 {
-    EVP_MAC *mac = EVP_MAC_fetch(library, "POLY1305", "provider=polymac");
-    EVP_MAC_CTX *context = EVP_MAC_CTX_new(mac);
-    EVP_MAC_free(mac);
-    assert_non_null(context);
-    return context;
+    return test_mac_new(library, "POLY1305", "polymac");
 }
 
 static void q_mac_matches(void **state)
@@ -256,11 +251,11 @@ static void q_mac_matches(void **state)
     (void)state;
     for (size_t size = 0; size <= MESSAGE_SIZE; size++) {
         EVP_MAC_CTX *spare = hold_spare();
-        allocations_by_module = 0;
+        size_t allocated = ledger_total();
         tag expected = in_one_call("provider=default", size);
-        assert_int_equal(allocations_by_module, 0);
+        assert_int_equal(ledger_total() - allocated, 0);
         tag actual = in_one_call("provider=polymac", size);
-        assert_int_equal(allocations_by_module, 1);
+        assert_int_equal(ledger_total() - allocated, 1);
         assert_memory_equal(&actual, &expected, sizeof actual);
         EVP_MAC_CTX_free(spare);
     }
@@ -273,9 +268,9 @@ static void digest_sign_matches(void **state)
     EVP_PKEY *key = EVP_PKEY_new_raw_private_key_ex(library, "POLY1305", NULL, keys[0], KEY_SIZE);
     EVP_MD_CTX *context = EVP_MD_CTX_new();
     EVP_MAC_CTX *spare = hold_spare();
-    allocations_by_module = 0;
+    size_t allocated = ledger_total();
     assert_int_equal(EVP_DigestSignInit_ex(context, NULL, NULL, library, NULL, key, NULL), 1);
-    assert_true(allocations_by_module > 0);
+    assert_true(ledger_total() - allocated > 0);
     EVP_MAC_CTX_free(spare);
     /* Each final works on a duplicate, so the message can go on. */
     for (size_t done = 0; done < MESSAGE_SIZE; done += 500) {
@@ -291,32 +286,9 @@ static void digest_sign_matches(void **state)
     EVP_PKEY_free(key);
 }
 
-static void *counting_malloc(size_t size, const char *file, int line)
-{
-    (void)line;
-    allocations_by_module += file != NULL && strstr(file, "provider/core.c") != NULL;
-    return malloc(size);
-}
-
-static void *plain_realloc(void *memory, size_t size, const char *file, int line)
-{
-    (void)file;
-    (void)line;
-    return realloc(memory, size);
-}
-
-static void plain_free(void *memory, const char *file, int line)
-{
-    (void)file;
-    (void)line;
-    free(memory);
-}
-
 int main(void)
 {
-    if (!CRYPTO_set_mem_functions(counting_malloc, plain_realloc, plain_free)) {
-        return EXIT_FAILURE;
-    }
+    ledger_install();
     poly1305 = subject_of(polymac_algorithm_find("POLY1305"), POLYMAC_KEYING_DEFAULT);
     const struct CMUnitTest tests[] = {
         BOTH(init_without_key_before_any_update),

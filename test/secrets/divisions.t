@@ -9,8 +9,8 @@ use FindBin;
 use lib "$FindBin::Bin/../machine/lib";
 use Test::More;
 
-use Machine::Code qw(has_binutils assemble tool_output);
-use Polymac::Test qw(module_path);
+use Machine::Code qw(has_binutils assemble);
+use Polymac::Test qw(module_path tool_output);
 
 plan skip_all => 'binutils is not installed' if !has_binutils();
 

@@ -15,7 +15,7 @@ use File::Temp ();
 use POSIX      ();
 
 our @EXPORT_OK = qw(build_dir source_dir module_path openssl_program find_program preload_env
-    read_file write_file temp_file config_file run openssl openssl_mac);
+    read_file write_file temp_file config_file run tool_output openssl openssl_mac);
 
 my $scratch = File::Temp->newdir( 'polymac-XXXXXX', TMPDIR => 1 );
 
@@ -94,6 +94,13 @@ sub run ( $command, %how ) {
     waitpid $pid, 0;
     my $status = $? & 127 ? 128 + ( $? & 127 ) : $? >> 8;
     return { status => $status, out => read_file($out), err => read_file($err) };
+}
+
+# What a program prints. Dies if it fails.
+sub tool_output (@command) {
+    my $result = run( \@command, env => { LC_ALL => 'C' } );
+    croak "@command failed: $result->{err}" if $result->{status} != 0;
+    return $result->{out};
 }
 
 # run() for `openssl`, which reads no configuration unless `config` names a file.

@@ -10,18 +10,12 @@ use experimental qw(signatures);
 use Carp     qw(croak);
 use Exporter qw(import);
 
-use Polymac::Test qw(find_program run temp_file);
+use Polymac::Test qw(find_program temp_file tool_output);
 
-our @EXPORT_OK = qw(tool_output has_binutils assembly_objects assemble routines register walk);
+our @EXPORT_OK = qw(has_binutils assembly_objects assemble routines register walk);
 
 sub has_binutils () {
     return !grep { !find_program($_) } qw(ar as objdump readelf);
-}
-
-sub tool_output (@command) {
-    my $result = run( \@command, env => { LC_ALL => 'C' } );
-    croak "@command failed: $result->{err}" if $result->{status} != 0;
-    return $result->{out};
 }
 
 # The library's members that came from assembly, as files.

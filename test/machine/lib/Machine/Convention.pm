@@ -9,7 +9,8 @@ use experimental qw(signatures);
 
 use Exporter qw(import);
 
-use Machine::Code qw(register tool_output walk);
+use Machine::Code qw(register walk);
+use Polymac::Test qw(tool_output);
 
 our @EXPORT_OK = qw(unwind_tables breach_in);
 

@@ -1,4 +1,4 @@
-#include "faults/ledger.h"
+#include "support/ledger.h"
 
 #include "support/require.h"
 

@@ -1,6 +1,6 @@
 /* OpenSSL's allocator, replaced by one that counts the module's blocks and can be made to fail. */
-#ifndef TEST_FAULTS_LEDGER_H
-#define TEST_FAULTS_LEDGER_H
+#ifndef TEST_SUPPORT_LEDGER_H
+#define TEST_SUPPORT_LEDGER_H
 
 #include <stdbool.h>
 #include <stddef.h>
