@@ -28,6 +28,4 @@ if(NOT APPLE AND NOT WIN32)
     endif()
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tools/CMakeLists.txt)
-    add_subdirectory(tools)
-endif()
+add_subdirectory(tools)

@@ -7,8 +7,8 @@ enum {
     KEY_SIZE = 32,
     NONCE_SIZE = 12,
     BLOCK_WORDS = PM_CHACHA20_BLOCK_SIZE / 4,
-    /* Below these sizes too little overlaps the block. Above, the vector unit is better off
-     * hashing. */
+    /* Below this range too little overlaps the block. It ends at the two-level kernels'
+     * repaid_from, where the vector unit is better off hashing. */
     BESIDE_FROM = 200,
     BESIDE_BELOW = 2600
 };
