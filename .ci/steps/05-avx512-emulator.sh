@@ -6,5 +6,5 @@
 [ "$(uname -m)" = x86_64 ] || exit 0
 need_packages bochs bochs-term bochsbios vgabios perl
 # The test would only skip.
-perl -I test/support -I test/avx512 -MEmulator \
+perl -I test/support -I test/machine/bochs -MEmulator \
     -e 'die "Bochs cannot run without $_\n" for Emulator::missing_package()'

@@ -43,7 +43,7 @@ for version in 3.5 4.0; do
         sed -n 's/^ *Test *#[0-9]*: /test_/p' | grep -v -e tools_check -e _avx512)
     # shellcheck disable=SC2086 # a list of words
     cmake --build build/ci/evp --target $targets polymac-check not_a_provider
-    ldd build/ci/evp/test/provider/test_provider_drop_in | grep -F "$prefix/lib/libcrypto"
+    ldd build/ci/evp/test/calls/provider/test_provider_drop_in | grep -F "$prefix/lib/libcrypto"
     cp "$module" build/ci/evp/polymac.so
     run_tests evp -R "$evp_tests"
 done

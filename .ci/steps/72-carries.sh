@@ -14,7 +14,7 @@ if ! grep -qw avx2 /proc/cpuinfo; then
 fi
 cmake --build build/ci/gcc --target carries_judge
 if [ "${1:-}" = long ]; then
-    perl test/carries/mutate.pl build/ci/gcc --all
+    perl test/arithmetic/carries/mutate.pl build/ci/gcc --all
 else
-    perl test/carries/mutate.pl build/ci/gcc --steps 8
+    perl test/arithmetic/carries/mutate.pl build/ci/gcc --steps 8
 fi

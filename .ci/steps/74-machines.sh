@@ -26,12 +26,12 @@ quietly() {
 
 # ---- Older x86-64 CPUs ----
 
-programs='kernels/test_cpu kernels/test_library cipher/test_cipher_aead cipher/test_cipher_evp
-    provider/test_provider_known_answers provider/test_provider_loading'
+programs='answers/macs/test_cpu answers/macs/test_library answers/ciphers/test_cipher_aead answers/ciphers/test_cipher_evp
+    calls/provider/test_provider_known_answers calls/provider/test_provider_loading'
 if [ "${1:-}" = long ]; then
-    programs="$programs kernels/test_kernels cipher/test_cipher_chacha20
-        cipher/test_cipher_differential provider/test_provider_drop_in
-        provider/test_provider_life_cycle provider/test_provider_sequences"
+    programs="$programs answers/macs/test_kernels answers/ciphers/test_cipher_chacha20
+        answers/ciphers/test_cipher_differential calls/provider/test_provider_drop_in
+        calls/provider/test_provider_life_cycle calls/provider/test_provider_sequences"
 fi
 configure clang -DCMAKE_C_COMPILER=clang-19
 for program in machine/test_machine_answers $programs; do

@@ -14,12 +14,12 @@ export OPENSSL_CONF=/dev/null POLYMAC_SOURCE_DIR="$PWD"
 configure_sanitized fuzz clang-19 address,undefined,fuzzer-no-link
 cmake --build build/ci/fuzz --target fuzz_backends fuzz_backends_planted fuzz_calls fuzz_drop_ins \
     planted_module
-POLYMAC_BUILD_DIR="$PWD/build/ci/fuzz" perl test/fuzz/fuzz.pl "$seconds"
+POLYMAC_BUILD_DIR="$PWD/build/ci/fuzz" perl test/calls/fuzz/fuzz.pl "$seconds"
 
 # MSan sees into neither assembly nor a stock libcrypto.
 configure_sanitized msan clang-19 memory -DPOLYMAC_ASSEMBLY=OFF -DPOLYMAC_PROVIDER=OFF
 cmake --build build/ci/msan --target fuzz_backends fuzz_backends_planted
-replay=build/ci/msan/test/fuzz/fuzz_backends
-"$replay" test/fuzz/corpus/backends.txt
+replay=build/ci/msan/test/calls/fuzz/fuzz_backends
+"$replay" test/calls/fuzz/corpus/backends.txt
 must_fail use-of-uninitialized-value \
-    env POLYMAC_PLANT=unset_byte "${replay}_planted" test/fuzz/corpus/backends.txt
+    env POLYMAC_PLANT=unset_byte "${replay}_planted" test/calls/fuzz/corpus/backends.txt

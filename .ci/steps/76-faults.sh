@@ -1,5 +1,5 @@
 #!/bin/sh
-# What ctest leaves out of test/faults: threads under TSan, and messages over 4 GiB. With the
+# What ctest leaves out of test/calls/faults: threads under TSan, and messages over 4 GiB. With the
 # argument `long`, the messages go through every algorithm on every backend.
 # shellcheck source=.ci/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -9,7 +9,7 @@ export OPENSSL_CONF=/dev/null
 
 configure_sanitized tsan clang-19 thread
 cmake --build build/ci/tsan --target test_faults_threads planted_module
-faults=$PWD/build/ci/tsan/test/faults
+faults=$PWD/build/ci/tsan/test/calls/faults
 # TSan does not see what assembly reads and writes.
 for backend in auto portable; do
     POLYMAC_TEST_BACKEND=$backend "$faults/test_faults_threads"
@@ -19,4 +19,4 @@ must_fail 'data race.*share_state' env POLYMAC_PLANT=shared_counter \
 
 configure gcc -DCMAKE_C_COMPILER=gcc
 cmake --build build/ci/gcc --target faults_large faults_peak planted_module
-POLYMAC_BUILD_DIR=$PWD/build/ci/gcc perl test/faults/large.t "$@"
+POLYMAC_BUILD_DIR=$PWD/build/ci/gcc perl test/calls/faults/large.t "$@"

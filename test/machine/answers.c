@@ -5,8 +5,8 @@
  *
  * The library must choose that backend by itself. The file replaces the MACs' answers.
  */
-#include "cipher/answers.h"
-#include "reference/vectors.h"
+#include "answers/ciphers/answers.h"
+#include "answers/reference/vectors.h"
 #include "support/require.h"
 
 #include <string.h>

@@ -1,0 +1,107 @@
+/* AES, bitsliced and with the AES instructions, against FIPS 197 and libcrypto. */
+#include "cipher/aes.h"
+
+#include "answers/clvmac/common.h"
+#include "cipher/aes_sliced.h"
+
+#include <openssl/evp.h>
+
+enum {
+    MAX_BLOCKS = 13
+};
+
+/* Appendix C: the key is 00 01 02 ..., and the block 00 11 22 .... */
+static void matches_fips_197(void **state)
+{
+    static const char *const expected[] = {
+        "\x69\xc4\xe0\xd8\x6a\x7b\x04\x30\xd8\xcd\xb7\x80\x70\xb4\xc5\x5a",
+        "\xdd\xa9\x7c\xa4\x86\x4c\xdf\xe0\x6e\xaf\x70\xa0\xec\x0d\x71\x91",
+        "\x8e\xa2\xb7\xca\x51\x67\x45\xbf\xea\xfc\x49\x90\x4b\x49\x60\x89"};
+    pm_features features = forced_features(state);
+    for (size_t size = 0; size < COUNT_OF(expected); size++) {
+        uint8_t bytes[32];
+        uint8_t block[PM_AES_BLOCK_SIZE];
+        for (size_t i = 0; i < sizeof bytes; i++) {
+            bytes[i] = (uint8_t)i;
+            block[i / 2] = (uint8_t)(i / 2 * 0x11);
+        }
+        pm_aes_key key;
+        pm_aes_set_key(features, &key, bytes, 16 + 8 * size);
+        pm_aes_encrypt(features, &key, block, 1);
+        assert_memory_equal(block, expected[size], sizeof block);
+
+        /* The first round key is the key itself, which only the AES instructions take as bytes. */
+        assert_int_equal(memcmp(key.round_keys[0].bytes, bytes, PM_AES_BLOCK_SIZE) == 0,
+                         features == PM_AESNI);
+    }
+}
+
+static void libcrypto_encrypt(const uint8_t *key, size_t key_size, uint8_t *blocks, size_t size)
+{
+    const EVP_CIPHER *ciphers[] = {EVP_aes_128_ecb(), EVP_aes_192_ecb(), EVP_aes_256_ecb()};
+    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+    int written = 0;
+    assert_true(EVP_EncryptInit_ex(context, ciphers[key_size / 8 - 2], NULL, key, NULL));
+    assert_true(EVP_EncryptUpdate(context, blocks, &written, blocks, (int)size));
+    assert_int_equal(written, size);
+    EVP_CIPHER_CTX_free(context);
+}
+
+/* Every key size with every fill of a batch, unaligned, and with nothing written past the end. */
+static void matches_libcrypto(void **state)
+{
+    pm_features features = forced_features(state);
+    test_random random = {197};
+    for (size_t trial = 0; trial < (size_t)30 * MAX_BLOCKS; trial++) {
+        size_t key_size = 16 + 8 * (trial % 3);
+        size_t count = 1 + trial % MAX_BLOCKS;
+        uint8_t bytes[32];
+        uint8_t ours[(MAX_BLOCKS + 1) * PM_AES_BLOCK_SIZE];
+        uint8_t theirs[sizeof ours];
+        test_random_fill(&random, bytes, sizeof bytes);
+        test_random_fill(&random, ours, sizeof ours);
+        memcpy(theirs, ours, sizeof ours);
+
+        pm_aes_key key;
+        pm_aes_set_key(features, &key, bytes, key_size);
+        pm_aes_encrypt(features, &key, ours + 1, count);
+        libcrypto_encrypt(bytes, key_size, theirs + 1, count * PM_AES_BLOCK_SIZE);
+        assert_memory_equal(ours, theirs, sizeof ours);
+    }
+}
+
+static unsigned field_multiply(unsigned a, unsigned b)
+{
+    unsigned product = 0;
+    for (; b != 0; b >>= 1) {
+        product ^= a * (b & 1);
+        a = a << 1 ^ (a >> 7) * 0x11b;
+    }
+    return product;
+}
+
+static void the_circuit_is_the_s_box(void **state)
+{
+    (void)state;
+    for (unsigned x = 0; x < 256; x++) {
+        unsigned inverse = 255;
+        while (inverse != 0 && field_multiply(x, inverse) != 1) {
+            inverse--;
+        }
+        unsigned spread = inverse ^ inverse << 1 ^ inverse << 2 ^ inverse << 3 ^ inverse << 4;
+        uint32_t expected = (spread ^ spread >> 8 ^ 0x63) & 0xff;
+        uint32_t word = x * 0x01010101U;
+        pm_aes_sliced_sub_word(&word);
+        assert_int_equal(word, expected * 0x01010101U);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_circuit_is_the_s_box), WITH_FEATURES(matches_fips_197, 0),
+        WITH_FEATURES(matches_fips_197, PM_AESNI),  WITH_FEATURES(matches_libcrypto, 0),
+        WITH_FEATURES(matches_libcrypto, PM_AESNI),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

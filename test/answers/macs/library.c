@@ -1,0 +1,390 @@
+/* The library's interface: its answers to misuse, and the one-call functions. */
+#define _POSIX_C_SOURCE 200809L /* unsetenv */
+
+#include "answers/macs/subject.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const uint8_t message[] = "A message of more than two blocks, with a ragged end";
+
+static polymac_status update(polymac_mac *mac)
+{
+    return polymac_mac_update(mac, message, sizeof message);
+}
+
+static polymac_status final(polymac_mac *mac)
+{
+    mac_tag discarded;
+    return polymac_mac_final(mac, discarded.bytes, sizeof discarded.bytes);
+}
+
+static mac_tag right_tag(subject *s)
+{
+    return subject_tag(s, POLYMAC_BACKEND_PORTABLE, message, sizeof message);
+}
+
+static void assert_right_tag(subject *s, polymac_mac *mac)
+{
+    mac_tag actual = subject_finish(s, mac);
+    mac_tag expected = right_tag(s);
+    assert_tag(s, actual.bytes, expected.bytes);
+}
+
+static void start_message(const subject *s, polymac_mac *mac)
+{
+    subject_start(s, mac, s->backend);
+    assert_ok(update(mac));
+}
+
+static void assert_silent_failure(polymac_mac *mac, polymac_status status)
+{
+    static const mac_tag untouched;
+    mac_tag output = untouched;
+    assert_int_equal(polymac_mac_final(mac, output.bytes, sizeof output.bytes), status);
+    assert_true(memcmp(&output, &untouched, sizeof output) == 0);
+}
+
+static bool is_vmac(const subject *s)
+{
+    return strncmp(polymac_algorithm_name(s->algorithm), "VMAC", 4) == 0;
+}
+
+static bool is_drop_in(const subject *s)
+{
+    return s->algorithm == polymac_algorithm_find("POLY1305");
+}
+
+static polymac_status iv_verdict(const subject *s, size_t size)
+{
+    if (s->keying == POLYMAC_KEYING_RAW || is_drop_in(s)) {
+        return POLYMAC_ERR_IV_REFUSED;
+    }
+    bool allowed = is_vmac(s) ? size >= 1 && size <= 16 : size == 12 || size == 24;
+    return allowed ? POLYMAC_OK : POLYMAC_ERR_IV_SIZE;
+}
+
+static void check_sizes(subject *s)
+{
+    static const uint8_t zeros[SUBJECT_MAX_KEY_SIZE + 16];
+    size_t largest = polymac_algorithm_key_size(s->algorithm, s->keying);
+    polymac_mac mac;
+    subject_init(s, &mac, s->backend);
+    for (size_t size = 0; size <= sizeof zeros; size++) {
+        s->length = size;
+        bool allowed = size == largest || (is_vmac(s) && (size == 16 || size == 24));
+        polymac_status status = allowed ? POLYMAC_OK : POLYMAC_ERR_KEY_SIZE;
+        assert_int_equal(polymac_mac_set_key(&mac, zeros, size), status);
+        assert_int_equal(polymac_algorithm_check_key(s->algorithm, s->keying, zeros, size), status);
+        status = iv_verdict(s, size);
+        assert_int_equal(polymac_mac_set_iv(&mac, zeros, size), status);
+        assert_int_equal(polymac_algorithm_check_iv(s->algorithm, s->keying, zeros, size), status);
+    }
+}
+
+static void check_rejected_values(subject *s)
+{
+    static const uint8_t high_iv[16] = {0x80};
+    const polymac_keying unknown = (polymac_keying)(POLYMAC_KEYING_RAW + 1);
+    mac_tag tag;
+    polymac_mac mac;
+    start_message(s, &mac);
+    assert_int_equal(polymac_mac_set_keying(&mac, unknown), POLYMAC_ERR_KEYING);
+    assert_int_equal(polymac_algorithm_check_key(s->algorithm, unknown, s->key, s->key_size),
+                     POLYMAC_ERR_KEYING);
+    assert_int_equal(polymac_algorithm_check_iv(s->algorithm, unknown, s->iv, s->iv_size),
+                     POLYMAC_ERR_KEYING);
+    assert_int_equal(polymac_mac_set_key(&mac, s->key, s->key_size - 1), POLYMAC_ERR_KEY_SIZE);
+    assert_int_equal(polymac_mac_set_key(&mac, s->key, SIZE_MAX), POLYMAC_ERR_KEY_SIZE);
+    assert_int_equal(polymac_mac_set_key(&mac, NULL, s->key_size), POLYMAC_ERR_NULL);
+    assert_int_equal(polymac_mac_set_iv(&mac, high_iv, sizeof high_iv),
+                     is_vmac(s) ? POLYMAC_ERR_IV_RANGE : iv_verdict(s, sizeof high_iv));
+    assert_int_equal(polymac_mac_set_iv(&mac, NULL, 12),
+                     s->iv_size != 0 ? POLYMAC_ERR_NULL : POLYMAC_ERR_IV_REFUSED);
+    assert_int_equal(polymac_mac_update(&mac, NULL, 1), POLYMAC_ERR_NULL);
+    assert_int_equal(polymac_mac_final(&mac, tag.bytes, s->tag_size - 1), POLYMAC_ERR_BUFFER);
+    assert_int_equal(polymac_mac_final(&mac, NULL, s->tag_size), POLYMAC_ERR_NULL);
+
+    /* These two succeed, and change nothing either. */
+    assert_ok(polymac_mac_update(&mac, NULL, 0));
+    assert_ok(polymac_mac_set_keying(&mac, s->keying));
+    assert_right_tag(s, &mac);
+}
+
+static void check_missing_key_and_iv(subject *s)
+{
+    polymac_mac mac;
+    subject_init(s, &mac, s->backend);
+    assert_ok(polymac_mac_restart(&mac));
+    assert_int_equal(update(&mac), POLYMAC_ERR_NO_KEY);
+    assert_silent_failure(&mac, POLYMAC_ERR_NO_KEY);
+    assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
+    if (s->iv_size != 0) {
+        assert_int_equal(update(&mac), POLYMAC_ERR_NO_IV);
+        assert_silent_failure(&mac, POLYMAC_ERR_NO_IV);
+        subject_set_ticket(s, &mac);
+        subject_draw_key(s); /* the unused iv survives it */
+        assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
+    }
+    assert_ok(polymac_mac_restart(&mac));
+    assert_ok(update(&mac));
+    assert_right_tag(s, &mac);
+
+    start_message(s, &mac);
+    polymac_mac_wipe(&mac);
+    assert_int_equal(update(&mac), POLYMAC_ERR_NO_KEY);
+}
+
+static void check_used_key_and_iv(subject *s)
+{
+    polymac_status used = s->iv_size != 0 ? POLYMAC_ERR_IV_USED : POLYMAC_ERR_KEY_USED;
+    polymac_mac mac;
+    start_message(s, &mac);
+    if (is_drop_in(s)) {
+        assert_int_equal(polymac_mac_restart(&mac), POLYMAC_ERR_KEY_USED);
+    }
+    assert_right_tag(s, &mac);
+    assert_int_equal(update(&mac), used);
+    assert_silent_failure(&mac, used);
+
+    if (!is_drop_in(s)) {
+        subject_start(s, &mac, s->backend);
+        assert_ok(polymac_mac_update(&mac, NULL, 0));
+        assert_ok(polymac_mac_restart(&mac));
+        assert_int_equal(update(&mac), used);
+    }
+}
+
+static void check_repeated_iv(subject *s)
+{
+    if (s->iv_size == 0) {
+        return;
+    }
+    mac_tag tag = right_tag(s);
+    polymac_mac mac;
+    start_message(s, &mac);
+    assert_ok(final(&mac));
+    subject_set_ticket(s, &mac);
+    assert_silent_failure(&mac, POLYMAC_ERR_IV_REPEATED);
+
+    /* A check may repeat it, and so may a tag once the key has been set again. */
+    subject_set_ticket(s, &mac);
+    assert_ok(update(&mac));
+    assert_ok(polymac_mac_verify(&mac, tag.bytes, s->tag_size));
+    assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
+    subject_set_ticket(s, &mac);
+    assert_ok(update(&mac));
+    assert_right_tag(s, &mac);
+}
+
+static void check_every_iv_bit(subject *s)
+{
+    for (size_t size = 1; size <= sizeof s->iv; size++) {
+        s->iv_size = size;
+        s->iv[0] &= 0x7f;
+        if (iv_verdict(s, size) != POLYMAC_OK) {
+            continue;
+        }
+        mac_tag first = right_tag(s);
+        for (size_t bit = size == 16 ? 1 : 0; bit < 8 * size; bit++) {
+            s->iv[bit / 8] ^= (uint8_t)(0x80 >> bit % 8);
+            mac_tag second = right_tag(s);
+            assert_true(memcmp(&first, &second, sizeof first) != 0);
+            s->iv[bit / 8] ^= (uint8_t)(0x80 >> bit % 8);
+        }
+    }
+}
+
+static void check_change_of_keying(subject *s)
+{
+    polymac_mac mac;
+    start_message(s, &mac);
+    polymac_keying other =
+        s->keying == POLYMAC_KEYING_RAW ? POLYMAC_KEYING_FIXED : POLYMAC_KEYING_RAW;
+    if (s->keying == POLYMAC_KEYING_DEFAULT) {
+        assert_int_equal(polymac_mac_set_keying(&mac, other), POLYMAC_ERR_KEYING);
+        return;
+    }
+    assert_ok(polymac_mac_set_keying(&mac, other));
+    assert_true(polymac_mac_keying(&mac) == other);
+    assert_int_equal(update(&mac), POLYMAC_ERR_NO_KEY);
+    subject_rekey(s, other);
+    assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
+    subject_set_ticket(s, &mac);
+    assert_ok(update(&mac));
+    assert_right_tag(s, &mac);
+}
+
+/* The size is refused before any byte is read. */
+static void check_length_limit(subject *s)
+{
+    const uint64_t too_many = (UINT64_C(1) << 48) - sizeof message + 1;
+    if (is_drop_in(s)) {
+        return;
+    }
+    if (too_many > SIZE_MAX) {
+        subject_end();
+        skip();
+    }
+    polymac_mac mac;
+    start_message(s, &mac);
+    assert_int_equal(polymac_mac_update(&mac, message, (size_t)too_many), POLYMAC_ERR_TOO_LONG);
+    assert_int_equal(update(&mac), POLYMAC_ERR_TOO_LONG);
+    assert_silent_failure(&mac, POLYMAC_ERR_TOO_LONG);
+    subject_draw_ticket(s);
+    subject_set_ticket(s, &mac);
+    assert_ok(update(&mac));
+    assert_right_tag(s, &mac);
+}
+
+static void check_verification(subject *s)
+{
+    mac_tag tag = right_tag(s);
+    polymac_mac mac;
+    start_message(s, &mac);
+    assert_ok(polymac_mac_expect(&mac, tag.bytes, s->tag_size));
+    assert_right_tag(s, &mac);
+
+    for (size_t bit = 0; bit < 8 * s->tag_size; bit++) {
+        mac_tag wrong = tag;
+        wrong.bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
+        start_message(s, &mac);
+        assert_ok(polymac_mac_expect(&mac, wrong.bytes, s->tag_size));
+        assert_silent_failure(&mac, POLYMAC_ERR_MISMATCH);
+        assert_true(final(&mac) != POLYMAC_OK);
+    }
+}
+
+/* A verifier that ignores the error must not become a signer, whatever it does next. */
+static void check_rejected_tag(subject *s)
+{
+    mac_tag tag = right_tag(s);
+    polymac_mac mac;
+    polymac_mac duplicate;
+    start_message(s, &mac);
+    assert_int_equal(polymac_mac_expect(&mac, NULL, s->tag_size), POLYMAC_ERR_NULL);
+    assert_silent_failure(&mac, POLYMAC_ERR_TAG_LOST);
+
+    start_message(s, &mac);
+    assert_int_equal(polymac_mac_verify(&mac, tag.bytes, s->tag_size - 1), POLYMAC_ERR_TAG_SIZE);
+    assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
+    subject_set_ticket(s, &mac);
+    polymac_mac_copy(&duplicate, &mac);
+    assert_silent_failure(&duplicate, POLYMAC_ERR_TAG_LOST);
+    assert_ok(update(&mac));
+    assert_ok(polymac_mac_verify(&mac, tag.bytes, s->tag_size));
+}
+
+static polymac_status sign(const subject *s, const void *data, size_t size, mac_tag *tag)
+{
+    return polymac_sign(s->algorithm, s->key, s->key_size, s->iv_size != 0 ? s->iv : NULL,
+                        s->iv_size, data, size, tag->bytes, s->tag_size);
+}
+
+static polymac_status verify(const subject *s, const void *data, size_t size, const mac_tag *tag)
+{
+    return polymac_verify(s->algorithm, s->key, s->key_size, s->iv_size != 0 ? s->iv : NULL,
+                          s->iv_size, data, size, tag->bytes, s->tag_size);
+}
+
+static void assert_both(const subject *altered, polymac_status status)
+{
+    mac_tag tag = {{0}};
+    assert_int_equal(sign(altered, message, sizeof message, &tag), status);
+    assert_int_equal(verify(altered, message, sizeof message, &tag), status);
+}
+
+static void check_one_call(subject *s)
+{
+    mac_tag tag;
+    mac_tag expected = subject_tag(s, POLYMAC_BACKEND_PORTABLE, message, 0);
+    assert_ok(sign(s, NULL, 0, &tag));
+    assert_tag(s, tag.bytes, expected.bytes);
+    assert_ok(verify(s, NULL, 0, &tag));
+
+    expected = right_tag(s);
+    assert_ok(sign(s, message, sizeof message, &tag));
+    assert_tag(s, tag.bytes, expected.bytes);
+    assert_ok(verify(s, message, sizeof message, &tag));
+    assert_int_equal(verify(s, message, sizeof message - 1, &tag), POLYMAC_ERR_MISMATCH);
+    assert_int_equal(sign(s, NULL, 1, &tag), POLYMAC_ERR_NULL);
+
+    subject altered = *s;
+    altered.tag_size--;
+    assert_int_equal(sign(&altered, message, sizeof message, &tag), POLYMAC_ERR_BUFFER);
+    assert_int_equal(verify(&altered, message, sizeof message, &tag), POLYMAC_ERR_TAG_SIZE);
+    altered = *s;
+    altered.iv_size = 17;
+    assert_both(&altered, iv_verdict(s, 17));
+    altered.iv_size = 0;
+    if (s->iv_size != 0) {
+        assert_both(&altered, POLYMAC_ERR_NO_IV);
+    }
+    altered.key_size--;
+    assert_both(&altered, POLYMAC_ERR_KEY_SIZE);
+    altered.algorithm = NULL;
+    assert_both(&altered, POLYMAC_ERR_NULL);
+}
+
+#define FOR_EACH_KEYING(name)                                                                      \
+    static void test_##name(void **state)                                                          \
+    {                                                                                              \
+        for_each_keying(state, check_##name);                                                      \
+    }
+
+FOR_EACH_KEYING(sizes)
+FOR_EACH_KEYING(rejected_values)
+FOR_EACH_KEYING(missing_key_and_iv)
+FOR_EACH_KEYING(used_key_and_iv)
+FOR_EACH_KEYING(repeated_iv)
+FOR_EACH_KEYING(every_iv_bit)
+FOR_EACH_KEYING(change_of_keying)
+FOR_EACH_KEYING(length_limit)
+FOR_EACH_KEYING(verification)
+FOR_EACH_KEYING(rejected_tag)
+
+static void test_one_call(void **state)
+{
+    for_each_algorithm(state, check_one_call);
+}
+
+static void test_status_texts(void **state)
+{
+    (void)state;
+    const unsigned unknown = 1000;
+    for (unsigned i = POLYMAC_OK; i <= POLYMAC_ERR_ORDER; i++) {
+        const char *text = polymac_status_text((polymac_status)i);
+        assert_string_not_equal(text, polymac_status_text((polymac_status)unknown));
+        for (unsigned j = 0; j < i; j++) {
+            assert_string_not_equal(text, polymac_status_text((polymac_status)j));
+        }
+    }
+}
+
+static int point_at_best_backend(void **state)
+{
+    static polymac_backend best;
+    best = polymac_backend_select(POLYMAC_BACKEND_AUTO);
+    *state = &best;
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        subject_test(test_sizes),
+        subject_test(test_rejected_values),
+        subject_test(test_missing_key_and_iv),
+        subject_test(test_used_key_and_iv),
+        subject_test(test_repeated_iv),
+        subject_test(test_every_iv_bit),
+        subject_test(test_change_of_keying),
+        subject_test(test_length_limit),
+        subject_test(test_verification),
+        subject_test(test_rejected_tag),
+        subject_test(test_one_call),
+        subject_test(test_status_texts),
+    };
+    unsetenv("POLYMAC_BACKEND");
+    return cmocka_run_group_tests(tests, point_at_best_backend, NULL) != 0;
+}

@@ -1,0 +1,78 @@
+/*
+ * Usage: test_kernels [TEST_PATTERN]
+ *
+ * Runs every backend that the CPU has, or the one that POLYMAC_TEST_BACKEND names. subject.h has
+ * more switches.
+ */
+#define _POSIX_C_SOURCE 200809L /* unsetenv */
+
+#include "answers/macs/kernels.h"
+#include "answers/macs/subject.h"
+
+#include <stdlib.h>
+
+enum {
+    SKIPPED = 77
+};
+
+static polymac_backend backend_under_test;
+
+static int point_at_backend(void **state)
+{
+    *state = &backend_under_test;
+    return 0;
+}
+
+static int run(polymac_backend backend)
+{
+    static const struct CMUnitTest tests[] = {
+        subject_test(test_frozen_answers),
+        subject_test(test_published_vectors),
+        subject_test(test_outside_vectors),
+        subject_test(test_wycheproof_and_boringssl),
+        subject_test(test_every_short_length),
+        subject_test(test_every_short_length_with_a_fixed_key),
+        subject_test(test_long_lengths),
+        subject_test(test_maximal_key_and_message),
+        subject_test(test_extreme_keys_and_messages),
+        subject_test(test_every_two_way_split),
+        subject_test(test_random_cuts_and_duplicates),
+        subject_test(test_even_updates),
+        subject_test(test_reused_state),
+        subject_test(test_alignments),
+        subject_test(test_guard_pages),
+    };
+    const char *name = polymac_backend_name(backend);
+    if (polymac_backend_select(backend) != backend) {
+        print_message("skipped: this CPU or build has no %s backend\n", name);
+        return SKIPPED;
+    }
+    print_message("backend %s\n", name);
+    backend_under_test = backend;
+    int failures = cmocka_run_group_tests_name(name, tests, point_at_backend, NULL);
+    return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    unsetenv("POLYMAC_BACKEND"); /* it would win over the backend that a test forces */
+    if (argc > 1) {
+        cmocka_set_test_filter(argv[1]);
+    }
+    const char *name = getenv("POLYMAC_TEST_BACKEND");
+    if (name != NULL) {
+        polymac_backend backend = polymac_backend_find(name);
+        if (backend == POLYMAC_BACKEND_AUTO) {
+            print_error("POLYMAC_TEST_BACKEND: '%s' is not portable, mulx, avx2 or avx512\n", name);
+            return EXIT_FAILURE;
+        }
+        return run(backend);
+    }
+    int result = EXIT_SUCCESS;
+    for (unsigned i = POLYMAC_BACKEND_PORTABLE; i <= POLYMAC_BACKEND_AVX512; i++) {
+        if (run((polymac_backend)i) == EXIT_FAILURE) {
+            result = EXIT_FAILURE;
+        }
+    }
+    return result;
+}

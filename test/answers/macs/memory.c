@@ -1,0 +1,114 @@
+/* Buffers may lie anywhere, and nothing outside them is touched. */
+#include "answers/macs/kernels.h"
+#include "answers/macs/subject.h"
+#include "support/guard.h"
+
+#include <string.h>
+
+enum {
+    LONGEST = 70000
+};
+
+static uint8_t message[LONGEST];
+
+/* The message at each offset in a cache line, and the state at each that its type allows. */
+static void check_alignments(subject *s)
+{
+    static _Alignas(64) uint8_t moved[LONGEST + 64];
+    static _Alignas(64) uint64_t room[(sizeof(polymac_mac) + 64) / 8];
+    s->situation = "odd alignments";
+    test_random_fill(&s->random, message, sizeof message);
+    for (size_t offset = 0; offset < 64; offset++) {
+        subject_rekey_randomly(s);
+        size_t length = offset % 9 == 0 ? LONGEST - offset : subject_draw_size(s, 20000);
+        mac_tag expected = subject_tag(s, POLYMAC_BACKEND_PORTABLE, message, length);
+        memcpy(moved + offset, message, length);
+        polymac_mac *mac = (polymac_mac *)(void *)(room + offset % 8);
+        subject_start(s, mac, s->backend);
+        assert_ok(polymac_mac_update(mac, moved + offset, length));
+        mac_tag actual = subject_finish(s, mac);
+        assert_tag(s, actual.bytes, expected.bytes);
+    }
+}
+
+void test_alignments(void **state)
+{
+    for_each_algorithm(state, check_alignments);
+}
+
+/* Every buffer in turn lies in this one, at its start or at its end. */
+static test_guarded fenced;
+static test_guarded fenced_state;
+
+static uint8_t *against_guard(const uint8_t *bytes, size_t size, bool at_end)
+{
+    uint8_t *place = at_end ? fenced.end - size : fenced.start;
+    return memcpy(place, bytes, size);
+}
+
+static void check_against_guard(subject *s, size_t length, bool at_end)
+{
+    s->situation = at_end ? "before a guard page" : "after a guard page";
+    mac_tag expected = subject_tag(s, s->backend, message, length);
+    void *room = at_end ? fenced_state.end - sizeof(polymac_mac) : fenced_state.start;
+    polymac_mac *mac = room;
+    subject_init(s, mac, s->backend);
+    assert_ok(polymac_mac_set_key(mac, against_guard(s->key, s->key_size, at_end), s->key_size));
+    if (s->iv_size != 0) {
+        assert_ok(polymac_mac_set_iv(mac, against_guard(s->iv, s->iv_size, at_end), s->iv_size));
+    }
+    const uint8_t *data = against_guard(message, length, at_end);
+    assert_ok(polymac_mac_update(mac, data, length));
+    assert_true(memcmp(data, message, length) == 0);
+    if (length % 2 != 0) {
+        const uint8_t *tag = against_guard(expected.bytes, s->tag_size, at_end);
+        assert_ok(polymac_mac_expect(mac, tag, s->tag_size));
+    }
+    uint8_t *tag = against_guard(message, s->tag_size, at_end);
+    assert_ok(polymac_mac_final(mac, tag, s->tag_size));
+    assert_tag(s, tag, expected.bytes);
+    polymac_mac_wipe(mac);
+}
+
+static size_t block_size(const subject *s)
+{
+    if (strstr(polymac_algorithm_name(s->algorithm), "1271") != NULL) {
+        return 15;
+    }
+    return s->tag_size == 8 ? 16 : s->tag_size;
+}
+
+/* A loop that reads too far faults when the data ends with its stride, which is whole blocks. */
+static void check_guard_pages(subject *s)
+{
+    size_t block = block_size(s);
+    test_random_fill(&s->random, message, sizeof message);
+    for (size_t length = 0; length < 5000; length += length < 600 ? 1 : block - length % block) {
+        subject_rekey_randomly(s);
+        check_against_guard(s, length, true);
+        check_against_guard(s, length, false);
+    }
+    if (s->backend == POLYMAC_BACKEND_PORTABLE) {
+        return;
+    }
+    for (size_t blocks = 5000 / block; blocks * block < LONGEST; blocks++) {
+        /* Strides are whole groups of 3, 7, 15 or 31 blocks, or powers of two. */
+        bool likely =
+            blocks % 64 == 0 || blocks % 90 == 0 || blocks % 112 == 0 || blocks % 124 == 0;
+        if (likely || blocks * block < 10000) {
+            check_against_guard(s, blocks * block, true);
+        }
+        if (likely) {
+            check_against_guard(s, blocks * block, false);
+        }
+    }
+}
+
+void test_guard_pages(void **state)
+{
+    fenced = test_guarded_new(LONGEST);
+    fenced_state = test_guarded_new(sizeof(polymac_mac));
+    for_each_algorithm(state, check_guard_pages);
+    test_guarded_free(fenced);
+    test_guarded_free(fenced_state);
+}

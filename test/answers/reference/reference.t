@@ -1,0 +1,90 @@
+#!/usr/bin/env perl
+
+# Checks the reference against published and outside vectors, and the frozen answers against it.
+# It takes a seeded sample of the shorter cases. POLYMAC_TEST_FULL=1 takes all, in a few minutes.
+
+use v5.26;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Digest::SHA qw(sha256);
+use FindBin     qw($RealBin);
+use lib "$RealBin/lib";
+use List::Util qw(uniq);
+use Test::More;
+
+use Reference               qw(algorithms tag);
+use Reference::AES          qw(aes_encryptor);
+use Reference::ChaCha20     qw(chacha20_block);
+use Reference::KnownAnswers qw(known_answer_inputs);
+use Reference::Vectors      qw(format_case read_cases read_public_cases);
+
+my $OUTSIDE = "$RealBin/../../../../shared/vectors";
+
+# A few cases of each algorithm, keying and verdict.
+sub sample ($count, @cases) {
+    return @cases if $ENV{POLYMAC_TEST_FULL};
+    my @ranked = map { [sha256(format_case($_)), $_] } grep { length $_->{message} <= 2100 } @cases;
+    my %taken;
+    return grep { $taken{ join q{ }, $_->@{qw(name keying)}, $_->{verdict} // () }++ < $count }
+        map { $_->[1] } sort { $a->[0] cmp $b->[0] } @ranked;
+}
+
+sub verdict ($case) {
+    my $tag = eval { tag($case) } // return $@ =~ s/[ ]at[ ].*//rsx;
+    return $tag eq $case->{tag} ? 'valid' : 'bad-tag';
+}
+
+sub agrees ($what, @cases) {
+    my @wrong = grep { verdict($_) ne ($_->{verdict} // 'valid') } @cases;
+    diag("$_->{where}: $_->{name} gives ", verdict($_)) for @wrong;
+    return ok(@cases && !@wrong, "$what: " . @cases . ' cases');
+}
+
+my $counting = pack 'C*', 0 .. 31;
+is(
+    unpack('H32', chacha20_block($counting, 1, pack 'H*', '000000090000004a00000000')),
+    '10f1e7e4d13b5915500fdd1fa32071c4',
+    'ChaCha20: RFC 8439, section 2.3.2'
+);
+
+my %fips197 = (
+    16 => '69c4e0d86a7b0430d8cdb78070b4c55a',
+    24 => 'dda97ca4864cdfe06eaf70a0ec0d7191',
+    32 => '8ea2b7ca516745bfeafc49904b496089',
+);
+for my $size (sort keys %fips197) {
+    my $block = aes_encryptor(substr $counting, 0, $size)->(pack 'C*', map { 17 * $_ } 0 .. 15);
+    is(unpack('H*', $block), $fips197{$size}, "AES with $size bytes of key: FIPS 197, appendix C");
+}
+
+agrees('published vectors', read_cases("$RealBin/published.txt"));
+
+my @frozen = read_cases("$RealBin/known_answers.txt");
+is(scalar(uniq map { $_->{name} } @frozen), 40, 'the frozen answers cover 40 algorithms');
+is_deeply(
+    [map { format_case({ $_->%*, tag => q{} }) } @frozen],
+    [map { format_case({ $_->%*, tag => q{} }) } known_answer_inputs()],
+    'the frozen inputs are those that the script chooses'
+);
+is_deeply(
+    [sort(uniq(map { "$_->{name} $_->{keying}" } @frozen))],
+    [sort map { names_with_keyings($_) } algorithms()],
+    'they cover every keying'
+);
+agrees('frozen answers', sample(1, @frozen));
+is(verdict({ $frozen[1]->%*, message => 'altered' }), 'bad-tag', 'a wrong answer is noticed');
+
+sub names_with_keyings ($mac) {
+    return map { "$mac->{name} $_" } $mac->{keyings}->@*;
+}
+
+SKIP: {
+    skip "there is no $OUTSIDE", 4 if !-d $OUTSIDE;
+    agrees($_,               sample(1, read_cases("$OUTSIDE/$_"))) for qw(macs.txt authors.txt);
+    agrees('carries.txt',    read_cases("$OUTSIDE/carries.txt"));
+    agrees('public vectors', sample(4, read_public_cases("$OUTSIDE/public")));
+}
+
+done_testing();

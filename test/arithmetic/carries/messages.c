@@ -1,0 +1,303 @@
+/*
+ * Whole messages through the public API, solved so that the accumulator takes an edge's value at
+ * every place where one loop can hand over to another, whatever the sizes at which they do.
+ */
+#include "arithmetic/carries/field.h"
+#include "cipher/chacha20.h"
+#include "support/unit.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    BLOCKS = 511,
+    LEVELS = 10,
+    MAX_BLOCK_SIZE = 32,
+    PLANS = 4
+};
+
+typedef struct message {
+    const field *field;
+    test_random random;
+    number target;
+    number squares[LEVELS];
+    uint8_t key[64];
+    uint8_t tag[32];
+    size_t size;
+    uint8_t data[BLOCKS * MAX_BLOCK_SIZE];
+} message;
+
+static message m;
+
+static void use_key(void)
+{
+    m.squares[0] = field_key(m.field, m.key);
+    for (size_t i = 1; i < LEVELS; i++) {
+        m.squares[i] = mod_multiply(m.field->p, m.squares[i - 1], m.squares[i - 1]);
+    }
+}
+
+static void begin(const field *f, size_t edge)
+{
+    m.field = f;
+    m.target = field_edge(f, edge);
+    test_random_fill(&m.random, m.key, sizeof m.key);
+    test_random_fill(&m.random, m.data, sizeof m.data);
+    use_key();
+}
+
+static void expect(number h)
+{
+    field_tag(m.field, h, m.key + m.field->tag_size, m.tag);
+}
+
+static void assert_on_target(number h)
+{
+    assert_int_equal(number_length(mod_subtract(m.field->p, h, m.target)), 0);
+}
+
+/* Writes the block that adds up with `sum` to `goal`, if a block can be that large. */
+static bool complete(uint8_t *block, number sum, number goal)
+{
+    number missing = mod_subtract(m.field->p, goal, sum);
+    number_to_bytes(missing, block, m.field->block_size);
+    return number_length(missing) <= 8 * m.field->block_size;
+}
+
+/* Two marked blocks that take h to the target. */
+static void solve_pair(number h, uint8_t *pair)
+{
+    const field *f = m.field;
+    number goal = mod_divide(f->p, m.target, m.squares[0]);
+    number sum;
+    do {
+        test_random_fill(&m.random, pair, f->block_size);
+        sum = field_horner(f, h, m.squares[0], pair, f->block_size, true);
+    } while (!complete(pair + f->block_size, number_add(sum, number_bit(8 * f->block_size)), goal));
+}
+
+/* The target after every second block from `phase` on. Returns the last accumulator. */
+static number solve_horner(size_t phase)
+{
+    const field *f = m.field;
+    size_t pair = 2 * (size_t)f->block_size;
+    uint8_t *first = m.data + phase * f->block_size;
+    m.size = (BLOCKS - 1 + phase) * f->block_size;
+    solve_pair(field_horner(f, number_of(0), m.squares[0], m.data, phase * f->block_size, true),
+               first);
+    solve_pair(m.target, first + pair);
+    for (uint8_t *at = first + 2 * pair; at < m.data + m.size; at += pair) {
+        memcpy(at, at - pair, pair);
+    }
+    number h = field_horner(f, number_of(0), m.squares[0], m.data, m.size, true);
+    assert_on_target(h);
+    return h;
+}
+
+/* Makes `before` plus the BRW at `data` the target. A BRW's last block is simply added. */
+static void solve_brw(number before, unsigned height, uint8_t *data, size_t spacing)
+{
+    const field *f = m.field;
+    uint8_t *last = data + (((size_t)1 << height) - 2) * spacing;
+    number sum;
+    do {
+        test_random_fill(&m.random, last - spacing, f->block_size);
+        memset(last, 0, f->block_size);
+        sum = number_add(before, field_brw(f, m.squares, height, data, spacing));
+    } while (!complete(last, sum, m.target));
+}
+
+static void expect_with_length(number h)
+{
+    modulus p = m.field->p;
+    h = mod_multiply_add(p, h, m.squares[0], number_of((uint32_t)(8 * m.size)));
+    expect(mod_multiply(p, h, m.squares[0]));
+}
+
+/* The target after every group. */
+static void solve_groups(unsigned height)
+{
+    const field *f = m.field;
+    size_t group = (((size_t)1 << height) - 1) * f->block_size;
+    m.size = (size_t)BLOCKS * f->block_size / group * group;
+    solve_brw(number_of(0), height, m.data, f->block_size);
+    solve_brw(mod_multiply(f->p, m.target, m.squares[height]), height, m.data + group,
+              f->block_size);
+    for (size_t at = 2 * group; at < m.size; at += group) {
+        memcpy(m.data + at, m.data + group, group);
+    }
+    number h = field_groups(f, number_of(0), m.squares, height, m.data, m.size);
+    assert_on_target(h);
+    expect_with_length(h);
+}
+
+/* The target as the value of every subtree of this height, in one tree or in four. */
+static void solve_trees(size_t trees, unsigned height)
+{
+    const field *f = m.field;
+    unsigned whole = trees == 1 ? 9 : 7;
+    size_t spacing = trees * f->block_size;
+    size_t subtree = spacing << height;
+    m.size = (spacing << whole) - spacing;
+    for (size_t tree = 0; tree < trees; tree++) {
+        solve_brw(number_of(0), height, m.data + tree * f->block_size, spacing);
+    }
+    for (size_t at = subtree; at < m.size; at += subtree) {
+        memcpy(m.data + at, m.data, subtree - spacing);
+    }
+    number h = number_of(0);
+    for (size_t tree = 0; tree < trees; tree++) {
+        number value = field_brw(f, m.squares, whole, m.data + tree * f->block_size, spacing);
+        h = mod_multiply_add(f->p, h, m.squares[whole], value);
+    }
+    expect_with_length(h);
+}
+
+/*
+ * Plan 0 is one update. Plan 1 has a short one, and then for each vector loop of Horner's rule one
+ * that just repays it, so that the second loop takes over from the first. The others are random.
+ */
+static size_t next_update(polymac_backend backend, size_t plan, size_t index, size_t left)
+{
+    const pm_kernels *kernels = m.field->prime->backends[backend];
+    size_t size = left;
+    if (plan == 1 && index < 3 && kernels != NULL) {
+        size_t wanted = index == 0 ? 0 : kernels->horner[index - 1].repaid_from;
+        size = (pm_block_count(kernels, wanted) + 1) * kernels->block_size;
+    } else if (plan > 1) {
+        size = test_random_below(&m.random, (size_t)32 << test_random_below(&m.random, 8));
+    }
+    return size < left ? size : left;
+}
+
+static void check_mac(const char *name, polymac_backend backend, size_t plan)
+{
+    static polymac_mac mac;
+    const polymac_algorithm *algorithm = polymac_algorithm_find(name);
+    assert_non_null(algorithm);
+    polymac_mac_init(&mac, algorithm, backend);
+    assert_int_equal(polymac_mac_backend(&mac), backend);
+    if (!m.field->is_clamped) {
+        assert_int_equal(polymac_mac_set_keying(&mac, POLYMAC_KEYING_RAW), POLYMAC_OK);
+    }
+    assert_int_equal(polymac_mac_set_key(&mac, m.key, 2 * (size_t)m.field->tag_size), POLYMAC_OK);
+    for (size_t index = 0, done = 0; done < m.size; index++) {
+        size_t size = next_update(backend, plan, index, m.size - done);
+        assert_int_equal(polymac_mac_update(&mac, m.data + done, size), POLYMAC_OK);
+        done += size;
+    }
+    uint8_t tag[POLYMAC_MAX_TAG_SIZE];
+    assert_int_equal(polymac_mac_final(&mac, tag, sizeof tag), POLYMAC_OK);
+    if (memcmp(tag, m.tag, m.field->tag_size) != 0) {
+        fail_msg("%s is wrong on %s under plan %zu", name, polymac_backend_name(backend), plan);
+    }
+}
+
+/* The message is the ciphertext. It is decrypted, and then made again. */
+static void check_cipher(const char *key, polymac_backend backend, size_t plan)
+{
+    static polymac_aead aead;
+    static uint8_t text[sizeof m.data];
+    memcpy(text, m.data, m.size);
+    for (int encrypts = 0; encrypts < 2; encrypts++) {
+        polymac_aead_init(&aead, backend);
+        assert_int_equal(polymac_aead_backend(&aead), backend);
+        assert_int_equal(polymac_aead_set_key(&aead, key, POLYMAC_AEAD_KEY_SIZE), POLYMAC_OK);
+        assert_int_equal(polymac_aead_set_iv(&aead, key, POLYMAC_AEAD_IV_SIZE), POLYMAC_OK);
+        for (size_t index = 0, done = 0; done < m.size; index++) {
+            size_t size = next_update(backend, plan, index, m.size - done);
+            uint8_t *at = text + done;
+            assert_int_equal(encrypts ? polymac_aead_encrypt(&aead, at, size, at)
+                                      : polymac_aead_decrypt(&aead, at, size, at),
+                             POLYMAC_OK);
+            done += size;
+        }
+        uint8_t tag[POLYMAC_AEAD_TAG_SIZE];
+        assert_int_equal(encrypts ? polymac_aead_final(&aead, tag, sizeof tag)
+                                  : polymac_aead_verify(&aead, m.tag, sizeof tag),
+                         POLYMAC_OK);
+        if (encrypts) {
+            assert_memory_equal(tag, m.tag, sizeof tag);
+        }
+    }
+}
+
+static void on_every_backend(void (*check)(const char *, polymac_backend, size_t), const char *text)
+{
+    for (unsigned i = POLYMAC_BACKEND_PORTABLE; i <= POLYMAC_BACKEND_AVX512; i++) {
+        polymac_backend backend = (polymac_backend)i;
+        for (size_t plan = 0; plan < PLANS && polymac_backend_select(backend) == backend; plan++) {
+            check(text, backend, plan);
+        }
+    }
+}
+
+static void check_named(unsigned size, const char *family)
+{
+    char name[32];
+    int length = size == 0 ? 0 : snprintf(name, sizeof name, "%u-", size);
+    (void)snprintf(name + length, sizeof name - (size_t)length, "%s%.4s", family, m.field->name);
+    on_every_backend(check_mac, name);
+}
+
+static bool has_brw(const field *f)
+{
+    return !f->is_clamped && f->prime->backends[POLYMAC_BACKEND_PORTABLE]->multiply != NULL;
+}
+
+static void test_horner(void **state)
+{
+    (void)state;
+    for (size_t i = 0; field_at(i) != NULL; i++) {
+        for (size_t round = 0; round < 2 * (size_t)FIELD_EDGES; round++) {
+            begin(field_at(i), round / 2);
+            expect(solve_horner(round % 2));
+            check_named(0, has_brw(m.field) ? "POLYHASH" : "POLY");
+        }
+    }
+}
+
+static void test_brw(void **state)
+{
+    (void)state;
+    for (size_t i = 0; field_at(i) != NULL; i++) {
+        for (size_t round = 0; has_brw(field_at(i)) && round < 4 * (size_t)FIELD_EDGES; round++) {
+            unsigned height = 2 + round % 4;
+            begin(field_at(i), round / 4);
+            solve_groups(height);
+            check_named(height, "2LHASH");
+            check_named(height, "HASH");
+            solve_trees(1, height + 1);
+            check_named(0, "BRWHASH");
+            solve_trees(4, height + 1);
+            check_named(4, "DECBRWHASH");
+        }
+    }
+}
+
+static void test_cipher(void **state)
+{
+    (void)state;
+    for (size_t round = 0; round < 2 * (size_t)FIELD_EDGES; round++) {
+        uint8_t key[POLYMAC_AEAD_KEY_SIZE];
+        uint8_t lengths[16] = {0};
+        test_random_fill(&m.random, key, sizeof key);
+        begin(field_named("1305_clamped"), round / 2);
+        pm_chacha20_block(0, m.key, key, 0, key);
+        use_key();
+        number h = solve_horner(round % 2);
+        number_to_bytes(number_of((uint32_t)m.size), lengths + 8, 8);
+        expect(field_horner(m.field, h, m.squares[0], lengths, sizeof lengths, true));
+        on_every_backend(check_cipher, (const char *)key);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_horner),
+        cmocka_unit_test(test_brw),
+        cmocka_unit_test(test_cipher),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,197 @@
+/*
+ * Fails each allocation of an operation in turn, OpenSSL's as well as ours. The operation must then
+ * fail or be right, explain a failure of ours, spoil no other context, and leak nothing of ours.
+ */
+#include "calls/faults/session.h"
+
+#include <openssl/err.h>
+#include <openssl/provider.h>
+#include <stdlib.h>
+
+/* Each fails its nth allocation, and returns whether the operation succeeded. */
+typedef bool operation(const session *it, size_t nth);
+
+static ledger_failure failure;
+
+static bool stop_failing(bool succeeded)
+{
+    failure = ledger_failed();
+    ledger_fail(0);
+    return succeeded;
+}
+
+static OSSL_LIB_CTX *empty_library(void)
+{
+    OSSL_LIB_CTX *fresh = OSSL_LIB_CTX_new();
+    assert_true(OSSL_PROVIDER_set_default_search_path(fresh, test_module_folder()));
+    return fresh;
+}
+
+static bool load(const session *it, size_t nth)
+{
+    (void)it;
+    OSSL_LIB_CTX *fresh = empty_library();
+    ledger_fail_in_module(nth);
+    OSSL_PROVIDER *provider = OSSL_PROVIDER_load(fresh, "polymac");
+    stop_failing(true);
+    if (provider != NULL) {
+        session other = session_open(fresh, nth);
+        session_finish(&other);
+        session_free(&other);
+        assert_true(OSSL_PROVIDER_unload(provider));
+    }
+    OSSL_LIB_CTX_free(fresh);
+    return provider != NULL;
+}
+
+/* Holds this thread's spare meanwhile, so that the module has to allocate. */
+static bool make_mac(const session *it, size_t nth, bool is_copy)
+{
+    session other = session_copy(it);
+    EVP_MAC_CTX *holder = other.mac;
+    ledger_fail(nth);
+    other.mac = is_copy ? EVP_MAC_CTX_dup(it->mac) : EVP_MAC_CTX_new(EVP_MAC_CTX_get0_mac(it->mac));
+    bool succeeded = stop_failing(other.mac != NULL);
+    if (succeeded) {
+        if (!is_copy) {
+            session_rewind(&other);
+        }
+        session_finish(&other);
+    }
+    session_free(&other);
+    EVP_MAC_CTX_free(holder);
+    return succeeded;
+}
+
+static bool new_mac(const session *it, size_t nth)
+{
+    return make_mac(it, nth, false);
+}
+
+static bool copy_mac(const session *it, size_t nth)
+{
+    return make_mac(it, nth, true);
+}
+
+static bool make_cipher(const session *it, size_t nth, bool is_copy)
+{
+    session other = {it->s, it->done, EVP_MAC_CTX_dup(it->mac), EVP_CIPHER_CTX_new()};
+    const EVP_CIPHER *cipher = EVP_CIPHER_CTX_get0_cipher(it->cipher);
+    ledger_fail(nth);
+    bool succeeded =
+        stop_failing(is_copy ? EVP_CIPHER_CTX_copy(other.cipher, it->cipher)
+                             : EVP_EncryptInit_ex2(other.cipher, cipher, NULL, NULL, NULL));
+    if (succeeded) {
+        if (!is_copy) {
+            session_rewind(&other);
+        }
+        session_finish(&other);
+    }
+    session_free(&other);
+    return succeeded;
+}
+
+static bool new_cipher(const session *it, size_t nth)
+{
+    return make_cipher(it, nth, false);
+}
+
+static bool copy_cipher(const session *it, size_t nth)
+{
+    return make_cipher(it, nth, true);
+}
+
+static void fail_each(operation *attempt, size_t session_number, const char *explanation)
+{
+    OSSL_LIB_CTX *from = test_module_load(POLYMAC_BACKEND_AUTO);
+    session it = session_open(from, session_number);
+    size_t ours = 0;
+    size_t nth = 0;
+    do {
+        bool succeeded = attempt(&it, ++nth);
+        assert_true(succeeded || failure != LEDGER_NONE);
+        if (failure == LEDGER_IN_MODULE) {
+            assert_refused(succeeded, explanation);
+            ours++;
+        }
+        ERR_clear_error();
+        session_check_copy(&it);
+    } while (failure != LEDGER_NONE);
+    assert_int_equal(ours, 1);
+    session_free(&it);
+    OSSL_LIB_CTX_free(from);
+    assert_int_equal(ledger_live(), 0);
+    print_message("failed %zu allocations in turn\n", nth - 1);
+}
+
+#define FAIL_EACH(attempt, number, explanation)                                                    \
+    static void in_##attempt(void **state)                                                         \
+    {                                                                                              \
+        (void)state;                                                                               \
+        fail_each(attempt, number, explanation);                                                   \
+    }
+
+FAIL_EACH(load, 0, "could not allocate")
+FAIL_EACH(new_mac, 1, "out of memory: could not allocate")
+FAIL_EACH(copy_mac, 2, "out of memory: could not allocate")
+FAIL_EACH(new_cipher, 3, "out of memory: could not allocate")
+FAIL_EACH(copy_cipher, 4, "out of memory: could not allocate")
+
+/*
+ * When its own allocations fail in a load, OpenSSL 3.0 may leak, skip our teardown, or lose its
+ * store of algorithms. So only a crash counts here, and the child ends before any check for leaks.
+ */
+static void load_while_openssl_fails(void *unused)
+{
+    (void)unused;
+    size_t nth = 0;
+    do {
+        OSSL_LIB_CTX *fresh = empty_library();
+        ledger_fail(++nth);
+        OSSL_PROVIDER *provider = OSSL_PROVIDER_load(fresh, "polymac");
+        stop_failing(true);
+        EVP_MAC_free(EVP_MAC_fetch(fresh, "POLY1305", "provider=polymac"));
+        if (provider != NULL) {
+            OSSL_PROVIDER_unload(provider);
+        }
+        OSSL_LIB_CTX_free(fresh);
+        ERR_clear_error();
+    } while (failure != LEDGER_NONE);
+    print_message("failed %zu allocations in turn\n", nth - 1);
+    _Exit(nth > 2 ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+static void in_openssls_part_of_the_load(void **state)
+{
+    (void)state;
+    assert_true(child_survives(load_while_openssl_fails, NULL));
+}
+
+static void a_message_allocates_nothing(void **state)
+{
+    (void)state;
+    OSSL_LIB_CTX *from = test_module_load(POLYMAC_BACKEND_AUTO);
+    for (size_t i = 0; polymac_algorithm_at(i) != NULL; i++) {
+        session it = session_open(from, i);
+        ledger_fail(1);
+        session_rewind(&it);
+        session_finish(&it);
+        assert_int_equal(ledger_failed(), LEDGER_NONE);
+        ledger_fail(0);
+        session_free(&it);
+    }
+    OSSL_LIB_CTX_free(from);
+}
+
+int main(int argc, char **argv)
+{
+    suite_begin(argc, argv);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(in_load),
+                                       cmocka_unit_test(in_openssls_part_of_the_load),
+                                       cmocka_unit_test(in_new_mac),
+                                       cmocka_unit_test(in_copy_mac),
+                                       cmocka_unit_test(in_new_cipher),
+                                       cmocka_unit_test(in_copy_cipher),
+                                       cmocka_unit_test(a_message_allocates_nothing)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

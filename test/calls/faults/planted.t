@@ -1,0 +1,54 @@
+#!/usr/bin/env perl
+# Each check fails, and for the right reason, on a module with a planted fault.
+use v5.26;
+use warnings;
+use feature 'signatures';
+no warnings 'experimental::signatures';
+
+use Polymac::Test qw(build_dir find_program module_path run);
+use Test::More;
+
+my $programs = build_dir() . '/test/calls/faults';
+
+# The fault, the suite, the test, and what it must say.
+my @cases = (
+    [ 'unchecked_allocation', 'allocation', 'in_load',        qr/Segmentation|null pointer/ ],
+    [ 'unchecked_allocation', 'allocation', 'in_copy_mac',    qr/Segmentation|null pointer/ ],
+    [ 'leak',                 'allocation', 'in_new_cipher',  qr/ != 0/ ],
+    [ 'leak',                 'process',    'two_libraries*', qr/ != 0/ ],
+    [ 'crash_at_exit',        'process',    'exit_with*',     qr/child_survives/ ],
+    [ 'lost_on_fork',         'process',    'fork_in*',       qr/required: memcmp/ ],
+    [ 'leak',                 'threads',    'short_lived*',   qr/not within the range/ ],
+    [ 'spare_given_twice',    'threads',    'a_thread*',      qr/required: EVP_MAC_update/ ],
+    [ 'shared_counter',       'sharing',    q{*},             qr/ [1-9] in common/ ],
+    [ 'lock',                 'sharing',    q{*},             qr/ [1-9] in common/ ],
+    [ 'narrow_size',    'edges', 'a_long_message*', qr/Segmentation|Sanitizer|expected a fail/ ],
+    [ 'ignored_iv_bit', 'edges', 'every_bit*',      qr/ the same/ ],
+);
+
+for my $case (@cases) {
+    my ( $fault, $suite, $test, $words ) = $case->@*;
+    my $program = "$programs/test_faults_$suite";
+SKIP: {
+        skip "$suite is not in this build", 2 if $suite eq 'sharing' && !-x $program;
+        my %env    = ( POLYMAC_BUILD_DIR => "$programs/planted", POLYMAC_PLANT => $fault );
+        my $result = run( [ $program, $test ], env => \%env );
+        isnt $result->{status}, 0, "$suite catches $fault";
+        like $result->{out} . $result->{err}, $words, 'and says why';
+    }
+}
+
+# A lock in the C library's memory would escape the suite `sharing`.
+sub imported_locks ($module) {
+    my $symbols = run( [ 'readelf', '--wide', '--dyn-syms', $module ] )->{out};
+    my $lock    = join q{|}, qw(pthread_ mtx_ sem_ call_once flock syscall __atomic_);
+    return $symbols =~ /\bUND\s+((?:$lock)\w*)/g;
+}
+
+SKIP: {
+    skip 'readelf is not installed', 2 if !find_program('readelf');
+    is_deeply [ imported_locks( module_path() ) ], [], 'the module imports no lock';
+    ok scalar( () = imported_locks("$programs/planted/polymac.so") ), 'and the planted one does';
+}
+
+done_testing;

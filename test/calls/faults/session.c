@@ -1,0 +1,112 @@
+#define _POSIX_C_SOURCE 200809L
+
+#include "calls/faults/session.h"
+
+#include "answers/ciphers/evp.h"
+#include "support/require.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    TAG = POLYMAC_AEAD_TAG_SIZE,
+    CHILD_SECONDS = 120 /* turns a deadlock into a failure */
+};
+
+static size_t algorithm_count = 1;
+
+static void add(session *it, size_t from, size_t to)
+{
+    uint8_t out[MESSAGE_SIZE];
+    int size = 0;
+    TEST_REQUIRE(EVP_MAC_update(it->mac, message + from, to - from));
+    TEST_REQUIRE(EVP_EncryptUpdate(it->cipher, out, &size, message + from, (int)(to - from)));
+}
+
+session session_open(OSSL_LIB_CTX *from, size_t number)
+{
+    session it = {
+        .s = subject_of(polymac_algorithm_at(number % algorithm_count), POLYMAC_KEYING_DEFAULT),
+        .done = number * 397 % MESSAGE_SIZE,
+        .cipher = evp_new(from, "polymac", true)};
+    it.mac = test_mac_new(from, it.s.name, "polymac");
+    session_rewind(&it);
+    return it;
+}
+
+void session_rewind(session *it)
+{
+    TEST_REQUIRE(set_key(&it->s, it->mac, 0) && set_iv(it->mac, 0));
+    TEST_REQUIRE(EVP_EncryptInit_ex2(it->cipher, NULL, keys[0], ivs[0], NULL));
+    add(it, 0, it->done);
+}
+
+session session_copy(const session *it)
+{
+    session copy = {it->s, it->done, EVP_MAC_CTX_dup(it->mac), EVP_CIPHER_CTX_new()};
+    TEST_REQUIRE(copy.mac != NULL && EVP_CIPHER_CTX_copy(copy.cipher, it->cipher));
+    return copy;
+}
+
+void session_finish(session *it)
+{
+    add(it, it->done, MESSAGE_SIZE);
+    tag actual = {{0}};
+    tag expected = tag_of(&it->s, 0, 0, MESSAGE_SIZE);
+    TEST_REQUIRE(EVP_MAC_final(it->mac, actual.bytes, NULL, sizeof actual));
+    TEST_REQUIRE(memcmp(&actual, &expected, sizeof actual) == 0);
+
+    uint8_t out[MESSAGE_SIZE];
+    int size = 0;
+    TEST_REQUIRE(EVP_EncryptFinal_ex(it->cipher, out, &size));
+    TEST_REQUIRE(EVP_CIPHER_CTX_ctrl(it->cipher, EVP_CTRL_AEAD_GET_TAG, TAG, actual.bytes) > 0);
+    TEST_REQUIRE(polymac_seal(keys[0], POLYMAC_AEAD_KEY_SIZE, ivs[0], IV_SIZE, NULL, 0, message,
+                              MESSAGE_SIZE, out, expected.bytes, TAG) == POLYMAC_OK);
+    TEST_REQUIRE(memcmp(&actual, &expected, TAG) == 0);
+}
+
+void session_free(session *it)
+{
+    EVP_MAC_CTX_free(it->mac);
+    EVP_CIPHER_CTX_free(it->cipher);
+}
+
+void session_check_copy(const session *it)
+{
+    session copy = session_copy(it);
+    session_finish(&copy);
+    session_free(&copy);
+}
+
+bool child_survives(void (*function)(void *argument), void *argument)
+{
+    TEST_REQUIRE(fflush(NULL) == 0);
+    pid_t child = fork();
+    TEST_REQUIRE(child >= 0);
+    if (child == 0) {
+        /* cmocka would catch the crash and go on to the next test. */
+        signal(SIGSEGV, SIG_DFL);
+        signal(SIGBUS, SIG_DFL);
+        signal(SIGILL, SIG_DFL);
+        alarm(CHILD_SECONDS);
+        function(argument);
+        exit(EXIT_SUCCESS);
+    }
+    int status = -1;
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+void suite_begin(int argc, char **argv)
+{
+    ledger_install();
+    if (argc > 1) {
+        cmocka_set_test_filter(argv[1]);
+    }
+    while (polymac_algorithm_at(algorithm_count) != NULL) {
+        algorithm_count++;
+    }
+    subjects_set_up(NULL);
+    subjects_tear_down(NULL); /* each test loads the module for itself */
+    library = NULL;
+}

@@ -1,0 +1,139 @@
+/*
+ * Any calls on the cipher, in any order. No tag that the input chose may be accepted, and a new key
+ * and iv must then give the default provider's answer.
+ */
+#include "answers/ciphers/evp.h"
+#include "calls/fuzz/calls.h"
+#include "calls/fuzz/input.h"
+#include "calls/fuzz/malformed.h"
+#include "calls/provider/subject.h"
+
+#include <openssl/err.h>
+#include <stdlib.h>
+
+enum {
+    TAG = POLYMAC_AEAD_TAG_SIZE,
+    MAX_CALLS = 64
+};
+
+static param_list some_params(void)
+{
+    static size_t sizes[] = {POLYMAC_AEAD_KEY_SIZE, IV_SIZE, SIZE_MAX};
+    uint8_t header[RECORD_HEADER_SIZE] = {0};
+    set_record_length(header, fuzz_below(64));
+    const OSSL_PARAM well_formed[] = {
+        OSSL_PARAM_construct_size_t("keylen", &sizes[0]),
+        OSSL_PARAM_construct_size_t("ivlen", &sizes[1]),
+        OSSL_PARAM_construct_size_t("ivlen", &sizes[2]),
+        OSSL_PARAM_construct_size_t("taglen", &sizes[1]),
+        OSSL_PARAM_construct_size_t("tlsaadpad", &sizes[1]),
+        BYTES("tag", message, TAG),
+        BYTES("tlsaad", header, sizeof header),
+        BYTES("tlsivfixed", ivs[0], IV_SIZE),
+        TEXT("backend", "portable"),
+        TEXT("", "unknown"),
+    };
+    return malformed_list(well_formed, COUNT_OF(well_formed));
+}
+
+static void pass_params(EVP_CIPHER_CTX *context)
+{
+    param_list list = some_params();
+    switch (fuzz_below(5)) {
+    case 0:
+        explained(EVP_CIPHER_CTX_set_params(context, list.params));
+        break;
+    case 1:
+        explained(EVP_CIPHER_CTX_get_params(context, list.params));
+        break;
+    case 2:
+        EVP_CIPHER_get_params((EVP_CIPHER *)EVP_CIPHER_CTX_get0_cipher(context), list.params);
+        break;
+    default: {
+        const uint8_t *key = fuzz_below(2) ? keys[0] : NULL;
+        const uint8_t *iv = fuzz_below(2) ? ivs[0] : NULL;
+        explained(EVP_CipherInit_ex2(context, NULL, key, iv, (int)fuzz_below(3) - 1, list.params));
+        break;
+    }
+    }
+    malformed_free(&list);
+}
+
+/* Heap blocks of the exact size, or null. */
+static uint8_t *some_buffer(size_t size)
+{
+    uint8_t *buffer = fuzz_below(4) == 3 || size == 0 ? NULL : malloc(size);
+    return buffer != NULL ? memcpy(buffer, message, size) : NULL;
+}
+
+static void pass_data(EVP_CIPHER_CTX *context)
+{
+    size_t size = fuzz_below(fuzz_below(4) == 3 ? MESSAGE_SIZE : 80);
+    uint8_t *in = some_buffer(size);
+    uint8_t *out = some_buffer(size);
+    int written = 0;
+    if (fuzz_below(2) == 0) {
+        EVP_CipherUpdate(context, out, &written, in, (int)size);
+    } else {
+        written = EVP_Cipher(context, out, in, (unsigned)size);
+    }
+    assert_true(written <= (int)size || size == 0);
+    ERR_clear_error();
+    free(in);
+    free(out);
+}
+
+static void control(EVP_CIPHER_CTX *context)
+{
+    static const int types[] = {EVP_CTRL_AEAD_SET_IVLEN, EVP_CTRL_AEAD_SET_TAG,
+                                EVP_CTRL_AEAD_GET_TAG, EVP_CTRL_AEAD_TLS1_AAD,
+                                EVP_CTRL_AEAD_SET_IV_FIXED};
+    int type = FUZZ_PICK(types);
+    int size = (int)fuzz_below(20) - 1;
+    uint8_t *data = some_buffer(size > 0 ? (size_t)size : 0);
+    EVP_CIPHER_CTX_ctrl(context, type, size, data);
+    ERR_clear_error();
+    free(data);
+}
+
+static void final(EVP_CIPHER_CTX *context)
+{
+    uint8_t unused[1];
+    int written = 0;
+    bool is_forgery = !EVP_CIPHER_CTX_is_encrypting(context) &&
+                      EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TAG, message) > 0;
+    assert_false(EVP_CipherFinal_ex(context, unused, &written) && is_forgery);
+    assert_int_equal(written, 0);
+    ERR_clear_error();
+}
+
+static void assert_recovers(EVP_CIPHER_CTX *context, OSSL_LIB_CTX *chosen)
+{
+    uint8_t out[2][200 + TAG];
+    aead_input input = {keys[1], ivs[1], IV_SIZE, message, 13, message, 200};
+    EVP_CIPHER_CTX *peer = evp_new(chosen, "default", true);
+    assert_true(evp_run(context, true, &input, out[0], out[0] + input.size));
+    assert_true(evp_run(peer, true, &input, out[1], out[1] + input.size));
+    assert_memory_equal(out[0], out[1], sizeof out[0]);
+    EVP_CIPHER_CTX_free(peer);
+}
+
+void play_cipher_calls(OSSL_LIB_CTX *chosen)
+{
+    static void (*const calls[])(EVP_CIPHER_CTX *) = {pass_params, pass_params, pass_data,
+                                                      pass_data,   control,     final};
+    EVP_CIPHER_CTX *context = evp_new(chosen, "polymac", fuzz_below(2));
+    for (size_t i = 0; i < MAX_CALLS && fuzz_has_more(); i++) {
+        size_t what = fuzz_below(COUNT_OF(calls) + 1);
+        if (what < COUNT_OF(calls)) {
+            calls[what](context);
+        } else {
+            EVP_CIPHER_CTX *copy = EVP_CIPHER_CTX_new();
+            assert_true(EVP_CIPHER_CTX_copy(copy, context));
+            EVP_CIPHER_CTX_free(context);
+            context = copy;
+        }
+    }
+    assert_recovers(context, chosen);
+    EVP_CIPHER_CTX_free(context);
+}

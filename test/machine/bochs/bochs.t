@@ -1,0 +1,102 @@
+#!/usr/bin/env perl
+# Runs the avx512 backend in an emulator. POLYMAC_AVX512_LONG=1 chooses the long form.
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use FindBin;
+use lib $FindBin::Bin;
+
+use Test::More;
+
+use Emulator;
+use Polymac::Test qw(build_dir read_file temp_file run);
+
+plan skip_all => 'this build has sanitizers, or no x86-64 assembly' if !$ENV{POLYMAC_GUEST};
+if ( my $package = Emulator::missing_package() ) {
+    plan skip_all => "the package $package is missing";
+}
+
+my ( $AVX2, $AVX512 ) = ( 3, 4 );
+my $guest    = Emulator->new( $ENV{POLYMAC_GUEST} );
+my @routines = $guest->routines;
+
+sub make_plan ($form) {
+    my $path   = temp_file();
+    my $result = run( [ build_dir() . '/test/machine/bochs/avx512_planner', $form, $path ],
+        env => { POLYMAC_BACKEND => undef } );
+    BAIL_OUT("the planner failed: $result->{err}") if $result->{status};
+    note $result->{err}                            if $result->{err};
+    return {
+        bytes   => read_file($path),
+        trials  => [ split /\n/, $result->{out} ],
+        seconds => $form eq 'long' ? 7200 : 300
+    };
+}
+
+# The reports, and what went wrong, which is empty if every trial passed.
+sub outcome ( $image, $plan ) {
+    my ( $reports, $log ) = $image->boot( @{$plan}{qw(bytes seconds)} );
+    return $reports, q{} if ( $reports->{'trials passed'}[0] // -1 ) == @{ $plan->{trials} };
+    my $trial = $reports->{'failed in trial'} or return $reports, "no verdict. $log";
+    my ($why) = grep { !/^backend|trial/ } keys %{$reports};
+    my $what  = $reports->{$why}[0];
+    $what = $routines[$what]                    if $why =~ /routine$/;
+    $what = $image->routine_at($what) // $what if $why =~ /instruction$/;
+    return $reports, "$why $what ($plan->{trials}[ $trial->[0] ])";
+}
+
+sub never_run ($reports) {
+    my %ran = map { $_ => 1 } @{ $reports->{'ran routine'} };
+    return @routines[ grep { !$ran{$_} } 0 .. $#routines ];
+}
+
+my $plan = make_plan( $ENV{POLYMAC_AVX512_LONG} ? 'long' : 'quick' );
+my ( $reports, $failure ) = outcome( $guest, $plan );
+my %counts;
+$counts{s/:.*//r}++ for @{ $plan->{trials} };
+note join ', ', map {"$counts{$_} $_"} sort keys %counts;
+
+is $reports->{'backend by default'}[0], $AVX2,   'avx512 is not chosen by default';
+is $reports->{'backend when asked'}[0], $AVX512, 'avx512 is chosen when asked for';
+is $failure, q{}, @{ $plan->{trials} } . ' trials pass';
+is_deeply [ never_run($reports) ], [], 'each of the ' . @routines . ' avx512 routines ran';
+
+# An EVEX instruction is 0x62, three bytes of prefix, and its opcode.
+my $MAP_0F38  = join q{}, map { sprintf '\x%x2', $_ } 0 .. 15;
+my $victim    = 'pm_1305_avx512_lanes_absorb';
+my $two_level = 'pm_1271_avx512_two_level4_absorb';
+my $brief     = make_plan('brief');
+my @faults    = (
+    [   'vpmadd52luq for one vpmadd52huq',
+        qr/^wrong answer/,
+        sub {s/(\x62[$MAP_0F38].[\x40\x48])\xb5/$1\xb4/s}
+    ],
+    [   'a load without its mask',
+        qr/^touched an unmapped page at instruction $victim/,
+        sub {s/(\x62.\xfe)\xca\x6f/$1\x48\x6f/s}
+    ],
+    [   'the last block of a stride read forwards',
+        qr/^touched an unmapped page at instruction $two_level/,
+        sub {s/\Q@{[ pack 'V', 1800 - 16 ]}\E/pack 'V', 1800 - 15/e}, $two_level
+    ],
+    [   'not %ebx for vzeroupper',
+        qr/^changed a callee-saved register: routine $victim/,
+        sub {s/.*\K\xc5\xf8\x77/\xf7\xd3\x90/s}
+    ],
+    [   'a vector that is not wiped',
+        qr/^left data in a vector register: routine $victim/,
+        sub {s/.*\K\x62\xf1\x7d\x08\xef\xc0/\x90\x90\x90\x90\x90\x90/s}
+    ],
+);
+for my $fault (@faults) {
+    my ( $name, $expected, $change, $routine ) = @{$fault};
+    like( ( outcome( $guest->patched( $routine // $victim, $change ), $brief ) )[1],
+        $expected, "a planted fault is caught: $name" );
+}
+
+( $reports, $failure ) = outcome( $guest, $brief );
+is $failure, q{}, 'the same trials pass without a fault';
+ok( ( grep { /chacha20/ } never_run($reports) ), 'a routine that they leave out is noticed' );
+
+done_testing;

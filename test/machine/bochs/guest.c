@@ -1,0 +1,36 @@
+/* The program in the emulator: runs the plan on the avx512 backend, and stops at a failure. */
+#include "machine/bochs/machine.h"
+
+#include <string.h>
+
+extern const trial_plan guest_plan;
+
+_Noreturn void guest_start(void);
+
+void guest_start(void)
+{
+    machine_init();
+    machine_report("backend by default", polymac_backend_select(POLYMAC_BACKEND_AUTO));
+    machine_report("backend when asked", polymac_backend_select(POLYMAC_BACKEND_AVX512));
+
+    trial_bench bench = {.backend = POLYMAC_BACKEND_AVX512,
+                         .pool = (const uint8_t *)&guest_plan.trials[guest_plan.count]};
+    bench.in = machine_fenced_area();
+    bench.out = machine_fenced_area();
+    bench.state = machine_fenced_area();
+    for (; machine_trial < guest_plan.count; machine_trial++) {
+        const trial *test = &guest_plan.trials[machine_trial];
+        uint8_t tag[POLYMAC_MAX_TAG_SIZE];
+        if (!trial_run(&bench, test, tag) || memcmp(tag, test->tag, sizeof tag) != 0) {
+            machine_fail_with("wrong answer at length", test->message.size);
+        }
+    }
+
+    for (size_t i = 0; i < sizeof watch_calls / sizeof watch_calls[0]; i++) {
+        if (watch_calls[i] != 0) {
+            machine_report("ran routine", i);
+        }
+    }
+    machine_report("trials passed", machine_trial);
+    machine_stop();
+}

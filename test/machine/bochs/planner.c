@@ -1,0 +1,284 @@
+/*
+ * Usage: avx512_planner brief|quick|long FILE
+ *
+ * Chooses the guest's trials. `brief` is just enough to meet a planted fault.
+ */
+#include "answers/ciphers/answers.h"
+#include "answers/reference/vectors.h"
+#include "hash/prime.h"
+#include "mac/algorithm.h"
+#include "machine/bochs/plan.h"
+#include "support/random.h"
+#include "support/require.h"
+
+#include <string.h>
+
+enum {
+    SOURCE_SIZE = 1 << 17,
+    QUICK_ANSWER_SIZE = 20000,
+    CHACHA_BATCH = 1024
+};
+
+typedef enum source {
+    RANDOM,
+    ONES,
+    ZEROS,
+    RUNS, /* of ones and of zeros */
+    SOURCE_COUNT
+} source;
+
+/* An algorithm, and the lengths at which its avx512 kernels change course. */
+typedef struct target {
+    uint16_t algorithm;
+    uint32_t block;
+    uint32_t stride;
+    uint32_t starts[2]; /* of each vector loop, under a new key */
+} target;
+
+static trial_span sources[SOURCE_COUNT];
+static test_random choices = {512};
+static bool is_long;
+
+static uint32_t below(size_t bound)
+{
+    return (uint32_t)test_random_below(&choices, bound);
+}
+
+static void make_sources(void)
+{
+    static uint8_t bytes[SOURCE_SIZE];
+    test_random_fill(&choices, bytes, sizeof bytes);
+    sources[RANDOM] = plan_keep(bytes, sizeof bytes);
+    sources[ONES] = plan_keep(memset(bytes, 0xff, sizeof bytes), sizeof bytes);
+    sources[ZEROS] = plan_keep(memset(bytes, 0, sizeof bytes), sizeof bytes);
+    for (size_t bit = 0, value = 0; bit < 8 * sizeof bytes; bit++) {
+        value ^= below(48) == 0;
+        bytes[bit / 8] |= (uint8_t)(value << bit % 8);
+    }
+    sources[RUNS] = plan_keep(bytes, sizeof bytes);
+}
+
+static trial_span draw(source from, size_t size)
+{
+    TEST_REQUIRE(size < SOURCE_SIZE);
+    return (trial_span){sources[from].offset + below(SOURCE_SIZE - size), (uint32_t)size};
+}
+
+/* False if the MAC has no kernel of its own under avx512. */
+static bool find_target(uint16_t index, target *found)
+{
+    extern const pm_hash pm_horner, pm_two_level;
+    const polymac_algorithm *algorithm = polymac_algorithm_at(index);
+    const pm_prime *prime = algorithm->shape.prime;
+    const pm_kernels *own = prime != NULL ? prime->backends[POLYMAC_BACKEND_AVX512] : NULL;
+    if (own == NULL) {
+        return false;
+    }
+    *found = (target){.algorithm = index, .block = (uint32_t)own->block_size};
+    if (algorithm->hash == &pm_two_level) {
+        found->stride = (uint32_t)own->two_level[algorithm->shape.size].stride;
+        found->starts[0] = (uint32_t)own->two_level[algorithm->shape.size].repaid_from;
+        found->starts[1] = found->starts[0] / found->stride * found->stride + found->stride;
+        return true;
+    }
+    found->stride = CHACHA_BATCH; /* also the longest stride of Horner's rule */
+    found->starts[0] = (uint32_t)own->horner[0].repaid_from;
+    found->starts[1] = (uint32_t)own->horner[1].repaid_from;
+    return algorithm->hash == &pm_horner &&
+           own->horner[0].absorb != prime->backends[POLYMAC_BACKEND_AVX2]->horner[0].absorb;
+}
+
+static bool has_keying(const target *t, polymac_keying keying)
+{
+    return t->algorithm != TRIAL_CIPHER &&
+           polymac_algorithm_key_size(polymac_algorithm_at(t->algorithm), keying) != 0;
+}
+
+/* With the keying that is wanted, if the algorithm has it. */
+static trial draft(const target *t, polymac_keying keying, source key, source message, size_t size)
+{
+    trial test = {.algorithm = t->algorithm, .seed = below(UINT32_MAX), .at_start = below(4) == 0};
+    size_t key_size = POLYMAC_AEAD_KEY_SIZE;
+    test.iv = draw(RANDOM, POLYMAC_AEAD_IV_SIZE);
+    if (t->algorithm == TRIAL_CIPHER) {
+        test.before = draw(message, below(below(8) == 0 ? 1500 : 40));
+    } else {
+        const polymac_algorithm *algorithm = polymac_algorithm_at(t->algorithm);
+        keying = has_keying(t, keying) ? keying : POLYMAC_KEYING_DEFAULT;
+        test.keying = (uint8_t)keying;
+        key_size = polymac_algorithm_key_size(algorithm, keying);
+        if (polymac_algorithm_check_iv(algorithm, keying, "twelve bytes", test.iv.size) != 0) {
+            test.iv.size = 0;
+        }
+    }
+    test.key = draw(key, key_size);
+    test.message = draw(message, size);
+    return test;
+}
+
+static void add_at_both_edges(const target *t, size_t size, const char *origin)
+{
+    for (int at_start = 0; at_start < 2; at_start++) {
+        trial test = draft(t, POLYMAC_KEYING_RAW, RANDOM, RANDOM, size);
+        test.at_start = at_start;
+        plan_add(test, origin);
+    }
+}
+
+static void add_switch_overs(const target *t)
+{
+    const uint32_t sizes[] = {t->starts[0], t->starts[1], t->starts[1] + t->stride,
+                              t->starts[1] + 2 * t->stride};
+    for (size_t i = 0; i < sizeof sizes / sizeof sizes[0]; i++) {
+        for (uint32_t size = sizes[i] != 0 ? sizes[i] - 1 : 0; size <= sizes[i] + 1; size++) {
+            add_at_both_edges(t, size, "switch-over");
+        }
+    }
+}
+
+/* The quick form has every count of whole blocks in a stride, each with some odd bytes or none. */
+static void add_tails(const target *t)
+{
+    if (is_long) {
+        for (uint32_t size = 0; size <= t->starts[1] + 2 * t->stride; size++) {
+            add_at_both_edges(t, size, "length");
+        }
+        return;
+    }
+    bool has_two_loops = t->stride == CHACHA_BATCH;
+    for (size_t loop = has_two_loops ? 0 : 1; loop < 2; loop++) {
+        for (uint32_t tail = 0; tail < t->stride; tail += t->block) {
+            size_t size = t->starts[loop] + tail + (below(2) == 0 ? 0 : below(t->block));
+            trial test = draft(t, POLYMAC_KEYING_RAW, RANDOM, RANDOM, size);
+            test.at_start = false;
+            plan_add(test, "tail");
+        }
+    }
+}
+
+static void add_extremes(const target *t)
+{
+    for (unsigned round = 0; round < (is_long ? 40U : 1U); round++) {
+        for (unsigned pair = 0; pair < SOURCE_COUNT * SOURCE_COUNT; pair++) {
+            size_t size = t->starts[round == 0 ? 1 : round % 2] + t->stride + below(t->stride);
+            plan_add(draft(t, POLYMAC_KEYING_RAW, (source)(pair / SOURCE_COUNT),
+                           (source)(pair % SOURCE_COUNT), size),
+                     "extreme");
+        }
+    }
+}
+
+/* Under a fixed key, an earlier message leaves the tables ready for a short one. */
+static void add_cuts_and_reuse(const target *t)
+{
+    const uint32_t span = t->starts[1] + 3 * t->stride;
+    for (unsigned round = 0; round < (is_long ? 600U : 12U); round++) {
+        trial test = draft(t, POLYMAC_KEYING_NONCE, RANDOM, RANDOM, span / 2 + below(span));
+        test.max_piece = (span >> round % 4) + 1;
+        plan_add(test, "cuts");
+        if (has_keying(t, POLYMAC_KEYING_FIXED)) {
+            test = draft(t, POLYMAC_KEYING_FIXED, RANDOM, RANDOM, below(2 * (size_t)t->stride));
+            test.before = draw(RANDOM, t->starts[round % 2] + 1);
+            test.max_piece = round % 3 == 0 ? t->stride : 0;
+            plan_add(test, "fixed key");
+        }
+    }
+}
+
+static void add_sweeps(const target *t)
+{
+    add_switch_overs(t);
+    add_tails(t);
+    add_extremes(t);
+    add_cuts_and_reuse(t);
+}
+
+static uint16_t index_of(const char *name)
+{
+    const polymac_algorithm *algorithm = polymac_algorithm_find(name);
+    TEST_REQUIRE(algorithm != NULL);
+    uint16_t index = 0;
+    while (polymac_algorithm_at(index) != algorithm) {
+        index++;
+    }
+    return index;
+}
+
+/* The quick form leaves out the longest messages, sooner for MACs that keep their AVX2 code. */
+static void add_mac_answer(const vector *known, void *origin)
+{
+    trial test = {.algorithm = index_of(known->name), .keying = (uint8_t)known->keying};
+    target t;
+    size_t limit = is_long                           ? SIZE_MAX
+                   : find_target(test.algorithm, &t) ? QUICK_ANSWER_SIZE
+                                                     : QUICK_ANSWER_SIZE / 4;
+    if (known->verdict != VECTOR_VALID || known->message.size > limit ||
+        known->message.size > 4 * SOURCE_SIZE) {
+        return;
+    }
+    test.key = plan_keep(known->key.data, known->key.size);
+    test.iv = plan_keep(known->iv.data, known->iv.size);
+    test.message = plan_keep(known->message.data, known->message.size);
+    TEST_REQUIRE(memcmp(plan_add(test, origin), known->tag.data, known->tag.size) == 0);
+}
+
+/* An aead_function. Its caller compares the tag, which is the trial's, with the known one. */
+static bool add_cipher_answer(void *origin, bool sealing, const aead_input *in, uint8_t *out,
+                              uint8_t *tag)
+{
+    bool succeeded = run_one_call(NULL, sealing, in, out, tag);
+    if (!sealing || !succeeded) {
+        return succeeded;
+    }
+    trial test = {.algorithm = TRIAL_CIPHER};
+    test.key = plan_keep(in->key, POLYMAC_AEAD_KEY_SIZE);
+    test.iv = plan_keep(in->iv, in->iv_size);
+    test.before = plan_keep(in->aad, in->aad_size);
+    test.message = plan_keep(in->text, in->size);
+    memcpy(tag, plan_add(test, origin), POLYMAC_AEAD_TAG_SIZE);
+    return true;
+}
+
+static void add_answers(void)
+{
+    static const char *const outside[] = {VECTORS_OUTSIDE "/carries.txt",
+                                          VECTORS_OUTSIDE "/macs.txt",
+                                          VECTORS_OUTSIDE "/authors.txt"};
+    TEST_REQUIRE(vectors_for_each(VECTORS_FROZEN, add_mac_answer, "frozen"));
+    TEST_REQUIRE(vectors_for_each(VECTORS_PUBLISHED, add_mac_answer, "published"));
+    check_frozen_answers(add_cipher_answer, "frozen");
+    check_rfc8439(add_cipher_answer, "published");
+    for (size_t i = 0; is_long && i < sizeof outside / sizeof outside[0]; i++) {
+        if (!vectors_for_each(outside[i], add_mac_answer, "outside")) {
+            (void)fprintf(stderr, "skipped: there is no %s\n", outside[i]);
+        }
+    }
+    if (is_long && !check_wycheproof(add_cipher_answer, "outside")) {
+        (void)fprintf(stderr, "skipped: Wycheproof's cases are absent\n");
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const target cipher = {TRIAL_CIPHER, 16, CHACHA_BATCH, {0, CHACHA_BATCH}};
+    TEST_REQUIRE(argc == 3);
+    is_long = strcmp(argv[1], "long") == 0;
+    make_sources();
+    target t;
+    if (strcmp(argv[1], "brief") == 0) {
+        TEST_REQUIRE(find_target(index_of("4-HASH1271"), &t));
+        add_at_both_edges(&t, t.starts[1], "whole strides");
+        TEST_REQUIRE(find_target(index_of("POLY1305"), &t));
+        add_switch_overs(&t);
+    } else {
+        add_answers();
+        add_sweeps(&cipher);
+        for (uint16_t i = 0; polymac_algorithm_at(i) != NULL; i++) {
+            if (find_target(i, &t)) {
+                add_sweeps(&t);
+            }
+        }
+    }
+    plan_write(argv[2]);
+    return EXIT_SUCCESS;
+}

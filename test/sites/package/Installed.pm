@@ -1,0 +1,128 @@
+package Installed;
+
+# Checks of an installed polymac, however it got there.
+
+use v5.26;
+use warnings;
+use feature 'signatures';
+no warnings 'experimental::signatures';
+
+use Exporter   qw(import);
+use File::Find qw(find);
+use File::Temp qw(tempdir);
+use Test::More;
+use Polymac::Test qw(source_dir find_program temp_file run openssl);
+
+our @EXPORT_OK = qw(succeeds host_modules_folder files_under check_installation check_consumer);
+
+# RFC 8439, section 2.5.2.
+my $KEY     = '85d6be7857556d337f4452fe42d506a80103808afb0db2fd4abff6af4149f51b';
+my $MESSAGE = 'Cryptographic Forum Research Group';
+my $TAG     = 'a8061dc1305136c6c22b8baf0c0127a9';
+
+# Returns the command's output.
+sub succeeds ($title, $command, %how) {
+    my $result = run($command, %how);
+    is $result->{status}, 0, $title or diag "@$command\n$result->{out}$result->{err}";
+    return $result->{out};
+}
+
+sub host_modules_folder () {
+    return openssl([qw(info -modulesdir)])->{out} =~ s/\n\z//r;
+}
+
+sub files_under ($root) {
+    my @files;
+    find({no_chdir => 1, wanted => sub { push @files, $_ if !-d }}, $root);
+    return @files;
+}
+
+sub check_program ($title, $program, $is_shared, %how) {
+    is succeeds("$title runs", [$program], %how), "$TAG\n", "$title gives RFC 8439's tag";
+    my $needs = succeeds('readelf', [qw(readelf -d), $program]);
+    is $needs =~ /\[libpolymac[.]so[.]0\]/ ? 1 : 0, $is_shared, "$title: the soname, if shared";
+    unlike $needs, qr/libcrypto/, "$title needs no libcrypto";
+    return;
+}
+
+# Builds the outside project in a folder of its own, with more options for CMake.
+sub check_consumer ($language, @options) {
+SKIP: {
+        skip 'there is no C++ compiler', 1 if $language eq 'CXX' && !find_program('c++');
+        my $folder = tempdir(CLEANUP => 1);
+        succeeds('copy', [qw(cp -R), source_dir() . '/test/sites/package/consumer', $folder]);
+        succeeds(
+            "configure a $language project",
+            [
+                'cmake', '-S', "$folder/consumer", '-B', "$folder/b", "-DLANGUAGE=$language",
+                @options
+            ]
+        );
+        succeeds('build it', [qw(cmake --build), "$folder/b", qw(--parallel 2)]);
+        check_program("$language, shared", "$folder/b/with_polymac", 1);
+        check_program("$language, static", "$folder/b/with_static",  0);
+    }
+    return;
+}
+
+sub check_pkg_config ($file) {
+SKIP: {
+        skip 'pkg-config is not installed', 1 if !find_program('pkg-config');
+        my $folder = $file =~ s{/[^/]+\z}{}r;
+        my @flags  = split q{ },
+            succeeds(
+            'pkg-config',
+            [qw(pkg-config --cflags --libs polymac)],
+            env => {PKG_CONFIG_LIBDIR => $folder, PKG_CONFIG_PATH => undef}
+            );
+        my $program = temp_file();
+        succeeds(
+            'compile as C99 with its flags',
+            [
+                qw(cc -std=c99 -Wpedantic -Werror -o),              $program,
+                source_dir() . '/test/sites/package/consumer/consumer.c', @flags
+            ]
+        );
+        check_program('pkg-config', $program, 1, env => {LD_LIBRARY_PATH => "$folder/.."});
+    }
+    return;
+}
+
+# $root is DESTDIR, or where a package was unpacked. OPENSSL_MODULES stands in for the modules
+# folder, which is $modules once the tree is at /.
+sub check_installation ($root, $prefix, $modules) {
+    my @files = files_under($root);
+    is_deeply [grep { /polymac[.]so\z/ && !/libpolymac/ } @files], ["$root$modules/polymac.so"],
+        "the module is in $modules";
+    is_deeply [grep { !m{\A\Q$root\E(?:\Q$prefix\E|\Q$modules\E)/} || /[.]cnf/ } @files], [],
+        'the rest is under the prefix, and no configuration is among it';
+
+    my %env = (OPENSSL_MODULES => "$root$modules", POLYMAC_BACKEND => undef);
+    my @mac = (qw(mac -provider polymac -macopt), "hexkey:$KEY", 'POLY1305');
+    is lc openssl(\@mac, stdin => $MESSAGE, env => \%env)->{out}, "$TAG\n",
+        'a bare -provider polymac works';
+
+    my $merged = succeeds(
+        'polymac-config',
+        ["$root$prefix/bin/polymac-config", temp_file()],
+        env => $modules eq host_modules_folder() ? \%env : {}
+    );
+    like $merged, qr{^module = "?\Q$root$modules\E/polymac[.]so}m, 'it finds the installed module';
+    succeeds(
+        'polymac-check passes under the result',
+        ["$root$prefix/bin/polymac-check"],
+        env => {OPENSSL_CONF => temp_file($merged)}
+    );
+
+SKIP: {
+        skip 'pod2man is not installed', 1 if !find_program('pod2man');
+        ok -s "$root$prefix/share/man/$_", $_
+            for qw(man1/polymac-check.1 man1/polymac-config.1 man7/EVP_MAC-POLYMAC.7
+            man7/OSSL_PROVIDER-polymac.7);
+    }
+    check_pkg_config((grep { /polymac[.]pc\z/ } @files)[0]);
+    check_consumer('C', "-DCMAKE_PREFIX_PATH=$root$prefix");
+    return;
+}
+
+1;
