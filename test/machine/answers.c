@@ -15,7 +15,7 @@ static bool gives_tag(const vector *test, size_t piece)
 {
     static polymac_mac mac;
     const polymac_algorithm *algorithm = polymac_algorithm_find(test->name);
-    TEST_REQUIRE(algorithm != NULL && test->verdict == VECTOR_VALID);
+    TEST_REQUIRE(algorithm != NULL);
     polymac_mac_init(&mac, algorithm, POLYMAC_BACKEND_AUTO);
     bool ok = polymac_mac_set_keying(&mac, test->keying) == POLYMAC_OK &&
               polymac_mac_set_key(&mac, test->key.data, test->key.size) == POLYMAC_OK &&

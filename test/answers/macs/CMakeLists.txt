@@ -10,9 +10,11 @@ endif()
 
 # `kernels` is the portable backend. Each other one is a test of its own, so that ctest shows which
 # were skipped.
-set_tests_properties(kernels PROPERTIES FIXTURES_REQUIRED public_vectors)
 foreach(backend mulx avx2 avx512)
     add_test(NAME kernels_${backend} COMMAND test_kernels)
     polymac_set_test_environment(kernels_${backend} POLYMAC_TEST_BACKEND=${backend})
-    set_tests_properties(kernels_${backend} PROPERTIES FIXTURES_REQUIRED public_vectors)
 endforeach()
+
+add_test(NAME kernels_outside COMMAND test_kernels --outside)
+polymac_set_test_environment(kernels_outside)
+set_tests_properties(kernels_outside PROPERTIES FIXTURES_REQUIRED boringssl_vectors)

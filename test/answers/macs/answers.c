@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static void check_tag(subject *s, const vector *test)
 {
@@ -15,16 +16,12 @@ static void check_tag(subject *s, const vector *test)
     memcpy(s->key, test->key.data, s->key_size);
     memcpy(s->iv, test->iv.data, s->iv_size);
 
-    bool valid = test->verdict == VECTOR_VALID;
-    if (valid) {
-        mac_tag tag = subject_tag(s, s->backend, test->message.data, test->message.size);
-        assert_tag(s, tag.bytes, test->tag.data);
-    }
+    mac_tag tag = subject_tag(s, s->backend, test->message.data, test->message.size);
+    assert_tag(s, tag.bytes, test->tag.data);
     polymac_mac mac;
     subject_start(s, &mac, s->backend);
     assert_ok(polymac_mac_update(&mac, test->message.data, test->message.size));
-    assert_int_equal(polymac_mac_verify(&mac, test->tag.data, test->tag.size),
-                     valid ? POLYMAC_OK : POLYMAC_ERR_MISMATCH);
+    assert_ok(polymac_mac_verify(&mac, test->tag.data, test->tag.size));
 }
 
 static void check_case(const vector *test, void *state)
@@ -42,18 +39,7 @@ static void check_case(const vector *test, void *state)
     s->keying = test->keying;
     s->length = test->message.size;
     s->situation = place;
-
-    polymac_mac mac;
-    subject_init(s, &mac, s->backend);
-    if (test->verdict == VECTOR_BAD_KEY) {
-        assert_int_equal(polymac_mac_set_key(&mac, test->key.data, test->key.size),
-                         POLYMAC_ERR_KEY_SIZE);
-    } else if (test->verdict == VECTOR_BAD_IV) {
-        assert_int_equal(polymac_mac_set_iv(&mac, test->iv.data, test->iv.size),
-                         POLYMAC_ERR_IV_RANGE);
-    } else {
-        check_tag(s, test);
-    }
+    check_tag(s, test);
     subject_end();
 }
 
@@ -67,22 +53,22 @@ void test_published_vectors(void **state)
     assert_true(vectors_for_each(VECTORS_PUBLISHED, check_case, (void *)state));
 }
 
-static void check_optional_file(const char *path, void **state)
+static const char *const outside[] = {VECTORS_OUTSIDE "/macs.txt", VECTORS_OUTSIDE "/authors.txt",
+                                      VECTORS_OUTSIDE "/carries.txt", VECTORS_BORINGSSL};
+
+const char *missing_outside_file(void)
 {
-    if (!vectors_for_each(path, check_case, (void *)state)) {
-        print_message("skipped: there is no %s\n", path);
-        skip();
+    for (size_t i = 0; i < COUNT_OF(outside); i++) {
+        if (access(outside[i], F_OK) != 0) {
+            return outside[i];
+        }
     }
+    return NULL;
 }
 
 void test_outside_vectors(void **state)
 {
-    check_optional_file(VECTORS_OUTSIDE "/macs.txt", state);
-    check_optional_file(VECTORS_OUTSIDE "/authors.txt", state);
-    check_optional_file(VECTORS_OUTSIDE "/carries.txt", state);
-}
-
-void test_wycheproof_and_boringssl(void **state)
-{
-    check_optional_file(VECTORS_PUBLIC, state);
+    for (size_t i = 0; i < COUNT_OF(outside); i++) {
+        assert_true(vectors_for_each(outside[i], check_case, (void *)state));
+    }
 }

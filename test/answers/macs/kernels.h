@@ -6,7 +6,8 @@
 void test_frozen_answers(void **state);
 void test_published_vectors(void **state);
 void test_outside_vectors(void **state);
-void test_wycheproof_and_boringssl(void **state);
+/* A file that test_outside_vectors() needs and cannot find, or null. */
+const char *missing_outside_file(void);
 
 /* lengths.c */
 void test_every_short_length(void **state);

@@ -1,8 +1,8 @@
 /*
- * Usage: test_kernels [TEST_PATTERN]
+ * Usage: test_kernels [TEST_PATTERN | --outside]
  *
  * Runs every backend that the CPU has, or the one that POLYMAC_TEST_BACKEND names. subject.h has
- * more switches.
+ * more switches. --outside checks the vectors that are not part of the project, and only those.
  */
 #define _POSIX_C_SOURCE 200809L /* unsetenv */
 
@@ -10,12 +10,14 @@
 #include "answers/macs/subject.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SKIPPED = 77
 };
 
 static polymac_backend backend_under_test;
+static bool is_outside;
 
 static int point_at_backend(void **state)
 {
@@ -28,8 +30,6 @@ static int run(polymac_backend backend)
     static const struct CMUnitTest tests[] = {
         subject_test(test_frozen_answers),
         subject_test(test_published_vectors),
-        subject_test(test_outside_vectors),
-        subject_test(test_wycheproof_and_boringssl),
         subject_test(test_every_short_length),
         subject_test(test_every_short_length_with_a_fixed_key),
         subject_test(test_long_lengths),
@@ -42,6 +42,7 @@ static int run(polymac_backend backend)
         subject_test(test_alignments),
         subject_test(test_guard_pages),
     };
+    static const struct CMUnitTest outside[] = {subject_test(test_outside_vectors)};
     const char *name = polymac_backend_name(backend);
     if (polymac_backend_select(backend) != backend) {
         print_message("skipped: this CPU or build has no %s backend\n", name);
@@ -49,14 +50,20 @@ static int run(polymac_backend backend)
     }
     print_message("backend %s\n", name);
     backend_under_test = backend;
-    int failures = cmocka_run_group_tests_name(name, tests, point_at_backend, NULL);
+    int failures = is_outside ? cmocka_run_group_tests_name(name, outside, point_at_backend, NULL)
+                              : cmocka_run_group_tests_name(name, tests, point_at_backend, NULL);
     return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
 {
     unsetenv("POLYMAC_BACKEND"); /* it would win over the backend that a test forces */
-    if (argc > 1) {
+    is_outside = argc > 1 && strcmp(argv[1], "--outside") == 0;
+    if (is_outside && missing_outside_file() != NULL) {
+        print_message("skipped: there is no %s\n", missing_outside_file());
+        return SKIPPED;
+    }
+    if (argc > 1 && !is_outside) {
         cmocka_set_test_filter(argv[1]);
     }
     const char *name = getenv("POLYMAC_TEST_BACKEND");

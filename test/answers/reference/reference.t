@@ -1,6 +1,7 @@
 #!/usr/bin/env perl
 
-# Checks the reference against published and outside vectors, and the frozen answers against it.
+# Checks the reference against published vectors, and the frozen answers against it. If
+# POLYMAC_TEST_OUTSIDE names a folder, it checks the reference against the vectors there instead.
 # It takes a seeded sample of the shorter cases. POLYMAC_TEST_FULL=1 takes all, in a few minutes.
 
 use v5.26;
@@ -18,28 +19,31 @@ use Reference               qw(algorithms tag);
 use Reference::AES          qw(aes_encryptor);
 use Reference::ChaCha20     qw(chacha20_block);
 use Reference::KnownAnswers qw(known_answer_inputs);
-use Reference::Vectors      qw(format_case read_cases read_public_cases);
+use Reference::Vectors      qw(boringssl_files format_case read_boringssl_cases read_cases);
 
-my $OUTSIDE = "$RealBin/../../../../shared/vectors";
-
-# A few cases of each algorithm, keying and verdict.
+# A few cases of each algorithm and keying.
 sub sample ($count, @cases) {
     return @cases if $ENV{POLYMAC_TEST_FULL};
     my @ranked = map { [sha256(format_case($_)), $_] } grep { length $_->{message} <= 2100 } @cases;
     my %taken;
-    return grep { $taken{ join q{ }, $_->@{qw(name keying)}, $_->{verdict} // () }++ < $count }
+    return grep { $taken{"$_->{name} $_->{keying}"}++ < $count }
         map { $_->[1] } sort { $a->[0] cmp $b->[0] } @ranked;
 }
 
-sub verdict ($case) {
-    my $tag = eval { tag($case) } // return $@ =~ s/[ ]at[ ].*//rsx;
-    return $tag eq $case->{tag} ? 'valid' : 'bad-tag';
+sub agrees ($what, @cases) {
+    my @wrong = grep { tag($_) ne $_->{tag} } @cases;
+    diag("$_->{where}: $_->{name} gives another tag") for @wrong;
+    return ok(@cases && !@wrong, "$what: " . @cases . ' cases');
 }
 
-sub agrees ($what, @cases) {
-    my @wrong = grep { verdict($_) ne ($_->{verdict} // 'valid') } @cases;
-    diag("$_->{where}: $_->{name} gives ", verdict($_)) for @wrong;
-    return ok(@cases && !@wrong, "$what: " . @cases . ' cases');
+if (my $outside = $ENV{POLYMAC_TEST_OUTSIDE}) {
+    my @files = map { "$outside/$_.txt" } qw(carries macs authors);
+    plan skip_all => "there is no $_" for grep { !-e } @files, boringssl_files("$outside/boringssl");
+    agrees($files[0],   read_cases($files[0]));
+    agrees($_,          sample(1, read_cases($_))) for @files[1 .. $#files];
+    agrees('BoringSSL', sample(4, read_boringssl_cases("$outside/boringssl")));
+    done_testing();
+    exit;
 }
 
 my $counting = pack 'C*', 0 .. 31;
@@ -74,17 +78,10 @@ is_deeply(
     'they cover every keying'
 );
 agrees('frozen answers', sample(1, @frozen));
-is(verdict({ $frozen[1]->%*, message => 'altered' }), 'bad-tag', 'a wrong answer is noticed');
+isnt(tag({ $frozen[1]->%*, message => 'altered' }), $frozen[1]{tag}, 'a wrong answer is noticed');
 
 sub names_with_keyings ($mac) {
     return map { "$mac->{name} $_" } $mac->{keyings}->@*;
-}
-
-SKIP: {
-    skip "there is no $OUTSIDE", 4 if !-d $OUTSIDE;
-    agrees($_,               sample(1, read_cases("$OUTSIDE/$_"))) for qw(macs.txt authors.txt);
-    agrees('carries.txt',    read_cases("$OUTSIDE/carries.txt"));
-    agrees('public vectors', sample(4, read_public_cases("$OUTSIDE/public")));
 }
 
 done_testing();

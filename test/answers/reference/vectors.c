@@ -34,7 +34,7 @@ static size_t index_of(const vector *test, const char *word, const char *const *
             return i;
         }
     }
-    give_up(test, "unknown keying or verdict");
+    give_up(test, "unknown keying");
 }
 
 /* Exactly the size, so that a sanitizer sees a read beyond it. */
@@ -84,7 +84,6 @@ static vector_bytes read_message(const vector *test, const char *recipe)
 static bool read_case(vector *test, char *line)
 {
     static const char *const keyings[] = {"-", "nonce", "fixed", "raw"};
-    static const char *const verdicts[] = {"", "bad-tag", "bad-key", "bad-iv"};
 
     char *rest = NULL;
     test->name = strtok_r(line, blanks, &rest);
@@ -98,9 +97,6 @@ static bool read_case(vector *test, char *line)
     test->iv = read_hex(test, next_field(test, &rest));
     test->message = read_message(test, next_field(test, &rest));
     test->tag = read_hex(test, next_field(test, &rest));
-    const char *verdict = strtok_r(NULL, blanks, &rest);
-    test->verdict =
-        (vector_verdict)index_of(test, verdict != NULL ? verdict : "", verdicts, COUNT(verdicts));
     return true;
 }
 

@@ -1,12 +1,11 @@
 /*
  * Reads files of MAC test vectors, which have one case a line:
  *
- *     name keying key iv message tag [verdict]
+ *     name keying key iv message tag
  *
  * keying   nonce, fixed or raw; `-` for an algorithm that has no choice
  * key, iv, tag   hex; `-` for none
  * message  hex:BYTES; ff:N or 00:N for N such bytes; seq:N, whose byte i is 167i + 13 + i/256
- * verdict  absent for a valid case; else bad-tag, bad-key or bad-iv, for what must be refused
  *
  * Empty lines, and lines that start with `#`, are ignored.
  */
@@ -23,16 +22,9 @@
  * VECTORS_FROZEN     the answers of the Perl reference
  * VECTORS_PUBLISHED  those of RFC 8439 and the VMAC draft
  * VECTORS_OUTSIDE    a folder, which may be absent, with macs.txt, authors.txt and carries.txt
- * VECTORS_PUBLIC     Wycheproof's and BoringSSL's cases from that folder. The ctest fixture
- *                    `public_vectors` writes it if the folder is there.
+ * VECTORS_BORINGSSL  BoringSSL's cases from that folder. The ctest fixture `boringssl_vectors`
+ *                    writes it if they are there.
  */
-
-typedef enum vector_verdict {
-    VECTOR_VALID,
-    VECTOR_BAD_TAG,
-    VECTOR_BAD_KEY,
-    VECTOR_BAD_IV
-} vector_verdict;
 
 typedef struct vector_bytes {
     const uint8_t *data; /* never null */
@@ -49,7 +41,6 @@ typedef struct vector {
     vector_bytes iv;
     vector_bytes message;
     vector_bytes tag;
-    vector_verdict verdict;
 } vector;
 
 /* The case is valid only during the call. */

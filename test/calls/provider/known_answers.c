@@ -57,7 +57,6 @@ static void visit(const vector *test, void *context)
     run *r = context;
     const polymac_algorithm *algorithm = polymac_algorithm_find(test->name);
     assert_non_null(algorithm);
-    assert_int_equal(test->verdict, VECTOR_VALID);
     check_case(r, test, false);
     if (strcmp(test->name, "POLY1305") != 0) {
         check_case(r, test, true);

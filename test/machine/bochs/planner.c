@@ -212,8 +212,7 @@ static void add_mac_answer(const vector *known, void *origin)
     size_t limit = is_long                           ? SIZE_MAX
                    : find_target(test.algorithm, &t) ? QUICK_ANSWER_SIZE
                                                      : QUICK_ANSWER_SIZE / 4;
-    if (known->verdict != VECTOR_VALID || known->message.size > limit ||
-        known->message.size > 4 * SOURCE_SIZE) {
+    if (known->message.size > limit || known->message.size > 4 * SOURCE_SIZE) {
         return;
     }
     test.key = plan_keep(known->key.data, known->key.size);

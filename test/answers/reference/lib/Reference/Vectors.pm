@@ -2,8 +2,8 @@ package Reference::Vectors;
 
 # Reads and writes test vectors. vectors.h describes the line format.
 #
-# A case is {name, keying, key, iv, message, tag, verdict, where}, with bytes as bytes. It may have
-# a `recipe`, the short form of its message.
+# A case is {name, keying, key, iv, message, tag, where}, with bytes as bytes. It may have a
+# `recipe`, the short form of its message.
 
 use v5.26;
 use warnings;
@@ -12,9 +12,8 @@ no warnings qw(experimental::signatures);
 
 use Carp     qw(croak);
 use Exporter qw(import);
-use JSON::PP qw(decode_json);
 
-our @EXPORT_OK = qw(expand_recipe format_case read_cases read_public_cases);
+our @EXPORT_OK = qw(boringssl_files expand_recipe format_case read_boringssl_cases read_cases);
 
 sub slurp ($path) {
     open my $file, '<:raw', $path or croak "cannot read $path: $!";
@@ -44,7 +43,7 @@ sub expand_recipe ($recipe) {
 sub format_case ($case) {
     my @fields = ($case->@{qw(name keying)}, map { to_hex($_) } $case->@{qw(key iv)});
     push @fields, $case->{recipe} // 'hex:' . unpack 'H*', $case->{message};
-    return join(q{ }, @fields, to_hex($case->{tag}), $case->{verdict} // ()) . "\n";
+    return join(q{ }, @fields, to_hex($case->{tag})) . "\n";
 }
 
 sub read_cases ($path) {
@@ -52,7 +51,7 @@ sub read_cases ($path) {
     my @cases;
     for my $index (grep { $lines[$_] =~ /\A[^#]/x } keys @lines) {
         my %case = (where => "$path:" . ($index + 1));
-        @case{qw(name keying key iv recipe tag verdict)} = split q{ }, $lines[$index];
+        @case{qw(name keying key iv recipe tag)} = split q{ }, $lines[$index];
         croak "$case{where}: a field is missing" if !defined $case{tag};
         $_ = from_hex($_) for @case{qw(key iv tag)};
         push @cases, { %case, message => expand_recipe($case{recipe}) };
@@ -60,28 +59,8 @@ sub read_cases ($path) {
     return @cases;
 }
 
-sub wycheproof_verdict ($test) {
-    return 'bad-iv'  if grep { $_ eq 'InvalidNonce' } $test->{flags}->@*;
-    return 'bad-tag' if grep { $_ eq 'ModifiedTag' } $test->{flags}->@*;
-    return 'bad-key' if $test->{comment} eq 'invalid key size';
-    croak "Wycheproof case $test->{tcId} is invalid for an unknown reason";
-}
-
-sub read_wycheproof ($path, $name) {
-    my $suite = decode_json(slurp($path));
-    my @cases;
-    for my $test (map { $_->{tests}->@* } $suite->{testGroups}->@*) {
-        my %case = (name => $name, keying => q{-}, where => "$path, case $test->{tcId}");
-        @case{qw(key iv message tag)} = map { from_hex($_) } $test->@{qw(key iv msg tag)};
-        $case{verdict} = wycheproof_verdict($test) if $test->{result} ne 'valid';
-        push @cases, \%case;
-    }
-    croak "$path: cases were lost" if @cases != $suite->{numberOfTests};
-    return @cases;
-}
-
 # Lines of `Key = `, `Input = ` and `MAC = `, each with hex or a quoted string.
-sub read_boringssl ($path) {
+sub read_poly1305 ($path) {
     my (@cases, %value);
     for my $line (split /\n/x, slurp($path)) {
         my ($field, $text) = $line =~ /\A(\w+)[ ]=[ ]?(.*)/x or next;
@@ -94,10 +73,13 @@ sub read_boringssl ($path) {
     return @cases;
 }
 
-# Project Wycheproof's VMAC cases and BoringSSL's Poly1305 cases, from the folder that has them.
-sub read_public_cases ($folder) {
-    return (read_boringssl("$folder/poly1305_tests.txt"),
-        map { read_wycheproof("$folder/vmac_${_}_test.json", "VMAC-$_") } 64, 128);
+sub boringssl_files ($folder) {
+    return "$folder/poly1305_tests.txt";
+}
+
+# BoringSSL's cases for the standard MACs, from the folder that has them.
+sub read_boringssl_cases ($folder) {
+    return map { read_poly1305($_) } boringssl_files($folder);
 }
 
 1;

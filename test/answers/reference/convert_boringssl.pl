@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# Rewrites Wycheproof's and BoringSSL's MAC cases in the line format that the C tests read.
+# Rewrites BoringSSL's MAC cases in the line format that the C tests read.
 
 use v5.26;
 use warnings;
@@ -10,17 +10,17 @@ no warnings qw(experimental::signatures);
 use FindBin qw($RealBin);
 use lib "$RealBin/lib";
 
-use Reference::Vectors qw(format_case read_public_cases);
+use Reference::Vectors qw(boringssl_files format_case read_boringssl_cases);
 
 die "usage: $0 FOLDER OUTPUT\n" if @ARGV != 2;
 my ($folder, $output) = @ARGV;
 
-if (!-d $folder) {
+if (my ($missing) = grep { !-e } boringssl_files($folder)) {
     unlink $output;
-    say "skipped: there is no $folder";
+    say "skipped: there is no $missing";
     exit 77;
 }
-my @lines = map { ("# $_->{where}\n", format_case($_)) } read_public_cases($folder);
+my @lines = map { ("# $_->{where}\n", format_case($_)) } read_boringssl_cases($folder);
 open my $file, '>', $output or die "cannot write $output: $!\n";
 print {$file} @lines;
 close $file or die "cannot write $output: $!\n";
