@@ -80,6 +80,20 @@ EVP_MAC_CTX *test_mac_new(OSSL_LIB_CTX *library, const char *name, const char *p
     return context;
 }
 
+EVP_CIPHER_CTX *test_cipher_new(OSSL_LIB_CTX *library, const char *name, const char *provider,
+                                bool sealing)
+{
+    char query[32];
+    (void)snprintf(query, sizeof query, "provider=%s", provider);
+    EVP_CIPHER *cipher = EVP_CIPHER_fetch(library, name, query);
+    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+    TEST_REQUIRE(cipher != NULL && context != NULL);
+    TEST_REQUIRE(strcmp(OSSL_PROVIDER_get0_name(EVP_CIPHER_get0_provider(cipher)), provider) == 0);
+    TEST_REQUIRE(EVP_CipherInit_ex2(context, cipher, NULL, NULL, sealing, NULL));
+    EVP_CIPHER_free(cipher);
+    return context;
+}
+
 const char *test_take_errors(void)
 {
     static char text[4096];

@@ -23,6 +23,9 @@ const char *test_module_text(OSSL_LIB_CTX *library, const char *name);
 
 /* A new context, checked to come from `provider`: "polymac" or "default". */
 EVP_MAC_CTX *test_mac_new(OSSL_LIB_CTX *library, const char *name, const char *provider);
+/* The same for a cipher. It has no key yet. */
+EVP_CIPHER_CTX *test_cipher_new(OSSL_LIB_CTX *library, const char *name, const char *provider,
+                                bool sealing);
 
 /* Empties the error queue into text, one "reason: detail" a line, valid until the next call. */
 const char *test_take_errors(void);

@@ -5,6 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* The exit status of a program that could test nothing. */
+enum {
+    TEST_SKIPPED = 77
+};
+
 /* Unlike assert(), this is never compiled out. */
 #define TEST_REQUIRE(condition)                                                                    \
     do {                                                                                           \
@@ -13,5 +20,7 @@
             abort();                                                                               \
         }                                                                                          \
     } while (0)
+
+#define REQUIRE_OK(call) TEST_REQUIRE((call) == POLYMAC_OK)
 
 #endif
