@@ -88,18 +88,6 @@ void pm_chacha20_block(pm_features features, uint8_t out[64], const uint8_t key[
     pm_chacha20_portable(out, NULL, BLOCK, key, counter, nonce);
 }
 
-void pm_chacha20_prepare(uint32_t block[16], const uint8_t key[32], uint32_t counter,
-                         const uint8_t nonce[12])
-{
-    memcpy(block, key, PM_CHACHA20_KEY_SIZE);
-#ifdef PM_X86_64
-    set_position(block + 8, counter, nonce);
-#else
-    block[8] = counter;
-    memcpy(block + 9, nonce, PM_CHACHA20_NONCE_SIZE);
-#endif
-}
-
 size_t pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, const uint8_t key[32],
                           uint32_t counter, const uint8_t nonce[12])
 {

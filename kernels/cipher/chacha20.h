@@ -25,10 +25,6 @@ static inline size_t pm_chacha20_batch(pm_features features)
 void pm_chacha20_block(pm_features features, uint8_t out[64], const uint8_t key[32],
                        uint32_t counter, const uint8_t nonce[12]);
 
-/* Writes a block's inputs where it will stand, for a kernel that computes it beside a hash. */
-void pm_chacha20_prepare(uint32_t block[16], const uint8_t key[32], uint32_t counter,
-                         const uint8_t nonce[12]);
-
 /*
  * XORs `size` bytes, which may be 0, with the keystream from block `counter` on. `out` is `in` or
  * does not overlap it. The counter wraps round at 2^32 and never carries into the nonce.

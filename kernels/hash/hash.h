@@ -55,13 +55,6 @@ typedef struct pm_hash {
 
     /* Erases the secrets of a keyed state, touching only what was filled. */
     void (*wipe)(pm_hash_state *state);
-
-    /*
-     * Optional, at the start of a message. Hashes a prefix of the data, never all of it, and
-     * meanwhile turns a `block` from pm_chacha20_prepare() into keystream. Returns the count of
-     * bytes taken. If that is 0, it did neither.
-     */
-    size_t (*absorb_beside)(pm_hash_state *state, const uint8_t *data, size_t size, uint8_t *block);
 } pm_hash;
 
 #endif

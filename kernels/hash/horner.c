@@ -135,5 +135,4 @@ static void wipe(pm_hash_state *base)
     }
 }
 
-const pm_hash pm_horner = {
-    sizeof(pm_horner_state), init, set_key, absorb, finish, restart, wipe, NULL};
+const pm_hash pm_horner = {sizeof(pm_horner_state), init, set_key, absorb, finish, restart, wipe};

@@ -54,14 +54,6 @@ typedef struct pm_two_level_kernels {
     void (*leave)(pm_element *h, const pm_element *powers, const uint8_t *state);
 } pm_two_level_kernels;
 
-/* `groups` on 1 to `max_count` groups, while the vector unit does as absorb_beside in hash.h says.
- */
-typedef struct pm_beside_kernel {
-    size_t max_count;
-    void (*run)(pm_element *h, const pm_element *powers, const uint8_t *data, size_t count,
-                uint8_t *block);
-} pm_beside_kernel;
-
 /*
  * The BRW of four runs of 16 * units blocks, each without its last block. `units` is a power of
  * two. The table has a prepared level for each square that those polynomials use.
@@ -109,7 +101,6 @@ typedef struct pm_kernels {
     /* Only for the vector backends; else zero. */
     pm_horner_kernels horner[2]; /* the second, if any, is faster and has a dearer table */
     pm_two_level_kernels two_level[PM_MAX_GROUP_HEIGHT + 1];
-    pm_beside_kernel beside[PM_MAX_GROUP_HEIGHT + 1];
     pm_tree_kernels tree;
 
     pm_element element_max;

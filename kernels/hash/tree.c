@@ -264,4 +264,4 @@ static void wipe(pm_hash_state *base)
     state->levels = 0;
 }
 
-const pm_hash pm_tree = {sizeof(tree_state), init, set_key, absorb, finish, restart, wipe, NULL};
+const pm_hash pm_tree = {sizeof(tree_state), init, set_key, absorb, finish, restart, wipe};

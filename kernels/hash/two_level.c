@@ -146,24 +146,6 @@ static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
     return size < state->group_size + undecided ? size : absorb_long(state, data, size);
 }
 
-static size_t absorb_beside(pm_hash_state *base, const uint8_t *data, size_t size, uint8_t *block)
-{
-    two_level_state *state = inside(base);
-    const pm_beside_kernel *kernel = &state->powers.kernels->beside[state->height];
-    size_t count = 0;
-    while (count < kernel->max_count && (count + 1) * state->group_size < size) {
-        count++;
-    }
-    if (count != 0) {
-        pm_powers_square(&state->powers, state->height);
-        kernel->run(&state->h, state->powers.at, data, count, block);
-        PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
-        state->has_groups = true;
-        state->base.granule = state->group_size;
-    }
-    return count * state->group_size;
-}
-
 static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_t length,
                    const uint8_t *pad, uint8_t *tag)
 {
@@ -193,4 +175,4 @@ static void wipe(pm_hash_state *base)
 }
 
 const pm_hash pm_two_level = {
-    sizeof(two_level_state), init, set_key, absorb, finish, restart, wipe, absorb_beside};
+    sizeof(two_level_state), init, set_key, absorb, finish, restart, wipe};

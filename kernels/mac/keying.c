@@ -6,11 +6,7 @@
 enum {
     KEY_SIZE = 32,
     NONCE_SIZE = 12,
-    BLOCK_WORDS = PM_CHACHA20_BLOCK_SIZE / 4,
-    /* Below this range too little overlaps the block. It ends at the two-level kernels'
-     * repaid_from, where the vector unit is better off hashing. */
-    BESIDE_FROM = 200,
-    BESIDE_BELOW = 2600
+    BLOCK_WORDS = PM_CHACHA20_BLOCK_SIZE / 4
 };
 
 typedef enum purpose {
@@ -27,8 +23,7 @@ static uint32_t counter_for(const pm_mac *mac, purpose why)
 }
 
 /* The first half of a 24-byte iv picks a subkey, and the second half is the nonce under it. */
-static inline size_t block_for_iv(pm_mac *mac, uint32_t counter, uint32_t block[BLOCK_WORDS],
-                                  const uint8_t *data, size_t size)
+static inline void block_for_iv(pm_mac *mac, uint32_t counter, uint32_t block[BLOCK_WORDS])
 {
     const uint8_t *key = (const uint8_t *)mac->cipher_key;
     const uint8_t *nonce = mac->iv.bytes;
@@ -39,18 +34,10 @@ static inline size_t block_for_iv(pm_mac *mac, uint32_t counter, uint32_t block[
         key = subkey;
         nonce += NONCE_SIZE;
     }
-    size_t taken = 0;
-    if (size >= BESIDE_FROM && size < BESIDE_BELOW && mac->construction->absorb_beside != NULL) {
-        pm_chacha20_prepare(block, key, counter, nonce);
-        taken = mac->construction->absorb_beside(&mac->hash.state, data, size, (uint8_t *)block);
-    }
-    if (taken == 0) {
-        pm_chacha20_block(mac->features, (uint8_t *)block, key, counter, nonce);
-    }
+    pm_chacha20_block(mac->features, (uint8_t *)block, key, counter, nonce);
     if (PM_UNLIKELY(is_long)) {
         pm_wipe(subkey, sizeof subkey);
     }
-    return taken;
 }
 
 /* `material` is the hash key, then the pad. */
@@ -69,18 +56,14 @@ static void use_one_time_key(pm_mac *mac, const uint8_t *material, size_t size)
     pm_mac_key_hash(mac, material);
 }
 
-/* Nothing can be hashed before the block is there, since the hash key comes from it. */
-static size_t begin_nonce(pm_mac *mac, const uint8_t *data, size_t size)
+static void begin_nonce(pm_mac *mac)
 {
-    (void)data;
-    (void)size;
     uint32_t counter = mac->keying->is_rfc8439 ? 0 : counter_for(mac, PURPOSE_ONE_TIME_KEY);
     uint32_t block[BLOCK_WORDS];
-    block_for_iv(mac, counter, block, NULL, 0);
+    block_for_iv(mac, counter, block);
     use_one_time_key(mac, (const uint8_t *)block,
                      mac->algorithm->hash_key_size + mac->algorithm->tag_size);
     pm_wipe(block, sizeof block);
-    return 0;
 }
 
 static PM_NOINLINE void derive_fixed_hash_key(pm_mac *mac)
@@ -95,16 +78,15 @@ static PM_NOINLINE void derive_fixed_hash_key(pm_mac *mac)
     pm_wipe(hash_key, size);
 }
 
-static size_t begin_fixed(pm_mac *mac, const uint8_t *data, size_t size)
+static void begin_fixed(pm_mac *mac)
 {
     if (!mac->hash_is_keyed) {
         derive_fixed_hash_key(mac);
     }
     uint32_t block[BLOCK_WORDS];
-    size_t taken = block_for_iv(mac, counter_for(mac, PURPOSE_PAD), block, data, size);
+    block_for_iv(mac, counter_for(mac, PURPOSE_PAD), block);
     memcpy(mac->pad, block, sizeof mac->pad);
     pm_wipe(block, sizeof block);
-    return taken;
 }
 
 static void keep_cipher_key(pm_mac *mac, const uint8_t *key, size_t size)

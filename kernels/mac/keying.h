@@ -23,11 +23,8 @@ typedef struct pm_keying {
     void (*set_key)(pm_mac *mac, const uint8_t *key, size_t size);
     /* Checks an iv, and only then writes all of a pm_iv. Null for a one-time key. */
     polymac_status (*read_iv)(pm_iv *iv, const uint8_t *bytes, size_t size);
-    /*
-     * Sets the pad, and keys the hash if it is not keyed. Null if set_key did both. It may hash a
-     * prefix of the first update meanwhile, never all of it, and returns the count of those bytes.
-     */
-    size_t (*begin)(pm_mac *mac, const uint8_t *data, size_t size);
+    /* Sets the pad, and keys the hash if it is not keyed. Null if set_key did both. */
+    void (*begin)(pm_mac *mac);
 } pm_keying;
 
 /* The sets of keyings that the table of algorithms chooses from, by polymac_keying. */

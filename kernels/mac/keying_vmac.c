@@ -65,10 +65,8 @@ static PM_NOINLINE void derive_hash_key(pm_mac *mac)
     pm_wipe(candidates, sizeof candidates);
 }
 
-static size_t begin(pm_mac *mac, const uint8_t *data, size_t size)
+static void begin(pm_mac *mac)
 {
-    (void)data;
-    (void)size;
     if (!mac->hash_is_keyed) {
         derive_hash_key(mac);
         pm_wipe_stack();
@@ -79,7 +77,6 @@ static size_t begin(pm_mac *mac, const uint8_t *data, size_t size)
     mac->pad[PM_AES_BLOCK_SIZE - 1] ^= odd;
     pm_aes_encrypt(mac->features, aes_key(mac), mac->pad, 1);
     memmove(mac->pad, mac->pad + (size_t)odd * 8, 8);
-    return 0;
 }
 
 static void set_key(pm_mac *mac, const uint8_t *key, size_t size)

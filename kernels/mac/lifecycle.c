@@ -194,9 +194,8 @@ static bool is_too_long(const pm_mac *mac, size_t more)
     return more > MAX_MESSAGE_SIZE - mac->length;
 }
 
-/* Starts a message unless one is under way. That may hash a prefix of the data: `taken` bytes. */
-static inline polymac_status enter_message(pm_mac *mac, const uint8_t *data, size_t size,
-                                           size_t *taken)
+/* Starts a message unless one is under way. */
+static inline polymac_status enter_message(pm_mac *mac)
 {
     if (mac->phase != PM_PHASE_IDLE) {
         return POLYMAC_OK;
@@ -208,7 +207,7 @@ static inline polymac_status enter_message(pm_mac *mac, const uint8_t *data, siz
     mac->phase = PM_PHASE_RUNNING;
     mac->length = 0;
     if (PM_UNLIKELY(mac->keying->begin != NULL)) { /* a block of cipher dwarfs a jump */
-        *taken = mac->keying->begin(mac, data, is_too_long(mac, size) ? 0 : size);
+        mac->keying->begin(mac);
     }
     return POLYMAC_OK;
 }
@@ -219,8 +218,7 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
     if (PM_UNLIKELY(data == NULL && size != 0)) {
         return POLYMAC_ERR_NULL;
     }
-    size_t taken = 0;
-    polymac_status status = enter_message(mac, data, size, &taken);
+    polymac_status status = enter_message(mac);
     if (status != POLYMAC_OK) {
         return status;
     }
@@ -231,8 +229,7 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
     }
     if (PM_LIKELY(size != 0)) {
         mac->length += size;
-        pm_stream_update(&mac->stream, mac->construction, &mac->hash.state,
-                         (const uint8_t *)data + taken, size - taken);
+        pm_stream_update(&mac->stream, mac->construction, &mac->hash.state, data, size);
     }
     return POLYMAC_OK;
 }
@@ -282,8 +279,7 @@ static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_
     if (tag == NULL) {
         return POLYMAC_ERR_NULL;
     }
-    size_t taken = 0;
-    polymac_status status = enter_message(mac, NULL, 0, &taken);
+    polymac_status status = enter_message(mac);
     if (status != POLYMAC_OK) {
         return status;
     }

@@ -215,19 +215,6 @@ static number groups_model(const input *in, size_t size, unsigned index)
     return field_groups(in->field, in->h, in->squares, in->variant, in->data, size);
 }
 
-static size_t beside_size(const pm_kernels *kernels, const input *in, size_t scale)
-{
-    size_t most = kernels->beside[in->variant].max_count;
-    return most == 0 ? 0 : (scale < 4 ? 1 + scale / 3 : most) * group_size(kernels, in);
-}
-
-static void beside_run(const pm_kernels *kernels, const input *in, output *out)
-{
-    pm_element *h = begin(kernels, in, out);
-    kernels->beside[in->variant].run(h, powers, in->data, in->size / group_size(kernels, in),
-                                     table);
-}
-
 static size_t lanes_size(const pm_kernels *kernels, const input *in, size_t scale)
 {
     return kernels->two_level[in->variant].stride * (scale < 3 ? 1 : 2);
@@ -328,7 +315,6 @@ static number tree_model(const input *in, size_t size, unsigned index)
 
 #define AT_HEIGHT(d)                                                                               \
     {"leave" #d, d, 1, false, leave_size, leave_run, leave_model},                                 \
-        {"beside" #d, d, 1, false, beside_size, beside_run, groups_model},                         \
         {"groups" #d, d, 1, false, groups_size, groups_run, groups_model},                         \
     {                                                                                              \
         "two_level" #d, d, 1, false, lanes_size, lanes_run, groups_model                           \

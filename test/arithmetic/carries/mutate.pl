@@ -38,7 +38,7 @@ my $judge = "$ARGV[0]/test/arithmetic/carries/carries_judge";
 local $ENV{POLYMAC_SOURCE_DIR} = "$FindBin::Bin/../../..";
 
 my $HORNER = qr/(?:wide_)?marked|first_powers|finish|finish_block/;
-my $BRW    = qr/(?:wide_)?plain|multiply|groups4|beside4|two_level4_\w+/;
+my $BRW    = qr/(?:wide_)?plain|multiply|groups4|two_level4_\w+/;
 my @GROUPS = (
     [ 'POLY1305',            qr/^pm_1305_(?:portable|clamped_mulx)_(?:$HORNER)$/ ],
     [ 'POLY1305',            qr/^pm_1305_mulx_(?:finish|wide_marked)$/ ],

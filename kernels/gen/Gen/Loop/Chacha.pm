@@ -71,27 +71,15 @@ sub _double_round_in_columns ( $self, $x ) {
     return;
 }
 
-# The double rounds that `count` trips of `step` leave over.
-sub _lone_rounds ( $self, $round, $count, $step ) {
-    my $r = $self->{r};
-    $r->counter( 'rounds', $count );
-    $r->control( @{$_} ) for [ 'imul', 'rounds', -$step ], [qw(add rounds 10)];
-    $r->jump( 'z', 'beside' );
-    $r->repeat( 'rounds', {}, sub { $r->block($round) } );
-    $r->label('beside');
-    return $r->release('rounds');
-}
-
 # Twenty rounds from what `start` gives, plus that again, handed to `finish` in the last block.
-# `beside` may add scalar work to the `first` and `last` blocks and to each `round` of the loop,
-# and `advance` pointers with it. The loop has ten trips of one double round, or as many as the
-# public register `count` says, of `step` each.
-sub _permute ( $self, $start, $double_round, $finish, %beside ) {
+# `scalar` may add scalar work to the `first` and `last` blocks and to each `round` of the loop,
+# and `advance` pointers with it.
+sub _permute ( $self, $start, $double_round, $finish, %scalar ) {
     my ( $r, @variables ) = ( $self->{r} );
     $r->block(
         sub {
             @variables = map { $r->variable($_) } $start->();
-            $beside{first}->() if $beside{first};
+            $scalar{first}->() if $scalar{first};
         },
         interleave => 1
     );
@@ -101,19 +89,18 @@ sub _permute ( $self, $start, $double_round, $finish, %beside ) {
         $r->assign( $variables[$_], $x[$_] ) for 0 .. $#x;
     };
     my $trip = sub {
-        $round->() for 1 .. $beside{step} // 1;
-        $beside{round}->() if $beside{round};
+        $round->();
+        $scalar{round}->() if $scalar{round};
     };
-    $self->_lone_rounds( $round, @beside{qw(count step)} ) if $beside{count};
-    my $count = $beside{count} // $r->counter( 'rounds', 10 );
-    $r->repeat( $count, $beside{advance} // {}, sub { $r->block( $trip, interleave => 1 ) } );
+    my $count = $r->counter( 'rounds', 10 );
+    $r->repeat( $count, $scalar{advance} // {}, sub { $r->block( $trip, interleave => 1 ) } );
     $r->release($count);
     return $r->block(
         sub {
             my @start = $start->();
             $finish->( map { $r->compute( 'vpaddd', $r->take( $variables[$_] ), $start[$_] ) }
                     0 .. $#start );
-            $beside{last}->() if $beside{last};
+            $scalar{last}->() if $scalar{last};
         },
         interleave => 1
     );
@@ -149,7 +136,7 @@ sub _words_to_rows ( $self, @words ) {
 }
 
 # Writes keystream to `out`: `count` registers' worth of blocks, in rows.
-sub rows ( $self, $count, %beside ) {
+sub rows ( $self, $count ) {
     my ( $r, $blocks ) = ( $self->{r}, $self->{size} / 16 );
     my $loader = { 32 => 'vbroadcasti128', 64 => 'vbroadcasti32x4' }->{ $self->{size} };
     my $state  = sub ($index) {
@@ -170,8 +157,7 @@ sub rows ( $self, $count, %beside ) {
             map { $state->($_) } 0 .. $count - 1;
         },
         \&_double_round_in_rows,
-        $finish,
-        %beside
+        $finish
     );
 }
 
@@ -192,7 +178,7 @@ sub _start_in_columns ($self) {
 }
 
 # Writes one batch to `out`, XORed with `data` if `xor` is set, and moves the counter past it.
-sub columns ( $self, $xor, %beside ) {
+sub columns ( $self, $xor, %scalar ) {
     my ( $r, $size ) = @{$self}{qw(r size)};
     my $finish = sub (@words) {
         my @rows = map { [ $self->_words_to_rows( @words[ 4 * $_ .. 4 * $_ + 3 ] ) ] } 0 .. 3;
@@ -214,7 +200,7 @@ sub columns ( $self, $xor, %beside ) {
         );
     };
     return $self->_permute( sub { $self->_start_in_columns },
-        \&_double_round_in_columns, $finish, %beside );
+        \&_double_round_in_columns, $finish, %scalar );
 }
 
 1;

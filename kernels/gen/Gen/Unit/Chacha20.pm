@@ -45,7 +45,7 @@ sub _stitched ($r) {
     my $x;
     my $block  = sub ($offset) { $f->block( $r->at( 'hashed', $offset ), 1 ) };
     my $step   = sub ( $sum, $offset ) { $f->times_key( $sum, $block->($offset) ) };
-    my %beside = (
+    my %scalar = (
         first =>
             sub { $x = $f->hold_sum( $step->( $f->add( $f->load($home), $block->(0) ), 16 ) ) },
         round => sub {
@@ -59,7 +59,7 @@ sub _stitched ($r) {
     $r->for_each_run(
         $chacha->batch_size,
         sub {
-            $chacha->columns( 1, %beside );
+            $chacha->columns( 1, %scalar );
             $r->control( 'add', 'out',    $chacha->batch_size );
             $r->control( 'add', 'hashed', 32 );
         }

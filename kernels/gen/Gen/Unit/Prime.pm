@@ -16,7 +16,6 @@ use Gen::Field::Vector;
 use Gen::Field::Words;
 use Gen::Lanes::Avx2;
 use Gen::Lanes::C;
-use Gen::Loop::Beside;
 use Gen::Loop::LaneHorner;
 use Gen::Loop::Scalar;
 use Gen::Loop::Tree;
@@ -73,8 +72,6 @@ sub _avx2_kernels ( $file, $prefix, $prime ) {
     # Scalar groups pay where an element fits two words, and the loop the cache of decoded code.
     # Scheduling gains little there, where the multiples for wrapping round are mere shifts.
     my $is_light = $prime->{bits} < 128;
-    $members{"beside[$_]"} = Gen::Loop::Beside::emit( $file, "${prefix}_beside$_", $prime, $_ )
-        for $is_light ? 2 .. 5 : ();
     return %members,
         tree => Gen::Loop::Tree::emit( $file, "${prefix}_tree", $prime, $is_light ? 0 : 24 ),
         _two_level_kernels( $file, $prefix, $prime,
