@@ -8,7 +8,8 @@ target_include_directories(polymac SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
 target_compile_definitions(polymac PRIVATE PMP_VERSION="${PROJECT_VERSION}")
 # Errors name their source file, but not the folder that it was built in.
 target_compile_options(polymac PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
-target_link_libraries(polymac PRIVATE polymac_core)
+find_package(Threads REQUIRED)
+target_link_libraries(polymac PRIVATE polymac_core Threads::Threads)
 
 include(CheckIPOSupported)
 check_ipo_supported(RESULT has_ipo LANGUAGES C)

@@ -9,7 +9,8 @@
 
 #define PMP_COLD __attribute__((cold, noinline))
 #define PMP_LIKELY(condition) __builtin_expect(condition, 1)
-#define PMP_PROPERTIES "provider=polymac"
+/* A program's own query on `provider` displaces the site's, but leaves one on the second alone. */
+#define PMP_PROPERTIES "provider=polymac,polymac.preferred=yes"
 /* clang-format off */
 #define PMP_DISPATCH(id, function) {OSSL_FUNC_##id, (void (*)(void))(function)}
 /* clang-format on */
@@ -28,6 +29,7 @@ typedef struct pmp_core {
     OSSL_FUNC_core_vset_error_fn *vset_error;
     polymac_backend ceiling; /* the option `backend` */
     struct pmp_spares *spares;
+    struct pmp_log *log; /* null without the option `log` */
 } pmp_core;
 
 /* False if the core lacks a function that we need. */

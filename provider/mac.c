@@ -1,6 +1,7 @@
 /* MAC contexts and messages. The library owns the life cycle; this only translates. */
 #include "mac.h"
 
+#include "log.h"
 #include "params.h"
 #include "spare.h"
 
@@ -14,6 +15,7 @@ static pmp_mac *allocate(const pmp_core *core, const polymac_algorithm *algorith
         mac->core = core;
         mac->algorithm = algorithm;
         mac->tag_size = polymac_algorithm_tag_size(algorithm);
+        pmp_log_use(core, polymac_algorithm_name(algorithm));
     }
     return mac;
 }

@@ -7,14 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool is_word(const char *value, const char *word)
+/* The value, unless it names a backend. */
+static const char *unknown_backend(const char *value)
 {
-    return value != NULL && pmp_text_is(value, strlen(value), word);
-}
-
-static bool is_backend(const char *value)
-{
-    return is_word(value, polymac_backend_name(polymac_backend_find(value)));
+    const char *name = polymac_backend_name(polymac_backend_find(value));
+    return value != NULL && pmp_text_is(value, SIZE_MAX, name) ? NULL : value;
 }
 
 static void note_ignored(pmp_options *options, const char *name, const char *value)
@@ -26,12 +23,13 @@ static void note_ignored(pmp_options *options, const char *name, const char *val
     }
 }
 
-/* The library obeys the variable, on the same terms. Here it is only checked. */
-static const char *environment_backend(void)
+/* On the terms on which the library reads POLYMAC_BACKEND. */
+static const char *environment(const char *name)
 {
 #ifdef __linux__
-    return secure_getenv("POLYMAC_BACKEND");
+    return secure_getenv(name);
 #else
+    (void)name;
     return NULL;
 #endif
 }
@@ -40,24 +38,26 @@ void pmp_read_options(const pmp_core *core, pmp_options *options)
 {
     const char *backend = NULL;
     const char *replace = NULL;
+    const char *version = NULL;
+    *options = (pmp_options){.replace = {PMP_RFC8439, "yes"}};
     OSSL_PARAM params[] = {OSSL_PARAM_utf8_ptr("backend", (void *)&backend, 0),
-                           OSSL_PARAM_utf8_ptr("replace", (void *)&replace, 0), OSSL_PARAM_END};
+                           OSSL_PARAM_utf8_ptr("replace", (void *)&replace, 0),
+                           OSSL_PARAM_utf8_ptr("log", (void *)&options->log, 0),
+                           OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_CORE_VERSION, (void *)&version, 0),
+                           OSSL_PARAM_END};
     (void)core->get_params(core->handle, params);
 
     options->ceiling = polymac_backend_find(backend);
-    options->replace = !is_word(replace, "no");
-    (void)snprintf(options->build_info, sizeof options->build_info, "backend=%s; replace=%s",
-                   polymac_backend_name(polymac_backend_select(options->ceiling)),
-                   options->replace ? "yes" : "no");
+    pmp_host host = {polymac_backend_select(options->ceiling), polymac_cpu_traits(options->ceiling),
+                     version};
+    const char *unknown_in_option = pmp_replace_read(&options->replace, replace, &host);
+    const char *unknown_in_variable =
+        pmp_replace_read(&options->replace, environment("POLYMAC_REPLACE"), &host);
 
-    if (!is_backend(backend)) {
-        note_ignored(options, "backend", backend);
-    }
-    const char *variable = environment_backend();
-    if (!is_backend(variable)) {
-        note_ignored(options, "POLYMAC_BACKEND", variable);
-    }
-    if (!is_word(replace, "yes") && !is_word(replace, "no")) {
-        note_ignored(options, "replace", replace);
-    }
+    (void)snprintf(options->build_info, sizeof options->build_info, "backend=%s; replace=%s",
+                   polymac_backend_name(host.backend), options->replace.text);
+    note_ignored(options, "backend", unknown_backend(backend));
+    note_ignored(options, "POLYMAC_BACKEND", unknown_backend(environment("POLYMAC_BACKEND")));
+    note_ignored(options, "replace", unknown_in_option);
+    note_ignored(options, "POLYMAC_REPLACE", unknown_in_variable);
 }

@@ -3,12 +3,14 @@
 #define PMP_OPTIONS_H
 
 #include "core.h"
+#include "replace.h"
 
 typedef struct pmp_options {
     polymac_backend ceiling;
-    bool replace; /* register the names that OpenSSL has too */
+    pmp_replace replace;
+    const char *log; /* a path or null, valid during the load */
     /* What is in force and what was ignored. `openssl list` shows nothing else that we choose. */
-    char build_info[256];
+    char build_info[512];
 } pmp_options;
 
 /* Cannot fail: OpenSSL would skip the provider without a word. */

@@ -97,12 +97,16 @@ int pmp_param_write_text(const pmp_core *core, OSSL_PARAM *param, const char *te
     return 1;
 }
 
+static int lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
 bool pmp_text_is(const char *text, size_t size, const char *word)
 {
     size_t i = 0;
     for (; i < size && text[i] != '\0'; i++) {
-        int lower = text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i];
-        if (lower != word[i]) {
+        if (lower(text[i]) != lower(word[i])) {
             return false;
         }
     }

@@ -51,8 +51,7 @@ static inline int pmp_param_write_size(const pmp_core *core, OSSL_PARAM *param, 
     return 1;
 }
 
-/* Whether `text`, which ends at a NUL or after `size` bytes, is the lower-case `word` in any case.
- */
+/* Whether `text`, which ends at a NUL or after `size` bytes, is `word` in any case. */
 bool pmp_text_is(const char *text, size_t size, const char *word);
 
 #endif

@@ -1,15 +1,21 @@
 /* The module's entry point. All state belongs to one load, since a process can have several. */
 #include "cipher.h"
 #include "error.h"
+#include "log.h"
 #include "mac_table.h"
 #include "options.h"
 #include "params.h"
 #include "spare.h"
 
+enum {
+    MAX_CIPHERS = 15
+};
+
 typedef struct provider {
     pmp_core core; /* first: the adapters take `provctx` for a pmp_core */
     pmp_options options;
     pmp_mac_table macs;
+    OSSL_ALGORITHM ciphers[MAX_CIPHERS + 1];
     OSSL_ITEM reasons[PMP_REASON_LIMIT];
     pmp_spares spares;
 } provider;
@@ -20,6 +26,7 @@ static void teardown(void *provctx)
     for (size_t i = 0; i < PMP_SPARE_COUNT; i++) {
         pmp_free(&core, core.spares->entries[i].memory);
     }
+    pmp_log_close(&core, core.log);
     pmp_free(&core, provctx);
 }
 
@@ -57,6 +64,22 @@ static int get_params(void *provctx, OSSL_PARAM params[])
     return ok;
 }
 
+static int list_ciphers(provider *self)
+{
+    OSSL_ALGORITHM *entry = self->ciphers;
+    for (size_t i = 0; pmp_ciphers[i].algorithm_names != NULL; i++) {
+        if (i == MAX_CIPHERS) {
+            return PMP_RAISE(&self->core, PMP_R_UNSUPPORTED, "there are more than %d ciphers",
+                             MAX_CIPHERS);
+        }
+        if (pmp_replace_allows(&self->options.replace, pmp_ciphers[i].algorithm_names)) {
+            *entry++ = pmp_ciphers[i];
+        }
+    }
+    *entry = (OSSL_ALGORITHM){NULL, NULL, NULL, NULL};
+    return 1;
+}
+
 static const OSSL_ALGORITHM *query_operation(void *provctx, int operation, int *no_store)
 {
     const provider *self = provctx;
@@ -65,7 +88,7 @@ static const OSSL_ALGORITHM *query_operation(void *provctx, int operation, int *
     case OSSL_OP_MAC:
         return self->macs.algorithms;
     case OSSL_OP_CIPHER:
-        return self->options.replace ? pmp_ciphers : NULL;
+        return self->ciphers;
     default:
         return NULL;
     }
@@ -103,7 +126,10 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     self->core.spares = &self->spares;
     pmp_spares_init(&self->spares);
     pmp_list_reasons(self->reasons);
-    if (!pmp_list_macs(&core, &self->macs, self->options.replace)) {
+    self->core.log = pmp_log_open(&self->core, self->options.log);
+    if (!pmp_list_macs(&core, &self->macs,
+                       pmp_replace_allows(&self->options.replace, "POLY1305")) ||
+        !list_ciphers(self)) {
         teardown(self);
         return 0;
     }

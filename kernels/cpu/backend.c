@@ -35,7 +35,7 @@ polymac_backend polymac_backend_find(const char *name)
     return POLYMAC_BACKEND_AUTO;
 }
 
-static pm_features cpu_features(void)
+static pm_cpuid ask_cpu(void)
 {
     pm_cpuid cpuid = {0};
 #ifdef PM_X86_64
@@ -49,7 +49,7 @@ static pm_features cpu_features(void)
         cpuid.xcr0 = (uint64_t)edx << 32 | eax;
     }
 #endif
-    return pm_features_decode(&cpuid);
+    return cpuid;
 }
 
 /* Where a privileged process cannot be told from a plain one, the environment is not read. */
@@ -68,7 +68,9 @@ pm_features pm_features_select(polymac_backend ceiling)
     static _Atomic uint32_t cache;
     uint32_t known = atomic_load_explicit(&cache, memory_order_relaxed);
     if (known == 0) {
-        known = PROBED | (uint32_t)environment_ceiling() << OVERRIDE_SHIFT | cpu_features();
+        pm_cpuid cpuid = ask_cpu();
+        known =
+            PROBED | (uint32_t)environment_ceiling() << OVERRIDE_SHIFT | pm_features_decode(&cpuid);
         atomic_store_explicit(&cache, known, memory_order_relaxed);
     }
     polymac_backend override = (polymac_backend)((known - PROBED) >> OVERRIDE_SHIFT);
@@ -79,4 +81,10 @@ pm_features pm_features_select(polymac_backend ceiling)
 polymac_backend polymac_backend_select(polymac_backend ceiling)
 {
     return pm_features_backend(pm_features_select(ceiling));
+}
+
+unsigned polymac_cpu_traits(polymac_backend ceiling)
+{
+    pm_cpuid cpuid = ask_cpu();
+    return pm_cpu_traits(&cpuid, pm_features_select(ceiling));
 }

@@ -27,6 +27,8 @@ typedef struct pm_cpuid {
 pm_features pm_features_decode(const pm_cpuid *cpuid);
 pm_features pm_features_limit(pm_features features, polymac_backend ceiling);
 polymac_backend pm_features_backend(pm_features features);
+/* polymac_cpu_traits() for a CPU on which these features are in use. */
+unsigned pm_cpu_traits(const pm_cpuid *cpuid, pm_features features);
 
 /* This CPU's features, under POLYMAC_BACKEND if that names a backend, else under the ceiling. */
 pm_features pm_features_select(polymac_backend ceiling);

@@ -78,6 +78,12 @@ POLYMAC_API const char *polymac_backend_name(polymac_backend backend);
 /* The inverse, ignoring case. A null or unknown name gives POLYMAC_BACKEND_AUTO. */
 POLYMAC_API polymac_backend polymac_backend_find(const char *name);
 
+/* What decides, besides the backend, whether another library's code is likely to be faster. */
+#define POLYMAC_CPU_VAES 1U   /* under this ceiling, AES-GCM runs on VAES and VPCLMULQDQ */
+#define POLYMAC_CPU_AVX512 2U /* programs can use AVX-512 F and VL, whatever the ceiling */
+/* Those that hold. Later versions may add more. It asks the CPU anew, so keep the answer. */
+POLYMAC_API unsigned polymac_cpu_traits(polymac_backend ceiling);
+
 /* ---- MAC algorithms ---- */
 
 typedef struct polymac_algorithm polymac_algorithm;

@@ -1,0 +1,113 @@
+/* Nothing here asks the machine, so tests can feed it any CPU and host. */
+#include "replace.h"
+
+#include "params.h"
+
+#include <stdio.h>
+
+/* In the order of their bits. */
+static const char *const standard_names[] = {"POLY1305", "ChaCha20-Poly1305", "AES-128-GCM",
+                                             "AES-192-GCM", "AES-256-GCM"};
+static const char separators[] = ", \t:";
+
+enum {
+    NAME_COUNT = sizeof standard_names / sizeof standard_names[0]
+};
+
+static pmp_names find_name(const char *text, size_t size)
+{
+    for (unsigned i = 0; i < NAME_COUNT; i++) {
+        if (pmp_text_is(text, size, standard_names[i])) {
+            return 1U << i;
+        }
+    }
+    return 0;
+}
+
+bool pmp_replace_allows(const pmp_replace *replace, const char *names)
+{
+    return (find_name(names, strcspn(names, ":")) & ~replace->names) == 0;
+}
+
+/* OpenSSL has AVX-512 code for RFC 8439 in every version, and for AES-GCM from 3.1 on. */
+static pmp_names likely_faster(const pmp_host *host)
+{
+    bool has_avx512 = (host->traits & POLYMAC_CPU_AVX512) != 0;
+    bool is_3_0 = host->version != NULL && strncmp(host->version, "3.0.", 4) == 0;
+    pmp_names names = 0;
+    if (host->backend == (has_avx512 ? POLYMAC_BACKEND_AVX512 : POLYMAC_BACKEND_AVX2)) {
+        names |= PMP_RFC8439;
+    }
+    if ((host->traits & POLYMAC_CPU_VAES) != 0 && (!has_avx512 || is_3_0)) {
+        names |= PMP_AES_GCM;
+    }
+    return names;
+}
+
+static void append(pmp_replace *replace, const char *text)
+{
+    size_t used = strlen(replace->text);
+    (void)snprintf(replace->text + used, sizeof replace->text - used, "%s", text);
+}
+
+static void append_names(pmp_replace *replace)
+{
+    for (unsigned i = 0; i < NAME_COUNT; i++) {
+        if ((replace->names >> i & 1) != 0) {
+            append(replace, standard_names[i]);
+            append(replace, replace->names >> i > 1 ? "," : "");
+        }
+    }
+}
+
+static bool is_among(const char *value, const char *const words[])
+{
+    while (*words != NULL && !pmp_text_is(value, SIZE_MAX, *words)) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+static bool read_word(pmp_replace *replace, const char *value, const pmp_host *host)
+{
+    static const char *const yes[] = {"yes", "y", "true", "on", "1", NULL};
+    static const char *const no[] = {"no", "n", "false", "off", "0", NULL};
+    if (is_among(value, yes)) {
+        *replace = (pmp_replace){PMP_RFC8439, "yes"};
+    } else if (is_among(value, no)) {
+        *replace = (pmp_replace){0, "no"};
+    } else if (pmp_text_is(value, SIZE_MAX, "all")) {
+        *replace = (pmp_replace){PMP_RFC8439 | PMP_AES_GCM, "all"};
+    } else if (pmp_text_is(value, SIZE_MAX, "auto")) {
+        *replace = (pmp_replace){likely_faster(host), "auto ("};
+        append_names(replace);
+        append(replace, replace->names != 0 ? ")" : "none)");
+    } else {
+        return false;
+    }
+    return true;
+}
+
+const char *pmp_replace_read(pmp_replace *replace, const char *value, const pmp_host *host)
+{
+    if (value == NULL || read_word(replace, value, host)) {
+        return NULL;
+    }
+    pmp_names names = 0;
+    const char *unknown = NULL;
+    for (const char *word = value; *word != '\0';) {
+        size_t size = strcspn(word, separators);
+        pmp_names name = find_name(word, size);
+        if (name == 0 && size != 0 && unknown == NULL) {
+            unknown = word;
+        }
+        names |= name;
+        word += size + strspn(word + size, separators);
+    }
+    if (names == 0) {
+        return value;
+    }
+    *replace = (pmp_replace){names, ""};
+    append_names(replace);
+    return unknown;
+}
