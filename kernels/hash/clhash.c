@@ -3,7 +3,7 @@
 
 #include "util/secret.h"
 
-typedef struct clhash_state {
+typedef struct PM_MAY_ALIAS clhash_state {
     union {
         struct {
             pm_hash_state base;

@@ -14,7 +14,7 @@ enum {
 extern const pm_hash pm_hash_clhash;
 
 /* What the kernels work on. Numbers are little-endian. */
-typedef struct pm_clhash_core {
+typedef struct PM_MAY_ALIAS pm_clhash_core {
     struct {
         uint8_t units[PM_CLHASH_CHUNK];
         uint8_t polynomial[16]; /* k, with its top two bits cleared */

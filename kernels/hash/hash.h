@@ -7,6 +7,9 @@
 #define PM_HASH_HASH_H
 
 #include "cpu/cpu.h"
+#include "util/hints.h"
+
+#include <stdbool.h>
 
 enum {
     PM_MAX_GRANULE = 4032,
@@ -15,9 +18,14 @@ enum {
 };
 
 /* The first member of every construction's state, which has at most PM_MAX_HASH_STATE bytes. */
-typedef struct pm_hash_state {
+typedef struct PM_MAY_ALIAS pm_hash_state {
     /* How many bytes the caller gathers, out of short updates, for the next absorb. */
-    size_t granule;
+    uint32_t granule;
+    /*
+     * Room for the construction's table follows the state. Init clears this, and a caller that has
+     * the room may set it at any time. Without it a table lasts for one absorb, on the stack.
+     */
+    bool keeps_table;
 } pm_hash_state;
 
 /* What the table of algorithms says about one member of a family. */
@@ -29,6 +37,7 @@ typedef struct pm_hash_shape {
 
 typedef struct pm_hash {
     size_t state_size;
+    size_t table_size; /* the optional room that follows the state */
 
     /* Prepares uninitialised memory. It is on the path of every new context, so it does little. */
     void (*init)(pm_hash_state *state, const pm_hash_shape *shape, pm_features features);

@@ -2,12 +2,11 @@
 
 #include <assert.h>
 
-_Static_assert(sizeof(pm_horner_state) <= PM_MAX_HASH_STATE, "the state is too large");
-_Static_assert(sizeof(size_t) < 8 || offsetof(pm_horner_state, table) % 64 == 0, "slow loads");
-
-/* Below this, no loop is faster than the plainest. */
 enum {
-    SHORT_SIZE = 128
+    /* Below this, no loop is faster than the plainest. */
+    SHORT_SIZE = 128,
+    /* Whole cache lines, so that a kept table is as well aligned as the state. */
+    STATE_SIZE = (sizeof(pm_horner_state) + 63) / 64 * 64
 };
 
 extern const pm_prime pm_prime1305_clamped;
@@ -16,6 +15,11 @@ const pm_hash_shape pm_poly1305_shape = {.prime = &pm_prime1305_clamped};
 static pm_horner_state *inside(pm_hash_state *state)
 {
     return (pm_horner_state *)state;
+}
+
+static uint8_t *kept_table(pm_horner_state *state)
+{
+    return (uint8_t *)state + STATE_SIZE;
 }
 
 static void restart(pm_hash_state *base)
@@ -27,7 +31,8 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
 {
     pm_horner_state *state = inside(base);
     state->powers.kernels = pm_prime_kernels(shape->prime, features);
-    state->base.granule = state->powers.kernels->block_size;
+    state->base.granule = (uint32_t)state->powers.kernels->block_size;
+    state->base.keeps_table = false;
     state->groups = 0;
     state->loop = 0;
     state->seen = 0;
@@ -39,14 +44,14 @@ static void set_key(pm_hash_state *base, const uint8_t *key)
     pm_powers_set_key(&inside(base)->powers, key);
 }
 
-static void wipe_table(pm_horner_state *state)
+static void wipe_table(pm_horner_state *state, uint8_t *table)
 {
     const pm_horner_kernels *vector = &state->powers.kernels->horner[state->loop];
     size_t groups = state->groups;
     state->groups = 0;
     state->loop = 0;
     if (groups != 0) {
-        pm_wipe_table(state->table, vector->header_size + groups * vector->group_size);
+        pm_wipe_table(table, vector->header_size + groups * vector->group_size);
     }
 }
 
@@ -54,11 +59,11 @@ static void wipe_table(pm_horner_state *state)
  * A stride ends with a carry, which costs about as much as a group of the table. So for n spans of
  * message the total is least with about the square root of n groups.
  */
-static void grow_table(pm_horner_state *state, const pm_horner_kernels *vector)
+static void grow_table(pm_horner_state *state, uint8_t *table, const pm_horner_kernels *vector)
 {
     if (state->groups == 0) {
         pm_powers_need(&state->powers, vector->powers);
-        vector->seed(state->table, state->powers.at);
+        vector->seed(table, state->powers.at);
         state->groups = 1;
     }
     uint32_t wanted = state->groups;
@@ -66,11 +71,11 @@ static void grow_table(pm_horner_state *state, const pm_horner_kernels *vector)
         wanted++;
     }
     assert(wanted <= vector->max_groups); /* the bounds hold for no longer stride */
-    assert(vector->header_size + wanted * vector->group_size <= sizeof state->table);
+    assert(vector->header_size + wanted * vector->group_size <= PM_HORNER_TABLE_SIZE);
     while (state->groups < wanted) {
         uint32_t count = wanted < 2 * state->groups ? wanted - state->groups : state->groups;
-        vector->extend(state->table + vector->header_size + state->groups * vector->group_size,
-                       state->table, count);
+        vector->extend(table + vector->header_size + state->groups * vector->group_size, table,
+                       count);
         state->groups += count;
     }
 }
@@ -80,23 +85,44 @@ static bool pays(const pm_horner_kernels *vector, size_t size, uint64_t seen)
     return vector->absorb != NULL && size >= vector->least_size && seen >= vector->repaid_from;
 }
 
-static PM_NOINLINE size_t absorb_long(pm_horner_state *state, const uint8_t *data, size_t size)
+/* The first loop pays for this much data. */
+static size_t absorb_vector(pm_horner_state *state, uint8_t *table, const uint8_t *data,
+                            size_t size)
 {
     const pm_horner_kernels *loops = state->powers.kernels->horner;
-    size_t left = size;
-    state->seen += size;
     if (state->loop == 0 && pays(&loops[1], size, state->seen)) {
-        wipe_table(state);
+        wipe_table(state, table);
         state->loop = 1;
     }
     const pm_horner_kernels *vector = &loops[state->loop];
-    if (pays(&loops[0], size, state->seen)) {
-        grow_table(state, vector);
-        left = vector->absorb(&state->h, state->powers.at, data, size, state->table,
-                              state->groups * vector->group_span);
-        PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
+    grow_table(state, table, vector);
+    size_t left = vector->absorb(&state->h, state->powers.at, data, size, table,
+                                 state->groups * vector->group_span);
+    PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
+    return left;
+}
+
+static PM_NOINLINE size_t absorb_with_own_table(pm_horner_state *state, const uint8_t *data,
+                                                size_t size)
+{
+    _Alignas(64) uint8_t table[PM_HORNER_TABLE_SIZE];
+    size_t left = absorb_vector(state, table, data, size);
+    wipe_table(state, table);
+    return left;
+}
+
+static PM_NOINLINE size_t absorb_long(pm_horner_state *state, const uint8_t *data, size_t size)
+{
+    const bool keeps_table = state->base.keeps_table;
+    size_t left = size;
+    state->seen = keeps_table ? state->seen + size : size;
+    if (pays(&state->powers.kernels->horner[0], size, state->seen)) {
+        left = keeps_table ? absorb_vector(state, kept_table(state), data, size)
+                           : absorb_with_own_table(state, data, size);
     }
-    return pm_powers_horner(&state->powers, true, &state->h, data + size - left, left);
+    return left < state->base.granule
+               ? left
+               : pm_powers_horner(&state->powers, true, &state->h, data + size - left, left);
 }
 
 static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
@@ -121,7 +147,9 @@ static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_
 static PM_NOINLINE void wipe_tables(pm_horner_state *state)
 {
     pm_powers_wipe(&state->powers);
-    wipe_table(state);
+    if (state->groups != 0) {
+        wipe_table(state, kept_table(state));
+    }
 }
 
 static void wipe(pm_hash_state *base)
@@ -135,4 +163,11 @@ static void wipe(pm_hash_state *base)
     }
 }
 
-const pm_hash pm_horner = {sizeof(pm_horner_state), init, set_key, absorb, finish, restart, wipe};
+const pm_hash pm_horner = {.state_size = STATE_SIZE,
+                           .table_size = PM_HORNER_TABLE_SIZE,
+                           .init = init,
+                           .set_key = set_key,
+                           .absorb = absorb,
+                           .finish = finish,
+                           .restart = restart,
+                           .wipe = wipe};

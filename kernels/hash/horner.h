@@ -5,13 +5,12 @@
 #include "hash/hash.h"
 #include "hash/powers.h"
 
-typedef struct pm_horner_state {
+typedef struct PM_MAY_ALIAS pm_horner_state {
     pm_hash_state base;
     uint32_t groups; /* in the table */
     uint32_t loop;   /* which vector loop the table is for */
-    uint64_t seen;   /* bytes in long updates under this key, which justify the table */
+    uint64_t seen;   /* bytes in long updates since the table was empty, which justify its size */
     pm_element h;
-    uint8_t table[PM_HORNER_TABLE_SIZE];
     pm_powers powers;
 } pm_horner_state;
 

@@ -7,15 +7,13 @@
 #include "util/secret.h"
 
 enum {
-    /* 2^48 bytes are fewer than 2^45 blocks. */
-    PM_MAX_LEVEL = 44,
     PM_WIDE_POWERS = 4
 };
 
-typedef struct pm_powers {
+typedef struct PM_MAY_ALIAS pm_powers {
     const pm_kernels *kernels;
     size_t count;
-    pm_element at[PM_MAX_LEVEL + 2]; /* r, r^2, r^3, r^4, r^8, r^16, ... */
+    pm_element at[PM_MAX_GROUP_HEIGHT + 2]; /* r, r^2, r^3, r^4, r^8, r^16, r^32 */
 } pm_powers;
 
 static inline void pm_powers_set_key(pm_powers *powers, const uint8_t *key)
@@ -41,7 +39,7 @@ static inline void pm_powers_need(pm_powers *powers, size_t count)
     }
 }
 
-/* r^(2^level), and with it every lower square. */
+/* r^(2^level), and with it every lower square. The level is at most a group's height. */
 static inline const pm_element *pm_powers_square(pm_powers *powers, unsigned level)
 {
     size_t index = level < 2 ? level : level + 1;

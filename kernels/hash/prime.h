@@ -8,6 +8,7 @@
 #define PM_HASH_PRIME_H
 
 #include "cpu/cpu.h"
+#include "util/hints.h"
 
 #include <assert.h>
 #include <stdbool.h>
@@ -19,7 +20,7 @@ enum {
 };
 
 /* A number at most `element_max`, in the low words only. The others are never read. */
-typedef struct pm_element {
+typedef struct PM_MAY_ALIAS pm_element {
     uint64_t words[PM_ELEMENT_WORDS];
 } pm_element;
 

@@ -15,25 +15,28 @@
 enum {
     LANES = 4,
     MIN_HEIGHT = 2,
+    MAX_LEVEL = 44, /* 2^48 bytes are fewer than 2^45 blocks */
     UNIT_HEIGHT = 4,
     UNIT = 1 << UNIT_HEIGHT,
     MAX_BLOCK_SIZE = 16,
     TABLE_SIZE = 2880,
     /* Each of four trees has two levels fewer than one alone. */
-    SLOTS = LANES * (PM_MAX_LEVEL - 1 - MIN_HEIGHT)
+    SLOTS = LANES * (MAX_LEVEL - 1 - MIN_HEIGHT)
 };
 
-typedef struct tree_state {
+typedef struct PM_MAY_ALIAS tree_state {
     pm_hash_state base;
     uint64_t blocks;      /* in each tree so far */
     uint32_t trees;       /* 1 or 4 */
     uint32_t cut;         /* the tree takes a multiple of this many blocks */
     size_t levels;        /* prepared in the table */
     size_t slots_written; /* since the last wipe */
-    uint8_t alignment[24];
+    size_t high_count;    /* of the high squares that are known */
+    uint8_t alignment[16];
     uint8_t table[TABLE_SIZE];
     pm_powers powers;
-    pm_element slots[SLOTS]; /* by level, then by tree */
+    pm_element high_squares[MAX_LEVEL - PM_MAX_GROUP_HEIGHT]; /* those above the powers */
+    pm_element slots[SLOTS];                                  /* by level, then by tree */
 } tree_state;
 
 _Static_assert(sizeof(tree_state) <= PM_MAX_HASH_STATE, "the state is too large");
@@ -66,10 +69,11 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
     tree_state *state = inside(base);
     const pm_kernels *kernels = pm_prime_kernels(shape->prime, features);
     state->powers.kernels = kernels;
-    state->base.granule = kernels->block_size * LANES * UNIT;
+    state->base.granule = (uint32_t)kernels->block_size * LANES * UNIT;
     state->trees = shape->variant == PM_TREE_DECIMATED ? LANES : 1;
     state->cut = 1U << shape->size;
     state->levels = 0;
+    state->high_count = 0;
     state->slots_written = 0;
     state->blocks = 0;
     assert(kernels->block_size <= MAX_BLOCK_SIZE);
@@ -79,6 +83,24 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
 static void set_key(pm_hash_state *base, const uint8_t *key)
 {
     pm_powers_set_key(&inside(base)->powers, key);
+}
+
+/* r^(2^level). */
+static const pm_element *square_of_key(tree_state *state, unsigned level)
+{
+    if (level <= PM_MAX_GROUP_HEIGHT) {
+        return pm_powers_square(&state->powers, level);
+    }
+    const size_t count = level - PM_MAX_GROUP_HEIGHT;
+    for (; state->high_count < count; state->high_count++) {
+        pm_element *next = &state->high_squares[state->high_count];
+        const pm_element *last = state->high_count != 0
+                                     ? next - 1
+                                     : pm_powers_square(&state->powers, PM_MAX_GROUP_HEIGHT);
+        state->powers.kernels->multiply(next, last, last);
+        PM_ASSERT_BOUND(state->powers.kernels, next, 1);
+    }
+    return &state->high_squares[count - 1];
 }
 
 /* Block `index` of a tree, counted from `data`. */
@@ -107,7 +129,7 @@ static const uint8_t *attach(tree_state *state, pm_element *subtrees, unsigned h
             PM_ASSERT_BOUND(kernels, &subtrees[tree], 1);
         }
     }
-    const pm_element *square = pm_powers_square(&state->powers, level);
+    const pm_element *square = square_of_key(state, level);
     for (size_t tree = 0; tree < state->trees; tree++) {
         kernels->node(&state->slots[slot_of(state, tree, level)], &subtrees[tree], square,
                       block_at(state, data, tree, count - 1));
@@ -166,10 +188,9 @@ static const uint8_t *vector_blocks(tree_state *state, const uint8_t *data, size
            size >> (height + 1 - UNIT_HEIGHT) >= state->base.granule) {
         height++;
     }
-    pm_powers_square(&state->powers, height - 1);
     for (; state->levels < height; state->levels++) {
         vector->prepare(state->table + state->levels * vector->level_size,
-                        pm_powers_square(&state->powers, (unsigned)state->levels));
+                        square_of_key(state, (unsigned)state->levels));
     }
 
     pm_element subtrees[LANES];
@@ -243,7 +264,7 @@ static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_
             level++;
         }
         tree_value(state, &value[1], tree, last, count % 4);
-        kernels->multiply(&value[0], &value[0], pm_powers_square(&state->powers, level));
+        kernels->multiply(&value[0], &value[0], square_of_key(state, level));
         PM_ASSERT_BOUND(kernels, value, 2);
         kernels->add(&value[0], &value[0], &value[1]);
         PM_ASSERT_BOUND(kernels, value, 1);
@@ -260,8 +281,16 @@ static void wipe(pm_hash_state *base)
     tree_state *state = inside(base);
     restart(base);
     pm_powers_wipe(&state->powers);
+    pm_wipe(state->high_squares, state->high_count * sizeof state->high_squares[0]);
+    state->high_count = 0;
     pm_wipe_table(state->table, state->levels * state->powers.kernels->tree.level_size);
     state->levels = 0;
 }
 
-const pm_hash pm_tree = {sizeof(tree_state), init, set_key, absorb, finish, restart, wipe};
+const pm_hash pm_tree = {.state_size = sizeof(tree_state),
+                         .init = init,
+                         .set_key = set_key,
+                         .absorb = absorb,
+                         .finish = finish,
+                         .restart = restart,
+                         .wipe = wipe};

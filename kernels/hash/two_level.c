@@ -8,7 +8,7 @@ enum {
     LANES_SIZE = 1536
 };
 
-typedef struct two_level_state {
+typedef struct PM_MAY_ALIAS two_level_state {
     pm_hash_state base;
     pm_element h;
     uint32_t group_size;
@@ -44,7 +44,7 @@ static void restart(pm_hash_state *base)
     state->goes_on = false;
     state->in_lanes = false;
     /* One group alone does not tell which of its two hashes d-Hash will be. */
-    state->base.granule = (size_t)state->group_size * (state->when_long ? 2 : 1);
+    state->base.granule = state->group_size * (state->when_long ? 2 : 1);
 }
 
 static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features features)
@@ -80,7 +80,7 @@ static void enter_lanes(two_level_state *state)
     PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
     vector_kernels(state)->enter(state->lanes, &state->h);
     state->in_lanes = true;
-    state->base.granule = vector_kernels(state)->stride;
+    state->base.granule = (uint32_t)vector_kernels(state)->stride;
 }
 
 static void prepare_lanes_if_worthwhile(two_level_state *state, size_t size)
@@ -174,5 +174,10 @@ static void wipe(pm_hash_state *base)
     }
 }
 
-const pm_hash pm_two_level = {
-    sizeof(two_level_state), init, set_key, absorb, finish, restart, wipe};
+const pm_hash pm_two_level = {.state_size = sizeof(two_level_state),
+                              .init = init,
+                              .set_key = set_key,
+                              .absorb = absorb,
+                              .finish = finish,
+                              .restart = restart,
+                              .wipe = wipe};

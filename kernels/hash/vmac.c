@@ -6,7 +6,7 @@
 
 #define POLYNOMIAL_KEY_MASK UINT64_C(0x1fffffff1fffffff)
 
-typedef struct vmac_state {
+typedef struct PM_MAY_ALIAS vmac_state {
     pm_hash_state base;
     const pm_vmac_kernel *kernel;
     pm_vmac_core core;

@@ -18,7 +18,7 @@ enum {
 };
 
 /* The hash key for either number of lanes, in pairs of big-endian words. */
-typedef struct pm_vmac_key {
+typedef struct PM_MAY_ALIAS pm_vmac_key {
     uint8_t nh[PM_VMAC_NH_PAIRS][PM_VMAC_UNIT];
     uint8_t polynomial[PM_VMAC_MAX_LANES][PM_VMAC_UNIT];
     uint8_t last[PM_VMAC_MAX_LANES][PM_VMAC_UNIT];
@@ -26,7 +26,7 @@ typedef struct pm_vmac_key {
 
 extern const pm_hash pm_hash_vmac;
 
-typedef struct pm_vmac_lane {
+typedef struct PM_MAY_ALIAS pm_vmac_lane {
     pm_wide sum;           /* below 2^127 + 2^64 */
     pm_wide key;           /* each word below 2^61 */
     uint64_t doubled_high; /* 2 key.high, since 2^128 is 2 modulo 2^127 - 1 */
@@ -34,7 +34,7 @@ typedef struct pm_vmac_lane {
 } pm_vmac_lane;
 
 /* What the kernels work on. */
-typedef struct pm_vmac_core {
+typedef struct PM_MAY_ALIAS pm_vmac_core {
     uint64_t nh[2 * PM_VMAC_NH_PAIRS]; /* lane j starts at pair j */
     pm_vmac_lane lanes[PM_VMAC_MAX_LANES];
 } pm_vmac_core;

@@ -81,6 +81,7 @@ void polymac_mac_init(polymac_mac *handle, const polymac_algorithm *algorithm,
     mac->hash_is_keyed = false;
     pm_stream_init(&mac->stream);
     algorithm->hash->init(&mac->hash.state, &algorithm->shape, mac->features);
+    mac->hash.state.keeps_table = true;
 }
 
 void polymac_mac_wipe(polymac_mac *handle)
@@ -97,7 +98,7 @@ void polymac_mac_copy(polymac_mac *to, const polymac_mac *from)
     const pm_mac *mac = inside_const(from);
     size_t start = offsetof(pm_mac, algorithm);
     size_t end = offsetof(pm_mac, stream.bytes) + mac->stream.size + PM_TAIL_PADDING;
-    memcpy(to->opaque, from->opaque, mac->construction->state_size);
+    memcpy(to->opaque, from->opaque, mac->construction->state_size + mac->construction->table_size);
     memcpy(to->opaque + start, from->opaque + start, end - start);
 }
 
