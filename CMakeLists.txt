@@ -4,10 +4,13 @@ project(polymac VERSION 0.1.0 LANGUAGES C
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" POLYMAC_TOP_LEVEL)
 option(POLYMAC_PROVIDER "Build the OpenSSL provider and its tools" ${POLYMAC_TOP_LEVEL})
-option(POLYMAC_TESTS "Build the tests, if cmocka is found" ${POLYMAC_TOP_LEVEL})
+option(POLYMAC_TESTS "Build the tests" ${POLYMAC_TOP_LEVEL})
 option(POLYMAC_ASSEMBLY "Build the x86-64 backends where the target allows" ON)
 option(POLYMAC_WERROR "Treat warnings as errors" OFF)
-set(POLYMAC_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+option(POLYMAC_UNSAFE_DEBUG
+       "Obey the build type and CFLAGS, which turns off constant time, wiping and speed" OFF)
+set(POLYMAC_SANITIZE "" CACHE STRING
+    "Value for -fsanitize=, such as address,undefined. Turns off constant time, wiping and speed")
 
 if(POLYMAC_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -24,6 +27,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wconversion>")
 if(POLYMAC_WERROR)
     add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror>)
 endif()
+include(kernels/packaging/safeguards.cmake)
 if(POLYMAC_SANITIZE)
     add_compile_options(-fsanitize=${POLYMAC_SANITIZE} -fno-sanitize-recover=all -g)
     add_link_options(-fsanitize=${POLYMAC_SANITIZE})

@@ -29,7 +29,8 @@ configure_sanitized() (
     sanitizers=$3
     shift 3
     configure "$name" -DCMAKE_C_COMPILER="$compiler" -DPOLYMAC_SANITIZE="$sanitizers" \
-        -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG='-O1 -fno-omit-frame-pointer' "$@"
+        -DPOLYMAC_UNSAFE_DEBUG=ON -DCMAKE_BUILD_TYPE=Debug \
+        -DCMAKE_C_FLAGS_DEBUG='-O1 -fno-omit-frame-pointer' "$@"
 )
 
 # build NAME [CMAKE_OPTION...]

@@ -16,6 +16,7 @@ check_ipo_supported(RESULT has_ipo LANGUAGES C)
 if(has_ipo AND NOT POLYMAC_SANITIZE)
     target_sources(polymac PRIVATE $<TARGET_OBJECTS:polymac_inlined>)
     set_target_properties(polymac polymac_inlined PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+    target_link_options(polymac PRIVATE ${POLYMAC_CODE_FLAGS})
 endif()
 
 if(NOT APPLE AND NOT WIN32)

@@ -26,7 +26,7 @@ if ! command -v micromamba >/dev/null; then
     exit 0
 fi
 
-evp_tests='^(provider_.*|cipher_evp|cipher_differential|tools_check)$'
+evp_tests='^(provider_.*|cipher_evp.*|cipher_differential.*|tools_check)$'
 for version in 3.5 4.0; do
     prefix=$PWD/build/ci/openssl-$version
     if [ ! -x "$prefix/bin/openssl" ]; then
@@ -40,7 +40,8 @@ for version in 3.5 4.0; do
     # The test programs are built anew for this libcrypto, and then given the one module.
     configure evp -U '*OPENSSL*' -DOPENSSL_ROOT_DIR="$prefix"
     targets=$(cd build/ci/evp && ctest -N -R "$evp_tests" |
-        sed -n 's/^ *Test *#[0-9]*: /test_/p' | grep -v -e tools_check -e _avx512)
+        sed -n 's/^ *Test *#[0-9]*: /test_/p' | grep -v tools_check |
+        sed -E 's/_(portable|mulx|avx2|avx512)$//' | sort -u)
     # shellcheck disable=SC2086 # a list of words
     cmake --build build/ci/evp --target $targets polymac-check not_a_provider
     ldd build/ci/evp/test/calls/provider/test_provider_drop_in | grep -F "$prefix/lib/libcrypto"

@@ -63,7 +63,7 @@ for target in aarch64-linux-gnu arm-linux-gnueabihf s390x-linux-gnu; do
     echo "-- $processor"
     configure "$processor" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$processor" \
         -DCMAKE_C_COMPILER="$target-gcc" -DCMAKE_EXE_LINKER_FLAGS=-static -DPOLYMAC_PROVIDER=OFF \
-        -DCMAKE_C_FLAGS_RELEASE='-O3 -DNDEBUG -fstack-usage'
+        -DCMAKE_C_FLAGS=-fstack-usage
     quietly cmake --build "build/ci/$processor" --target test_machine_answers test_wiping
     tests=build/ci/$processor/test
     "qemu-$processor" "$tests/machine/test_machine_answers" portable

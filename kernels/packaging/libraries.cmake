@@ -1,12 +1,9 @@
 # libpolymac, static and shared. Both are made of the objects of polymac_core, so those mark the API
 # as visible; the provider's own export list hides it again.
 target_compile_definitions(polymac_core PRIVATE POLYMAC_BUILDING_SHARED)
-include(CheckCCompilerFlag)
-check_c_compiler_flag(-fno-semantic-interposition POLYMAC_HAS_NO_INTERPOSITION)
-if(POLYMAC_HAS_NO_INTERPOSITION)
-    target_compile_options(polymac_core
-                           PRIVATE $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
-endif()
+# A program's link-time optimisation would merge our frames into its own, which nothing wipes.
+polymac_supported_flags(flags -fno-lto -fno-semantic-interposition)
+target_compile_options(polymac_core PRIVATE "$<$<COMPILE_LANGUAGE:C>:${flags}>")
 
 function(polymac_add_library target type export_name)
     add_library(${target} ${type} $<TARGET_OBJECTS:polymac_core>)

@@ -6,9 +6,9 @@
 #include <valgrind/memcheck.h>
 #endif
 
-/* More than any kernel's frame in an optimised build, which test/secrets/frames.t checks. */
+/* More than any kernel's frame, which test/secrets/frames.t checks. */
 enum {
-#if (defined(__x86_64__) || defined(__aarch64__)) && !defined(__OPTIMIZE_SIZE__)
+#if defined(__x86_64__) || defined(__aarch64__)
     STACK_WIPE_SIZE = 2048
 #else
     STACK_WIPE_SIZE = 4096

@@ -159,15 +159,6 @@ static void require_planted_faults_are_caught(const job *base)
 
 int main(int count, char **arguments)
 {
-#if defined(TEST_SANITIZED) || !defined(__OPTIMIZE__)
-    bool is_release = false;
-#else
-    bool is_release = true;
-#endif
-    if (!is_release) {
-        puts("skipped: only optimised code without sanitizers wipes its stack");
-        return JOB_SKIPPED;
-    }
     job base = job_from_arguments(count, arguments);
     TEST_REQUIRE(getcontext(&blank) == 0);
     size_t jobs = job_for_each(&base, check);
