@@ -12,8 +12,7 @@ watched='-DPM_VALGRIND -fstack-usage'
 check() {
     echo "-- $1"
     configure "$@"
-    cmake --build "build/ci/$1" --target test_constant_time test_wiping test_wiping_lazy \
-        test_guard_page
+    cmake --build "build/ci/$1" --target test_constant_time test_wiping test_guard_page
     run_tests "$1" -R '^(constant_time|wiping|guard_page|secrets)_'
 }
 

@@ -32,15 +32,10 @@ foreach(check wiping guard_page)
     endif()
 endforeach()
 
-# As a plain `cc app.c libpolymac.a` links, and with every lazy call bound anew as if it were the
-# first. The linker would bind a function at once if any object asked for that.
+# Linked as by a plain `cc app.c libpolymac.a`, with each lazy call bound anew as if it were the first.
 if(TARGET test_wiping)
-    add_executable(test_wiping_lazy wiping.c front_library.c heap.c job.c ../support/random.c)
-    target_include_directories(test_wiping_lazy PRIVATE ..)
-    target_compile_options(test_wiping_lazy PRIVATE -fplt)
-    target_link_libraries(test_wiping_lazy PRIVATE polymac::static)
-    target_link_options(test_wiping_lazy PRIVATE LINKER:-z,lazy)
-    polymac_add_test(wiping_lazy COMMAND test_wiping_lazy library avx2 ENVIRONMENT LD_BIND_NOT=1)
+    target_link_options(test_wiping PRIVATE LINKER:-z,lazy)
+    polymac_add_test(wiping_lazy COMMAND test_wiping library avx2 ENVIRONMENT LD_BIND_NOT=1)
 endif()
 
 set(library POLYMAC_TEST_ARCHIVE=$<TARGET_FILE:polymac_core>)
