@@ -13,7 +13,8 @@ enum {
     PM_CLMUL = 1 << 2,    /* from the mulx backend up */
     PM_AVX2 = 1 << 3,     /* the avx2 backend */
     PM_CLMUL256 = 1 << 4, /* from the avx2 backend up */
-    PM_AVX512 = 1 << 5    /* F, VL, BW and IFMA: the avx512 backend */
+    PM_AVX512 = 1 << 5,   /* F, VL, BW and IFMA: the avx512 backend */
+    PM_VAES = 1 << 6 /* AES on ymm, from the avx2 backend up; implies PM_AESNI and PM_CLMUL256 */
 };
 
 /* The registers that decide it. Those that the CPU does not have are 0. */

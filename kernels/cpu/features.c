@@ -16,6 +16,7 @@ enum {
     LEAF7_AVX512F = 1 << 16,
     LEAF7_AVX512IFMA = 1 << 21,
     LEAF7_AVX512BW = 1 << 30,
+    LEAF7_ECX_VAES = 1 << 9,
     LEAF7_ECX_VPCLMULQDQ = 1 << 10,
     XCR0_YMM = 0x06, /* the system saves xmm and ymm */
     XCR0_ZMM = 0xe0  /* and the mask registers and all of zmm */
@@ -48,6 +49,9 @@ pm_features pm_features_decode(const pm_cpuid *cpuid)
     features |= PM_AVX2;
     if (has(features, PM_CLMUL) && has(cpuid->leaf7_ecx, LEAF7_ECX_VPCLMULQDQ)) {
         features |= PM_CLMUL256;
+    }
+    if (has(features, PM_AESNI | PM_CLMUL256) && has(cpuid->leaf7_ecx, LEAF7_ECX_VAES)) {
+        features |= PM_VAES;
     }
     if (has(cpuid->xcr0, XCR0_ZMM) &&
         has(cpuid->leaf7_ebx, LEAF7_AVX512F | LEAF7_AVX512IFMA | LEAF7_AVX512BW | LEAF7_AVX512VL)) {

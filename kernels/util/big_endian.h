@@ -1,4 +1,4 @@
-/* Big-endian loads and stores, which only VMAC needs. */
+/* Big-endian loads and stores. */
 #ifndef PM_UTIL_BIG_ENDIAN_H
 #define PM_UTIL_BIG_ENDIAN_H
 

@@ -1,0 +1,36 @@
+/* Counter mode in plain C, and the choice of kernel. */
+#include "cipher/gcm_kernel.h"
+
+#include "cipher/xor.h"
+#include "util/big_endian.h"
+#include "util/secret.h"
+
+static PM_NOINLINE void write_counters(pm_gcm_core *core, size_t block)
+{
+    uint64_t last = pm_load_be64(core->counter + 8);
+    for (size_t at = 0; at < sizeof core->keystream; at += PM_AES_BLOCK_SIZE) {
+        memcpy(core->keystream + at, core->counter, 8);
+        pm_store_be64(core->keystream + at + 8, last >> 32 << 32 | (uint32_t)(last + block++));
+    }
+}
+
+static void crypt_portable(pm_gcm_core *core, uint8_t *out, const uint8_t *in,
+                       size_t size, size_t block)
+{
+    const size_t vector = sizeof core->keystream;
+    for (size_t at = 0; at < size; at += vector) {
+        write_counters(core, block + at / PM_AES_BLOCK_SIZE);
+        pm_aes_encrypt(0, &core->key, core->keystream, vector / PM_AES_BLOCK_SIZE);
+        if (size - at >= vector) {
+            pm_xor(out + at, in + at, core->keystream, vector);
+        }
+    }
+}
+
+const pm_gcm_kernel *pm_gcm_select(pm_features features)
+{
+    static const pm_gcm_kernel portable = {
+        "portable", PM_GCM_MAX_VECTOR, PM_GCM_MAX_VECTOR, crypt_portable, {NULL}};
+    (void)features;
+    return &portable;
+}

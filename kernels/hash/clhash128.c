@@ -1,0 +1,93 @@
+/* CLHASH-128 as a construction. A kernel can stop and resume at any run. */
+#include "hash/clhash128.h"
+
+#include "util/secret.h"
+
+enum {
+    RUN = PM_CLHASH128_RUN,
+    CHUNK = PM_CLHASH128_CHUNK
+};
+
+typedef struct clhash128_state {
+    union {
+        struct {
+            pm_hash_state base;
+            const pm_clhash128_kernel *kernel;
+            size_t used; /* of the current chunk */
+        };
+        uint8_t line[64]; /* keeps the key as well aligned as the state */
+    };
+    pm_clhash128_core core;
+} clhash128_state;
+
+const pm_clhash128_kernel *pm_clhash128_select(pm_features features)
+{
+    (void)features;
+    return &pm_clhash128_portable;
+}
+
+static clhash128_state *inside(pm_hash_state *state)
+{
+    return (clhash128_state *)(void *)state;
+}
+
+static void init(pm_hash_state *state, const pm_hash_shape *shape, pm_features features)
+{
+    (void)shape;
+    state->granule = RUN;
+    inside(state)->kernel = pm_clhash128_select(features);
+}
+
+static void restart(pm_hash_state *state)
+{
+    clhash128_state *self = inside(state);
+    self->used = 0;
+    pm_wipe(self->core.sum, sizeof self->core.sum);
+}
+
+static void set_key(pm_hash_state *state, const uint8_t *key)
+{
+    clhash128_state *self = inside(state);
+    memcpy(self->core.run_keys, key, CHUNK);
+    memcpy(self->core.parity_key, key + CHUNK, RUN);
+    memcpy(self->core.powers[PM_CLHASH128_POWERS - 1], key + CHUNK + RUN, 16);
+    if (self->kernel->powers != NULL) {
+        self->kernel->powers(&self->core);
+    }
+    restart(state);
+}
+
+static size_t absorb(pm_hash_state *state, const uint8_t *data, size_t size)
+{
+    clhash128_state *self = inside(state);
+    size_t whole = size - size % RUN;
+    if (whole != 0) {
+        self->kernel->absorb(&self->core, data, whole, self->used);
+        self->used = (self->used + whole) % CHUNK;
+    }
+    return size - whole;
+}
+
+/* The kernel masks what follows the tail, as zeros stored now would hold up its loads. */
+static void finish(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64_t length,
+                   const uint8_t *pad, uint8_t *tag)
+{
+#define FOUR(x) x, x, x, x
+    static const uint64_t ones_then_zeros[2 * RUN / 8] = {FOUR(UINT64_MAX), FOUR(UINT64_MAX), FOUR(UINT64_MAX), FOUR(UINT64_MAX)};
+    clhash128_state *self = inside(state);
+    self->kernel->finish(&self->core, tail, (const uint8_t *)ones_then_zeros + RUN - tail_size,
+                         length, pad, tag);
+}
+
+static void wipe(pm_hash_state *state)
+{
+    pm_wipe(&inside(state)->core, sizeof(pm_clhash128_core));
+}
+
+const pm_hash pm_hash_clhash128 = {.state_size = sizeof(clhash128_state),
+                                   .init = init,
+                                   .set_key = set_key,
+                                   .absorb = absorb,
+                                   .finish = finish,
+                                   .restart = restart,
+                                   .wipe = wipe};

@@ -1,0 +1,50 @@
+/*
+ * GHASH (NIST SP 800-38D). It is computed as POLYVAL on reversed bytes, with the key times x
+ * (RFC 8452, appendix A).
+ */
+#ifndef PM_HASH_GHASH_H
+#define PM_HASH_GHASH_H
+
+#include "hash/hash.h"
+
+enum {
+    PM_GHASH_BLOCK = 16,
+    PM_GHASH_POWERS = 32
+};
+
+/* GMAC's hash: the key is H, the message counts as AAD, and the pad is XORed in. */
+extern const pm_hash pm_hash_ghash;
+
+/* What the kernels work on, as POLYVAL's little-endian elements. */
+typedef struct pm_ghash_core {
+    uint8_t powers[PM_GHASH_POWERS][PM_GHASH_BLOCK]; /* falling, so that the key is the last */
+    uint8_t halves[PM_GHASH_POWERS][PM_GHASH_BLOCK]; /* the XOR of each power's two halves */
+    uint8_t sum[PM_GHASH_BLOCK];
+} pm_ghash_core;
+
+/* `size` is a multiple of the block, and not 0. */
+typedef void pm_ghash_absorb(pm_ghash_core *core, const uint8_t *data, size_t size);
+
+typedef struct pm_ghash_kernel {
+    const char *name;
+    /* Fills the tables from the key. Null if the kernel reads only the key. */
+    void (*powers)(pm_ghash_core *core);
+    pm_ghash_absorb *absorb;
+    /* The same with loads of one block, for blocks that C has only just written. */
+    pm_ghash_absorb *absorb_fresh;
+} pm_ghash_kernel;
+
+const pm_ghash_kernel *pm_ghash_select(pm_features features);
+
+/* Leaves the sum at zero. */
+void pm_ghash_set_key(const pm_ghash_kernel *kernel, pm_ghash_core *core, const uint8_t *key);
+
+/*
+ * Hashes `size` bytes of whole blocks and then the two lengths, for which the blocks are followed
+ * by room. Writes the digest XOR the pad, and leaves the sum at zero.
+ */
+void pm_ghash_finish(const pm_ghash_kernel *kernel, pm_ghash_core *core, uint8_t *blocks,
+                     size_t size, uint64_t aad_size, uint64_t text_size, const uint8_t *pad,
+                     uint8_t *tag);
+
+#endif

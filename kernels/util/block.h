@@ -1,0 +1,62 @@
+/*
+ * Blocks of 16 bytes that C hands to a vector kernel. A load that spans two fresh stores waits
+ * until all earlier work is done, so a block is put together in registers and stored whole.
+ */
+#ifndef PM_UTIL_BLOCK_H
+#define PM_UTIL_BLOCK_H
+
+#include "util/wide.h"
+#include "util/bytes.h"
+
+static inline void pm_store_block(uint8_t *to, pm_wide block)
+{
+#if defined(__GNUC__) && PM_LITTLE_ENDIAN && (defined(__SSE2__) || defined(__aarch64__))
+    uint64_t whole __attribute__((vector_size(16))) = {block.low, block.high};
+#ifdef __aarch64__
+    __asm__("" : "+w"(whole));
+#else
+    __asm__("" : "+x"(whole));
+#endif
+    memcpy(to, &whole, sizeof whole);
+#else
+    pm_store_le64(to, block.low);
+    pm_store_le64(to + 8, block.high);
+#endif
+}
+
+/* Up to 16 bytes as a little-endian number. Two loads that overlap cover any size. */
+static inline pm_wide pm_load_short(const uint8_t *from, size_t size)
+{
+    if (size > 8) {
+        return (pm_wide){pm_load_le64(from), pm_load_le64(from + size - 8) >> 8 * (16 - size)};
+    }
+    if (size >= 4) {
+        return (pm_wide){pm_load_le32(from) | (uint64_t)pm_load_le32(from + size - 4)
+                                                  << 8 * (size - 4),
+                         0};
+    }
+    uint64_t word = 0;
+    for (size_t i = 0; i < size; i++) {
+        word |= (uint64_t)from[i] << 8 * i;
+    }
+    return (pm_wide){word, 0};
+}
+
+/* The low 1 to 16 bytes of a little-endian number. */
+static inline void pm_store_short(uint8_t *to, pm_wide block, size_t size)
+{
+    if (size > 8) {
+        size_t shift = 8 * (size - 8);
+        pm_store_le64(to, block.low);
+        pm_store_le64(to + size - 8, block.low >> 1 >> (shift - 1) | block.high << (64 - shift));
+    } else if (size >= 4) {
+        pm_store_le32(to, (uint32_t)block.low);
+        pm_store_le32(to + size - 4, (uint32_t)(block.low >> 8 * (size - 4)));
+    } else {
+        for (size_t i = 0; i < size; i++) {
+            to[i] = (uint8_t)(block.low >> 8 * i);
+        }
+    }
+}
+
+#endif
