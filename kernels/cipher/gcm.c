@@ -159,7 +159,8 @@ static void crypt_vectors(pm_gcm *gcm, bool decrypt, uint8_t *out, const uint8_t
                           size_t block)
 {
     const pm_gcm_kernel *kernel = gcm->kernel;
-    pm_gcm_stitched *stitched = kernel->stitched[gcm->core.key.rounds / 2 - 5];
+    size_t rounds = (size_t)gcm->core.key.rounds;
+    pm_gcm_stitched *stitched = kernel->stitched[rounds / 2 - 5];
     const uint8_t *ciphertext = decrypt ? in : out;
     size_t whole = size & ~(kernel->vector - 1);
     size_t lead = decrypt ? 0 : kernel->batch;
@@ -169,7 +170,7 @@ static void crypt_vectors(pm_gcm *gcm, bool decrypt, uint8_t *out, const uint8_t
         done = size & ~(kernel->batch - 1);
         hashed = done - lead;
         if (lead != 0) {
-            kernel->crypt(&gcm->core, out, in, lead, block);
+            kernel->crypt(&gcm->core, out, in, lead, block, rounds);
         }
         stitched(&gcm->core, out + lead, in + lead, hashed, block + lead / BLOCK, ciphertext);
     }
@@ -177,7 +178,7 @@ static void crypt_vectors(pm_gcm *gcm, bool decrypt, uint8_t *out, const uint8_t
         absorb(gcm, ciphertext + hashed, whole - hashed);
     }
     if (done != size) {
-        kernel->crypt(&gcm->core, out + done, in + done, size - done, block + done / BLOCK);
+        kernel->crypt(&gcm->core, out + done, in + done, size - done, block + done / BLOCK, rounds);
     }
     if (!decrypt) {
         absorb(gcm, ciphertext + hashed, whole - hashed);

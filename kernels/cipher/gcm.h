@@ -9,7 +9,7 @@
 
 #include <stdbool.h>
 
-typedef struct pm_gcm {
+typedef struct PM_MAY_ALIAS pm_gcm {
     pm_gcm_core core; /* first, so that its tables are as well aligned as the caller's memory */
     const pm_gcm_kernel *kernel;
     const pm_ghash_kernel *hash;

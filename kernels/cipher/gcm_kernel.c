@@ -14,9 +14,10 @@ static PM_NOINLINE void write_counters(pm_gcm_core *core, size_t block)
     }
 }
 
-static void crypt_portable(pm_gcm_core *core, uint8_t *out, const uint8_t *in,
-                       size_t size, size_t block)
+static void crypt_portable(pm_gcm_core *core, uint8_t *out, const uint8_t *in, size_t size,
+                           size_t block, size_t rounds)
 {
+    (void)rounds;
     const size_t vector = sizeof core->keystream;
     for (size_t at = 0; at < size; at += vector) {
         write_counters(core, block + at / PM_AES_BLOCK_SIZE);

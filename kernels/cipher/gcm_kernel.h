@@ -10,7 +10,7 @@ enum {
 };
 
 /* What the kernels work on. */
-typedef struct pm_gcm_core {
+typedef struct PM_MAY_ALIAS pm_gcm_core {
     pm_ghash_core hash;
     /* J0. Block i of the keystream is AES of this, with i added to its last 32 bits. */
     uint8_t counter[PM_AES_BLOCK_SIZE];
@@ -31,10 +31,11 @@ typedef struct pm_gcm_kernel {
     size_t vector;
     size_t batch;
     /*
-     * XORs the whole vectors in `size` bytes, which is not 0, with keystream. If bytes are left, the
-     * core's `keystream` gets the next vector of it.
+     * XORs the whole vectors in `size` bytes, which is not 0, with keystream. If bytes are left,
+     * the core's `keystream` gets the next vector of it.
      */
-    void (*crypt)(pm_gcm_core *core, uint8_t *out, const uint8_t *in, size_t size, size_t block);
+    void (*crypt)(pm_gcm_core *core, uint8_t *out, const uint8_t *in, size_t size, size_t block,
+                  size_t rounds);
     pm_gcm_stitched *stitched[3]; /* for 10, 12 and 14 rounds, or null */
 } pm_gcm_kernel;
 

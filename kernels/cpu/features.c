@@ -89,6 +89,5 @@ unsigned pm_cpu_traits(const pm_cpuid *cpuid, pm_features features)
 {
     bool has_avx512 = has(cpuid->xcr0, XCR0_YMM | XCR0_ZMM) &&
                       has(cpuid->leaf7_ebx, LEAF7_AVX512F | LEAF7_AVX512VL);
-    return (has(features, PM_AESNI | PM_CLMUL256) ? POLYMAC_CPU_VAES : 0) |
-           (has_avx512 ? POLYMAC_CPU_AVX512 : 0);
+    return (has(features, PM_VAES) ? POLYMAC_CPU_VAES : 0) | (has_avx512 ? POLYMAC_CPU_AVX512 : 0);
 }

@@ -8,7 +8,7 @@ enum {
     CHUNK = PM_CLHASH128_CHUNK
 };
 
-typedef struct clhash128_state {
+typedef struct PM_MAY_ALIAS clhash128_state {
     union {
         struct {
             pm_hash_state base;
@@ -73,7 +73,8 @@ static void finish(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64
                    const uint8_t *pad, uint8_t *tag)
 {
 #define FOUR(x) x, x, x, x
-    static const uint64_t ones_then_zeros[2 * RUN / 8] = {FOUR(UINT64_MAX), FOUR(UINT64_MAX), FOUR(UINT64_MAX), FOUR(UINT64_MAX)};
+    static const uint64_t ones_then_zeros[2 * RUN / 8] = {FOUR(UINT64_MAX), FOUR(UINT64_MAX),
+                                                          FOUR(UINT64_MAX), FOUR(UINT64_MAX)};
     clhash128_state *self = inside(state);
     self->kernel->finish(&self->core, tail, (const uint8_t *)ones_then_zeros + RUN - tail_size,
                          length, pad, tag);

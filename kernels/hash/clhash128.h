@@ -15,9 +15,10 @@ extern const pm_hash pm_hash_clhash128;
 
 /*
  * What the kernels work on. All that follows NH is linear, so a vector kernel keeps a, b and the
- * sum as up to four blocks whose XOR is the value. It reads a, b and the parity only within a chunk.
+ * sum as up to four blocks whose XOR is the value. It reads a, b and the parity only within a
+ * chunk.
  */
-typedef struct pm_clhash128_core {
+typedef struct PM_MAY_ALIAS pm_clhash128_core {
     uint8_t run_keys[PM_CLHASH128_CHUNK];
     uint8_t parity_key[PM_CLHASH128_RUN];
     uint8_t powers[PM_CLHASH128_POWERS][16]; /* of POLYVAL's key, which is the last */

@@ -66,7 +66,7 @@ void pm_ghash_finish(const pm_ghash_kernel *kernel, pm_ghash_core *core, uint8_t
 
 /* ---- The construction ---- */
 
-typedef struct ghash_state {
+typedef struct PM_MAY_ALIAS ghash_state {
     union {
         struct {
             pm_hash_state base;

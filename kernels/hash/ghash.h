@@ -16,7 +16,7 @@ enum {
 extern const pm_hash pm_hash_ghash;
 
 /* What the kernels work on, as POLYVAL's little-endian elements. */
-typedef struct pm_ghash_core {
+typedef struct PM_MAY_ALIAS pm_ghash_core {
     uint8_t powers[PM_GHASH_POWERS][PM_GHASH_BLOCK]; /* falling, so that the key is the last */
     uint8_t halves[PM_GHASH_POWERS][PM_GHASH_BLOCK]; /* the XOR of each power's two halves */
     uint8_t sum[PM_GHASH_BLOCK];

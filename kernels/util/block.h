@@ -5,8 +5,8 @@
 #ifndef PM_UTIL_BLOCK_H
 #define PM_UTIL_BLOCK_H
 
-#include "util/wide.h"
 #include "util/bytes.h"
+#include "util/wide.h"
 
 static inline void pm_store_block(uint8_t *to, pm_wide block)
 {
@@ -31,9 +31,8 @@ static inline pm_wide pm_load_short(const uint8_t *from, size_t size)
         return (pm_wide){pm_load_le64(from), pm_load_le64(from + size - 8) >> 8 * (16 - size)};
     }
     if (size >= 4) {
-        return (pm_wide){pm_load_le32(from) | (uint64_t)pm_load_le32(from + size - 4)
-                                                  << 8 * (size - 4),
-                         0};
+        return (pm_wide){
+            pm_load_le32(from) | (uint64_t)pm_load_le32(from + size - 4) << 8 * (size - 4), 0};
     }
     uint64_t word = 0;
     for (size_t i = 0; i < size; i++) {

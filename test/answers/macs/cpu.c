@@ -12,7 +12,7 @@
 
 enum {
     SCALAR = PM_MULX | PM_AESNI | PM_CLMUL,
-    YMM = PM_AVX2 | PM_CLMUL256,
+    YMM = PM_AVX2 | PM_CLMUL256 | PM_VAES,
     EVERYTHING = SCALAR | YMM | PM_AVX512
 };
 
@@ -21,25 +21,26 @@ static void test_each_missing_bit(void **state)
 {
     (void)state;
     static const pm_features lost[4][32] = {
-        {[1] = PM_CLMUL | PM_CLMUL256, /* leaf 1, ecx: PCLMULQDQ */
-         [9] = EVERYTHING,             /* SSSE3 */
-         [19] = EVERYTHING,            /* SSE4.1 */
-         [25] = PM_AESNI,              /* AES */
-         [27] = YMM | PM_AVX512,       /* OSXSAVE */
-         [28] = YMM | PM_AVX512},      /* AVX */
-        {[3] = EVERYTHING,             /* leaf 7, ebx: BMI1 */
-         [5] = YMM | PM_AVX512,        /* AVX2 */
-         [8] = EVERYTHING,             /* BMI2 */
-         [16] = PM_AVX512,             /* AVX512F */
-         [21] = PM_AVX512,             /* AVX512IFMA */
-         [30] = PM_AVX512,             /* AVX512BW */
-         [31] = PM_AVX512},            /* AVX512VL */
-        {[10] = PM_CLMUL256},          /* leaf 7, ecx: VPCLMULQDQ */
-        {[1] = YMM | PM_AVX512,        /* XCR0: xmm */
-         [2] = YMM | PM_AVX512,        /* ymm */
-         [5] = PM_AVX512,              /* mask registers */
-         [6] = PM_AVX512,              /* upper halves of zmm0 to zmm15 */
-         [7] = PM_AVX512},             /* zmm16 to zmm31 */
+        {[1] = PM_CLMUL | PM_CLMUL256 | PM_VAES, /* leaf 1, ecx: PCLMULQDQ */
+         [9] = EVERYTHING,                       /* SSSE3 */
+         [19] = EVERYTHING,                      /* SSE4.1 */
+         [25] = PM_AESNI | PM_VAES,              /* AES */
+         [27] = YMM | PM_AVX512,                 /* OSXSAVE */
+         [28] = YMM | PM_AVX512},                /* AVX */
+        {[3] = EVERYTHING,                       /* leaf 7, ebx: BMI1 */
+         [5] = YMM | PM_AVX512,                  /* AVX2 */
+         [8] = EVERYTHING,                       /* BMI2 */
+         [16] = PM_AVX512,                       /* AVX512F */
+         [21] = PM_AVX512,                       /* AVX512IFMA */
+         [30] = PM_AVX512,                       /* AVX512BW */
+         [31] = PM_AVX512},                      /* AVX512VL */
+        {[9] = PM_VAES,                          /* leaf 7, ecx: VAES */
+         [10] = PM_CLMUL256 | PM_VAES},          /* VPCLMULQDQ */
+        {[1] = YMM | PM_AVX512,                  /* XCR0: xmm */
+         [2] = YMM | PM_AVX512,                  /* ymm */
+         [5] = PM_AVX512,                        /* mask registers */
+         [6] = PM_AVX512,                        /* upper halves of zmm0 to zmm15 */
+         [7] = PM_AVX512},                       /* zmm16 to zmm31 */
     };
     for (size_t word = 0; word < 4; word++) {
         for (size_t bit = 0; bit < 32; bit++) {
