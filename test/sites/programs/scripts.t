@@ -23,12 +23,9 @@ sub run_under ($config, @command) {
 
 # How many bytes our MAC hashed, and our cipher sealed and opened.
 sub work_done (@command) {
-    my $witness = do {
-        local $ENV{POLYMAC_BUILD_DIR} = $ENV{POLYMAC_TRACED_DIR};
-        Servers::Witness->new;
-    };
-    my ($hashed) = run_under($witness->config, @command)->{err} =~ /polymac hashed (\d+)/;
-    return [$hashed // 0, map { $witness->bytes('\d+', $_, 'TLS 1.3') } qw(seal open)];
+    my $witness = Servers::Witness->new;
+    run_under($witness->config, @command);
+    return [map { $witness->bytes('\d+', $_, 'TLS 1.3') } qw(hash seal open)];
 }
 
 sub check_script ($has_mac, @command) {

@@ -4,8 +4,6 @@ endif()
 
 add_library(witness MODULE witness.c)
 set_target_properties(witness PROPERTIES PREFIX "")
-target_include_directories(witness PRIVATE ${PROJECT_SOURCE_DIR}
-                                           ${PROJECT_SOURCE_DIR}/kernels/include)
 target_include_directories(witness SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
 target_link_libraries(witness PRIVATE ${CMAKE_DL_LIBS})
 

@@ -1,45 +1,53 @@
 /*
- * A provider that is the real module in all but one thing: it logs what the cipher is given. A
- * server that works proves nothing, as OpenSSL falls back to its own cipher without a word.
+ * A provider that is the real module in all but one thing: it logs each call that one cipher and
+ * POLY1305 get. The module's own `log` shows that an algorithm was used, but not for how much.
  *
- * Its section names the real module in `wraps`, and the log in `log`. Each line there is
- * "PID EVENT BYTES", where the event is key, seal, open, seal-record, open-record or refuse.
+ * Its section names the real module in `wraps`, the cipher in `watch` and a file in `events`. Each
+ * line there is "PID CONTEXT EVENT NUMBER", which Servers::Witness reads.
  */
 #define _POSIX_C_SOURCE 200809L
 
-#include "provider/cipher.h"
-
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <openssl/core_dispatch.h>
+#include <openssl/core_names.h>
 #include <openssl/params.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
-    MAX_FUNCTIONS = 32
+    MAX_FUNCTIONS = 32,
+    MAX_ALGORITHMS = 128
 };
 
 /* Opened at the load, because a server's workers may lack the right to. */
-static int log_file = -1;
+static int events = -1;
+static char watched_cipher[32];
 
 static OSSL_FUNC_provider_query_operation_fn *real_query;
 static OSSL_FUNC_cipher_encrypt_init_fn *real_encrypt_init;
 static OSSL_FUNC_cipher_decrypt_init_fn *real_decrypt_init;
+static OSSL_FUNC_cipher_dupctx_fn *real_duplicate;
+static OSSL_FUNC_cipher_set_ctx_params_fn *real_set_params;
 static OSSL_FUNC_cipher_update_fn *real_update;
 static OSSL_FUNC_cipher_final_fn *real_final;
+static OSSL_FUNC_mac_update_fn *real_hash;
 
-static void note(const char *event, size_t size)
+static void note(const void *context, const char *event, uintmax_t number)
 {
-    if (dprintf(log_file, "%ld %s %zu\n", (long)getpid(), event, size) < 0) {
+    if (dprintf(events, "%ld %ju %s %ju\n", (long)getpid(), (uintmax_t)(uintptr_t)context, event,
+                number) < 0) {
         abort();
     }
 }
 
-static int note_key(int result, const unsigned char *key, size_t keylen)
+static int note_key(const void *cctx, int result, const unsigned char *key, size_t keylen)
 {
     if (result && key != NULL) {
-        note("key", keylen);
+        note(cctx, "key", keylen);
     }
     return result;
 }
@@ -47,24 +55,40 @@ static int note_key(int result, const unsigned char *key, size_t keylen)
 static int encrypt_init(void *cctx, const unsigned char *key, size_t keylen,
                         const unsigned char *iv, size_t ivlen, const OSSL_PARAM params[])
 {
-    return note_key(real_encrypt_init(cctx, key, keylen, iv, ivlen, params), key, keylen);
+    note(cctx, "sealing", 1);
+    return note_key(cctx, real_encrypt_init(cctx, key, keylen, iv, ivlen, params), key, keylen);
 }
 
 static int decrypt_init(void *cctx, const unsigned char *key, size_t keylen,
                         const unsigned char *iv, size_t ivlen, const OSSL_PARAM params[])
 {
-    return note_key(real_decrypt_init(cctx, key, keylen, iv, ivlen, params), key, keylen);
+    note(cctx, "sealing", 0);
+    return note_key(cctx, real_decrypt_init(cctx, key, keylen, iv, ivlen, params), key, keylen);
+}
+
+static void *duplicate(void *cctx)
+{
+    void *copy = real_duplicate(cctx);
+    note(copy, "copy", (uintptr_t)cctx);
+    return copy;
+}
+
+static int set_params(void *cctx, const OSSL_PARAM params[])
+{
+    for (const OSSL_PARAM *param = params; param != NULL && param->key != NULL; param++) {
+        if (strcmp(param->key, OSSL_CIPHER_PARAM_AEAD_TLS1_AAD) == 0) {
+            note(cctx, "header", param->data_size);
+        }
+    }
+    return real_set_params(cctx, params);
 }
 
 static int update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
                   const unsigned char *in, size_t inl)
 {
-    static const char *const events[2][2] = {{"open", "open-record"}, {"seal", "seal-record"}};
-    const pmp_cipher_settings *settings = &((const pmp_cipher *)cctx)->settings;
-    const char *event = events[settings->sealing][settings->record_is_next];
     int result = real_update(cctx, out, outl, outsize, in, inl);
     if (out != NULL || !result) {
-        note(result ? event : "refuse", inl);
+        note(cctx, result ? "text" : "refuse", inl);
     }
     return result;
 }
@@ -73,9 +97,15 @@ static int final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)
 {
     int result = real_final(cctx, out, outl, outsize);
     if (!result) {
-        note("refuse", 0);
+        note(cctx, "refuse", 0);
     }
     return result;
+}
+
+static int hash(void *mctx, const unsigned char *in, size_t inl)
+{
+    note(mctx, "hash", inl);
+    return real_hash(mctx, in, inl);
 }
 
 static void copy_table(OSSL_DISPATCH *to, const OSSL_DISPATCH *from)
@@ -103,24 +133,49 @@ static OSSL_DISPATCH replace(OSSL_DISPATCH *table, OSSL_DISPATCH replacement)
 }
 
 #define INTERPOSE(table, id, name, wrapper)                                                        \
-    ((OSSL_FUNC_##name##_fn *)replace(table, (OSSL_DISPATCH)PMP_DISPATCH(id, wrapper)).function)
+    ((OSSL_FUNC_##name##_fn *)replace(table,                                                       \
+                                      (OSSL_DISPATCH){OSSL_FUNC_##id, (void (*)(void))(wrapper)})  \
+         .function)
+
+static const OSSL_DISPATCH *watch_cipher(const OSSL_DISPATCH *real)
+{
+    static OSSL_DISPATCH table[MAX_FUNCTIONS];
+    copy_table(table, real);
+    real_encrypt_init = INTERPOSE(table, CIPHER_ENCRYPT_INIT, cipher_encrypt_init, encrypt_init);
+    real_decrypt_init = INTERPOSE(table, CIPHER_DECRYPT_INIT, cipher_decrypt_init, decrypt_init);
+    real_duplicate = INTERPOSE(table, CIPHER_DUPCTX, cipher_dupctx, duplicate);
+    real_set_params = INTERPOSE(table, CIPHER_SET_CTX_PARAMS, cipher_set_ctx_params, set_params);
+    real_update = INTERPOSE(table, CIPHER_UPDATE, cipher_update, update);
+    real_final = INTERPOSE(table, CIPHER_FINAL, cipher_final, final);
+    return table;
+}
+
+static const OSSL_DISPATCH *watch_mac(const OSSL_DISPATCH *real)
+{
+    static OSSL_DISPATCH table[MAX_FUNCTIONS];
+    copy_table(table, real);
+    real_hash = INTERPOSE(table, MAC_UPDATE, mac_update, hash);
+    return table;
+}
 
 static const OSSL_ALGORITHM *query(void *provctx, int operation, int *no_store)
 {
-    static OSSL_DISPATCH table[MAX_FUNCTIONS];
-    static OSSL_ALGORITHM ciphers[2];
+    static OSSL_ALGORITHM lists[2][MAX_ALGORITHMS];
     const OSSL_ALGORITHM *real = real_query(provctx, operation, no_store);
-    if (operation != OSSL_OP_CIPHER || real == NULL) {
-        return real;
+    if (real == NULL) {
+        return NULL;
     }
-    copy_table(table, real->implementation);
-    real_encrypt_init = INTERPOSE(table, CIPHER_ENCRYPT_INIT, cipher_encrypt_init, encrypt_init);
-    real_decrypt_init = INTERPOSE(table, CIPHER_DECRYPT_INIT, cipher_decrypt_init, decrypt_init);
-    real_update = INTERPOSE(table, CIPHER_UPDATE, cipher_update, update);
-    real_final = INTERPOSE(table, CIPHER_FINAL, cipher_final, final);
-    ciphers[0] = *real;
-    ciphers[0].implementation = table;
-    return ciphers;
+    int is_mac = operation == OSSL_OP_MAC;
+    const char *watched = is_mac ? "POLY1305" : watched_cipher;
+    OSSL_ALGORITHM *list = lists[is_mac];
+    for (size_t i = 0; i + 1 < MAX_ALGORITHMS && real[i].algorithm_names != NULL; i++) {
+        const char *names = real[i].algorithm_names;
+        list[i] = real[i];
+        if (strcspn(names, ":") == strlen(watched) && strstr(names, watched) == names) {
+            list[i].implementation = (is_mac ? watch_mac : watch_cipher)(real[i].implementation);
+        }
+    }
+    return list;
 }
 
 static const char *option(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *core,
@@ -143,13 +198,14 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
                                                               void **provctx)
 {
     static OSSL_DISPATCH table[MAX_FUNCTIONS];
-    log_file = open(option(handle, in, "log"), O_WRONLY | O_APPEND | O_CLOEXEC);
+    events = open(option(handle, in, "events"), O_WRONLY | O_APPEND | O_CLOEXEC);
+    (void)snprintf(watched_cipher, sizeof watched_cipher, "%s", option(handle, in, "watch"));
     void *module = dlopen(option(handle, in, "wraps"), RTLD_NOW);
     union {
         void *symbol;
         OSSL_provider_init_fn *function;
     } real_init = {module != NULL ? dlsym(module, "OSSL_provider_init") : NULL};
-    if (log_file < 0 || real_init.symbol == NULL || !real_init.function(handle, in, out, provctx)) {
+    if (events < 0 || real_init.symbol == NULL || !real_init.function(handle, in, out, provctx)) {
         abort();
     }
     copy_table(table, *out);
