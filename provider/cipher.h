@@ -1,22 +1,39 @@
-/* The EVP_CIPHER adapter: ChaCha20-Poly1305, with the calling rules of OpenSSL's own. */
+/* The EVP_CIPHER adapter. Each cipher has the calling rules of OpenSSL's own, where it has one. */
 #ifndef PMP_CIPHER_H
 #define PMP_CIPHER_H
 
 #include "core.h"
 
-/* Every name here is one that OpenSSL has too. */
+/* All of them, ending with a null row. The option `replace` decides which are registered. */
 extern const OSSL_ALGORITHM pmp_ciphers[];
+
+/* OpenSSL 3.0 has no macro for it. */
+#define PMP_PARAM_IV_GENERATED "iv-generated"
 
 enum {
     /* TLS 1.2's AAD: sequence number (8), type (1), version (2) and length (2). */
     PMP_RECORD_HEADER_SIZE = 13,
-    PMP_SEQUENCE_NUMBER_SIZE = 8
+    /* The end of the iv that changes with each record, or with each `tlsivgen`. */
+    PMP_IV_COUNTER_SIZE = 8
 };
+
+/* Where the calling rules differ. docs/cipher.md compares them. */
+typedef struct pmp_cipher_rules {
+    uint32_t mode; /* as EVP_CIPHER_get_mode() reports it */
+    bool has_records;
+    /*
+     * ChaCha20-Poly1305's. The iv starts as zeros, opens any number of messages, and seals again
+     * after a key. A record's nonce comes from its header. Elsewhere an iv serves one message.
+     */
+    bool keeps_iv;
+    /* GCM's. An iv can be random or counted, and a record starts with the iv's counter. */
+    bool makes_ivs;
+} pmp_cipher_rules;
 
 typedef enum pmp_cipher_phase {
     PMP_CIPHER_IDLE,
     PMP_CIPHER_RUNNING,
-    PMP_CIPHER_DONE /* a message ended well, and nothing has been set since */
+    PMP_CIPHER_DONE /* with `keeps_iv`: a message ended well, and nothing has been set since */
 } pmp_cipher_phase;
 
 /*
@@ -26,35 +43,64 @@ typedef enum pmp_cipher_phase {
 typedef struct pmp_cipher_settings {
     pmp_cipher_phase phase;
     bool sealing;
-    bool nonce_is_spent; /* something was sealed since the key or the nonce was last set */
+    bool has_key;
+    bool has_iv;
+    bool iv_is_spent;
+    bool iv_is_random;
+    bool iv_can_count; /* `tlsivfixed` has been set */
     bool has_tag;
     bool record_is_next; /* the next text is a whole TLS 1.2 record */
     bool has_seen_record;
-    size_t tag_size; /* 0 until the caller sets one */
-    size_t payload_size;
-    uint8_t iv[POLYMAC_AEAD_IV_SIZE];
-    uint8_t nonce[POLYMAC_AEAD_IV_SIZE]; /* the iv, or what the last record made of it */
-    uint8_t tag[POLYMAC_AEAD_TAG_SIZE];  /* the last one set or computed */
     uint8_t header[PMP_RECORD_HEADER_SIZE];
+    size_t iv_size;
+    size_t tag_size;
+    uint8_t tag[POLYMAC_AEAD_TAG_SIZE]; /* the last one set or computed */
+    uint8_t iv[POLYMAC_AEAD_MAX_IV_SIZE];
+    uint8_t base_iv[POLYMAC_AEAD_IV_SIZE]; /* with `keeps_iv`: as it was before any record */
 } pmp_cipher_settings;
 
 typedef struct pmp_cipher {
     const pmp_core *core;
+    const polymac_cipher *algorithm;
+    pmp_cipher_rules rules;
     pmp_cipher_settings settings;
-    _Alignas(64) polymac_aead state;
+    _Alignas(64) unsigned char state[]; /* the part of a polymac_aead that the algorithm uses */
 } pmp_cipher;
+
+static inline polymac_aead *pmp_cipher_state(pmp_cipher *cipher)
+{
+    return (polymac_aead *)(void *)cipher->state;
+}
+
+/* The iv is fresh, and a running message is abandoned. */
+static inline void pmp_cipher_renew(pmp_cipher_settings *settings)
+{
+    settings->phase = PMP_CIPHER_IDLE;
+    settings->iv_is_spent = false;
+}
+
+/* A function that returns an int returns 1, or 0 with the cause on the error queue. */
 
 /* cipher_message.c: AAD, text, records and tags. */
 OSSL_FUNC_cipher_update_fn pmp_cipher_update;
 OSSL_FUNC_cipher_final_fn pmp_cipher_final;
 OSSL_FUNC_cipher_cipher_fn pmp_cipher_step;
+/* Raises a status with advice. A wrong tag raises nothing. */
+PMP_COLD int pmp_cipher_fail(const pmp_cipher *cipher, polymac_status status);
 
 /* cipher_settings.c: init and parameters. */
 OSSL_FUNC_cipher_encrypt_init_fn pmp_cipher_encrypt_init;
 OSSL_FUNC_cipher_decrypt_init_fn pmp_cipher_decrypt_init;
 OSSL_FUNC_cipher_set_ctx_params_fn pmp_cipher_set_ctx_params;
 OSSL_FUNC_cipher_get_ctx_params_fn pmp_cipher_get_ctx_params;
-OSSL_FUNC_cipher_settable_ctx_params_fn pmp_cipher_settable_ctx_params;
-OSSL_FUNC_cipher_gettable_ctx_params_fn pmp_cipher_gettable_ctx_params;
+
+/* cipher_iv.c: ivs that the caller does not pass whole. */
+/* For a context that has no iv yet. Only sealing with `makes_ivs` can succeed. */
+PMP_COLD int pmp_cipher_make_iv(pmp_cipher *cipher);
+/* The rest is for `makes_ivs`. `size` is (size_t)-1 for the whole iv. */
+int pmp_cipher_fix_iv(pmp_cipher *cipher, const uint8_t *start, size_t size);
+/* Each starts a message. The first writes the end of the iv and counts on; the second sets it. */
+int pmp_cipher_count_iv(pmp_cipher *cipher, uint8_t *end, size_t size);
+int pmp_cipher_receive_iv(pmp_cipher *cipher, const uint8_t *end, size_t size);
 
 #endif

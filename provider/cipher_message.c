@@ -1,169 +1,220 @@
-/* The cipher's update and final, for streamed messages and for TLS 1.2's records. */
+/* A cipher's update and final, for streamed messages and for TLS 1.2's records. */
 #include "cipher.h"
 
 #include "error.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-static PMP_COLD int fail(const pmp_cipher *cipher, polymac_status status)
+int pmp_cipher_fail(const pmp_cipher *cipher, polymac_status status)
 {
-    const char *detail = "in ChaCha20-Poly1305";
+    const pmp_core *core = cipher->core;
+    const char *name = polymac_cipher_name(cipher->algorithm);
     switch (status) {
     case POLYMAC_ERR_MISMATCH:
         /*
-         * OpenSSL's cipher leaves no error either. A program that drops a forged packet and goes on
+         * OpenSSL's final leaves no error either. A program that drops a forged packet and goes on
          * would find a stale one in its next SSL_get_error().
          */
         return 0;
     case POLYMAC_ERR_NO_KEY:
-        detail = "pass a key of 32 bytes to init";
-        break;
+        return PMP_RAISE(core, status, "pass a key of %zu bytes to init",
+                         polymac_cipher_key_size(cipher->algorithm));
+    case POLYMAC_ERR_NO_IV:
+        return PMP_RAISE(core, status, "pass an iv of %zu bytes to init", cipher->settings.iv_size);
     case POLYMAC_ERR_IV_USED:
-        detail = "pass a new iv to init before encrypting another message";
-        break;
+        return PMP_RAISE(core, status, "pass a new iv to init before another message");
     case POLYMAC_ERR_ORDER:
-        detail = "all AAD must come before the text";
-        break;
+        return PMP_RAISE(core, status,
+                         "all AAD must come before the text, and a message has one direction");
     case POLYMAC_ERR_TOO_LONG:
-        detail = "a ChaCha20-Poly1305 message has at most 2^38 - 64 bytes";
-        break;
+        return PMP_RAISE(core, status, "a message of %s has at most %" PRIu64 " bytes", name,
+                         polymac_cipher_max_text_size(cipher->algorithm));
     default:
-        break;
+        return PMP_RAISE(core, status, "in %s", name);
     }
-    return PMP_RAISE(cipher->core, status, "%s", detail);
 }
 
-static int result(const pmp_cipher *cipher, polymac_status status)
+static inline int result(const pmp_cipher *cipher, polymac_status status)
 {
-    return status == POLYMAC_OK ? 1 : fail(cipher, status);
+    return PMP_LIKELY(status == POLYMAC_OK) || pmp_cipher_fail(cipher, status);
+}
+
+static inline int add_aad(pmp_cipher *cipher, const uint8_t *aad, size_t size)
+{
+    return result(cipher, polymac_aead_add_aad(pmp_cipher_state(cipher), aad, size));
+}
+
+static inline int add_text(pmp_cipher *cipher, uint8_t *out, const uint8_t *in, size_t size)
+{
+    polymac_aead *state = pmp_cipher_state(cipher);
+    return result(cipher, cipher->settings.sealing ? polymac_aead_encrypt(state, in, size, out)
+                                                   : polymac_aead_decrypt(state, in, size, out));
 }
 
 /* RFC 7905: the sequence number is XORed into the end of the iv. */
 static void derive_record_nonce(pmp_cipher_settings *settings)
 {
-    size_t at = POLYMAC_AEAD_IV_SIZE - PMP_SEQUENCE_NUMBER_SIZE;
-    for (size_t i = 0; i < PMP_SEQUENCE_NUMBER_SIZE; i++) {
-        settings->nonce[at + i] = settings->iv[at + i] ^ settings->header[i];
+    size_t at = sizeof settings->base_iv - PMP_IV_COUNTER_SIZE;
+    for (size_t i = 0; i < PMP_IV_COUNTER_SIZE; i++) {
+        settings->iv[at + i] = settings->base_iv[at + i] ^ settings->header[i];
     }
 }
 
-/* Starts a message unless one is running. Its first call to the library reports a missing key. */
-static inline polymac_status enter_message(pmp_cipher *cipher)
+/* Starts a message unless one is running. */
+static inline int enter_message(pmp_cipher *cipher)
 {
     pmp_cipher_settings *settings = &cipher->settings;
     if (settings->phase == PMP_CIPHER_RUNNING) {
-        return POLYMAC_OK;
+        return 1;
     }
-    if (settings->sealing && settings->nonce_is_spent) {
+    bool spends_iv = settings->sealing || !cipher->rules.keeps_iv;
+    if (!settings->has_key) {
+        return pmp_cipher_fail(cipher, POLYMAC_ERR_NO_KEY);
+    }
+    if (settings->iv_is_spent && spends_iv) {
         /* So that a final cannot report success for the message that was refused. */
         settings->phase = PMP_CIPHER_IDLE;
-        return POLYMAC_ERR_IV_USED;
+        return pmp_cipher_fail(cipher, POLYMAC_ERR_IV_USED);
+    }
+    if (!settings->has_iv && !pmp_cipher_make_iv(cipher)) {
+        return 0;
     }
     settings->phase = PMP_CIPHER_RUNNING;
-    settings->nonce_is_spent |= settings->sealing;
+    settings->iv_is_spent |= spends_iv;
     if (settings->record_is_next) {
         derive_record_nonce(settings);
     }
-    polymac_status status =
-        polymac_aead_set_iv(&cipher->state, settings->nonce, sizeof settings->nonce);
-    if (status == POLYMAC_OK && settings->record_is_next) {
-        status = polymac_aead_add_aad(&cipher->state, settings->header, sizeof settings->header);
-    }
-    return status;
-}
-
-static inline polymac_status add_aad(pmp_cipher *cipher, const uint8_t *aad, size_t size)
-{
-    polymac_status status = enter_message(cipher);
-    return status == POLYMAC_OK ? polymac_aead_add_aad(&cipher->state, aad, size) : status;
-}
-
-static inline polymac_status add_text(pmp_cipher *cipher, uint8_t *out, const uint8_t *in,
-                                      size_t size)
-{
-    polymac_status status = enter_message(cipher);
-    if (status != POLYMAC_OK) {
-        return status;
-    }
-    return cipher->settings.sealing ? polymac_aead_encrypt(&cipher->state, in, size, out)
-                                    : polymac_aead_decrypt(&cipher->state, in, size, out);
+    return result(cipher,
+                  polymac_aead_set_iv(pmp_cipher_state(cipher), settings->iv, settings->iv_size)) &&
+           (!settings->record_is_next ||
+            add_aad(cipher, settings->header, sizeof settings->header));
 }
 
 /* Computes the tag when sealing, and else checks the one given. */
-static inline polymac_status end_message(pmp_cipher *cipher, const uint8_t *expected, size_t size)
+static inline int end_message(pmp_cipher *cipher, const uint8_t *expected, size_t size)
 {
     pmp_cipher_settings *settings = &cipher->settings;
-    polymac_status status =
-        settings->sealing ? polymac_aead_final(&cipher->state, settings->tag, sizeof settings->tag)
-                          : polymac_aead_verify_truncated(&cipher->state, expected, size);
-    if (status == POLYMAC_OK) {
-        settings->has_tag |= settings->sealing;
-        settings->phase = PMP_CIPHER_DONE;
-    } else if (status == POLYMAC_ERR_MISMATCH) {
-        settings->phase = PMP_CIPHER_IDLE;
+    polymac_aead *state = pmp_cipher_state(cipher);
+    polymac_status status = settings->sealing
+                                ? polymac_aead_final(state, settings->tag, sizeof settings->tag)
+                                : polymac_aead_verify_truncated(state, expected, size);
+    if (!PMP_LIKELY(status == POLYMAC_OK)) {
+        settings->phase = status == POLYMAC_ERR_MISMATCH ? PMP_CIPHER_IDLE : settings->phase;
+        return pmp_cipher_fail(cipher, status);
     }
-    return status;
+    settings->has_tag |= settings->sealing;
+    if (cipher->rules.keeps_iv) {
+        settings->phase = PMP_CIPHER_DONE;
+    } else {
+        settings->phase = PMP_CIPHER_IDLE;
+        settings->tag_size = settings->sealing ? sizeof settings->tag : size;
+    }
+    return 1;
 }
 
-/* The input is the payload, and then the tag or room for it. */
-static int process_record(pmp_cipher *cipher, uint8_t *out, size_t *outl, const uint8_t *in,
-                          size_t inl)
+/* ---- TLS 1.2's records ---- */
+
+/* RFC 7905: the record is the payload, and then the tag or room for it. */
+static int start_implicit_record(pmp_cipher *cipher, size_t size)
 {
-    pmp_cipher_settings *settings = &cipher->settings;
-    size_t size = settings->payload_size;
-    if (inl != size + POLYMAC_AEAD_TAG_SIZE) {
+    const uint8_t *length = cipher->settings.header + PMP_RECORD_HEADER_SIZE - 2;
+    size_t announced = ((size_t)length[0] << 8 | length[1]) + POLYMAC_AEAD_TAG_SIZE;
+    if (size != announced) {
         return PMP_RAISE(cipher->core, PMP_R_BAD_PARAMETER,
                          "'tlsaad' announced a record of %zu bytes with its tag, but it has %zu",
-                         size + POLYMAC_AEAD_TAG_SIZE, inl);
+                         announced, size);
     }
+    return enter_message(cipher);
+}
+
+/* RFC 5288: the iv's counter comes first. As in OpenSSL, even a refusal uses up the header. */
+static int start_explicit_record(pmp_cipher *cipher, uint8_t *out, const uint8_t *in, size_t size)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    settings->record_is_next = false;
+    settings->phase = PMP_CIPHER_IDLE;
+    settings->has_iv = true;
+    settings->iv_is_spent = true;
+    if (out != in || size < PMP_IV_COUNTER_SIZE + POLYMAC_AEAD_TAG_SIZE) {
+        return PMP_RAISE(cipher->core, PMP_R_BAD_PARAMETER,
+                         "after 'tlsaad' comes one update, in place, on 8 bytes of iv, the "
+                         "payload and 16 bytes of tag");
+    }
+    return (settings->sealing ? pmp_cipher_count_iv(cipher, out, PMP_IV_COUNTER_SIZE)
+                              : pmp_cipher_receive_iv(cipher, in, PMP_IV_COUNTER_SIZE)) &&
+           add_aad(cipher, settings->header, sizeof settings->header);
+}
+
+static __attribute__((noinline)) int process_record(pmp_cipher *cipher, uint8_t *out, size_t *outl,
+                                                    const uint8_t *in, size_t inl)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    bool is_explicit = cipher->rules.makes_ivs;
+    if (!(is_explicit ? start_explicit_record(cipher, out, in, inl)
+                      : start_implicit_record(cipher, inl))) {
+        return 0;
+    }
+    size_t at = is_explicit ? PMP_IV_COUNTER_SIZE : 0;
+    size_t size = inl - at - POLYMAC_AEAD_TAG_SIZE;
     /* The output may be about to overwrite it. */
     uint8_t received[POLYMAC_AEAD_TAG_SIZE];
-    memcpy(received, in + size, sizeof received);
+    memcpy(received, in + at + size, sizeof received);
 
-    polymac_status status = add_text(cipher, out, in, size);
-    if (status != POLYMAC_OK) {
-        return fail(cipher, status);
+    if (!add_text(cipher, out + at, in + at, size)) {
+        return 0;
     }
     settings->record_is_next = false;
-    status = end_message(cipher, received, sizeof received);
-    if (status != POLYMAC_OK) {
-        memset(out, 0, size);
-        return fail(cipher, status);
+    if (!end_message(cipher, received, sizeof received)) {
+        memset(out + at, 0, size);
+        return 0;
     }
     if (settings->sealing) {
-        memcpy(out + size, settings->tag, sizeof settings->tag);
+        memcpy(out + at + size, settings->tag, sizeof settings->tag);
     }
     *outl = settings->sealing ? inl : size;
     return 1;
 }
 
+/* ---- What OpenSSL calls ---- */
+
 int pmp_cipher_update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
                       const unsigned char *in, size_t inl)
 {
     pmp_cipher *cipher = cctx;
-    polymac_status status = POLYMAC_OK;
     *outl = 0;
     if (inl == 0) {
         return 1;
     }
-    if (out == NULL) {
+    if (in == NULL) {
         /* Code that also serves CCM announces the text's length with two null pointers. */
-        status = in != NULL ? add_aad(cipher, in, inl) : POLYMAC_OK;
-    } else if (in == NULL) {
-        return PMP_RAISE(cipher->core, POLYMAC_ERR_NULL, "the input of %zu bytes is null", inl);
-    } else if (outsize < inl) {
+        *outl = out == NULL ? inl : 0;
+        return out == NULL ||
+               PMP_RAISE(cipher->core, POLYMAC_ERR_NULL, "the input of %zu bytes is null", inl);
+    }
+    if (out != NULL && outsize < inl) {
         return PMP_RAISE(cipher->core, POLYMAC_ERR_BUFFER, "the output needs %zu bytes, not %zu",
                          inl, outsize);
-    } else if (cipher->settings.record_is_next) {
-        return process_record(cipher, out, outl, in, inl);
-    } else {
-        status = add_text(cipher, out, in, inl);
     }
-    if (status != POLYMAC_OK) {
-        return fail(cipher, status);
+    if (cipher->settings.record_is_next && (out != NULL || cipher->rules.makes_ivs)) {
+        return process_record(cipher, out, outl, in, inl);
+    }
+    if (!enter_message(cipher) ||
+        !(out == NULL ? add_aad(cipher, in, inl) : add_text(cipher, out, in, inl))) {
+        return 0;
     }
     *outl = inl;
     return 1;
+}
+
+/* Before 4.0, OpenSSL's ChaCha20-Poly1305 reports success here, and some stored data needs that. */
+static PMP_COLD int refuse_missing_tag(const pmp_cipher *cipher)
+{
+    return PMP_RAISE(cipher->core, PMP_R_NO_TAG, "set 'tag' before the final of a decryption%s",
+                     cipher->rules.keeps_iv
+                         ? ". To open data that has no tag, leave the cipher to OpenSSL: set "
+                           "'replace = no' in polymac's section, or POLYMAC_REPLACE=no"
+                         : "");
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): OpenSSL fixes the type. */
@@ -177,20 +228,26 @@ int pmp_cipher_final(void *cctx, unsigned char *out, size_t *outl, size_t outsiz
     if (settings->phase == PMP_CIPHER_DONE) {
         return 1;
     }
+    if (settings->record_is_next && cipher->rules.makes_ivs) {
+        return start_explicit_record(cipher, NULL, NULL, 0); /* which refuses */
+    }
     if (!settings->sealing && (!settings->has_tag || settings->tag_size == 0)) {
-        return PMP_RAISE(cipher->core, PMP_R_NO_TAG, "set 'tag' before the final of a decryption");
+        return refuse_missing_tag(cipher);
     }
-    polymac_status status = enter_message(cipher);
-    if (status == POLYMAC_OK) {
-        status = end_message(cipher, settings->tag, settings->tag_size);
-    }
-    return result(cipher, status);
+    return enter_message(cipher) && end_message(cipher, settings->tag, settings->tag_size);
 }
 
-/* EVP_Cipher(), for which no input means the final. */
+/* EVP_Cipher(), for which no input means the final. OpenSSL's GCM counts all of a record here. */
 int pmp_cipher_step(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
                     const unsigned char *in, size_t inl)
 {
-    return in == NULL && inl == 0 ? pmp_cipher_final(cctx, out, outl, outsize)
-                                  : pmp_cipher_update(cctx, out, outl, outsize, in, inl);
+    const pmp_cipher *cipher = cctx;
+    if (in == NULL && inl == 0) {
+        return pmp_cipher_final(cctx, out, outl, outsize);
+    }
+    if (!pmp_cipher_update(cctx, out, outl, outsize, in, inl)) {
+        return 0;
+    }
+    *outl = cipher->rules.makes_ivs ? inl : *outl;
+    return 1;
 }

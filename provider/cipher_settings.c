@@ -1,4 +1,4 @@
-/* The cipher's init and context parameters. docs/cipher.md lists them. */
+/* A cipher's init and context parameters. docs/cipher.md lists them. */
 #include "cipher.h"
 
 #include "error.h"
@@ -6,16 +6,26 @@
 
 static int check_key_size(const pmp_cipher *cipher, size_t size)
 {
-    return size == POLYMAC_AEAD_KEY_SIZE ||
-           PMP_RAISE(cipher->core, POLYMAC_ERR_KEY_SIZE,
-                     "ChaCha20-Poly1305 takes a key of 32 bytes, not %zu", size);
+    size_t right = polymac_cipher_key_size(cipher->algorithm);
+    return size == right ||
+           PMP_RAISE(cipher->core, POLYMAC_ERR_KEY_SIZE, "%s takes a key of %zu bytes, not %zu",
+                     polymac_cipher_name(cipher->algorithm), right, size);
 }
 
-static int check_iv_size(const pmp_cipher *cipher, size_t size)
+static PMP_COLD int refuse_iv_size(const pmp_cipher *cipher, size_t size)
 {
-    return size == POLYMAC_AEAD_IV_SIZE ||
-           PMP_RAISE(cipher->core, POLYMAC_ERR_IV_SIZE,
-                     "ChaCha20-Poly1305 takes an iv of 12 bytes, not %zu", size);
+    const polymac_cipher *algorithm = cipher->algorithm;
+    bool is_range = polymac_cipher_check_iv_size(algorithm, 1) == POLYMAC_OK;
+    return PMP_RAISE(cipher->core, POLYMAC_ERR_IV_SIZE, "%s takes an iv of %s%zu bytes, not %zu",
+                     polymac_cipher_name(algorithm), is_range ? "1 to " : "",
+                     is_range ? POLYMAC_AEAD_MAX_IV_SIZE : polymac_cipher_iv_size(algorithm), size);
+}
+
+static inline int check_iv_size(const pmp_cipher *cipher, size_t size)
+{
+    return PMP_LIKELY(size == cipher->settings.iv_size) ||
+           polymac_cipher_check_iv_size(cipher->algorithm, size) == POLYMAC_OK ||
+           refuse_iv_size(cipher, size);
 }
 
 static int check_tag(const pmp_cipher *cipher, const OSSL_PARAM *param)
@@ -24,8 +34,8 @@ static int check_tag(const pmp_cipher *cipher, const OSSL_PARAM *param)
         return pmp_param_check_string(cipher->core, param, OSSL_PARAM_OCTET_STRING);
     }
     return (param->data_size != 0 && param->data_size <= POLYMAC_AEAD_TAG_SIZE) ||
-           PMP_RAISE(cipher->core, POLYMAC_ERR_TAG_SIZE,
-                     "a ChaCha20-Poly1305 tag has 1 to 16 bytes, not %zu", param->data_size);
+           PMP_RAISE(cipher->core, POLYMAC_ERR_TAG_SIZE, "%s takes a tag of 1 to 16 bytes, not %zu",
+                     polymac_cipher_name(cipher->algorithm), param->data_size);
 }
 
 /* Nearly every tag is whole, and a copy of a fixed size needs no call. */
@@ -38,18 +48,18 @@ static void copy_tag(void *to, const void *from, size_t size)
     }
 }
 
-/* The key or the nonce has been set, which abandons a running message. */
-static void renew(pmp_cipher_settings *settings)
+static inline void store_iv(pmp_cipher_settings *settings, const void *iv, size_t size)
 {
-    settings->phase = PMP_CIPHER_IDLE;
-    settings->nonce_is_spent = false;
-}
-
-static void store_iv(pmp_cipher_settings *settings, const void *iv)
-{
-    memcpy(settings->iv, iv, sizeof settings->iv);
-    memcpy(settings->nonce, iv, sizeof settings->nonce);
-    renew(settings);
+    if (PMP_LIKELY(size == sizeof settings->base_iv)) {
+        memcpy(settings->base_iv, iv, sizeof settings->base_iv);
+        memcpy(settings->iv, settings->base_iv, sizeof settings->base_iv);
+    } else {
+        memmove(settings->iv, iv, size); /* a caller may pass the pointer that `iv` gave it */
+    }
+    settings->iv_size = size;
+    settings->has_iv = true;
+    settings->iv_is_random = false;
+    pmp_cipher_renew(settings);
 }
 
 static inline int init(pmp_cipher *cipher, bool sealing, const unsigned char *key, size_t key_size,
@@ -60,19 +70,22 @@ static inline int init(pmp_cipher *cipher, bool sealing, const unsigned char *ke
         return 0;
     }
     if (key != NULL) {
-        if (polymac_aead_set_key(&cipher->state, key, key_size) != POLYMAC_OK) {
+        if (polymac_aead_set_key(pmp_cipher_state(cipher), key, key_size) != POLYMAC_OK) {
             return check_key_size(cipher, key_size);
         }
-        renew(settings);
-        settings->record_is_next = false;
+        settings->has_key = true;
+        settings->phase = PMP_CIPHER_IDLE;
     }
     if (iv != NULL) {
-        store_iv(settings, iv);
-        settings->record_is_next = false;
+        store_iv(settings, iv, iv_size);
     }
-    /* With no key, no iv and no change of direction, a running message goes on. */
-    if (settings->sealing != sealing || settings->phase == PMP_CIPHER_DONE) {
-        settings->phase = PMP_CIPHER_IDLE;
+    /* With no key and no iv, a running message goes on. */
+    if (cipher->rules.keeps_iv) {
+        settings->iv_is_spent &= key == NULL;
+        settings->record_is_next &= key == NULL && iv == NULL;
+        if (settings->sealing != sealing || settings->phase == PMP_CIPHER_DONE) {
+            settings->phase = PMP_CIPHER_IDLE;
+        }
     }
     settings->sealing = sealing;
     return params == NULL || pmp_cipher_set_ctx_params(cipher, params);
@@ -90,7 +103,7 @@ int pmp_cipher_decrypt_init(void *cctx, const unsigned char *key, size_t keylen,
     return init(cctx, false, key, keylen, iv, ivlen, params);
 }
 
-/* With null data, this only announces a size. */
+/* With null data this only announces a size, which OpenSSL's GCM refuses. */
 static int set_tag(pmp_cipher *cipher, const OSSL_PARAM *param)
 {
     pmp_cipher_settings *settings = &cipher->settings;
@@ -104,6 +117,8 @@ static int set_tag(pmp_cipher *cipher, const OSSL_PARAM *param)
         }
         copy_tag(settings->tag, param->data, param->data_size);
         settings->has_tag = true;
+    } else if (cipher->rules.makes_ivs) {
+        return pmp_param_check_string(cipher->core, param, OSSL_PARAM_OCTET_STRING);
     }
     settings->tag_size = param->data_size;
     if (!settings->sealing && settings->phase == PMP_CIPHER_DONE) {
@@ -112,11 +127,19 @@ static int set_tag(pmp_cipher *cipher, const OSSL_PARAM *param)
     return 1;
 }
 
-/* When decrypting, libssl's length counts the tag, but the length to authenticate does not. */
+static int check_records(const pmp_cipher *cipher, const OSSL_PARAM *param)
+{
+    return cipher->rules.has_records ||
+           PMP_RAISE(cipher->core, PMP_R_UNSUPPORTED, "'%s' is for TLS, which does not have %s",
+                     param->key, polymac_cipher_name(cipher->algorithm));
+}
+
+/* libssl's length counts any iv in the record, and the tag when decrypting. The AAD's does not. */
 static int set_record_header(pmp_cipher *cipher, const OSSL_PARAM *param)
 {
     pmp_cipher_settings *settings = &cipher->settings;
-    if (!pmp_param_check_string(cipher->core, param, OSSL_PARAM_OCTET_STRING)) {
+    if (!check_records(cipher, param) ||
+        !pmp_param_check_string(cipher->core, param, OSSL_PARAM_OCTET_STRING)) {
         return 0;
     }
     if (param->data_size != PMP_RECORD_HEADER_SIZE) {
@@ -126,31 +149,54 @@ static int set_record_header(pmp_cipher *cipher, const OSSL_PARAM *param)
     const uint8_t *header = param->data;
     size_t length_at = PMP_RECORD_HEADER_SIZE - 2;
     size_t size = (size_t)header[length_at] << 8 | header[length_at + 1];
-    if (!settings->sealing) {
-        if (size < POLYMAC_AEAD_TAG_SIZE) {
-            return PMP_RAISE(cipher->core, PMP_R_BAD_PARAMETER,
-                             "'%s' announces a record of %zu bytes, too short for its tag",
-                             param->key, size);
-        }
-        size -= POLYMAC_AEAD_TAG_SIZE;
+    size_t extra = cipher->rules.makes_ivs ? PMP_IV_COUNTER_SIZE : 0;
+    extra += settings->sealing ? 0 : POLYMAC_AEAD_TAG_SIZE;
+    if (size < extra) {
+        return PMP_RAISE(cipher->core, PMP_R_BAD_PARAMETER,
+                         "'%s' announces a record of %zu bytes, and the shortest has %zu",
+                         param->key, size, extra);
     }
+    size -= extra;
     memcpy(settings->header, header, length_at);
     settings->header[length_at] = (uint8_t)(size >> 8);
     settings->header[length_at + 1] = (uint8_t)size;
-    settings->payload_size = size;
     settings->record_is_next = true;
     settings->has_seen_record = true;
-    renew(settings);
+    if (cipher->rules.keeps_iv) {
+        pmp_cipher_renew(settings);
+    }
     return 1;
 }
 
 static int set_fixed_iv(pmp_cipher *cipher, const OSSL_PARAM *param)
 {
-    if (!pmp_param_check_string(cipher->core, param, OSSL_PARAM_OCTET_STRING) ||
-        !check_iv_size(cipher, param->data_size)) {
+    if (!check_records(cipher, param) ||
+        !pmp_param_check_string(cipher->core, param, OSSL_PARAM_OCTET_STRING)) {
         return 0;
     }
-    store_iv(&cipher->settings, param->data);
+    if (cipher->rules.makes_ivs) {
+        return pmp_cipher_fix_iv(cipher, param->data, param->data_size);
+    }
+    if (!check_iv_size(cipher, param->data_size)) {
+        return 0;
+    }
+    store_iv(&cipher->settings, param->data, param->data_size);
+    return 1;
+}
+
+/* Another size voids an iv that is there, with its message. */
+static int set_iv_size(pmp_cipher *cipher, const OSSL_PARAM *param)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    size_t size = 0;
+    if (!pmp_param_read_size(cipher->core, param, &size) || !check_iv_size(cipher, size)) {
+        return 0;
+    }
+    if (size != settings->iv_size) {
+        settings->iv_size = size;
+        settings->iv_is_spent = settings->has_iv;
+        settings->phase = PMP_CIPHER_IDLE;
+    }
     return 1;
 }
 
@@ -167,7 +213,11 @@ static int set_param(pmp_cipher *cipher, const OSSL_PARAM *param)
         return set_fixed_iv(cipher, param);
     }
     if (pmp_param_is(param, OSSL_CIPHER_PARAM_IVLEN)) {
-        return pmp_param_read_size(cipher->core, param, &size) && check_iv_size(cipher, size);
+        return set_iv_size(cipher, param);
+    }
+    if (cipher->rules.makes_ivs && pmp_param_is(param, OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV)) {
+        return pmp_param_check_string(cipher->core, param, OSSL_PARAM_OCTET_STRING) &&
+               pmp_cipher_receive_iv(cipher, param->data, param->data_size);
     }
     if (pmp_param_is(param, OSSL_CIPHER_PARAM_KEYLEN)) {
         return pmp_param_read_size(cipher->core, param, &size) && check_key_size(cipher, size);
@@ -204,12 +254,78 @@ static int get_tag(const pmp_cipher *cipher, OSSL_PARAM *param)
     return 1;
 }
 
-static int get_param(const pmp_cipher *cipher, OSSL_PARAM *param)
+static int get_iv(pmp_cipher *cipher, OSSL_PARAM *param)
+{
+    const pmp_cipher_settings *settings = &cipher->settings;
+    const uint8_t *iv = settings->iv;
+    bool is_pointer = param->data_type == OSSL_PARAM_OCTET_PTR;
+    if (!is_pointer && param->data_type != OSSL_PARAM_OCTET_STRING) {
+        return pmp_param_check_string(cipher->core, param, OSSL_PARAM_OCTET_STRING);
+    }
+    if (param->data != NULL && param->data_size < settings->iv_size) {
+        return PMP_RAISE(cipher->core, POLYMAC_ERR_BUFFER, "'%s' needs %zu bytes, not %zu",
+                         param->key, settings->iv_size, param->data_size);
+    }
+    if (!settings->has_iv && !pmp_cipher_make_iv(cipher)) {
+        return 0;
+    }
+    param->return_size = settings->iv_size;
+    if (param->data != NULL) {
+        memmove(param->data, is_pointer ? (const void *)&iv : iv,
+                is_pointer ? sizeof iv : settings->iv_size);
+    }
+    return 1;
+}
+
+/* A size of 0 asks for the whole iv. */
+static int get_counted_iv(pmp_cipher *cipher, OSSL_PARAM *param)
+{
+    if (param->data_type != OSSL_PARAM_OCTET_STRING || param->data == NULL) {
+        return PMP_RAISE(cipher->core, PMP_R_BAD_PARAMETER,
+                         "'%s' must be an octet string with a buffer", param->key);
+    }
+    size_t whole = cipher->settings.iv_size;
+    size_t size = param->data_size != 0 && param->data_size < whole ? param->data_size : whole;
+    if (!pmp_cipher_count_iv(cipher, param->data, size)) {
+        return 0;
+    }
+    param->return_size = size;
+    return 1;
+}
+
+/* Those that no TLS record needs. */
+static __attribute__((noinline)) int get_rare_param(pmp_cipher *cipher, OSSL_PARAM *param)
+{
+    const pmp_core *core = cipher->core;
+    if (cipher->rules.makes_ivs && pmp_param_is(param, OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN)) {
+        return get_counted_iv(cipher, param);
+    }
+    if (pmp_param_is(param, OSSL_CIPHER_PARAM_KEYLEN)) {
+        return pmp_param_write_size(core, param, polymac_cipher_key_size(cipher->algorithm));
+    }
+    if (pmp_param_is(param, OSSL_CIPHER_PARAM_AEAD_TAGLEN)) {
+        return pmp_param_write_size(core, param, cipher->settings.tag_size);
+    }
+    if (!cipher->rules.keeps_iv && (pmp_param_is(param, OSSL_CIPHER_PARAM_IV) ||
+                                    pmp_param_is(param, OSSL_CIPHER_PARAM_UPDATED_IV))) {
+        return get_iv(cipher, param);
+    }
+    if (cipher->rules.makes_ivs && pmp_param_is(param, PMP_PARAM_IV_GENERATED)) {
+        return pmp_param_write_integer(core, param, cipher->settings.iv_is_random);
+    }
+    if (pmp_param_is(param, "backend")) {
+        polymac_backend backend = polymac_aead_backend(pmp_cipher_state(cipher));
+        return pmp_param_write_text(core, param, polymac_backend_name(backend));
+    }
+    return 1;
+}
+
+static int get_param(pmp_cipher *cipher, OSSL_PARAM *param)
 {
     const pmp_core *core = cipher->core;
     /* OpenSSL 3.0 asks for this in every init that has an iv. */
     if (pmp_param_is(param, OSSL_CIPHER_PARAM_IVLEN)) {
-        return pmp_param_write_size(core, param, POLYMAC_AEAD_IV_SIZE);
+        return pmp_param_write_size(core, param, cipher->settings.iv_size);
     }
     if (pmp_param_is(param, OSSL_CIPHER_PARAM_AEAD_TAG)) {
         return get_tag(cipher, param);
@@ -218,17 +334,7 @@ static int get_param(const pmp_cipher *cipher, OSSL_PARAM *param)
         bool known = cipher->settings.has_seen_record;
         return pmp_param_write_size(core, param, known ? POLYMAC_AEAD_TAG_SIZE : 0);
     }
-    if (pmp_param_is(param, OSSL_CIPHER_PARAM_KEYLEN)) {
-        return pmp_param_write_size(core, param, POLYMAC_AEAD_KEY_SIZE);
-    }
-    if (pmp_param_is(param, OSSL_CIPHER_PARAM_AEAD_TAGLEN)) {
-        return pmp_param_write_size(core, param, cipher->settings.tag_size);
-    }
-    if (pmp_param_is(param, "backend")) {
-        polymac_backend backend = polymac_aead_backend(&cipher->state);
-        return pmp_param_write_text(core, param, polymac_backend_name(backend));
-    }
-    return 1;
+    return get_rare_param(cipher, param);
 }
 
 int pmp_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
@@ -239,33 +345,4 @@ int pmp_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
         }
     }
     return 1;
-}
-
-const OSSL_PARAM *pmp_cipher_settable_ctx_params(void *cctx, void *provctx)
-{
-    static const OSSL_PARAM params[] = {
-        OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL),
-        OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_IVLEN, NULL),
-        OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, NULL, 0),
-        OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD, NULL, 0),
-        OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TLS1_IV_FIXED, NULL, 0),
-        OSSL_PARAM_END};
-    (void)cctx;
-    (void)provctx;
-    return params;
-}
-
-const OSSL_PARAM *pmp_cipher_gettable_ctx_params(void *cctx, void *provctx)
-{
-    static const OSSL_PARAM params[] = {
-        OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL),
-        OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_IVLEN, NULL),
-        OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_AEAD_TAGLEN, NULL),
-        OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, NULL, 0),
-        OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD_PAD, NULL),
-        OSSL_PARAM_utf8_string("backend", NULL, 0),
-        OSSL_PARAM_END};
-    (void)cctx;
-    (void)provctx;
-    return params;
 }

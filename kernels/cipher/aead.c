@@ -1,4 +1,4 @@
-/* The life of a streaming ChaCha20-Poly1305 state. */
+/* The life of a streaming AEAD state, for every cipher. */
 #include "cipher/aead.h"
 
 #include "util/secret.h"
@@ -8,58 +8,77 @@ static const pm_aead *inside_const(const polymac_aead *aead)
     return (const pm_aead *)(const void *)aead;
 }
 
+static uint8_t *stored_iv(pm_aead *aead)
+{
+    return (uint8_t *)pm_aead_mode_state(aead) + aead->mode->state_size;
+}
+
+size_t polymac_cipher_state_size(const polymac_cipher *cipher)
+{
+    return PM_AEAD_HEAD_SIZE + cipher->mode->state_size + cipher->max_iv_size;
+}
+
+polymac_status polymac_cipher_check_iv_size(const polymac_cipher *cipher, size_t iv_size)
+{
+    return iv_size >= cipher->min_iv_size && iv_size <= cipher->max_iv_size ? POLYMAC_OK
+                                                                            : POLYMAC_ERR_IV_SIZE;
+}
+
 static void abandon_message(pm_aead *aead)
 {
-    if (aead->phase >= PM_AEAD_AAD) {
-        pm_aead_message_reset(&aead->message);
+    if (PM_UNLIKELY(aead->phase >= PM_AEAD_AAD)) {
+        aead->mode->reset(pm_aead_mode_state(aead));
         aead->phase = PM_AEAD_IV_USED;
     }
 }
 
-void polymac_aead_init(polymac_aead *handle, polymac_backend ceiling)
+void polymac_aead_init_with(polymac_aead *handle, const polymac_cipher *cipher,
+                            polymac_backend ceiling)
 {
     pm_aead *aead = pm_aead_inside(handle);
-    pm_aead_message_init(&aead->message, pm_features_select(ceiling));
-    aead->phase = PM_AEAD_NO_IV;
-    aead->has_key = false;
+    *aead = (pm_aead){.cipher = cipher,
+                      .mode = cipher->mode,
+                      .features = pm_features_select(ceiling),
+                      .phase = PM_AEAD_NO_IV};
+    aead->mode->init(pm_aead_mode_state(aead), aead->features);
+}
+
+void polymac_aead_init(polymac_aead *handle, polymac_backend ceiling)
+{
+    polymac_aead_init_with(handle, &pm_chacha20_poly1305, ceiling);
 }
 
 void polymac_aead_wipe(polymac_aead *handle)
 {
     pm_aead *aead = pm_aead_inside(handle);
     abandon_message(aead);
-    pm_wipe(aead->message.key, sizeof aead->message.key);
-    pm_wipe(aead->message.nonce, sizeof aead->message.nonce);
-    pm_wipe(aead->message.gathered, sizeof aead->message.gathered);
+    aead->mode->wipe(pm_aead_mode_state(aead));
+    pm_wipe(stored_iv(aead), aead->cipher->max_iv_size);
     aead->phase = PM_AEAD_NO_IV;
     aead->has_key = false;
 }
 
 void polymac_aead_copy(polymac_aead *to, const polymac_aead *from)
 {
-    pm_aead *copy = pm_aead_inside(to);
-    const pm_aead *original = inside_const(from);
-    pm_aead_message_copy(&copy->message, &original->message);
-    copy->phase = original->phase;
-    copy->has_key = original->has_key;
+    memcpy(to, from, polymac_cipher_state_size(inside_const(from)->cipher));
 }
 
 polymac_backend polymac_aead_backend(const polymac_aead *handle)
 {
-    return pm_features_backend(inside_const(handle)->message.features);
+    return pm_features_backend(inside_const(handle)->features);
 }
 
 polymac_status polymac_aead_set_key(polymac_aead *handle, const void *key, size_t key_size)
 {
     pm_aead *aead = pm_aead_inside(handle);
-    if (key_size != POLYMAC_AEAD_KEY_SIZE) {
+    if (key_size != aead->cipher->key_size) {
         return POLYMAC_ERR_KEY_SIZE;
     }
     if (key == NULL) {
         return POLYMAC_ERR_NULL;
     }
     abandon_message(aead);
-    memcpy(aead->message.key, key, POLYMAC_AEAD_KEY_SIZE);
+    aead->mode->set_key(pm_aead_mode_state(aead), key, key_size);
     aead->has_key = true;
     return POLYMAC_OK;
 }
@@ -67,14 +86,20 @@ polymac_status polymac_aead_set_key(polymac_aead *handle, const void *key, size_
 polymac_status polymac_aead_set_iv(polymac_aead *handle, const void *iv, size_t iv_size)
 {
     pm_aead *aead = pm_aead_inside(handle);
-    if (iv_size != POLYMAC_AEAD_IV_SIZE) {
+    if (polymac_cipher_check_iv_size(aead->cipher, iv_size) != POLYMAC_OK) {
         return POLYMAC_ERR_IV_SIZE;
     }
     if (iv == NULL) {
         return POLYMAC_ERR_NULL;
     }
     abandon_message(aead);
-    memcpy(aead->message.nonce, iv, POLYMAC_AEAD_IV_SIZE);
+    /* A copy of a fixed size needs no call. */
+    if (PM_LIKELY(iv_size == POLYMAC_AEAD_IV_SIZE)) {
+        memcpy(stored_iv(aead), iv, POLYMAC_AEAD_IV_SIZE);
+    } else {
+        memcpy(stored_iv(aead), iv, iv_size);
+    }
+    aead->iv_size = iv_size;
     aead->phase = PM_AEAD_READY;
     return POLYMAC_OK;
 }
@@ -82,11 +107,16 @@ polymac_status polymac_aead_set_iv(polymac_aead *handle, const void *iv, size_t 
 /* Starts a message unless one is running, for a call that belongs to the given phase. */
 static inline polymac_status enter_message(pm_aead *aead, pm_aead_phase phase)
 {
+    if (aead->phase == PM_AEAD_AAD) {
+        return POLYMAC_OK;
+    }
     if (!aead->has_key) {
         return POLYMAC_ERR_NO_KEY;
     }
-    if (aead->phase == PM_AEAD_READY || aead->phase == PM_AEAD_AAD) {
+    if (aead->phase == PM_AEAD_READY) {
         aead->phase = PM_AEAD_AAD;
+        aead->text_left = aead->cipher->max_text_size;
+        aead->mode->start(pm_aead_mode_state(aead), stored_iv(aead), aead->iv_size);
         return POLYMAC_OK;
     }
     if (aead->phase == phase) {
@@ -112,7 +142,7 @@ polymac_status polymac_aead_add_aad(polymac_aead *handle, const void *aad, size_
     }
     polymac_status status = enter_message(aead, PM_AEAD_AAD);
     if (status == POLYMAC_OK && size != 0) {
-        pm_aead_message_aad(&aead->message, aad, size);
+        aead->mode->aad(pm_aead_mode_state(aead), aad, size);
     }
     return status;
 }
@@ -123,49 +153,50 @@ static bool overlap_in_part(const void *a, const void *b, size_t size)
     return distance != 0 && (distance < size || 0 - distance < size);
 }
 
-static inline polymac_status add_text(pm_aead *aead, pm_direction direction, void *out,
-                                      const void *in, size_t size)
+static inline polymac_status add_text(pm_aead *aead, bool decrypt, void *out, const void *in,
+                                      size_t size)
 {
     if ((in == NULL || out == NULL) && size != 0) {
         return POLYMAC_ERR_NULL;
     }
-    pm_aead_phase phase = direction == PM_ENCRYPT ? PM_AEAD_ENCRYPTING : PM_AEAD_DECRYPTING;
+    pm_aead_phase phase = decrypt ? PM_AEAD_DECRYPTING : PM_AEAD_ENCRYPTING;
     polymac_status status = enter_message(aead, phase);
     if (status != POLYMAC_OK) {
         return status;
     }
-    if (size > POLYMAC_AEAD_MAX_TEXT_SIZE - aead->message.text_size) {
+    if (size > aead->text_left) {
         aead->phase = PM_AEAD_TOO_LONG;
         return POLYMAC_ERR_TOO_LONG;
     }
     aead->phase = phase;
+    aead->text_left -= size;
     if (size == 0) {
         return POLYMAC_OK;
     }
     if (overlap_in_part(out, in, size)) {
         in = memmove(out, in, size);
     }
-    pm_aead_message_text(&aead->message, direction, out, in, size);
+    aead->mode->text(pm_aead_mode_state(aead), decrypt, out, in, size);
     return POLYMAC_OK;
 }
 
 polymac_status polymac_aead_encrypt(polymac_aead *handle, const void *plaintext, size_t size,
                                     void *ciphertext)
 {
-    return add_text(pm_aead_inside(handle), PM_ENCRYPT, ciphertext, plaintext, size);
+    return add_text(pm_aead_inside(handle), false, ciphertext, plaintext, size);
 }
 
 polymac_status polymac_aead_decrypt(polymac_aead *handle, const void *ciphertext, size_t size,
                                     void *plaintext)
 {
-    return add_text(pm_aead_inside(handle), PM_DECRYPT, plaintext, ciphertext, size);
+    return add_text(pm_aead_inside(handle), true, plaintext, ciphertext, size);
 }
 
 static polymac_status end_message(pm_aead *aead, pm_aead_phase phase, uint8_t *tag)
 {
     polymac_status status = enter_message(aead, phase);
     if (status == POLYMAC_OK) {
-        pm_aead_message_finish(&aead->message, tag);
+        aead->mode->finish(pm_aead_mode_state(aead), tag);
         aead->phase = PM_AEAD_IV_USED;
     }
     return status;

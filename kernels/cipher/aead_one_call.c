@@ -1,12 +1,13 @@
-/* ChaCha20-Poly1305 in one call. */
-#include "polymac.h"
+/* Sealing and opening in one call. */
+#include "cipher/aead.h"
 
 #include "util/secret.h"
 
-static polymac_status begin(polymac_aead *aead, const void *key, size_t key_size, const void *iv,
-                            size_t iv_size, const void *aad, size_t aad_size)
+static polymac_status begin(polymac_aead *aead, const polymac_cipher *cipher, const void *key,
+                            size_t key_size, const void *iv, size_t iv_size, const void *aad,
+                            size_t aad_size)
 {
-    polymac_aead_init(aead, POLYMAC_BACKEND_AUTO);
+    polymac_aead_init_with(aead, cipher, POLYMAC_BACKEND_AUTO);
     polymac_status status = polymac_aead_set_key(aead, key, key_size);
     if (status == POLYMAC_OK) {
         status = polymac_aead_set_iv(aead, iv, iv_size);
@@ -14,9 +15,10 @@ static polymac_status begin(polymac_aead *aead, const void *key, size_t key_size
     return status == POLYMAC_OK ? polymac_aead_add_aad(aead, aad, aad_size) : status;
 }
 
-polymac_status polymac_seal(const void *key, size_t key_size, const void *iv, size_t iv_size,
-                            const void *aad, size_t aad_size, const void *plaintext, size_t size,
-                            void *ciphertext, void *tag, size_t tag_capacity)
+polymac_status polymac_cipher_seal(const polymac_cipher *cipher, const void *key, size_t key_size,
+                                   const void *iv, size_t iv_size, const void *aad, size_t aad_size,
+                                   const void *plaintext, size_t size, void *ciphertext, void *tag,
+                                   size_t tag_capacity)
 {
     if (tag_capacity < POLYMAC_AEAD_TAG_SIZE) {
         return POLYMAC_ERR_BUFFER;
@@ -25,7 +27,7 @@ polymac_status polymac_seal(const void *key, size_t key_size, const void *iv, si
         return POLYMAC_ERR_NULL;
     }
     _Alignas(64) polymac_aead aead;
-    polymac_status status = begin(&aead, key, key_size, iv, iv_size, aad, aad_size);
+    polymac_status status = begin(&aead, cipher, key, key_size, iv, iv_size, aad, aad_size);
     if (status == POLYMAC_OK) {
         status = polymac_aead_encrypt(&aead, plaintext, size, ciphertext);
     }
@@ -36,9 +38,10 @@ polymac_status polymac_seal(const void *key, size_t key_size, const void *iv, si
     return status;
 }
 
-polymac_status polymac_open(const void *key, size_t key_size, const void *iv, size_t iv_size,
-                            const void *aad, size_t aad_size, const void *ciphertext, size_t size,
-                            void *plaintext, const void *tag, size_t tag_size)
+polymac_status polymac_cipher_open(const polymac_cipher *cipher, const void *key, size_t key_size,
+                                   const void *iv, size_t iv_size, const void *aad, size_t aad_size,
+                                   const void *ciphertext, size_t size, void *plaintext,
+                                   const void *tag, size_t tag_size)
 {
     if (tag_size != POLYMAC_AEAD_TAG_SIZE) {
         return POLYMAC_ERR_TAG_SIZE;
@@ -51,7 +54,7 @@ polymac_status polymac_open(const void *key, size_t key_size, const void *iv, si
     memcpy(expected, tag, sizeof expected);
 
     _Alignas(64) polymac_aead aead;
-    polymac_status status = begin(&aead, key, key_size, iv, iv_size, aad, aad_size);
+    polymac_status status = begin(&aead, cipher, key, key_size, iv, iv_size, aad, aad_size);
     if (status == POLYMAC_OK) {
         status = polymac_aead_decrypt(&aead, ciphertext, size, plaintext);
     }
@@ -63,4 +66,20 @@ polymac_status polymac_open(const void *key, size_t key_size, const void *iv, si
     }
     polymac_aead_wipe(&aead);
     return status;
+}
+
+polymac_status polymac_seal(const void *key, size_t key_size, const void *iv, size_t iv_size,
+                            const void *aad, size_t aad_size, const void *plaintext, size_t size,
+                            void *ciphertext, void *tag, size_t tag_capacity)
+{
+    return polymac_cipher_seal(&pm_chacha20_poly1305, key, key_size, iv, iv_size, aad, aad_size,
+                               plaintext, size, ciphertext, tag, tag_capacity);
+}
+
+polymac_status polymac_open(const void *key, size_t key_size, const void *iv, size_t iv_size,
+                            const void *aad, size_t aad_size, const void *ciphertext, size_t size,
+                            void *plaintext, const void *tag, size_t tag_size)
+{
+    return polymac_cipher_open(&pm_chacha20_poly1305, key, key_size, iv, iv_size, aad, aad_size,
+                               ciphertext, size, plaintext, tag, tag_size);
 }

@@ -33,8 +33,8 @@ void pm_chacha20_xor(pm_features features, uint8_t *out, const uint8_t *in, size
                      const uint8_t key[32], uint32_t counter, const uint8_t nonce[12]);
 
 /*
- * The keystream itself, for one block up to a batch. `out` has room for a batch, since the kernel
- * may make more blocks than asked. Returns how many it made.
+ * The keystream itself, for one block up to a batch. The kernel may make more blocks than asked,
+ * up to the next multiple of 8, and `out` has room for those. Returns how many it made.
  */
 size_t pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, const uint8_t key[32],
                           uint32_t counter, const uint8_t nonce[12]);

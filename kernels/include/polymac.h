@@ -1,9 +1,9 @@
 /*
- * libpolymac: universal-hash MACs and ChaCha20-Poly1305.
+ * libpolymac: universal-hash MACs, and the ciphers that use them.
  *
  * The library allocates nothing and does no I/O. The caller owns all state. Different states may
  * be used by different threads at once; one state may not. A data pointer may be null when its
- * size is 0. Pointers to states and algorithms must be valid unless stated otherwise.
+ * size is 0. Pointers to states, algorithms and ciphers must be valid unless stated otherwise.
  *
  * SPDX-License-Identifier: Apache-2.0
  */
@@ -183,25 +183,64 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_expect(polymac_mac *ma
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_verify(polymac_mac *mac, const void *tag,
                                                                  size_t tag_size);
 
-/* ---- ChaCha20-Poly1305 (RFC 8439) in one call ---- */
+/* ---- Ciphers ---- */
 
 /*
+ *   ChaCha20-Poly1305                       key 32 bytes           iv 12
+ *   XChaCha20-Poly1305                      key 32                 iv 24, which may be random
+ *   AES-128-GCM, AES-192-GCM, AES-256-GCM   key 16, 24 or 32       iv 12, or any from 1 to 128
+ *
  * Never seal two messages with one key and iv: that reveals their XOR and allows forgeries. The
  * library cannot notice. The output has the size of the input, and may overlap it.
  */
+typedef struct polymac_cipher polymac_cipher;
+
+/* Of every cipher. */
+#define POLYMAC_AEAD_TAG_SIZE 16
+#define POLYMAC_AEAD_MAX_KEY_SIZE 32
+#define POLYMAC_AEAD_MAX_IV_SIZE 128
+/* Of ChaCha20-Poly1305. */
 #define POLYMAC_AEAD_KEY_SIZE 32
 #define POLYMAC_AEAD_IV_SIZE 12
-#define POLYMAC_AEAD_TAG_SIZE 16
 #define POLYMAC_AEAD_MAX_TEXT_SIZE ((UINT64_C(1) << 38) - 64)
 
+/* Looks a name up, ignoring case. Null if there is none. */
+POLYMAC_API const polymac_cipher *polymac_cipher_find(const char *name);
+/* Walks the ciphers. Null past the last. The order may change between versions. */
+POLYMAC_API const polymac_cipher *polymac_cipher_at(size_t index);
+POLYMAC_API const char *polymac_cipher_name(const polymac_cipher *cipher);
+POLYMAC_API size_t polymac_cipher_key_size(const polymac_cipher *cipher);
+/* The usual size. polymac_cipher_check_iv_size() tells which others are taken. */
+POLYMAC_API size_t polymac_cipher_iv_size(const polymac_cipher *cipher);
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status
+polymac_cipher_check_iv_size(const polymac_cipher *cipher, size_t iv_size);
+POLYMAC_API uint64_t polymac_cipher_max_text_size(const polymac_cipher *cipher);
+/*
+ * How many bytes of a polymac_aead the cipher uses. A caller that allocates states needs no more.
+ * It may change between versions.
+ */
+POLYMAC_API size_t polymac_cipher_state_size(const polymac_cipher *cipher);
+
+/* ---- Ciphers in one call ---- */
+
 /* On failure, writes nothing. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status
+polymac_cipher_seal(const polymac_cipher *cipher, const void *key, size_t key_size, const void *iv,
+                    size_t iv_size, const void *aad, size_t aad_size, const void *plaintext,
+                    size_t size, void *ciphertext, void *tag, size_t tag_capacity);
+/* POLYMAC_ERR_MISMATCH fills the plaintext with zeros. Any other failure writes nothing. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status
+polymac_cipher_open(const polymac_cipher *cipher, const void *key, size_t key_size, const void *iv,
+                    size_t iv_size, const void *aad, size_t aad_size, const void *ciphertext,
+                    size_t size, void *plaintext, const void *tag, size_t tag_size);
+
+/* The same two for ChaCha20-Poly1305. */
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_seal(const void *key, size_t key_size,
                                                            const void *iv, size_t iv_size,
                                                            const void *aad, size_t aad_size,
                                                            const void *plaintext, size_t size,
                                                            void *ciphertext, void *tag,
                                                            size_t tag_capacity);
-/* POLYMAC_ERR_MISMATCH fills the plaintext with zeros. Any other failure writes nothing. */
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_open(const void *key, size_t key_size,
                                                            const void *iv, size_t iv_size,
                                                            const void *aad, size_t aad_size,
@@ -209,7 +248,7 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_open(const void *key, size
                                                            void *plaintext, const void *tag,
                                                            size_t tag_size);
 
-/* ---- Streaming ChaCha20-Poly1305 ---- */
+/* ---- Streaming ciphers ---- */
 
 /*
  * Call init, set_key, then for each message set_iv, add_aad any number of times, and either
@@ -224,6 +263,9 @@ typedef union polymac_aead {
 } polymac_aead;
 
 /* The state must be new or wiped: init does not erase what it held. */
+POLYMAC_API void polymac_aead_init_with(polymac_aead *aead, const polymac_cipher *cipher,
+                                        polymac_backend ceiling);
+/* The same for ChaCha20-Poly1305. */
 POLYMAC_API void polymac_aead_init(polymac_aead *aead, polymac_backend ceiling);
 /* Erases every secret. The state is then as after init. */
 POLYMAC_API void polymac_aead_wipe(polymac_aead *aead);

@@ -1,6 +1,7 @@
 /* What the library's ChaCha20-Poly1305 refuses, and what it leaves behind. */
 #include "answers/ciphers/backends.h"
 #include "cipher/aead.h"
+#include "cipher/aead_chacha.h"
 #include "cipher/chacha20_portable.h"
 #include "support/random.h"
 
@@ -225,7 +226,9 @@ static void the_keystream_runs_to_its_last_block(void **state)
     for (size_t i = 0; i < COUNT_OF(cuts); i++) {
         begin(backend);
         assert_ok(polymac_aead_encrypt(&aead, zeros, BLOCK, out));
-        pm_aead_inside(&aead)->message.text_size = POLYMAC_AEAD_MAX_TEXT_SIZE - LAST;
+        pm_aead_inside(&aead)->text_left = LAST;
+        ((pm_chacha_state *)pm_aead_mode_state(pm_aead_inside(&aead)))->text_size =
+            POLYMAC_AEAD_MAX_TEXT_SIZE - LAST;
         for (size_t at = 0; at < LAST; at += cuts[i]) {
             size_t cut = LAST - at < cuts[i] ? LAST - at : cuts[i];
             assert_ok(polymac_aead_encrypt(&aead, zeros, cut, out + at));

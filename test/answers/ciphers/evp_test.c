@@ -335,7 +335,8 @@ static void sizes_that_evp_cannot_pass(void **state)
     assert_memory_equal(out, ciphertext, 10);
     if (SIZE_MAX > POLYMAC_AEAD_MAX_TEXT_SIZE) {
         size_t size = (size_t)(POLYMAC_AEAD_MAX_TEXT_SIZE - 9);
-        assert_refused(raw_update(raw, out, &written, size, out, size), "at most 2^38 - 64 bytes");
+        assert_refused(raw_update(raw, out, &written, size, out, size),
+                       "at most 274877906880 bytes");
         assert_refused(OSSL_FUNC_cipher_final(find_function(table, OSSL_FUNC_CIPHER_FINAL))(
                            raw, out, &written, 0),
                        "message too long");

@@ -5,7 +5,7 @@ add_dependencies(carries_model polymac_generated)
 polymac_add_cmocka_test(carries_directed SOURCES directed.c LIBRARIES carries_model)
 polymac_add_cmocka_test(carries_messages SOURCES messages.c LIBRARIES carries_model)
 
-set(joints hash/horner.c hash/powers.c hash/tree.c hash/two_level.c cipher/aead_message.c)
+set(joints hash/horner.c hash/powers.c hash/tree.c hash/two_level.c cipher/aead_chacha.c)
 list(TRANSFORM joints PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
 polymac_add_cmocka_test(carries_assertions SOURCES assertions.c ${joints}
                         LIBRARIES polymac_internal)

@@ -4,7 +4,7 @@
  */
 #define _POSIX_C_SOURCE 200809L /* fork, waitpid */
 
-#include "cipher/aead_message.h"
+#include "cipher/aead_chacha.h"
 #include "hash/horner.h"
 #include "hash/tree.h"
 #include "hash/two_level.h"
@@ -89,11 +89,11 @@ static void in_tree(void)
 
 static void in_cipher(void)
 {
-    static pm_aead_message message;
-    pm_aead_message_init(&message, pm_features_select(POLYMAC_BACKEND_AVX2));
-    pm_aead_message_text(&message, PM_DECRYPT, zeros, zeros, SIZE / 2 - 64);
+    static pm_chacha_state message;
+    pm_chacha_init(&message, pm_features_select(POLYMAC_BACKEND_AVX2));
+    pm_chacha_text(&message, true, zeros, zeros, SIZE / 2 - 64);
     spoil(&message.hash.h);
-    pm_aead_message_text(&message, PM_DECRYPT, zeros, zeros, SIZE);
+    pm_chacha_text(&message, true, zeros, zeros, SIZE);
 }
 
 static void exit_aborted(int signal_number)

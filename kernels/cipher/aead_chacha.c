@@ -7,8 +7,9 @@
  * not computed until the first text arrives, when it shares a call with the text's first blocks,
  * and short input to the hash is gathered for a single call.
  */
-#include "cipher/aead_message.h"
+#include "cipher/aead_chacha.h"
 
+#include "cipher/aead.h"
 #include "cipher/xor.h"
 #include "util/bytes.h"
 #include "util/secret.h"
@@ -25,8 +26,10 @@ enum {
 };
 
 _Static_assert(PM_AEAD_GATHER_SIZE % HASH_BLOCK == 0, "padding must not overflow the buffer");
+_Static_assert(sizeof(pm_chacha_state) + PM_CHACHA20_NONCE_SIZE <= PM_AEAD_MODE_ROOM,
+               "the state is too large");
 
-static void start(pm_aead_message *message)
+static void clear(pm_chacha_state *message)
 {
     message->hash_is_keyed = false;
     message->aad_size = 0;
@@ -37,41 +40,56 @@ static void start(pm_aead_message *message)
     message->gathered_size = 0;
 }
 
-void pm_aead_message_init(pm_aead_message *message, pm_features features)
+void pm_chacha_init(void *state, pm_features features)
 {
+    pm_chacha_state *message = state;
     message->features = features;
     pm_horner.init(&message->hash.base, &pm_poly1305_shape, features);
-    start(message);
+    clear(message);
 }
 
-/* Some callers duplicate a keyed state for every message, when nearly all of it is unused. */
-void pm_aead_message_copy(pm_aead_message *to, const pm_aead_message *from)
+static void set_key(void *state, const uint8_t *key, size_t size)
 {
-    if (from->hash_is_keyed) {
-        *to = *from;
-        return;
-    }
-    pm_aead_message_init(to, from->features);
-    memcpy(to->key, from->key, sizeof to->key);
-    memcpy(to->nonce, from->nonce, sizeof to->nonce);
-    memcpy(to->gathered, from->gathered, from->gathered_size);
-    to->gathered_size = from->gathered_size;
-    to->aad_size = from->aad_size;
+    pm_chacha_state *message = state;
+    (void)size;
+    memcpy(message->key, key, sizeof message->key);
 }
 
-void pm_aead_message_reset(pm_aead_message *message)
+static void start(void *state, const uint8_t *iv, size_t size)
 {
+    pm_chacha_state *message = state;
+    (void)size;
+    memcpy(message->nonce, iv, sizeof message->nonce);
+}
+
+static void reset(void *state)
+{
+    pm_chacha_state *message = state;
     if (message->hash_is_keyed) {
         pm_horner.wipe(&message->hash.base);
         pm_wipe(message->pad, sizeof message->pad);
         pm_wipe(message->keystream, message->keystream_dirty);
     }
-    start(message);
+    clear(message);
+}
+
+static void wipe(void *state)
+{
+    pm_chacha_state *message = state;
+    pm_wipe(message->key, sizeof message->key);
+    pm_wipe(message->nonce, sizeof message->nonce);
+    pm_wipe(message->gathered, sizeof message->gathered);
 }
 
 /* ---- The keystream ---- */
 
-static void buffer_keystream(pm_aead_message *message, uint32_t counter, size_t blocks, size_t skip)
+static size_t buffer_batch(const pm_chacha_state *message)
+{
+    size_t batch = pm_chacha20_batch(message->features);
+    return batch < PM_AEAD_BUFFERED_BLOCKS ? batch : PM_AEAD_BUFFERED_BLOCKS;
+}
+
+static void buffer_keystream(pm_chacha_state *message, uint32_t counter, size_t blocks, size_t skip)
 {
     size_t made = pm_chacha20_blocks(message->features, message->keystream, blocks, message->key,
                                      counter, message->nonce);
@@ -83,23 +101,23 @@ static void buffer_keystream(pm_aead_message *message, uint32_t counter, size_t 
 }
 
 /* Along with block 0 come as many blocks as leave whole batches for the rest of the text. */
-static void key_hash(pm_aead_message *message, size_t text_size)
+static void key_hash(pm_chacha_state *message, size_t text_size)
 {
     size_t text_blocks = text_size / BLOCK + (text_size % BLOCK != 0);
-    size_t odd_blocks = text_blocks & (pm_chacha20_batch(message->features) - 1);
+    size_t odd_blocks = text_blocks & (buffer_batch(message) - 1);
     buffer_keystream(message, 0, 1 + odd_blocks, BLOCK);
     pm_horner.set_key(&message->hash.base, message->keystream);
     memcpy(message->pad, message->keystream + HASH_BLOCK, sizeof message->pad);
     message->hash_is_keyed = true;
 }
 
-static uint32_t next_counter(const pm_aead_message *message)
+static uint32_t next_counter(const pm_chacha_state *message)
 {
     return (uint32_t)(1 + message->text_size / BLOCK);
 }
 
 /* Returns how much of the text the buffered keystream covered. */
-static size_t xor_buffered(pm_aead_message *message, uint8_t *out, const uint8_t *in, size_t size)
+static size_t xor_buffered(pm_chacha_state *message, uint8_t *out, const uint8_t *in, size_t size)
 {
     size_t left = message->keystream_end - message->keystream_next;
     size_t taken = size < left ? size : left;
@@ -113,9 +131,9 @@ static size_t xor_buffered(pm_aead_message *message, uint8_t *out, const uint8_t
  * The kernel drops the rest of a block in which the text ends, as most messages end there too. If
  * more text does come, that block is computed again, at the head of a batch for the buffer.
  */
-static void xor_text(pm_aead_message *message, uint8_t *out, const uint8_t *in, size_t size)
+static void xor_text(pm_chacha_state *message, uint8_t *out, const uint8_t *in, size_t size)
 {
-    size_t batch = pm_chacha20_batch(message->features);
+    size_t batch = buffer_batch(message);
     bool is_first = message->text_size == 0;
     size_t done = xor_buffered(message, out, in, size);
     if (done == size) {
@@ -136,7 +154,7 @@ static void xor_text(pm_aead_message *message, uint8_t *out, const uint8_t *in, 
 
 /* ---- The hash ---- */
 
-static void gather(pm_aead_message *message, const uint8_t *data, size_t size)
+static void gather(pm_chacha_state *message, const uint8_t *data, size_t size)
 {
     memcpy(message->gathered + message->gathered_size, data, size);
     message->gathered_size += size;
@@ -147,19 +165,19 @@ static size_t missing_from_block(size_t size)
     return (0 - size) % HASH_BLOCK;
 }
 
-static void pad_gathered(pm_aead_message *message)
+static void pad_gathered(pm_chacha_state *message)
 {
     memset(message->gathered + message->gathered_size, 0, HASH_BLOCK);
     message->gathered_size += missing_from_block(message->gathered_size);
 }
 
-static void absorb_gathered(pm_aead_message *message)
+static void absorb_gathered(pm_chacha_state *message)
 {
     pm_horner.absorb(&message->hash.base, message->gathered, message->gathered_size);
     message->gathered_size = 0;
 }
 
-static void hash(pm_aead_message *message, const uint8_t *data, size_t size)
+static void hash(pm_chacha_state *message, const uint8_t *data, size_t size)
 {
     if (size <= PM_AEAD_GATHER_SIZE - message->gathered_size) {
         gather(message, data, size);
@@ -185,14 +203,14 @@ static void hash(pm_aead_message *message, const uint8_t *data, size_t size)
 
 /* ---- The two together ---- */
 
-static void crypt_and_hash(pm_aead_message *message, pm_direction direction, uint8_t *out,
-                           const uint8_t *in, size_t size)
+static void crypt_and_hash(pm_chacha_state *message, bool decrypt, uint8_t *out, const uint8_t *in,
+                           size_t size)
 {
-    if (direction == PM_DECRYPT) {
+    if (decrypt) {
         hash(message, in, size);
     }
     xor_text(message, out, in, size);
-    if (direction == PM_ENCRYPT) {
+    if (!decrypt) {
         hash(message, out, size);
     }
 }
@@ -202,33 +220,33 @@ static void crypt_and_hash(pm_aead_message *message, pm_direction direction, uin
  * Runs the whole batches of a long text through the kernel that does both at once. It hashes
  * ciphertext, so when encrypting it works one batch behind. Returns how much text it took.
  */
-static size_t stitch(pm_aead_message *message, pm_direction direction, uint8_t *out,
-                     const uint8_t *in, size_t size)
+static size_t stitch(pm_chacha_state *message, bool decrypt, uint8_t *out, const uint8_t *in,
+                     size_t size)
 {
     const size_t batch = pm_chacha20_batch(message->features) * BLOCK;
     size_t head = message->keystream_end - message->keystream_next;
     head = head != 0 ? head : (size_t)(0 - message->text_size) % BLOCK;
     if (head != 0) {
-        crypt_and_hash(message, direction, out, in, head);
+        crypt_and_hash(message, decrypt, out, in, head);
     }
     if (message->keystream_next != message->keystream_end) {
         return head;
     }
     absorb_gathered(message);
 
-    size_t lead = direction == PM_ENCRYPT ? batch : 0;
+    size_t lead = decrypt ? 0 : batch;
     size_t start = head + lead;
     size_t run = (size - start) & ~(batch - 1);
     xor_text(message, out + head, in + head, lead);
     PM_ASSERT_BOUND(message->hash.powers.kernels, &message->hash.h, 1);
     pm_chacha20_xor_and_hash(out + start, in + start, run, message->key, next_counter(message),
-                             message->nonce, (direction == PM_ENCRYPT ? out : in) + head,
+                             message->nonce, (decrypt ? in : out) + head,
                              &message->hash.powers.at[0], &message->hash.h);
     PM_ASSERT_BOUND(message->hash.powers.kernels, &message->hash.h, 1);
     message->text_size += run;
 
     size_t done = start + run;
-    if (direction == PM_DECRYPT) {
+    if (decrypt) {
         return done;
     }
     if (done != size) {
@@ -240,31 +258,32 @@ static size_t stitch(pm_aead_message *message, pm_direction direction, uint8_t *
 #endif
 
 /* Returns how much of the text it took. */
-static size_t take_text(pm_aead_message *message, pm_direction direction, uint8_t *out,
-                        const uint8_t *in, size_t size)
+static size_t take_text(pm_chacha_state *message, bool decrypt, uint8_t *out, const uint8_t *in,
+                        size_t size)
 {
 #ifdef PM_X86_64
-    if (size >= (direction == PM_ENCRYPT ? STITCH_ENCRYPT_FROM : STITCH_DECRYPT_FROM) &&
+    if (size >= (decrypt ? STITCH_DECRYPT_FROM : STITCH_ENCRYPT_FROM) &&
         (message->features & (PM_AVX2 | PM_AVX512)) == PM_AVX2) {
-        return stitch(message, direction, out, in, size);
+        return stitch(message, decrypt, out, in, size);
     }
 #endif
     /* A piece uses up the buffered keystream and then whole batches. */
     size_t buffered = message->keystream_end - message->keystream_next;
     size_t piece = size <= MAX_PIECE_SIZE ? size : buffered + PIECE_SIZE;
-    crypt_and_hash(message, direction, out, in, piece);
+    crypt_and_hash(message, decrypt, out, in, piece);
     return piece;
 }
 
-void pm_aead_message_aad(pm_aead_message *message, const uint8_t *aad, size_t size)
+void pm_chacha_aad(void *state, const uint8_t *aad, size_t size)
 {
+    pm_chacha_state *message = state;
     message->aad_size += size;
     hash(message, aad, size);
 }
 
-void pm_aead_message_text(pm_aead_message *message, pm_direction direction, uint8_t *out,
-                          const uint8_t *in, size_t size)
+void pm_chacha_text(void *state, bool decrypt, uint8_t *out, const uint8_t *in, size_t size)
 {
+    pm_chacha_state *message = state;
     if (message->text_size == 0) {
         pad_gathered(message);
     }
@@ -272,15 +291,16 @@ void pm_aead_message_text(pm_aead_message *message, pm_direction direction, uint
         key_hash(message, size);
     }
     while (size != 0) {
-        size_t taken = take_text(message, direction, out, in, size);
+        size_t taken = take_text(message, decrypt, out, in, size);
         out += taken;
         in += taken;
         size -= taken;
     }
 }
 
-void pm_aead_message_finish(pm_aead_message *message, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
+static void finish(void *state, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
 {
+    pm_chacha_state *message = state;
     if (!message->hash_is_keyed) {
         key_hash(message, 0);
     }
@@ -295,5 +315,15 @@ void pm_aead_message_finish(pm_aead_message *message, uint8_t tag[POLYMAC_AEAD_T
                       message->text_size + missing_from_block((size_t)message->text_size) +
                       HASH_BLOCK;
     pm_horner.finish(&message->hash.base, message->gathered, 0, hashed, message->pad, tag);
-    pm_aead_message_reset(message);
+    reset(message);
 }
+
+const pm_aead_mode pm_aead_chacha = {.state_size = sizeof(pm_chacha_state),
+                                     .init = pm_chacha_init,
+                                     .set_key = set_key,
+                                     .start = start,
+                                     .aad = pm_chacha_aad,
+                                     .text = pm_chacha_text,
+                                     .finish = finish,
+                                     .reset = reset,
+                                     .wipe = wipe};

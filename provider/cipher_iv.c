@@ -1,0 +1,151 @@
+/* Random and counted ivs: sections 8.2.2 and 8.2.1 of NIST SP 800-38D. */
+#define _DEFAULT_SOURCE /* getentropy */
+
+#include "cipher.h"
+#include "error.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+#include <sys/random.h>
+#endif
+
+enum {
+    MIN_FIXED_SIZE = 4,
+    MIN_RANDOM_SIZE = 12
+};
+
+/* OpenSSL's generator is in libcrypto, which the module does not link. */
+static int draw(const pmp_cipher *cipher, uint8_t *bytes, size_t size)
+{
+    return getentropy(bytes, size) == 0 ||
+           PMP_RAISE(cipher->core, POLYMAC_ERR_NO_IV,
+                     "getentropy() failed with errno %d, so no iv can be made", errno);
+}
+
+int pmp_cipher_make_iv(pmp_cipher *cipher)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    if (!cipher->rules.makes_ivs || !settings->sealing) {
+        return pmp_cipher_fail(cipher, POLYMAC_ERR_NO_IV);
+    }
+    if (settings->iv_size < MIN_RANDOM_SIZE) {
+        return PMP_RAISE(cipher->core, POLYMAC_ERR_NO_IV,
+                         "pass one to init: a random iv needs at least 12 bytes, not %zu",
+                         settings->iv_size);
+    }
+    if (!draw(cipher, settings->iv, settings->iv_size)) {
+        return 0;
+    }
+    settings->has_iv = true;
+    settings->iv_is_random = true;
+    return 1;
+}
+
+int pmp_cipher_fix_iv(pmp_cipher *cipher, const uint8_t *start, size_t size)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    size_t iv_size = settings->iv_size;
+    if (size == SIZE_MAX) {
+        size = iv_size;
+    } else if (size < MIN_FIXED_SIZE || size > iv_size || iv_size - size < PMP_IV_COUNTER_SIZE) {
+        return PMP_RAISE(cipher->core, POLYMAC_ERR_IV_SIZE,
+                         "'tlsivfixed' takes at least 4 bytes and leaves at least 8 of the iv's "
+                         "%zu, so it cannot have %zu",
+                         iv_size, size);
+    }
+    bool is_random = settings->sealing && size != iv_size;
+    if (is_random && !draw(cipher, settings->iv + size, iv_size - size)) {
+        return 0;
+    }
+    memmove(settings->iv, start, size);
+    settings->has_iv = true;
+    settings->iv_is_random = is_random;
+    settings->iv_can_count = true;
+    pmp_cipher_renew(settings);
+    return 1;
+}
+
+static inline int check_counting(const pmp_cipher *cipher)
+{
+    const pmp_cipher_settings *settings = &cipher->settings;
+    if (!settings->has_key) {
+        return pmp_cipher_fail(cipher, POLYMAC_ERR_NO_KEY);
+    }
+    if (!settings->iv_can_count) {
+        return PMP_RAISE(cipher->core, POLYMAC_ERR_NO_IV,
+                         "set 'tlsivfixed' before a record, 'tlsivgen' or 'tlsivinv'");
+    }
+    return settings->iv_size >= PMP_IV_COUNTER_SIZE ||
+           PMP_RAISE(cipher->core, POLYMAC_ERR_IV_SIZE,
+                     "a counted iv needs at least 8 bytes, not %zu", settings->iv_size);
+}
+
+static inline int start_message(pmp_cipher *cipher)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    polymac_status status =
+        polymac_aead_set_iv(pmp_cipher_state(cipher), settings->iv, settings->iv_size);
+    settings->phase = PMP_CIPHER_RUNNING;
+    settings->iv_is_spent = true;
+    return status == POLYMAC_OK || pmp_cipher_fail(cipher, status);
+}
+
+/* Records have the first size, and a copy of a fixed size needs no call. */
+static inline void copy_end(uint8_t *to, const uint8_t *from, size_t size)
+{
+    if (PMP_LIKELY(size == PMP_IV_COUNTER_SIZE)) {
+        memmove(to, from, PMP_IV_COUNTER_SIZE);
+    } else {
+        memmove(to, from, size);
+    }
+}
+
+/*
+ * The counter is big-endian, and as secret as the rest of the iv. Unrolled, this is one load and
+ * one store, which the next message's load can take without waiting for the cache.
+ */
+static inline void increment(uint8_t counter[PMP_IV_COUNTER_SIZE])
+{
+    uint64_t value = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < PMP_IV_COUNTER_SIZE; i++) {
+        value = value << 8 | counter[i];
+    }
+    value++;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < PMP_IV_COUNTER_SIZE; i++) {
+        counter[i] = (uint8_t)(value >> (56 - 8 * i));
+    }
+}
+
+int pmp_cipher_count_iv(pmp_cipher *cipher, uint8_t *end, size_t size)
+{
+    uint8_t *past_iv = cipher->settings.iv + cipher->settings.iv_size;
+    if (!check_counting(cipher) || !start_message(cipher)) {
+        return 0;
+    }
+    copy_end(end, past_iv - size, size);
+    increment(past_iv - PMP_IV_COUNTER_SIZE);
+    return 1;
+}
+
+int pmp_cipher_receive_iv(pmp_cipher *cipher, const uint8_t *end, size_t size)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    if (!check_counting(cipher)) {
+        return 0;
+    }
+    if (settings->sealing) {
+        return PMP_RAISE(cipher->core, POLYMAC_ERR_ORDER,
+                         "'tlsivinv' can be set only when decrypting");
+    }
+    if (size == 0 || size > settings->iv_size) {
+        return PMP_RAISE(cipher->core, POLYMAC_ERR_IV_SIZE,
+                         "'tlsivinv' takes 1 to %zu bytes, not %zu", settings->iv_size, size);
+    }
+    copy_end(settings->iv + settings->iv_size - size, end, size);
+    return start_message(cipher);
+}
