@@ -10,25 +10,22 @@
 #endif
 
 /* Words are little-endian, so RotWord turns right and the round constant is in the low byte. */
-static PM_NOINLINE void expand(pm_aes_key *key, const uint8_t *bytes, size_t size,
-                               void (*sub_word)(uint32_t *))
+static PM_NOINLINE void expand(pm_aes_key *key, const uint8_t *bytes, size_t size)
 {
     uint8_t *schedule = (uint8_t *)key->round_keys;
-    size_t rounds = size / 4 + 6;
-    key->rounds = rounds;
     memcpy(schedule, bytes, size);
 
     uint32_t word = pm_load_le32(bytes + size - 4);
     uint32_t constant = 1;
     size_t phase = 0; /* at mod size */
-    for (size_t at = size; at < (rounds + 1) * PM_AES_BLOCK_SIZE; at += 4) {
+    for (size_t at = size; at < (key->rounds + 1) * PM_AES_BLOCK_SIZE; at += 4) {
         if (phase == 0) {
             word = word >> 8 | word << 24;
-            sub_word(&word);
+            pm_aes_sliced_sub_word(&word);
             word ^= constant;
             constant = constant << 1 ^ (constant >> 7) * 0x11b;
         } else if (phase == 16 && size == 32) {
-            sub_word(&word);
+            pm_aes_sliced_sub_word(&word);
         }
         word ^= pm_load_le32(schedule + at - size);
         pm_store_le32(schedule + at, word);
@@ -38,15 +35,17 @@ static PM_NOINLINE void expand(pm_aes_key *key, const uint8_t *bytes, size_t siz
 
 void pm_aes_set_key(pm_features features, pm_aes_key *key, const uint8_t *bytes, size_t size)
 {
+    key->rounds = size / 4 + 6;
 #ifdef PM_X86_64
     if ((features & PM_AESNI) != 0) {
-        expand(key, bytes, size, pm_aesni_sub_word);
-        pm_wipe_stack();
+        static void (*const by_size[])(void *, const uint8_t *) = {
+            pm_aesni_expand128, pm_aesni_expand192, pm_aesni_expand256};
+        by_size[size / 8 - 2](key->round_keys, bytes);
         return;
     }
 #endif
     (void)features;
-    expand(key, bytes, size, pm_aes_sliced_sub_word);
+    expand(key, bytes, size);
     pm_aes_sliced_convert_key(key);
     pm_wipe_stack();
 }

@@ -1,8 +1,9 @@
-/* The forward direction of AES (FIPS 197), in constant time. VMAC derives its keys with it. */
+/* The forward direction of AES (FIPS 197), in constant time. */
 #ifndef PM_CIPHER_AES_H
 #define PM_CIPHER_AES_H
 
 #include "cpu/cpu.h"
+#include "util/hints.h"
 
 enum {
     PM_AES_BLOCK_SIZE = 16,
@@ -10,7 +11,7 @@ enum {
 };
 
 /* An expanded key. Its form depends on the features, so use it under those that made it. */
-typedef struct pm_aes_key {
+typedef struct PM_MAY_ALIAS pm_aes_key {
     union {
         uint8_t bytes[PM_AES_BLOCK_SIZE];
         uint16_t planes[8]; /* bit i of plane j is bit j of byte i */

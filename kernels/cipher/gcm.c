@@ -17,7 +17,8 @@ enum {
 
 void pm_gcm_init(pm_gcm *gcm, pm_features features)
 {
-    gcm->features = 0; /* the portable kernel needs its own form of key */
+    /* A stitched loop needs both kinds of instruction. */
+    gcm->features = (features & PM_CLMUL) != 0 ? features : 0;
     gcm->kernel = pm_gcm_select(gcm->features);
     gcm->hash = pm_ghash_select(features);
 }

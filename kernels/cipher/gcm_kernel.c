@@ -28,10 +28,35 @@ static void crypt_portable(pm_gcm_core *core, uint8_t *out, const uint8_t *in, s
     }
 }
 
+#ifdef PM_X86_64
+#include "gen/binary_x86_64.h"
+
+_Static_assert(offsetof(pm_gcm_core, counter) == PM_GCM_AT_COUNTER &&
+                   offsetof(pm_gcm_core, keystream) == PM_GCM_AT_KEYSTREAM &&
+                   offsetof(pm_gcm_core, key.round_keys) == PM_GCM_AT_KEY,
+               "the assembly expects another layout");
+
+#define KERNEL(name, width, vector, batch)                                                         \
+    {                                                                                              \
+        name, vector, (size_t)(vector) * (batch), pm_gcm_crypt_##width,                            \
+        {                                                                                          \
+            pm_gcm_stitched10_##width, pm_gcm_stitched12_##width, pm_gcm_stitched14_##width        \
+        }                                                                                          \
+    }
+static const pm_gcm_kernel by_width[] = {KERNEL("aesni", 128, 16, PM_GCM_BATCH_128),
+                                         KERNEL("vaes", 256, 32, PM_GCM_BATCH_256),
+                                         KERNEL("avx512", avx512, 64, PM_GCM_BATCH_AVX512)};
+#endif
+
 const pm_gcm_kernel *pm_gcm_select(pm_features features)
 {
     static const pm_gcm_kernel portable = {
         "portable", PM_GCM_MAX_VECTOR, PM_GCM_MAX_VECTOR, crypt_portable, {NULL}};
+#ifdef PM_X86_64
+    if ((features & PM_AESNI) != 0) {
+        return &by_width[pm_features_width(features, PM_VAES)];
+    }
+#endif
     (void)features;
     return &portable;
 }

@@ -39,6 +39,7 @@ typedef struct pm_gcm_kernel {
     pm_gcm_stitched *stitched[3]; /* for 10, 12 and 14 rounds, or null */
 } pm_gcm_kernel;
 
+/* The features have the AES instructions only together with the carry-less ones. */
 const pm_gcm_kernel *pm_gcm_select(pm_features features);
 
 #endif

@@ -31,6 +31,12 @@ polymac_backend pm_features_backend(pm_features features);
 /* polymac_cpu_traits() for a CPU on which these features are in use. */
 unsigned pm_cpu_traits(const pm_cpuid *cpuid, pm_features features);
 
+/* 0, 1 or 2 for vectors of 128, 256 or 512 bits, where `wide` is what 256 and 512 bits need. */
+static inline size_t pm_features_width(pm_features features, pm_features wide)
+{
+    return (features & wide) == 0 ? 0 : (features & PM_AVX512) == 0 ? 1 : 2;
+}
+
 /* This CPU's features, under POLYMAC_BACKEND if that names a backend, else under the ceiling. */
 pm_features pm_features_select(polymac_backend ceiling);
 

@@ -50,7 +50,13 @@ static bool can_run(const char *name, pm_features features)
     } kinds[] = {{"avx512", PM_AVX512},
                  {"avx2", PM_AVX2},
                  {"aesni", PM_AESNI},
-                 {"clhash_absorb_256", PM_CLMUL256},
+                 {"gcm_crypt_256", PM_VAES},
+                 {"gcm_stitched10_256", PM_VAES},
+                 {"gcm_stitched12_256", PM_VAES},
+                 {"gcm_stitched14_256", PM_VAES},
+                 {"gcm", PM_AESNI},
+                 {"_256", PM_CLMUL256},
+                 {"ghash", PM_CLMUL},
                  {"clhash", PM_CLMUL}};
     for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++) {
         if (strstr(name, kinds[i].part) != NULL) {

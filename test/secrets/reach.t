@@ -40,7 +40,7 @@ sub missed ( $routine, $addresses ) {
 
 sub valgrind_lacks ($routine) {
     return $routine->{name} =~ /avx512/
-        || grep { $_->{text} =~ /^vpclmul.*%ymm/ } $routine->{code}->@*;
+        || grep { $_->{text} =~ /^v(?:pclmul|aes).*%ymm/ } $routine->{code}->@*;
 }
 
 my @routines = grep { !valgrind_lacks($_) } map { routines($_) } assembly_objects();

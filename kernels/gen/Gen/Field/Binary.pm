@@ -1,0 +1,86 @@
+package Gen::Field::Binary;
+
+# POLYVAL's field (RFC 8452): polynomials over GF(2) modulo x^128 + x^127 + x^126 + x^121 + 1, where
+# the product of a and b is a b x^-128. A vector holds one element in each block.
+#
+# Products are by Karatsuba's method, since multiplications limit the loops. So a factor is a pair:
+# an element, and the XOR of its two words. An unreduced product is the three partial products, of
+# the low words, of the XORs and of the high words, and a sum of products is their sums.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+sub new ( $class, $vector ) {
+    return bless { v => $vector }, $class;
+}
+
+sub vector ($self) {
+    return $self->{v};
+}
+
+sub _halves ( $self, $x ) {
+    return $self->{v}->sum( $self->{v}->swap_words($x), $x );
+}
+
+# x * factor + addend, without reducing. The addend may be undef.
+sub multiply ( $self, $x, $factor, $addend = undef ) {
+    my $v = $self->{v};
+    my ( $y, $y_halves ) = @{$factor};
+    my $x_halves = $self->_halves($x);
+    my $low      = $v->sum( $v->product( $x, 'low', $y, 'low' ), $addend->[0] );
+    my $high     = $v->sum( $v->product( $x, 'high', $y, 'high' ), $addend->[2] );
+    my $middle   = $v->sum( $v->product( $x_halves, 'low', $y_halves, 'low' ), $addend->[1] );
+    return [ $low, $middle, $high ];
+}
+
+# x x^-64 + addend, as x^-64 is x^64 + x^63 + x^62 + x^57.
+sub _divide_by_word ( $self, $x, $addend ) {
+    my $v       = $self->{v};
+    my $product = $v->product( $x, 'low', $v->constant( 0, 0xc2000000 ), 'low' );
+    return $v->sum( $v->swap_words($x), $addend, $product );
+}
+
+sub reduce ( $self, $product ) {
+    my ( $low, $middle, $high ) = @{$product};
+    $middle = $self->_divide_by_word( $low, $self->{v}->sum( $middle, $low, $high ) );
+    return $self->_divide_by_word( $middle, $high );
+}
+
+# A table of `count` key powers has them in falling order, and then the XORs of their words. Returns
+# a factor from it: `how` is the vector's way to load.
+sub factor ( $self, $address, $count, $how = 'load' ) {
+    return [ map { $self->{v}->$how( $address->plus($_) ) } 0, 16 * $count ];
+}
+
+# Fills such a table, of which the last power, the key itself, is there. Each step doubles the powers.
+sub fill_table ( $self, $table, $count ) {
+    my $v     = $self->{v};
+    my $power = sub ($exponent) { $table->plus( 16 * ( $count - $exponent ) ) };
+    $v->routine->block(
+        sub {
+            $v->store_first( $power->(1)->plus( 16 * $count ),
+                $self->_halves( $v->load_first( $power->(1) ) ) );
+        }
+    );
+    for ( my $known = 1; $known < $count; $known *= 2 ) {
+        my ( $step, $load, $store ) =
+            $known < $v->count ? qw(1 load_first store_first) : ( $v->count, qw(load store) );
+        for ( my $exponent = $known; $exponent > 0; $exponent -= $step ) {
+            $v->routine->block(
+                sub {
+                    my $highest = $self->factor( $power->($known), $count, 'load_all' );
+                    my $to      = $power->( $known + $exponent );
+                    my $x =
+                        $self->reduce(
+                        $self->multiply( $v->$load( $power->($exponent) ), $highest ) );
+                    $v->$store( $to,                      $x );
+                    $v->$store( $to->plus( 16 * $count ), $self->_halves($x) );
+                }
+            );
+        }
+    }
+    return;
+}
+
+1;

@@ -1,0 +1,109 @@
+package Gen::Loop::Aes;
+
+# AES (FIPS 197) on vectors of blocks: the key schedule, and the rounds.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+# `keys` is the address of the round keys.
+sub new ( $class, $vector, $keys ) {
+    return bless { v => $vector, r => $vector->routine, keys => $keys }, $class;
+}
+
+sub _key ( $self, $round ) {
+    return $self->{v}->load_all( $self->{keys}->plus( 16 * $round ) );
+}
+
+# Round 0 only adds its key. The last round is `finish`.
+sub round ( $self, $round, @states ) {
+    my ( $v, $key ) = ( $self->{v}, $self->_key($round) );
+    return map { $round ? $v->aes_round( $_, $key ) : $v->sum( $_, $key ) } @states;
+}
+
+sub finish ( $self, $round, @states ) {
+    my $key = $self->_key($round);
+    return map { $self->{v}->aes_last_round( $_, $key ) } @states;
+}
+
+# For `encrypt`: a public register that, with `rounds`, finds the last round key.
+sub prepare ($self) {
+    return $self->{r}->counter( 'half_way', $self->{r}->at( $self->{keys}{base}, 0, 'rounds', 8 ) );
+}
+
+# Encrypts the vectors that `make` returns, in as many rounds as the public `rounds` says, and
+# returns variables that hold them.
+sub encrypt ( $self, $label, $make ) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    my @variables;
+    $r->block(
+        sub {
+            my @states = $make->();
+            @states    = $self->round( $_, @states ) for 0 .. 9;
+            @variables = map { $r->variable($_) } @states;
+        }
+    );
+    my $change = sub ($how) {
+        $r->block(
+            sub {
+                my @states = $how->( map { $r->current($_) } @variables );
+                $r->assign( $variables[$_], $states[$_] ) for 0 .. $#states;
+            }
+        );
+    };
+    for my $done ( 10, 12 ) {
+        $r->control( 'cmp', 'rounds', $done );
+        $r->jump( 'e', $label );
+        $change->( sub (@states) { $self->round( $done + 1, $self->round( $done, @states ) ) } );
+    }
+    $r->label($label);
+    $change->(
+        sub (@states) {
+            my $key = $v->load_all( $r->at( 'half_way', $self->{keys}{offset}, 'rounds', 8 ) );
+            return map { $v->aes_last_round( $_, $key ) } @states;
+        }
+    );
+    return @variables;
+}
+
+# Each 32-bit word of x, plus those before it, plus the same word of `addend`.
+sub _running_sum ( $self, $x, $addend ) {
+    my $v = $self->{v};
+    $x = $v->sum( $x, $v->bytes_up( $x, $_ ) ) for 4, 8;
+    return $v->sum( $x, $addend );
+}
+
+# A word of x in every column, with its bytes turned so many places.
+sub _column ( $self, $x, $word, $turn = 0 ) {
+    return $self->{v}->shuffle_bytes( $x, map { 4 * $word + ( $_ + $turn ) % 4 } 0 .. 15 );
+}
+
+# Expands a key of `size` bytes at `key`. A step makes `size` more bytes, in one or two vectors. With
+# the same word in every column ShiftRows changes nothing, so a last round is the S-box and an XOR.
+sub expand ( $self, $key, $size ) {
+    my $v     = $self->{v};
+    my $total = 16 * ( $size / 4 + 7 );
+    my $first = $v->load($key);
+    my $rest  = $size == 24 ? $v->load_word( $key->plus(16) ) : undef;
+    $rest = $v->load( $key->plus(16) ) if $size == 32;
+    my $constant = 1;
+    for ( my $at = 0; $at < $total; $at += $size ) {
+        if ($at) {
+            my $word = $self->_column( $rest // $first, $size == 24 ? 1 : 3, 1 );
+            $first =
+                $self->_running_sum( $first, $v->aes_last_round( $word, $v->constant($constant) ) );
+            $constant = $constant << 1 ^ ( $constant >> 7 ) * 0x11b;
+        }
+        $v->store( $self->{keys}->plus($at), $first );
+        next if !$rest || $at + 16 >= $total;
+        if ($at) {
+            my $word = $self->_column( $first, 3 );
+            $word = $v->aes_last_round( $word, $v->constant(0) ) if $size == 32;
+            $rest = $self->_running_sum( $rest, $word );
+        }
+        $v->store( $self->{keys}->plus( $at + 16 ), $rest );
+    }
+    return;
+}
+
+1;

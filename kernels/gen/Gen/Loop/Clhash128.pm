@@ -1,0 +1,240 @@
+package Gen::Loop::Clhash128;
+
+# CLHASH-128 on a pm_clhash128_core at `core`; docs/algorithms.md defines it. All that follows NH is
+# linear, so the blocks of a vector go their own ways until the digest. The public `used` counts the
+# bytes of the chunk.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+my ( $RUN, $CHUNK, $POWERS ) = ( 128, 4096, 4 );
+
+# The inner loop takes so many runs, which share their shifts.
+my $GROUP = 8;
+
+# Offsets in pm_clhash128_core.
+sub layout () {
+    my $parity = $CHUNK + $RUN + 32 * $POWERS;
+    return (
+        parity_key => $CHUNK,
+        powers     => $CHUNK + $RUN,
+        halves     => $CHUNK + $RUN + 16 * $POWERS,
+        parity     => $parity,
+        a          => $parity + $RUN,
+        b          => $parity + $RUN + 64,
+        sum        => $parity + $RUN + 128
+    );
+}
+my %AT = layout();
+
+sub new ( $class, $field ) {
+    return bless { f => $field, v => $field->vector, r => $field->vector->routine }, $class;
+}
+
+sub _at ( $self, $name ) {
+    return $self->{r}->at( 'core', $AT{$name} );
+}
+
+sub powers ($self) {
+    return $self->{f}->fill_table( $self->_at('powers'), $POWERS );
+}
+
+sub _power ( $self, $exponent ) {
+    return $self->{f}
+        ->factor( $self->_at('powers')->plus( 16 * ( $POWERS - $exponent ) ), $POWERS, 'load_all' );
+}
+
+sub _places ( $self, $run ) {
+    return map { $run->plus( $_ * $self->{v}->size ) } 0 .. $RUN / $self->{v}->size - 1;
+}
+
+sub _load_run ( $self, $run ) {
+    return map { $self->{v}->load($_) } $self->_places($run);
+}
+
+# NH of a run's vectors. `visit` sees each by its index, when it is used.
+sub _nh ( $self, $run, $key, $visit = sub ($i) { } ) {
+    my $v   = $self->{v};
+    my @key = $self->_load_run($key);
+    my $sum;
+    for my $i ( 0 .. @key / 2 - 1 ) {
+        my ( $x, $y ) = map { $v->sum( $run->[$_], $key[$_] ) } $i, $i + @key / 2;
+        $visit->($_) for $i, $i + @key / 2;
+        $sum = $v->sum( ( map { $v->product( $x, $_, $y, $_ ) } qw(low high) ), $sum );
+    }
+    return $sum;
+}
+
+# ---- A chunk's variables: a, b and the parity ----
+
+sub _homes ($self) {
+    return $self->_at('a'), $self->_at('b'), $self->_places( $self->_at('parity') );
+}
+
+sub _resume ($self) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    my @homes = $self->_homes;
+    my @variables;
+    $r->block(
+        sub {
+            @variables = map { $r->variable( $v->zero ) } @homes;
+        }
+    );
+    $r->control( 'test', 'used', 'used' );
+    $r->jump( 'z', 'resumed' );
+    $r->block( sub { $r->assign( $variables[$_], $v->load( $homes[$_] ) ) for 0 .. $#homes } );
+    $r->label('resumed');
+    @{$self}{qw(a b parity all)} =
+        ( @variables[ 0, 1 ], [ @variables[ 2 .. $#homes ] ], \@variables );
+    return;
+}
+
+sub _add_to ( $self, $variable, @terms ) {
+    return $self->{r}
+        ->assign( $variable, $self->{v}->sum( @terms, $self->{r}->current($variable) ) );
+}
+
+# Adds run `index` from `used` on to a and the parity.
+sub _add_run ( $self, $index, @run ) {
+    my $key = $self->{r}->at( 'core', $index * $RUN, 'used' );
+    my $nh =
+        $self->_nh( \@run, $key, sub ($i) { $self->_add_to( $self->{parity}[$i], $run[$i] ) } );
+    return $self->_add_to( $self->{a}, $nh );
+}
+
+# Adds to b each term times x to the power of its index, modulo x^128.
+sub _add_shifted ( $self, @terms ) {
+    my $v        = $self->{v};
+    my @shifts   = grep { $terms[$_] } 1 .. $#terms;
+    my $crossing = $v->sum( map { $v->words_down( $terms[$_], 64 - $_ ) } @shifts );
+    return $self->_add_to(
+        $self->{b}, $terms[0],
+        ( map { $v->words_up( $terms[$_], $_ ) } @shifts ),
+        $crossing && $v->bytes_up( $crossing, 8 )
+    );
+}
+
+sub _trailing_zeros ($number) {
+    return $number % 2 ? 0 : 1 + _trailing_zeros( $number / 2 );
+}
+
+# Adds a x^z to b, for the run that ends at `used`. z is at least `least`.
+sub _end_run ( $self, $label, $least ) {
+    my $r    = $self->{r};
+    my $most = _trailing_zeros( $CHUNK / $RUN );
+    for my $z ( $least .. $most ) {
+        if ( $z < $most ) {
+            $r->control( 'test', 'used', $RUN << $z );
+            $r->jump( 'z', "$label$z" );
+        }
+        $r->block( sub { $self->_add_shifted( (undef) x $z, $r->current( $self->{a} ) ) } );
+        next if $z == $most;
+        $r->jump( 'mp', $label );
+        $r->label("$label$z");
+    }
+    return $r->label($label);
+}
+
+# Takes `count` runs from `data`, where `used` is a multiple of as many.
+sub _add_runs ( $self, $count ) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    $r->block(
+        sub {
+            my @terms;
+            for my $j ( 1 .. $count ) {
+                $self->_add_run( $j - 1, $self->_load_run( $r->at( 'data', ( $j - 1 ) * $RUN ) ) );
+                my $z = _trailing_zeros($j);
+                $terms[$z] = $v->sum( $terms[$z], $r->current( $self->{a} ) ) if $j < $count;
+            }
+            $self->_add_shifted(@terms) if @terms;
+        }
+    );
+    $r->advance( $count * $RUN );
+    $r->control( 'add', 'used', $count * $RUN );
+    return $self->_end_run( "ended${count}_", _trailing_zeros($count) );
+}
+
+# (sum + a) key^(n + 1) + b key^n, not reduced, with the parity's NH in b.
+sub _chunk_product ( $self, $n ) {
+    my ( $f, $v, $r ) = @{$self}{qw(f v r)};
+    my $nh =
+        $self->_nh( [ map { $r->current($_) } @{ $self->{parity} } ], $self->_at('parity_key') );
+    my $first = $v->sum( $r->current( $self->{a} ), $v->load( $self->_at('sum') ) );
+    return $f->multiply( $v->sum( $nh, $r->current( $self->{b} ) ),
+        $self->_power($n), $f->multiply( $first, $self->_power( $n + 1 ) ) );
+}
+
+sub absorb ($self) {
+    my ( $f, $v, $r ) = @{$self}{qw(f v r)};
+    $self->_resume;
+    $r->label( 'next', align => 1 );
+    $r->control( 'cmp', 'size', $GROUP * $RUN );
+    $r->jump( 'b', 'single' );
+    $r->control( 'test', 'used', $GROUP * $RUN - 1 );
+    $r->jump( 'nz', 'single' );
+    $self->_add_runs($GROUP);
+    $r->jump( 'mp', 'added' );
+    $r->label('single');
+    $self->_add_runs(1);
+
+    $r->label('added');
+    $r->control( 'and', 'used', $CHUNK - 1 );
+    $r->jump( 'nz', 'within_chunk' );
+    $r->block(
+        sub {
+            $v->store( $self->_at('sum'), $f->reduce( $self->_chunk_product(1) ) );
+            $r->assign( $_, $v->zero ) for @{ $self->{all} };
+        }
+    );
+    $r->label('within_chunk');
+    $r->control( 'test', 'size', 'size' );
+    $r->jump( 'nz', 'next' );
+
+    my @homes = $self->_homes;
+    $r->block( sub { $v->store( $homes[$_], $r->take( $self->{all}[$_] ) ) for 0 .. $#homes } );
+    return;
+}
+
+# The digest is the reduction of `product` plus `last` times the key, where L is added to `last`.
+sub _write_tag ( $self, $product, $last ) {
+    my ( $f, $v, $r ) = @{$self}{qw(f v r)};
+    $last = $v->sum( $v->words_up( $v->public_word('length'), 3 ), $last );
+    my $digest = $v->total( $f->reduce( $f->multiply( $last, $self->_power(1), $product ) ) );
+    return $v->store_first( $r->at('tag'), $v->sum( $digest, $v->load_first( $r->at('pad') ) ) );
+}
+
+sub finish ($self) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    $r->control( 'test', 'length', $CHUNK - 1 );
+    $r->jump( 'nz', 'within_chunk' );
+    $r->block( sub { $self->_write_tag( undef, $v->load( $self->_at('sum') ) ) } );
+    $r->jump( 'mp', 'done' );
+
+    $r->label('within_chunk');
+    $r->counter( 'used', 'length' );
+    $r->control( 'and', 'used', $CHUNK - $RUN );
+    $self->_resume;
+    $r->control( 'test', 'length', $RUN - 1 );
+    $r->jump( 'z', 'ended' );
+    $r->block(
+        sub {
+            my @mask = $self->_load_run( $r->at('mask') );
+            $self->_add_run( 0,
+                map { $v->masked( $_, shift @mask ) } $self->_load_run( $r->at('tail') ) );
+        }
+    );
+    $r->control( 'add', 'used', $RUN );
+    $self->_end_run( 'ended', 0 );
+    $r->block(
+        sub {
+            $self->_write_tag( $self->_chunk_product(2), undef );
+            $r->take($_) for @{ $self->{all} };
+        }
+    );
+    $r->release('used');
+    $r->label('done');
+    return;
+}
+
+1;

@@ -1,0 +1,130 @@
+package Gen::Loop::Gcm;
+
+# GCM's counter mode on a pm_gcm_core at `core`, alone and stitched with GHASH. The counters are kept
+# with their bytes reversed, so that the 32 bits that count are a number that the vector can add.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Gen::Field::Binary;
+use Gen::Loop::Aes;
+use Gen::Loop::Ghash;
+
+# Offsets in pm_gcm_core, which starts with a pm_ghash_core.
+sub layout () {
+    my $counter = { Gen::Loop::Ghash::layout() }->{sum} + 16;
+    return ( counter => $counter, keystream => $counter + 16, key => $counter + 80 );
+}
+my %AT = layout();
+
+# A batch has enough vectors to keep the AES unit busy.
+sub new ( $class, $vector, $batch ) {
+    my $r = $vector->routine;
+    return bless {
+        v     => $vector,
+        r     => $r,
+        batch => $batch,
+        aes   => Gen::Loop::Aes->new( $vector, $r->at( 'core', $AT{key} ) ),
+        hash  => Gen::Loop::Ghash->new( Gen::Field::Binary->new($vector) ),
+    }, $class;
+}
+
+sub _start_counting ($self) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    $r->block(
+        sub {
+            my $x = $v->reverse_bytes( $v->load_all( $r->at( 'core', $AT{counter} ) ) );
+            $x = $v->add_counters( $x, $v->constant( map { ( $_, 0, 0, 0 ) } 0 .. $v->count - 1 ) )
+                if $v->count > 1;
+            $self->{counter} =
+                $r->variable( $v->add_counters( $x, $v->spread( $v->public_word('block') ) ) );
+        }
+    );
+    return $r->release('block');
+}
+
+sub _next_counters ( $self, $count ) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    my $counter = $r->current( $self->{counter} );
+    my @blocks;
+    for ( 1 .. $count ) {
+        push @blocks, $v->reverse_bytes($counter);
+        $counter = $v->add_counters( $counter, $v->constant( $v->count, 0, 0, 0 ) );
+    }
+    $r->assign( $self->{counter}, $counter );
+    return @blocks;
+}
+
+sub _apply ( $self, $index, $keystream ) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    my $at = $index * $v->size;
+    return $v->store( $r->at( 'out', $at ),
+        $v->sum( $keystream, $v->load( $r->at( 'in', $at ) ) ) );
+}
+
+# Makes `count` vectors of keystream, and uses them until the text is short of a vector.
+sub _crypt_vectors ( $self, $count ) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    my @keystream =
+        $self->{aes}->encrypt( "last_round$count", sub { $self->_next_counters($count) } );
+    for my $index ( 0 .. $#keystream ) {
+        my $vector = $keystream[$index];
+        $r->block( sub { $v->store( $r->at( 'core', $AT{keystream} ), $r->current($vector) ) } );
+        $r->control( 'sub', 'size', $v->size );
+        $r->jump( 'b', 'done' );
+        $r->block( sub { $self->_apply( $index, $r->take($vector) ) } );
+    }
+    return;
+}
+
+# Short text takes a quarter or a half of a batch.
+sub crypt_text ($self) {
+    my ( $v, $r, $batch ) = @{$self}{qw(v r batch)};
+    my @parts = ( $batch / 4, $batch / 2 );
+    $self->{aes}->prepare;
+    $self->_start_counting;
+    $r->label('next');
+    for my $count (@parts) {
+        $r->control( 'cmp', 'size', $count * $v->size );
+        $r->jump( 'a', "over$count" );
+        $self->_crypt_vectors($count);
+        $r->jump( 'mp', 'done' );
+        $r->label("over$count");
+    }
+    $self->_crypt_vectors($batch);
+    $r->control( 'add',  $_,     $batch * $v->size ) for qw(in out);
+    $r->control( 'test', 'size', 'size' );
+    $r->jump( 'nz', 'next' );
+    $r->label('done');
+    return;
+}
+
+# The hash's steps are spread evenly among the rounds, and all come before the first store.
+sub _stitched_batch ( $self, $rounds ) {
+    my ( $aes, $batch ) = @{$self}{qw(aes batch)};
+    my @steps  = $self->{hash}->steps( $self->{r}->at('hashed'), $batch * $self->{v}->size );
+    my @states = $self->_next_counters($batch);
+    my $taken  = 0;
+    for my $round ( 0 .. $rounds - 1 ) {
+        @states = $aes->round( $round, @states );
+        $steps[ $taken++ ]->() while $taken < @steps * ( $round + 1 ) / $rounds;
+    }
+    @states = $aes->finish( $rounds, @states );
+    $self->_apply( $_, $states[$_] ) for 0 .. $#states;
+    return;
+}
+
+sub stitched ( $self, $rounds ) {
+    my $r     = $self->{r};
+    my $bytes = $self->{batch} * $self->{v}->size;
+    $self->_start_counting;
+    $r->label( 'batch', align => 1 );
+    $r->block( sub { $self->_stitched_batch($rounds) } );
+    $r->control( 'add', $_,     $bytes ) for qw(in out hashed);
+    $r->control( 'sub', 'size', $bytes );
+    $r->jump( 'nz', 'batch' );
+    return;
+}
+
+1;

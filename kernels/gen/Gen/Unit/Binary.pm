@@ -1,0 +1,78 @@
+package Gen::Unit::Binary;
+
+# The kernels over GF(2^128) in each vector width: GHASH, GCM's counter mode, and CLHASH-128.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Gen::Field::Binary;
+use Gen::Loop::Clhash128;
+use Gen::Loop::Gcm;
+use Gen::Loop::Ghash;
+use Gen::X86::BlockVector;
+use Gen::X86::File;
+
+# batch: the vectors that counter mode encrypts side by side.
+my @WIDTHS = (
+    { suffix => '128',    vector => 'sse', batch => 8 },
+    { suffix => '256',    vector => 'ymm', batch => 8 },
+    { suffix => 'avx512', vector => 'zmm', batch => 4 },
+);
+
+my @DATA = ( 'const uint8_t *data', 'size_t size' );
+my @TEXT = ( 'uint8_t *out', 'const uint8_t *in', 'size_t size', 'size_t block' );
+
+# For each loop: the routine's name, the method and its arguments, and what C passes after the core.
+my %ROUTINES = (
+    ghash => [ [ powers => ['powers'] ], [ absorb => ['absorb'], @DATA ] ],
+    gcm   => [
+        [ crypt => ['crypt_text'], @TEXT, 'size_t rounds' ],
+        map { [ "stitched$_" => [ stitched => $_ ], @TEXT, 'const uint8_t *hashed' ] } 10,
+        12, 14
+    ],
+    clhash128 => [
+        [ powers => ['powers'] ],
+        [ absorb => ['absorb'], @DATA, 'size_t used' ],
+        [   finish => ['finish'],
+            'const uint8_t *tail', 'const uint8_t *mask', 'uint64_t length', 'const uint8_t *pad',
+            'uint8_t *tag'
+        ]
+    ],
+);
+
+sub _loop ( $name, $r, $width ) {
+    my $vector = Gen::X86::BlockVector->new($r);
+    return Gen::Loop::Gcm->new( $vector, $width->{batch} ) if $name eq 'gcm';
+    return ( 'Gen::Loop::' . ucfirst $name )->new( Gen::Field::Binary->new($vector) );
+}
+
+sub generate () {
+    my $file   = Gen::X86::File->new;
+    my $macros = q{};
+    for my $name ( sort keys %ROUTINES ) {
+        for my $width (@WIDTHS) {
+            for my $row ( @{ $ROUTINES{$name} } ) {
+                my ( $routine, $call, @arguments ) = @{$row};
+                my ( $method, @options ) = @{$call};
+                $file->routine(
+                    "pm_${name}_${routine}_$width->{suffix}",
+                    [   ( $routine eq 'finish' ? 'const ' : q{} ) . "struct pm_${name}_core *core",
+                        @arguments
+                    ],
+                    sub ($r) { _loop( $name, $r, $width )->$method(@options) },
+                    vector => $width->{vector}
+                );
+            }
+        }
+        my %at = ( 'Gen::Loop::' . ucfirst $name )->can('layout')->();
+        $macros .= "struct pm_${name}_core;\n";
+        $macros .= "#define PM_\U${name}_AT_$_\E $at{$_}\n" for sort keys %at;
+    }
+    $macros .= "#define PM_GCM_BATCH_\U$_->{suffix}\E $_->{batch}\n" for @WIDTHS;
+    my %files = $file->files('binary');
+    $files{'binary_x86_64.h'} = $macros . $files{'binary_x86_64.h'};
+    return %files;
+}
+
+1;
