@@ -22,7 +22,7 @@ check secrets-debian -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=None \
     -DCMAKE_C_FLAGS="$(dpkg-buildflags --get CFLAGS) $(dpkg-buildflags --get CPPFLAGS) $watched"
 
 code() {
-    objdump --disassemble --reloc "$1" | sed '/^In archive\|file format/d' | cksum
+    objdump --disassemble --reloc "$1" | sed -E '/^In archive|file format/d; s/ <.*>//' | cksum
 }
 
 # same_code FOLDER FILE...

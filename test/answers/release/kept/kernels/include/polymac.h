@@ -1,0 +1,264 @@
+/*
+ * libpolymac: universal-hash MACs and ChaCha20-Poly1305.
+ *
+ * The library allocates nothing and does no I/O. The caller owns all state. Different states may
+ * be used by different threads at once; one state may not. A data pointer may be null when its
+ * size is 0. Pointers to states and algorithms must be valid unless stated otherwise.
+ *
+ * SPDX-License-Identifier: Apache-2.0
+ */
+#ifndef POLYMAC_H
+#define POLYMAC_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define POLYMAC_MUST_CHECK __attribute__((warn_unused_result))
+#else
+#define POLYMAC_MUST_CHECK
+#endif
+
+#if defined(__GNUC__) && defined(POLYMAC_BUILDING_SHARED)
+#define POLYMAC_API __attribute__((visibility("default")))
+#else
+#define POLYMAC_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Results ---- */
+
+/* Success is 0. Later versions may add failures. */
+typedef enum polymac_status {
+    POLYMAC_OK = 0,
+    POLYMAC_ERR_NULL = 1,         /* a null pointer where data is needed */
+    POLYMAC_ERR_KEYING = 2,       /* the algorithm does not have this keying */
+    POLYMAC_ERR_KEY_SIZE = 3,     /* the key has the wrong size */
+    POLYMAC_ERR_IV_SIZE = 4,      /* the iv has the wrong size */
+    POLYMAC_ERR_IV_RANGE = 5,     /* a VMAC iv is 2^127 or more */
+    POLYMAC_ERR_IV_REFUSED = 6,   /* a one-time key takes no iv */
+    POLYMAC_ERR_TAG_SIZE = 7,     /* the tag to check has the wrong size */
+    POLYMAC_ERR_NO_KEY = 8,       /* no key was set */
+    POLYMAC_ERR_NO_IV = 9,        /* no iv was set */
+    POLYMAC_ERR_KEY_USED = 10,    /* the one-time key has had its message */
+    POLYMAC_ERR_IV_USED = 11,     /* the iv has had its message */
+    POLYMAC_ERR_IV_REPEATED = 12, /* the last tag had the same key and iv */
+    POLYMAC_ERR_TOO_LONG = 13,    /* the message is over the length limit */
+    POLYMAC_ERR_BUFFER = 14,      /* the output buffer is too small */
+    POLYMAC_ERR_MISMATCH = 15,    /* the tag is wrong: do not trust the message */
+    POLYMAC_ERR_TAG_LOST = 16,    /* a check was asked for, but its tag was rejected */
+    POLYMAC_ERR_ORDER = 17        /* the call is not allowed at this point of the message */
+} polymac_status;
+
+/* A static English sentence for a status. */
+POLYMAC_API const char *polymac_status_text(polymac_status status);
+
+/* ---- Backends ---- */
+
+/*
+ * A backend passed to the library is a ceiling: the best one that the CPU can run at or below it
+ * is used. The environment variable POLYMAC_BACKEND, read once, replaces the ceiling. Results never
+ * depend on the backend.
+ */
+typedef enum polymac_backend {
+    POLYMAC_BACKEND_AUTO = 0,
+    POLYMAC_BACKEND_PORTABLE = 1,
+    POLYMAC_BACKEND_MULX = 2,
+    POLYMAC_BACKEND_AVX2 = 3,
+    POLYMAC_BACKEND_AVX512 = 4
+} polymac_backend;
+
+/* The backend in use under a ceiling. It is never POLYMAC_BACKEND_AUTO. */
+POLYMAC_API polymac_backend polymac_backend_select(polymac_backend ceiling);
+/* "auto", "portable", "mulx", "avx2" or "avx512"; null for any other value. */
+POLYMAC_API const char *polymac_backend_name(polymac_backend backend);
+/* The inverse, ignoring case. A null or unknown name gives POLYMAC_BACKEND_AUTO. */
+POLYMAC_API polymac_backend polymac_backend_find(const char *name);
+
+/* ---- MAC algorithms ---- */
+
+typedef struct polymac_algorithm polymac_algorithm;
+
+/* Where the hash key and the pad come from. POLY1305 and VMAC have only their default. */
+typedef enum polymac_keying {
+    POLYMAC_KEYING_DEFAULT = 0, /* FIXED for CLHASH, else NONCE where there is a choice */
+    POLYMAC_KEYING_NONCE = 1,   /* both from a 32-byte key and a 12- or 24-byte iv */
+    POLYMAC_KEYING_FIXED = 2,   /* the hash key from the key alone: a repeated iv leaks it */
+    POLYMAC_KEYING_RAW = 3      /* the key is both, and serves one message; no iv */
+} polymac_keying;
+
+#define POLYMAC_MAX_TAG_SIZE 32
+
+/* Looks a name such as "4-HASH1271" up, ignoring case. Null if there is none. */
+POLYMAC_API const polymac_algorithm *polymac_algorithm_find(const char *name);
+/* Walks the algorithms. Null past the last. The order may change between versions. */
+POLYMAC_API const polymac_algorithm *polymac_algorithm_at(size_t index);
+POLYMAC_API const char *polymac_algorithm_name(const polymac_algorithm *algorithm);
+POLYMAC_API const char *polymac_algorithm_description(const polymac_algorithm *algorithm);
+POLYMAC_API size_t polymac_algorithm_tag_size(const polymac_algorithm *algorithm);
+/* The key size under a keying (for VMAC the largest), or 0 if the algorithm lacks that keying. */
+POLYMAC_API size_t polymac_algorithm_key_size(const polymac_algorithm *algorithm,
+                                              polymac_keying keying);
+
+/* What polymac_mac_set_key() and polymac_mac_set_iv() would answer under a keying. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_algorithm_check_key(
+    const polymac_algorithm *algorithm, polymac_keying keying, const void *key, size_t key_size);
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_algorithm_check_iv(
+    const polymac_algorithm *algorithm, polymac_keying keying, const void *iv, size_t iv_size);
+
+/* ---- MACs in one call, with the default keying ---- */
+
+/* Writes the algorithm's tag size in bytes. For POLY1305, iv_size is 0. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_sign(const polymac_algorithm *algorithm,
+                                                           const void *key, size_t key_size,
+                                                           const void *iv, size_t iv_size,
+                                                           const void *message, size_t message_size,
+                                                           void *tag, size_t tag_capacity);
+/* Compares in constant time. Only POLYMAC_OK means that the message is genuine. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_verify(
+    const polymac_algorithm *algorithm, const void *key, size_t key_size, const void *iv,
+    size_t iv_size, const void *message, size_t message_size, const void *tag, size_t tag_size);
+
+/* ---- Streaming MACs ---- */
+
+/*
+ * Call init, set_key, then for each message set_iv (with a one-time key, set_key), update any
+ * number of times, and final or verify. End with wipe. A rejected value or a short output buffer
+ * leaves the state as it was. A state aligned to 64 bytes is a little faster.
+ */
+typedef union polymac_mac {
+    unsigned char opaque[16384];
+    uint64_t alignment;
+    void *pointer_alignment;
+} polymac_mac;
+
+/* The state must be new or wiped: init does not erase what it held. */
+POLYMAC_API void polymac_mac_init(polymac_mac *mac, const polymac_algorithm *algorithm,
+                                  polymac_backend ceiling);
+/* Erases every secret. The state is then as after init. */
+POLYMAC_API void polymac_mac_wipe(polymac_mac *mac);
+/* Copies into a new or wiped state. Both then have one nonce: publish a tag from only one. */
+POLYMAC_API void polymac_mac_copy(polymac_mac *to, const polymac_mac *from);
+
+/* The keying in force. It is POLYMAC_KEYING_DEFAULT only where there is no choice. */
+POLYMAC_API polymac_keying polymac_mac_keying(const polymac_mac *mac);
+POLYMAC_API polymac_backend polymac_mac_backend(const polymac_mac *mac);
+
+/* A change of keying drops the key and the iv. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_set_keying(polymac_mac *mac,
+                                                                     polymac_keying keying);
+/* A key or an iv abandons a running message. An unused iv survives a new key. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_set_key(polymac_mac *mac, const void *key,
+                                                                  size_t key_size);
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_set_iv(polymac_mac *mac, const void *iv,
+                                                                 size_t iv_size);
+/*
+ * Abandons a running message, whose iv or one-time key stays used. Like OpenSSL's, POLY1305
+ * instead answers POLYMAC_ERR_KEY_USED and changes nothing once its key has been used.
+ */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_restart(polymac_mac *mac);
+
+/* The first update, even an empty one, uses up the iv. A message has at most 2^48 bytes. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_update(polymac_mac *mac, const void *data,
+                                                                 size_t size);
+/* Ends the message and writes the algorithm's tag size in bytes; on failure, nothing. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_final(polymac_mac *mac, void *tag,
+                                                                size_t tag_capacity);
+/*
+ * Makes the next final a constant-time check against this tag. If the tag is rejected, that final
+ * fails, so that an ignored error cannot turn a verifier into a signer.
+ */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_expect(polymac_mac *mac, const void *tag,
+                                                                 size_t tag_size);
+/* Expect, then final with the output discarded. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_verify(polymac_mac *mac, const void *tag,
+                                                                 size_t tag_size);
+
+/* ---- ChaCha20-Poly1305 (RFC 8439) in one call ---- */
+
+/*
+ * Never seal two messages with one key and iv: that reveals their XOR and allows forgeries. The
+ * library cannot notice. The output has the size of the input, and may overlap it.
+ */
+#define POLYMAC_AEAD_KEY_SIZE 32
+#define POLYMAC_AEAD_IV_SIZE 12
+#define POLYMAC_AEAD_TAG_SIZE 16
+#define POLYMAC_AEAD_MAX_TEXT_SIZE ((UINT64_C(1) << 38) - 64)
+
+/* On failure, writes nothing. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_seal(const void *key, size_t key_size,
+                                                           const void *iv, size_t iv_size,
+                                                           const void *aad, size_t aad_size,
+                                                           const void *plaintext, size_t size,
+                                                           void *ciphertext, void *tag,
+                                                           size_t tag_capacity);
+/* POLYMAC_ERR_MISMATCH fills the plaintext with zeros. Any other failure writes nothing. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_open(const void *key, size_t key_size,
+                                                           const void *iv, size_t iv_size,
+                                                           const void *aad, size_t aad_size,
+                                                           const void *ciphertext, size_t size,
+                                                           void *plaintext, const void *tag,
+                                                           size_t tag_size);
+
+/* ---- Streaming ChaCha20-Poly1305 ---- */
+
+/*
+ * Call init, set_key, then for each message set_iv, add_aad any number of times, and either
+ * encrypt any number of times and final, or decrypt any number of times and verify. End with wipe.
+ * Any other order is POLYMAC_ERR_ORDER. A rejected call leaves the state as it was, except that a
+ * message over the length limit can no longer be ended. Alignment to 64 bytes is a little faster.
+ */
+typedef union polymac_aead {
+    unsigned char opaque[12288];
+    uint64_t alignment;
+    void *pointer_alignment;
+} polymac_aead;
+
+/* The state must be new or wiped: init does not erase what it held. */
+POLYMAC_API void polymac_aead_init(polymac_aead *aead, polymac_backend ceiling);
+/* Erases every secret. The state is then as after init. */
+POLYMAC_API void polymac_aead_wipe(polymac_aead *aead);
+/* Copies into a new or wiped state. Both then have one nonce: publish output from only one. */
+POLYMAC_API void polymac_aead_copy(polymac_aead *to, const polymac_aead *from);
+POLYMAC_API polymac_backend polymac_aead_backend(const polymac_aead *aead);
+
+/* A key or an iv abandons a running message. An unused iv survives a new key. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_set_key(polymac_aead *aead,
+                                                                   const void *key,
+                                                                   size_t key_size);
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_set_iv(polymac_aead *aead,
+                                                                  const void *iv, size_t iv_size);
+
+/* Adds data that is authenticated but not encrypted. A message's first call uses up the iv. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_add_aad(polymac_aead *aead,
+                                                                   const void *aad, size_t size);
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_encrypt(polymac_aead *aead,
+                                                                   const void *plaintext,
+                                                                   size_t size, void *ciphertext);
+/* The plaintext may be forged. Do not act on it until verify has answered POLYMAC_OK. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_decrypt(polymac_aead *aead,
+                                                                   const void *ciphertext,
+                                                                   size_t size, void *plaintext);
+
+/* Ends the message and writes POLYMAC_AEAD_TAG_SIZE bytes. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_final(polymac_aead *aead, void *tag,
+                                                                 size_t tag_capacity);
+/* Ends the message and compares a whole tag in constant time. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_verify(polymac_aead *aead,
+                                                                  const void *tag, size_t tag_size);
+/*
+ * The same for the first 1 to 16 bytes of a tag. The protocol must fix the size: a forger who may
+ * choose it succeeds once in 256 tries.
+ */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_verify_truncated(polymac_aead *aead,
+                                                                            const void *tag,
+                                                                            size_t tag_size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
