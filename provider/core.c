@@ -38,17 +38,25 @@ bool pmp_core_bind(pmp_core *core, const OSSL_CORE_HANDLE *handle, const OSSL_DI
 }
 
 /* The core aligns to 16 bytes only. The byte before our block says how far it was moved up. */
-void *pmp_alloc(const pmp_core *core, size_t size)
+void *pmp_try_alloc(const pmp_core *core, size_t size)
 {
     size_t padded = (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     unsigned char *block = core->allocate(padded + CACHE_LINE, __FILE__, __LINE__);
     if (block == NULL) {
-        PMP_RAISE(core, PMP_R_NO_MEMORY, "could not allocate %zu bytes", padded + CACHE_LINE);
         return NULL;
     }
     size_t shift = CACHE_LINE - (uintptr_t)block % CACHE_LINE;
     block[shift - 1] = (unsigned char)shift;
     return block + shift;
+}
+
+void *pmp_alloc(const pmp_core *core, size_t size)
+{
+    void *memory = pmp_try_alloc(core, size);
+    if (memory == NULL) {
+        PMP_RAISE(core, PMP_R_NO_MEMORY, "could not allocate %zu bytes", size);
+    }
+    return memory;
 }
 
 void pmp_free(const pmp_core *core, void *memory)

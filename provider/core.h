@@ -28,8 +28,7 @@ typedef struct pmp_core {
     OSSL_FUNC_core_set_error_debug_fn *set_error_debug;
     OSSL_FUNC_core_vset_error_fn *vset_error;
     polymac_backend ceiling; /* the option `backend` */
-    struct pmp_spares *spares;
-    struct pmp_log *log; /* null without the option `log` */
+    struct pmp_log *log;     /* null without the option `log` */
 } pmp_core;
 
 /* False if the core lacks a function that we need. */
@@ -40,6 +39,8 @@ bool pmp_core_bind(pmp_core *core, const OSSL_CORE_HANDLE *handle, const OSSL_DI
  * A failure is put on the error queue.
  */
 void *pmp_alloc(const pmp_core *core, size_t size);
+/* The same for memory that the caller can do without: a failure is not reported. */
+void *pmp_try_alloc(const pmp_core *core, size_t size);
 /* Does not wipe. Takes null. */
 void pmp_free(const pmp_core *core, void *memory);
 

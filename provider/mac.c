@@ -3,28 +3,33 @@
 
 #include "log.h"
 #include "params.h"
-#include "spare.h"
 
-static pmp_mac *allocate(const pmp_core *core, const polymac_algorithm *algorithm)
+enum {
+    /* No vector loop takes less. */
+    LONG_UPDATE = 192
+};
+
+static pmp_mac *allocate(const pmp_core *core, const polymac_algorithm *algorithm,
+                         size_t state_size)
 {
-    pmp_mac *mac = pmp_spares_take(core->spares);
-    if (mac == NULL) {
-        mac = pmp_alloc(core, sizeof *mac);
-    }
+    pmp_mac *mac = pmp_alloc(core, sizeof *mac + state_size);
     if (mac != NULL) {
+        pmp_log_use(core, polymac_algorithm_name(algorithm));
         mac->core = core;
         mac->algorithm = algorithm;
         mac->tag_size = polymac_algorithm_tag_size(algorithm);
-        pmp_log_use(core, polymac_algorithm_name(algorithm));
+        mac->state_size = state_size;
+        mac->long_from = LONG_UPDATE;
+        mac->had_long_update = false;
     }
     return mac;
 }
 
 void *pmp_mac_new(const pmp_core *core, const polymac_algorithm *algorithm)
 {
-    pmp_mac *mac = allocate(core, algorithm);
+    pmp_mac *mac = allocate(core, algorithm, polymac_mac_min_size(algorithm));
     if (mac != NULL) {
-        polymac_mac_init(&mac->state, algorithm, core->ceiling);
+        mac->state = polymac_mac_init_in(mac->room, mac->state_size, algorithm, core->ceiling);
     }
     return mac;
 }
@@ -32,9 +37,9 @@ void *pmp_mac_new(const pmp_core *core, const polymac_algorithm *algorithm)
 void *pmp_mac_dup(void *src)
 {
     const pmp_mac *original = src;
-    pmp_mac *copy = allocate(original->core, original->algorithm);
+    pmp_mac *copy = allocate(original->core, original->algorithm, original->state_size);
     if (copy != NULL) {
-        polymac_mac_copy(&copy->state, &original->state);
+        copy->state = polymac_mac_copy_in(copy->room, copy->state_size, original->state);
     }
     return copy;
 }
@@ -43,22 +48,44 @@ void pmp_mac_free(void *mctx)
 {
     pmp_mac *mac = mctx;
     if (mac != NULL) {
-        polymac_mac_wipe(&mac->state);
-        const pmp_core *core = mac->core;
-        pmp_free(core, pmp_spares_offer(core->spares, mac));
+        polymac_mac_wipe(mac->state);
+        if ((void *)mac->state != mac->room) {
+            pmp_free(mac->core, mac->state);
+        }
+        pmp_free(mac->core, mac);
+    }
+}
+
+/* Without the memory, long updates are only slower. */
+static PMP_COLD void move_to_full_size(pmp_mac *mac)
+{
+    size_t size = polymac_mac_size(mac->algorithm);
+    void *memory = size > mac->state_size ? pmp_try_alloc(mac->core, size) : NULL;
+    mac->long_from = SIZE_MAX;
+    if (memory != NULL) {
+        polymac_mac *old = mac->state;
+        mac->state = polymac_mac_copy_in(memory, size, old);
+        mac->state_size = size;
+        polymac_mac_wipe(old);
     }
 }
 
 int pmp_mac_update(void *mctx, const unsigned char *in, size_t inl)
 {
     pmp_mac *mac = mctx;
-    return pmp_mac_result(mac, polymac_mac_update(&mac->state, in, inl), inl);
+    if (!PMP_LIKELY(inl < mac->long_from)) {
+        if (mac->had_long_update) {
+            move_to_full_size(mac);
+        }
+        mac->had_long_update = true;
+    }
+    return pmp_mac_result(mac, polymac_mac_update(mac->state, in, inl), inl);
 }
 
 int pmp_mac_final(void *mctx, unsigned char *out, size_t *outl, size_t outsize)
 {
     pmp_mac *mac = mctx;
-    polymac_status status = polymac_mac_final(&mac->state, out, outsize);
+    polymac_status status = polymac_mac_final(mac->state, out, outsize);
     *outl = status == POLYMAC_OK ? mac->tag_size : 0;
     return pmp_mac_result(mac, status, outsize);
 }
@@ -70,7 +97,7 @@ static __attribute__((noinline)) int answer_all(const pmp_mac *mac, OSSL_PARAM p
         if (pmp_param_is(param, OSSL_MAC_PARAM_SIZE)) {
             ok = pmp_param_write_size(mac->core, param, mac->tag_size);
         } else if (pmp_param_is(param, "backend")) {
-            polymac_backend backend = polymac_mac_backend(&mac->state);
+            polymac_backend backend = polymac_mac_backend(mac->state);
             ok = pmp_param_write_text(mac->core, param, polymac_backend_name(backend));
         }
     }

@@ -3,15 +3,22 @@
 #define PMP_MAC_H
 
 #include "core.h"
+#include "keyfile.h"
 
+/*
+ * A context starts with the least state, since most serve one message and malloc is quickest with
+ * small blocks. At its second long update it moves to one that has room for the hash's table.
+ */
 typedef struct pmp_mac {
     const pmp_core *core;
     const polymac_algorithm *algorithm;
     size_t tag_size;
-    _Alignas(64) polymac_mac state;
+    polymac_mac *state; /* in `room`, or in a block of its own once it has moved */
+    size_t state_size;
+    size_t long_from; /* the size of a long update; SIZE_MAX once they no longer count */
+    bool had_long_update;
+    _Alignas(64) unsigned char room[];
 } pmp_mac;
-
-_Static_assert(sizeof(pmp_mac) <= 32768, "a context has at most 32 KiB");
 
 /* The type of polymac_algorithm_check_key() and polymac_algorithm_check_iv(). */
 typedef polymac_status pmp_validator(const polymac_algorithm *algorithm, polymac_keying keying,
@@ -29,10 +36,9 @@ int pmp_mac_get_params(const polymac_algorithm *algorithm, OSSL_PARAM params[]);
 /* mac_settings.c: keys, ivs and tags. */
 OSSL_FUNC_mac_init_fn pmp_mac_init;
 OSSL_FUNC_mac_set_ctx_params_fn pmp_mac_set_ctx_params;
-/* The values of the parameter `keying`, by polymac_keying. */
-extern const char *const pmp_keying_names[POLYMAC_KEYING_RAW + 1];
 
 /* mac_drop_in.c: the same for POLY1305, which takes its rules from OpenSSL's. */
+bool pmp_is_drop_in(const polymac_algorithm *algorithm);
 OSSL_FUNC_mac_init_fn pmp_drop_in_init;
 OSSL_FUNC_mac_set_ctx_params_fn pmp_drop_in_set_ctx_params;
 
@@ -43,6 +49,8 @@ OSSL_FUNC_mac_set_ctx_params_fn pmp_drop_in_set_ctx_params;
 PMP_COLD int pmp_mac_fail(const pmp_mac *mac, polymac_status status, size_t size);
 PMP_COLD int pmp_mac_fail_under(const pmp_mac *mac, polymac_keying keying, polymac_status status,
                                 size_t size);
+PMP_COLD int pmp_mac_fail_keyfile_size(const pmp_mac *mac, polymac_keying keying, const char *path,
+                                       const pmp_keyfile *key);
 
 /* Turns a status into OpenSSL's 1 or 0. */
 static inline int pmp_mac_result(const pmp_mac *mac, polymac_status status, size_t size)
@@ -53,9 +61,8 @@ static inline int pmp_mac_result(const pmp_mac *mac, polymac_status status, size
 /* Init with no parameters. */
 static inline int pmp_mac_start(pmp_mac *mac, const void *key, size_t key_size)
 {
-    polymac_status status = PMP_LIKELY(key != NULL)
-                                ? polymac_mac_set_key(&mac->state, key, key_size)
-                                : polymac_mac_restart(&mac->state);
+    polymac_status status = PMP_LIKELY(key != NULL) ? polymac_mac_set_key(mac->state, key, key_size)
+                                                    : polymac_mac_restart(mac->state);
     return pmp_mac_result(mac, status, key_size);
 }
 

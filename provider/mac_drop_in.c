@@ -7,6 +7,11 @@
 #include "mac.h"
 #include "params.h"
 
+bool pmp_is_drop_in(const polymac_algorithm *algorithm)
+{
+    return strcmp(polymac_algorithm_name(algorithm), "POLY1305") == 0;
+}
+
 static int check_key(const pmp_mac *mac, const OSSL_PARAM *key)
 {
     unsigned type =

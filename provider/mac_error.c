@@ -7,7 +7,8 @@
 
 enum {
     MAX_IV_SIZE = 64,
-    MAX_KEY_SIZE = 2048
+    MAX_KEY_SIZE = PMP_KEYFILE_MAX_SIZE / 2, /* what a key file can hold in hex */
+    MAX_CHOICES = MAX_IV_SIZE + 1
 };
 
 typedef struct phrase {
@@ -28,9 +29,9 @@ static phrase valid_sizes(const pmp_mac *mac, polymac_keying keying, pmp_validat
                           size_t limit)
 {
     static const unsigned char zeros[MAX_KEY_SIZE];
-    unsigned short sizes[MAX_KEY_SIZE];
+    unsigned short sizes[MAX_CHOICES];
     size_t count = 0;
-    for (size_t size = 1; size <= limit && size <= sizeof zeros; size++) {
+    for (size_t size = 0; size <= limit && size <= sizeof zeros && count < MAX_CHOICES; size++) {
         if (validate(mac->algorithm, keying, zeros, size) == POLYMAC_OK) {
             sizes[count++] = (unsigned short)size;
         }
@@ -61,11 +62,12 @@ static phrase iv_sizes(const pmp_mac *mac, polymac_keying keying)
 
 static phrase valid_keyings(const pmp_mac *mac)
 {
-    const char *names[POLYMAC_KEYING_RAW];
+    const char *names[POLYMAC_KEYING_ENCRYPTED];
     size_t count = 0;
-    for (polymac_keying keying = POLYMAC_KEYING_NONCE; keying <= POLYMAC_KEYING_RAW; keying++) {
+    for (polymac_keying keying = POLYMAC_KEYING_NONCE; keying <= POLYMAC_KEYING_ENCRYPTED;
+         keying++) {
         if (polymac_algorithm_key_size(mac->algorithm, keying) != 0) {
-            names[count++] = pmp_keying_names[keying];
+            names[count++] = polymac_keying_name(keying);
         }
     }
     phrase list = {""};
@@ -79,7 +81,7 @@ static phrase valid_keyings(const pmp_mac *mac)
 static phrase subject(const pmp_mac *mac, polymac_keying keying)
 {
     phrase who;
-    const char *name = pmp_keying_names[keying];
+    const char *name = polymac_keying_name(keying);
     (void)snprintf(who.text, sizeof who.text, "%s%s%s", polymac_algorithm_name(mac->algorithm),
                    name != NULL ? " with keying " : "", name != NULL ? name : "");
     return who;
@@ -102,8 +104,9 @@ int pmp_mac_fail_under(const pmp_mac *mac, polymac_keying keying, polymac_status
         return EXPLAIN("%s needs a key of %s bytes, not %zu (hexkey takes two digits a byte)",
                        subject(mac, keying).text, key_sizes(mac, keying).text, size);
     case POLYMAC_ERR_NO_KEY:
-        return EXPLAIN("%s needs a key of %s bytes: set 'key' (-macopt hexkey:HEX)",
-                       subject(mac, keying).text, key_sizes(mac, keying).text);
+        return EXPLAIN("%s needs a key of %s bytes: set 'key' (-macopt hexkey:HEX)%s",
+                       subject(mac, keying).text, key_sizes(mac, keying).text,
+                       pmp_is_drop_in(mac->algorithm) ? "" : " or 'keyfile'");
     case POLYMAC_ERR_KEY_USED:
         return EXPLAIN("%s needs a new key for every message", subject(mac, keying).text);
     case POLYMAC_ERR_IV_SIZE:
@@ -121,6 +124,8 @@ int pmp_mac_fail_under(const pmp_mac *mac, polymac_keying keying, polymac_status
                        subject(mac, keying).text);
     case POLYMAC_ERR_IV_USED:
         return EXPLAIN("%s needs a new 'iv' for every message", name);
+    case POLYMAC_ERR_ORDER:
+        return EXPLAIN("the message has ended: call init to start the next");
     case POLYMAC_ERR_IV_REPEATED:
         return EXPLAIN("two tags under one nonce let others forge %s tags: use a new 'iv', or set "
                        "'tag' to verify",
@@ -141,7 +146,17 @@ int pmp_mac_fail_under(const pmp_mac *mac, polymac_keying keying, polymac_status
     }
 }
 
+int pmp_mac_fail_keyfile_size(const pmp_mac *mac, polymac_keying keying, const char *path,
+                              const pmp_keyfile *key)
+{
+    return PMP_RAISE(mac->core, POLYMAC_ERR_KEY_SIZE,
+                     "%s needs a key of %s bytes, and key file '%s' has %zu (%s)",
+                     subject(mac, keying).text, key_sizes(mac, keying).text, path, key->size,
+                     key->is_hex ? "as hex, two digits a byte"
+                                 : "as bytes, since it is not all hex");
+}
+
 int pmp_mac_fail(const pmp_mac *mac, polymac_status status, size_t size)
 {
-    return pmp_mac_fail_under(mac, polymac_mac_keying(&mac->state), status, size);
+    return pmp_mac_fail_under(mac, polymac_mac_keying(mac->state), status, size);
 }

@@ -4,14 +4,15 @@
 #include "mac.h"
 #include "params.h"
 
-const char *const pmp_keying_names[] = {[POLYMAC_KEYING_NONCE] = "nonce",
-                                        [POLYMAC_KEYING_FIXED] = "fixed",
-                                        [POLYMAC_KEYING_RAW] = "raw"};
+enum {
+    MAX_PATH_SIZE = 4095
+};
 
 /* The parameters of one call; null where absent. */
 typedef struct request {
     const OSSL_PARAM *keying;
     const OSSL_PARAM *key;
+    const OSSL_PARAM *keyfile;
     const OSSL_PARAM *iv;
     const OSSL_PARAM *tag;
     const OSSL_PARAM *size;
@@ -31,6 +32,9 @@ static const OSSL_PARAM **place_for(request *call, const OSSL_PARAM *param)
     }
     if (pmp_param_is(param, "keying")) {
         return &call->keying;
+    }
+    if (pmp_param_is(param, "keyfile")) {
+        return &call->keyfile;
     }
     return pmp_param_is(param, OSSL_MAC_PARAM_SIZE) ? &call->size : NULL;
 }
@@ -53,8 +57,8 @@ static int read_keying(const pmp_mac *mac, const OSSL_PARAM *param, polymac_keyi
     if (!pmp_param_check_string(mac->core, param, OSSL_PARAM_UTF8_STRING)) {
         return 0;
     }
-    for (polymac_keying named = POLYMAC_KEYING_NONCE; named <= POLYMAC_KEYING_RAW; named++) {
-        if (pmp_text_is(param->data, param->data_size, pmp_keying_names[named]) &&
+    for (polymac_keying named = POLYMAC_KEYING_NONCE; named <= POLYMAC_KEYING_ENCRYPTED; named++) {
+        if (pmp_text_is(param->data, param->data_size, polymac_keying_name(named)) &&
             polymac_algorithm_key_size(mac->algorithm, named) != 0) {
             *keying = named;
             return 1;
@@ -101,6 +105,9 @@ static int check(const pmp_mac *mac, const request *call, const OSSL_PARAM *key_
         return PMP_RAISE(mac->core, PMP_R_BAD_PARAMETER, "'%s' must be given only once in a call",
                          call->repeated->key);
     }
+    if (call->key != NULL && call->keyfile != NULL) {
+        return PMP_RAISE(mac->core, PMP_R_BAD_PARAMETER, "give 'key' or 'keyfile', not both");
+    }
     return (call->keying == NULL || read_keying(mac, call->keying, keying)) &&
            check_bytes(mac, *keying, call->key, polymac_algorithm_check_key) &&
            check_bytes(mac, *keying, key_argument, polymac_algorithm_check_key) &&
@@ -108,36 +115,88 @@ static int check(const pmp_mac *mac, const request *call, const OSSL_PARAM *key_
            check_bytes(mac, *keying, call->tag, validate_tag) && check_size(mac, call->size);
 }
 
-static __attribute__((noinline)) int set_all(pmp_mac *mac, const OSSL_PARAM params[],
-                                             const OSSL_PARAM *key_argument)
+/* A caller that ignores a failure must not go on to sign what it meant to verify. */
+static int refuse(pmp_mac *mac, const request *call)
 {
-    polymac_mac *state = &mac->state;
-    request call = collect(params);
-    polymac_keying keying = polymac_mac_keying(state);
-    if (!check(mac, &call, key_argument, &keying)) {
-        /* A caller that ignores this failure must not go on to sign what it meant to verify. */
-        if (call.tag != NULL) {
-            polymac_status rejected = polymac_mac_expect(state, NULL, 0);
-            (void)rejected;
-        }
-        return 0;
+    if (call->tag != NULL) {
+        polymac_status rejected = polymac_mac_expect(mac->state, NULL, 0);
+        (void)rejected;
     }
+    return 0;
+}
 
-    const OSSL_PARAM *key = key_argument != NULL ? key_argument : call.key;
+static int apply(pmp_mac *mac, const request *call, polymac_keying keying, const OSSL_PARAM *key)
+{
+    polymac_mac *state = mac->state;
     polymac_status status = POLYMAC_OK;
-    if (call.tag != NULL) {
-        status = polymac_mac_expect(state, call.tag->data, call.tag->data_size);
+    if (call->tag != NULL) {
+        status = polymac_mac_expect(state, call->tag->data, call->tag->data_size);
     }
-    if (status == POLYMAC_OK && call.keying != NULL) {
+    if (status == POLYMAC_OK && call->keying != NULL) {
         status = polymac_mac_set_keying(state, keying);
     }
     if (status == POLYMAC_OK && key != NULL) {
         status = polymac_mac_set_key(state, key->data, key->data_size);
     }
-    if (status == POLYMAC_OK && call.iv != NULL) {
-        status = polymac_mac_set_iv(state, call.iv->data, call.iv->data_size);
+    if (status == POLYMAC_OK && call->iv != NULL) {
+        status = polymac_mac_set_iv(state, call->iv->data, call->iv->data_size);
     }
     return pmp_mac_result(mac, status, 0);
+}
+
+/* Leaves a valid key in `key`, or nothing to wipe. */
+static int read_keyfile(const pmp_mac *mac, polymac_keying keying, const OSSL_PARAM *param,
+                        pmp_keyfile *key)
+{
+    if (!pmp_param_check_string(mac->core, param, OSSL_PARAM_UTF8_STRING)) {
+        return 0;
+    }
+    const char *text = param->data;
+    char path[MAX_PATH_SIZE + 1];
+    size_t size = 0;
+    for (; size < param->data_size && size < sizeof path && text[size] != '\0'; size++) {
+        path[size] = text[size];
+    }
+    if (size == 0 || size > MAX_PATH_SIZE) {
+        return PMP_RAISE(mac->core, PMP_R_BAD_PARAMETER,
+                         "'keyfile' must be a file's name of 1 to %d bytes", MAX_PATH_SIZE);
+    }
+    path[size] = '\0';
+    if (!pmp_keyfile_read(key, path)) {
+        return PMP_RAISE(mac->core, PMP_R_BAD_PARAMETER, "key file '%s': %s", path, key->cause);
+    }
+    if (polymac_algorithm_check_key(mac->algorithm, keying, key->bytes, key->size) != POLYMAC_OK) {
+        pmp_mac_fail_keyfile_size(mac, keying, path, key);
+        pmp_keyfile_wipe(key);
+        return 0;
+    }
+    return 1;
+}
+
+static PMP_COLD int apply_with_keyfile(pmp_mac *mac, const request *call, polymac_keying keying,
+                                       const OSSL_PARAM *key_argument)
+{
+    pmp_keyfile file;
+    if (!read_keyfile(mac, keying, call->keyfile, &file)) {
+        return refuse(mac, call);
+    }
+    const OSSL_PARAM key = OSSL_PARAM_octet_string(OSSL_MAC_PARAM_KEY, file.bytes, file.size);
+    int ok = apply(mac, call, keying, key_argument != NULL ? key_argument : &key);
+    pmp_keyfile_wipe(&file);
+    return ok;
+}
+
+static __attribute__((noinline)) int set_all(pmp_mac *mac, const OSSL_PARAM params[],
+                                             const OSSL_PARAM *key_argument)
+{
+    request call = collect(params);
+    polymac_keying keying = polymac_mac_keying(mac->state);
+    if (!check(mac, &call, key_argument, &keying)) {
+        return refuse(mac, &call);
+    }
+    return call.keyfile != NULL
+               ? apply_with_keyfile(mac, &call, keying, key_argument)
+               : apply(mac, &call, keying, key_argument != NULL ? key_argument : call.key);
 }
 
 /* The usual call for each message. One value needs no check ahead of the library's own. */
@@ -149,7 +208,7 @@ static inline bool is_lone_iv(const OSSL_PARAM *param)
 
 static inline int set_iv(pmp_mac *mac, const OSSL_PARAM *iv)
 {
-    return pmp_mac_result(mac, polymac_mac_set_iv(&mac->state, iv->data, iv->data_size),
+    return pmp_mac_result(mac, polymac_mac_set_iv(mac->state, iv->data, iv->data_size),
                           iv->data_size);
 }
 

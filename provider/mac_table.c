@@ -42,6 +42,7 @@ static const OSSL_PARAM gettable[] = {OSSL_PARAM_utf8_string("backend", NULL, 0)
 static const OSSL_PARAM settable[] = {OSSL_PARAM_utf8_string("keying", NULL, 0),
                                       OSSL_PARAM_size_t(OSSL_MAC_PARAM_SIZE, NULL),
                                       OSSL_PARAM_octet_string("tag", NULL, 0),
+                                      OSSL_PARAM_utf8_string("keyfile", NULL, 0),
                                       OSSL_PARAM_octet_string(OSSL_MAC_PARAM_IV, NULL, 0),
                                       OSSL_PARAM_octet_string(OSSL_MAC_PARAM_KEY, NULL, 0),
                                       OSSL_PARAM_END};
@@ -57,7 +58,7 @@ static const OSSL_PARAM settable[] = {OSSL_PARAM_utf8_string("keying", NULL, 0),
 DEFINE_CONTEXT_LIST(gettable_in_context, gettable)
 DEFINE_CONTEXT_LIST(settable_with_keying, settable)
 DEFINE_CONTEXT_LIST(settable_without_keying, settable + 1)
-DEFINE_CONTEXT_LIST(settable_in_drop_in, settable + 4)
+DEFINE_CONTEXT_LIST(settable_in_drop_in, settable + 5)
 
 static const OSSL_PARAM *gettable_in_algorithm(void *provctx)
 {
@@ -65,14 +66,9 @@ static const OSSL_PARAM *gettable_in_algorithm(void *provctx)
     return gettable + 1;
 }
 
-static bool is_drop_in(const polymac_algorithm *algorithm)
-{
-    return strcmp(polymac_algorithm_name(algorithm), "POLY1305") == 0;
-}
-
 static OSSL_FUNC_mac_settable_ctx_params_fn *settable_for(const polymac_algorithm *algorithm)
 {
-    if (is_drop_in(algorithm)) {
+    if (pmp_is_drop_in(algorithm)) {
         return settable_in_drop_in;
     }
     return polymac_algorithm_key_size(algorithm, POLYMAC_KEYING_RAW) != 0 ? settable_with_keying
@@ -82,7 +78,7 @@ static OSSL_FUNC_mac_settable_ctx_params_fn *settable_for(const polymac_algorith
 static void list_functions(OSSL_DISPATCH *out, size_t slot)
 {
     const polymac_algorithm *algorithm = polymac_algorithm_at(slot);
-    bool drop_in = is_drop_in(algorithm);
+    bool drop_in = pmp_is_drop_in(algorithm);
     const OSSL_DISPATCH functions[PMP_MAC_FUNCTIONS] = {
         PMP_DISPATCH(MAC_NEWCTX, thunks[slot].newctx),
         PMP_DISPATCH(MAC_DUPCTX, pmp_mac_dup),
@@ -110,7 +106,7 @@ int pmp_list_macs(const pmp_core *core, pmp_mac_table *table, bool replace)
             return PMP_RAISE(core, PMP_R_UNSUPPORTED, "the library has more than %d MACs",
                              PMP_MAC_SLOTS);
         }
-        if (replace || !is_drop_in(algorithm)) {
+        if (replace || !pmp_is_drop_in(algorithm)) {
             list_functions(table->functions[slot], slot);
             *entry++ =
                 (OSSL_ALGORITHM){polymac_algorithm_name(algorithm), PMP_PROPERTIES,

@@ -5,7 +5,6 @@
 #include "mac_table.h"
 #include "options.h"
 #include "params.h"
-#include "spare.h"
 
 enum {
     MAX_CIPHERS = 15
@@ -17,15 +16,11 @@ typedef struct provider {
     pmp_mac_table macs;
     OSSL_ALGORITHM ciphers[MAX_CIPHERS + 1];
     OSSL_ITEM reasons[PMP_REASON_LIMIT];
-    pmp_spares spares;
 } provider;
 
 static void teardown(void *provctx)
 {
     pmp_core core = ((provider *)provctx)->core;
-    for (size_t i = 0; i < PMP_SPARE_COUNT; i++) {
-        pmp_free(&core, core.spares->entries[i].memory);
-    }
     pmp_log_close(&core, core.log);
     pmp_free(&core, provctx);
 }
@@ -123,8 +118,6 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     pmp_read_options(&core, &self->options);
     self->core = core;
     self->core.ceiling = self->options.ceiling;
-    self->core.spares = &self->spares;
-    pmp_spares_init(&self->spares);
     pmp_list_reasons(self->reasons);
     self->core.log = pmp_log_open(&self->core, self->options.log);
     if (!pmp_list_macs(&core, &self->macs,

@@ -100,6 +100,7 @@ static void clhash_wipe(pm_hash_state *state)
 }
 
 const pm_hash pm_hash_clhash = {.state_size = sizeof(clhash_state),
+                                .buffer_size = PM_CLHASH_UNIT,
                                 .init = clhash_init,
                                 .set_key = clhash_set_key,
                                 .absorb = clhash_absorb,

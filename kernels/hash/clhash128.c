@@ -13,7 +13,8 @@ typedef struct PM_MAY_ALIAS clhash128_state {
         struct {
             pm_hash_state base;
             const pm_clhash128_kernel *kernel;
-            size_t used; /* of the current chunk */
+            size_t used;  /* of the current chunk */
+            size_t keyed; /* how many bytes of the run keys are set */
         };
         uint8_t line[64]; /* keeps the key as well aligned as the state */
     };
@@ -37,6 +38,9 @@ _Static_assert(offsetof(pm_clhash128_core, parity_key) == PM_CLHASH128_AT_PARITY
 static const pm_clhash128_kernel by_width[] = {KERNEL("clmul128", 128), KERNEL("clmul256", 256),
                                                KERNEL("avx512", avx512)};
 #endif
+
+_Static_assert(sizeof(clhash128_state) <= PM_MAX_HASH_STATE, "the state is too large");
+_Static_assert(PM_LAZY_KEY_UNIT % RUN == 0, "a short run reads all of its key");
 
 const pm_clhash128_kernel *pm_clhash128_select(pm_features features)
 {
@@ -68,16 +72,28 @@ static void restart(pm_hash_state *state)
     pm_wipe(self->core.sum, sizeof self->core.sum);
 }
 
-static void set_key(pm_hash_state *state, const uint8_t *key)
+static uint8_t *lazy_key(pm_hash_state *state, size_t size)
+{
+    inside(state)->keyed = size;
+    return inside(state)->core.run_keys;
+}
+
+static void set_key_end(pm_hash_state *state, const uint8_t *end)
 {
     clhash128_state *self = inside(state);
-    memcpy(self->core.run_keys, key, CHUNK);
-    memcpy(self->core.parity_key, key + CHUNK, RUN);
-    memcpy(self->core.powers[PM_CLHASH128_POWERS - 1], key + CHUNK + RUN, 16);
+    self->keyed = 0;
+    memcpy(self->core.parity_key, end, RUN);
+    memcpy(self->core.powers[PM_CLHASH128_POWERS - 1], end + RUN, 16);
     if (self->kernel->powers != NULL) {
         self->kernel->powers(&self->core);
     }
     restart(state);
+}
+
+static void set_key(pm_hash_state *state, const uint8_t *key)
+{
+    set_key_end(state, key + CHUNK);
+    memcpy(lazy_key(state, CHUNK), key, CHUNK);
 }
 
 static size_t absorb(pm_hash_state *state, const uint8_t *data, size_t size)
@@ -105,13 +121,20 @@ static void finish(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64
 
 static void wipe(pm_hash_state *state)
 {
-    pm_wipe(&inside(state)->core, sizeof(pm_clhash128_core));
+    clhash128_state *self = inside(state);
+    const size_t rest = offsetof(pm_clhash128_core, parity_key);
+    pm_wipe_table(self->core.run_keys, self->keyed);
+    pm_wipe((uint8_t *)&self->core + rest, sizeof self->core - rest);
 }
 
 const pm_hash pm_hash_clhash128 = {.state_size = sizeof(clhash128_state),
+                                   .buffer_size = RUN,
                                    .init = init,
                                    .set_key = set_key,
                                    .absorb = absorb,
                                    .finish = finish,
                                    .restart = restart,
-                                   .wipe = wipe};
+                                   .wipe = wipe,
+                                   .lazy_key_size = CHUNK,
+                                   .set_key_end = set_key_end,
+                                   .lazy_key = lazy_key};

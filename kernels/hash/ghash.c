@@ -95,6 +95,8 @@ typedef struct PM_MAY_ALIAS ghash_state {
     pm_ghash_core core;
 } ghash_state;
 
+_Static_assert(sizeof(ghash_state) <= PM_MAX_HASH_STATE, "the state is too large");
+
 static ghash_state *inside(pm_hash_state *state)
 {
     return (ghash_state *)(void *)state;
@@ -139,6 +141,7 @@ static void wipe(pm_hash_state *state)
 }
 
 const pm_hash pm_hash_ghash = {.state_size = sizeof(ghash_state),
+                               .buffer_size = PM_GHASH_BLOCK,
                                .init = init,
                                .set_key = set_key,
                                .absorb = absorb,

@@ -13,11 +13,15 @@
 
 enum {
     PM_MAX_GRANULE = 4032,
+    PM_LAZY_KEY_UNIT = 128,
     PM_TAIL_PADDING = 32,
     PM_MAX_HASH_STATE = 11392
 };
 
-/* The first member of every construction's state, which has at most PM_MAX_HASH_STATE bytes. */
+/*
+ * The first member of every construction's state, which with its table has at most
+ * PM_MAX_HASH_STATE bytes.
+ */
 typedef struct PM_MAY_ALIAS pm_hash_state {
     /* How many bytes the caller gathers, out of short updates, for the next absorb. */
     uint32_t granule;
@@ -38,6 +42,9 @@ typedef struct pm_hash_shape {
 typedef struct pm_hash {
     size_t state_size;
     size_t table_size; /* the optional room that follows the state */
+    /* The largest granule that it asks for. Where that depends on the shape, the function says. */
+    size_t buffer_size;
+    size_t (*buffer_size_for)(const pm_hash_shape *shape);
 
     /* Prepares uninitialised memory. It is on the path of every new context, so it does little. */
     void (*init)(pm_hash_state *state, const pm_hash_shape *shape, pm_features features);
@@ -64,6 +71,16 @@ typedef struct pm_hash {
 
     /* Erases the secrets of a keyed state, touching only what was filled. */
     void (*wipe)(pm_hash_state *state);
+
+    /*
+     * Optional, for a long key whose first `lazy_key_size` bytes meet the message byte for byte, so
+     * that a short message needs few of them. In place of set_key, set_key_end takes the rest of
+     * the key. Before a message grows, the caller fills as much of the lazy part as it will reach,
+     * in multiples of PM_LAZY_KEY_UNIT: lazy_key() notes the new size, and says where that part is.
+     */
+    size_t lazy_key_size;
+    void (*set_key_end)(pm_hash_state *state, const uint8_t *end);
+    uint8_t *(*lazy_key)(pm_hash_state *state, size_t size);
 } pm_hash;
 
 #endif

@@ -5,9 +5,12 @@
 enum {
     /* Below this, no loop is faster than the plainest. */
     SHORT_SIZE = 128,
+    MAX_BLOCK_SIZE = 32,
     /* Whole cache lines, so that a kept table is as well aligned as the state. */
     STATE_SIZE = (sizeof(pm_horner_state) + 63) / 64 * 64
 };
+
+_Static_assert(STATE_SIZE + PM_HORNER_TABLE_SIZE <= PM_MAX_HASH_STATE, "the state is too large");
 
 extern const pm_prime pm_prime1305_clamped;
 const pm_hash_shape pm_poly1305_shape = {.prime = &pm_prime1305_clamped};
@@ -165,6 +168,7 @@ static void wipe(pm_hash_state *base)
 
 const pm_hash pm_horner = {.state_size = STATE_SIZE,
                            .table_size = PM_HORNER_TABLE_SIZE,
+                           .buffer_size = MAX_BLOCK_SIZE,
                            .init = init,
                            .set_key = set_key,
                            .absorb = absorb,

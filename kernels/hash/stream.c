@@ -3,7 +3,7 @@
 /* The padding is written now, so that it has reached the cache when finish reads across it. */
 void pm_stream_hold(pm_stream *stream, const uint8_t *data, size_t size)
 {
-    uint8_t *end = stream->bytes + stream->size;
+    uint8_t *end = pm_stream_bytes(stream) + stream->size;
     stream->size += size;
     if (stream->dirty < stream->size) {
         stream->dirty = stream->size;
@@ -21,7 +21,7 @@ PM_NOINLINE void pm_stream_continue(pm_stream *stream, const pm_hash *hash, pm_h
         return;
     }
     pm_stream_hold(stream, data, missing);
-    hash->absorb(state, stream->bytes, stream->size);
+    hash->absorb(state, pm_stream_bytes(stream), stream->size);
     stream->size = 0;
     pm_stream_pass(stream, hash, state, data + missing, size - missing);
 }

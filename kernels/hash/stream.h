@@ -5,11 +5,22 @@
 #include "hash/hash.h"
 #include "util/secret.h"
 
-typedef struct pm_stream {
+/* Its bytes follow it: pm_stream_room() of them. */
+typedef struct PM_MAY_ALIAS pm_stream {
     size_t size;
     size_t dirty; /* how far the bytes have been written since the last wipe */
-    uint8_t bytes[PM_MAX_GRANULE + PM_TAIL_PADDING];
 } pm_stream;
+
+static inline size_t pm_stream_room(const pm_hash *hash, const pm_hash_shape *shape)
+{
+    return (hash->buffer_size_for != NULL ? hash->buffer_size_for(shape) : hash->buffer_size) +
+           PM_TAIL_PADDING;
+}
+
+static inline uint8_t *pm_stream_bytes(pm_stream *stream)
+{
+    return (uint8_t *)stream + sizeof *stream;
+}
 
 static inline void pm_stream_init(pm_stream *stream)
 {
@@ -19,9 +30,9 @@ static inline void pm_stream_init(pm_stream *stream)
 
 static inline void pm_stream_wipe(pm_stream *stream)
 {
-    pm_wipe(stream->bytes, PM_TAIL_PADDING);
+    pm_wipe(pm_stream_bytes(stream), PM_TAIL_PADDING);
     if (stream->dirty != 0) {
-        pm_wipe(stream->bytes + PM_TAIL_PADDING, stream->dirty);
+        pm_wipe(pm_stream_bytes(stream) + PM_TAIL_PADDING, stream->dirty);
     }
     pm_stream_init(stream);
 }
@@ -54,7 +65,7 @@ static inline void pm_stream_update(pm_stream *stream, const pm_hash *hash, pm_h
 static inline void pm_stream_finish(pm_stream *stream, const pm_hash *hash, pm_hash_state *state,
                                     uint64_t length, const uint8_t *pad, uint8_t *tag)
 {
-    hash->finish(state, stream->bytes, stream->size, length, pad, tag);
+    hash->finish(state, pm_stream_bytes(stream), stream->size, length, pad, tag);
 }
 
 #endif

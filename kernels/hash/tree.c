@@ -288,6 +288,7 @@ static void wipe(pm_hash_state *base)
 }
 
 const pm_hash pm_tree = {.state_size = sizeof(tree_state),
+                         .buffer_size = (size_t)MAX_BLOCK_SIZE * LANES * UNIT,
                          .init = init,
                          .set_key = set_key,
                          .absorb = absorb,

@@ -36,6 +36,19 @@ static const pm_two_level_kernels *vector_kernels(const two_level_state *state)
     return &state->powers.kernels->two_level[state->height];
 }
 
+/* Two groups, or the longest stride of any backend. */
+static size_t buffer_size_for(const pm_hash_shape *shape)
+{
+    const pm_kernels *const *backends = shape->prime->backends;
+    size_t size =
+        2 * (((size_t)1 << shape->size) - 1) * backends[POLYMAC_BACKEND_PORTABLE]->block_size;
+    for (size_t i = 0; i < sizeof shape->prime->backends / sizeof(const pm_kernels *); i++) {
+        size_t stride = backends[i] != NULL ? backends[i]->two_level[shape->size].stride : 0;
+        size = stride > size ? stride : size;
+    }
+    return size;
+}
+
 static void restart(pm_hash_state *base)
 {
     two_level_state *state = inside(base);
@@ -175,6 +188,7 @@ static void wipe(pm_hash_state *base)
 }
 
 const pm_hash pm_two_level = {.state_size = sizeof(two_level_state),
+                              .buffer_size_for = buffer_size_for,
                               .init = init,
                               .set_key = set_key,
                               .absorb = absorb,

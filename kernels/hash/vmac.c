@@ -108,6 +108,7 @@ static void vmac_wipe(pm_hash_state *state)
 }
 
 const pm_hash pm_hash_vmac = {.state_size = sizeof(vmac_state),
+                              .buffer_size = PM_VMAC_CHUNK,
                               .init = vmac_init,
                               .set_key = vmac_set_key,
                               .absorb = vmac_absorb,

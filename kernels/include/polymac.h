@@ -88,13 +88,20 @@ POLYMAC_API unsigned polymac_cpu_traits(polymac_backend ceiling);
 
 typedef struct polymac_algorithm polymac_algorithm;
 
-/* Where the hash key and the pad come from. POLY1305 and VMAC have only their default. */
+/*
+ * Where the hash key and the pad come from. POLY1305, AES-GMAC and VMAC have only their default.
+ * Elsewhere that is ENCRYPTED for CLHASH-128, FIXED for CLHASH, and NONCE for the rest.
+ */
 typedef enum polymac_keying {
-    POLYMAC_KEYING_DEFAULT = 0, /* FIXED for CLHASH, else NONCE where there is a choice */
-    POLYMAC_KEYING_NONCE = 1,   /* both from a 32-byte key and a 12- or 24-byte iv */
-    POLYMAC_KEYING_FIXED = 2,   /* the hash key from the key alone: a repeated iv leaks it */
-    POLYMAC_KEYING_RAW = 3      /* the key is both, and serves one message; no iv */
+    POLYMAC_KEYING_DEFAULT = 0,
+    POLYMAC_KEYING_NONCE = 1,    /* both from a 32-byte key and a 12- or 24-byte iv */
+    POLYMAC_KEYING_FIXED = 2,    /* the hash key from the key alone: a repeated iv leaks it */
+    POLYMAC_KEYING_RAW = 3,      /* the key is both, and serves one message; no iv */
+    POLYMAC_KEYING_ENCRYPTED = 4 /* a 32-byte key; an optional iv of up to 15 bytes may repeat */
 } polymac_keying;
+
+/* "nonce", "fixed", "raw" or "encrypted"; null for any other value. */
+POLYMAC_API const char *polymac_keying_name(polymac_keying keying);
 
 #define POLYMAC_MAX_TAG_SIZE 32
 
@@ -105,7 +112,7 @@ POLYMAC_API const polymac_algorithm *polymac_algorithm_at(size_t index);
 POLYMAC_API const char *polymac_algorithm_name(const polymac_algorithm *algorithm);
 POLYMAC_API const char *polymac_algorithm_description(const polymac_algorithm *algorithm);
 POLYMAC_API size_t polymac_algorithm_tag_size(const polymac_algorithm *algorithm);
-/* The key size under a keying (for VMAC the largest), or 0 if the algorithm lacks that keying. */
+/* The key size under a keying (for AES the largest), or 0 if the algorithm lacks that keying. */
 POLYMAC_API size_t polymac_algorithm_key_size(const polymac_algorithm *algorithm,
                                               polymac_keying keying);
 
@@ -117,7 +124,7 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_algorithm_check_iv(
 
 /* ---- MACs in one call, with the default keying ---- */
 
-/* Writes the algorithm's tag size in bytes. For POLY1305, iv_size is 0. */
+/* Writes the algorithm's tag size in bytes. For POLY1305, or no iv, iv_size is 0. */
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_sign(const polymac_algorithm *algorithm,
                                                            const void *key, size_t key_size,
                                                            const void *iv, size_t iv_size,
@@ -149,6 +156,24 @@ POLYMAC_API void polymac_mac_wipe(polymac_mac *mac);
 /* Copies into a new or wiped state. Both then have one nonce: publish a tag from only one. */
 POLYMAC_API void polymac_mac_copy(polymac_mac *to, const polymac_mac *from);
 
+/*
+ * A state may also live in less memory than a polymac_mac, if that is aligned like one.
+ * polymac_mac_size() bytes give full speed. Down to polymac_mac_min_size(), some algorithms
+ * compute their tables anew in each long update. Both sizes may change between versions.
+ */
+POLYMAC_API size_t polymac_mac_size(const polymac_algorithm *algorithm);
+POLYMAC_API size_t polymac_mac_min_size(const polymac_algorithm *algorithm);
+/*
+ * Init and copy for such memory. They return it as a state for the other functions, which must not
+ * be assigned or be the target of polymac_mac_copy(). They return null if it is null or too small:
+ * a copy needs polymac_mac_size() bytes if its original has them.
+ */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_mac *polymac_mac_init_in(void *memory, size_t size,
+                                                                const polymac_algorithm *algorithm,
+                                                                polymac_backend ceiling);
+POLYMAC_API POLYMAC_MUST_CHECK polymac_mac *polymac_mac_copy_in(void *memory, size_t size,
+                                                                const polymac_mac *from);
+
 /* The keying in force. It is POLYMAC_KEYING_DEFAULT only where there is no choice. */
 POLYMAC_API polymac_keying polymac_mac_keying(const polymac_mac *mac);
 POLYMAC_API polymac_backend polymac_mac_backend(const polymac_mac *mac);
@@ -163,7 +188,9 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_set_iv(polymac_mac *ma
                                                                  size_t iv_size);
 /*
  * Abandons a running message, whose iv or one-time key stays used. Like OpenSSL's, POLY1305
- * instead answers POLYMAC_ERR_KEY_USED and changes nothing once its key has been used.
+ * instead answers POLYMAC_ERR_KEY_USED and changes nothing once its key has been used. Under
+ * POLYMAC_KEYING_ENCRYPTED it readies the next message, with the same key and iv; a message after
+ * final needs this, a key or an iv, and else gets POLYMAC_ERR_ORDER.
  */
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_restart(polymac_mac *mac);
 

@@ -2,6 +2,12 @@
 #include "mac/keying.h"
 #include "util/name.h"
 
+const char *polymac_keying_name(polymac_keying keying)
+{
+    static const char *const names[PM_KEYING_COUNT] = {NULL, "nonce", "fixed", "raw", "encrypted"};
+    return (size_t)keying < PM_KEYING_COUNT ? names[keying] : NULL;
+}
+
 const polymac_algorithm *polymac_algorithm_find(const char *name)
 {
     if (name == NULL) {

@@ -5,8 +5,8 @@
 #include "hash/hash.h"
 
 enum {
-    PM_KEYING_COUNT = POLYMAC_KEYING_RAW + 1,
-    PM_MAX_HASH_KEY_SIZE = 1064
+    PM_KEYING_COUNT = POLYMAC_KEYING_ENCRYPTED + 1,
+    PM_MAX_HASH_KEY_SIZE = 1064 /* apart from a lazy part */
 };
 
 struct polymac_algorithm {

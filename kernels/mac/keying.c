@@ -1,20 +1,26 @@
-/* The keyings `nonce`, `fixed` and `raw`. docs/keying.md defines them. */
+/* The keyings `nonce`, `fixed`, `raw` and `encrypted`. docs/keying.md defines them. */
 #include "mac/keying.h"
 
 #include "cipher/chacha20.h"
+#include "mac/keying_aes.h"
 
 enum {
     KEY_SIZE = 32,
     NONCE_SIZE = 12,
-    BLOCK_WORDS = PM_CHACHA20_BLOCK_SIZE / 4
+    BLOCK_WORDS = PM_CHACHA20_BLOCK_SIZE / 4,
+    LAZY_KEY_STEP = 8 * PM_CHACHA20_BLOCK_SIZE
 };
 
 typedef enum purpose {
     PURPOSE_ONE_TIME_KEY = 0,
     PURPOSE_PAD = 1,
     PURPOSE_HASH_KEY = 2,
-    PURPOSE_SUBKEY = 3
+    PURPOSE_SUBKEY = 3,
+    PURPOSE_ENCRYPTED_HASH_KEY = 4,
+    PURPOSE_AES_KEYS = 5
 } purpose;
+
+static const uint8_t zero_nonce[NONCE_SIZE];
 
 /* No two algorithms or purposes share a block counter. */
 static uint32_t counter_for(const pm_mac *mac, purpose why)
@@ -25,7 +31,7 @@ static uint32_t counter_for(const pm_mac *mac, purpose why)
 /* The first half of a 24-byte iv picks a subkey, and the second half is the nonce under it. */
 static inline void block_for_iv(pm_mac *mac, uint32_t counter, uint32_t block[BLOCK_WORDS])
 {
-    const uint8_t *key = (const uint8_t *)mac->cipher_key;
+    const uint8_t *key = pm_mac_cipher_key(mac);
     const uint8_t *nonce = mac->iv.bytes;
     const bool is_long = mac->iv.size != NONCE_SIZE;
     uint8_t subkey[PM_CHACHA20_BLOCK_SIZE];
@@ -66,22 +72,49 @@ static void begin_nonce(pm_mac *mac)
     pm_wipe(block, sizeof block);
 }
 
-static PM_NOINLINE void derive_fixed_hash_key(pm_mac *mac)
+/* Part of the hash key of `fixed` or `encrypted`, from a multiple of the block on. */
+static void derive_key_bytes(pm_mac *mac, uint8_t *out, size_t from, size_t size)
 {
-    static const uint8_t zero_nonce[NONCE_SIZE];
+    purpose why =
+        mac->keying->name == POLYMAC_KEYING_FIXED ? PURPOSE_HASH_KEY : PURPOSE_ENCRYPTED_HASH_KEY;
+    memset(out, 0, size);
+    pm_chacha20_xor(mac->features, out, out, size, pm_mac_cipher_key(mac),
+                    counter_for(mac, why) + (uint32_t)(from / PM_CHACHA20_BLOCK_SIZE), zero_nonce);
+}
+
+static PM_NOINLINE void derive_hash_key(pm_mac *mac)
+{
+    const size_t lazy_size = mac->construction->lazy_key_size;
+    const size_t size = mac->algorithm->hash_key_size - lazy_size;
     uint8_t hash_key[PM_MAX_HASH_KEY_SIZE];
-    size_t size = mac->algorithm->hash_key_size;
-    memset(hash_key, 0, size);
-    pm_chacha20_xor(mac->features, hash_key, hash_key, size, (const uint8_t *)mac->cipher_key,
-                    counter_for(mac, PURPOSE_HASH_KEY), zero_nonce);
-    pm_mac_key_hash(mac, hash_key);
+    derive_key_bytes(mac, hash_key, lazy_size, size);
+    if (lazy_size == 0) {
+        pm_mac_key_hash(mac, hash_key);
+    } else {
+        mac->hash_is_keyed = true;
+        mac->keyed_length = 0;
+        mac->construction->set_key_end(pm_mac_hash(mac), hash_key);
+    }
     pm_wipe(hash_key, size);
+}
+
+/* Beyond one unit, a whole batch of ChaCha20 costs about as much as a part. */
+void pm_mac_extend_hash_key(pm_mac *mac, uint64_t length)
+{
+    const size_t whole = mac->construction->lazy_key_size;
+    const size_t from = (size_t)mac->keyed_length;
+    const size_t step = length <= PM_LAZY_KEY_UNIT ? PM_LAZY_KEY_UNIT : LAZY_KEY_STEP;
+    const uint64_t wanted = (length + step - 1) & ~(uint64_t)(step - 1);
+    const size_t to = wanted < whole ? (size_t)wanted : whole;
+    derive_key_bytes(mac, mac->construction->lazy_key(pm_mac_hash(mac), to) + from, from,
+                     to - from);
+    mac->keyed_length = to < whole ? to : PM_MAX_MESSAGE_SIZE;
 }
 
 static void begin_fixed(pm_mac *mac)
 {
     if (!mac->hash_is_keyed) {
-        derive_fixed_hash_key(mac);
+        derive_hash_key(mac);
     }
     uint32_t block[BLOCK_WORDS];
     block_for_iv(mac, counter_for(mac, PURPOSE_PAD), block);
@@ -92,7 +125,7 @@ static void begin_fixed(pm_mac *mac)
 static void keep_cipher_key(pm_mac *mac, const uint8_t *key, size_t size)
 {
     (void)size;
-    memcpy(mac->cipher_key, key, KEY_SIZE);
+    memcpy(pm_mac_cipher_key(mac), key, KEY_SIZE);
 }
 
 static polymac_status read_nonce(pm_iv *iv, const uint8_t *bytes, size_t size)
@@ -109,6 +142,56 @@ static polymac_status read_nonce(pm_iv *iv, const uint8_t *bytes, size_t size)
     return POLYMAC_OK;
 }
 
+/* ---- `encrypted` ---- */
+
+typedef struct PM_MAY_ALIAS encrypted_keys {
+    uint8_t chacha20[KEY_SIZE]; /* first, where the other keyings have it */
+    pm_aes_key pad;
+    pm_aes_key tag;
+} encrypted_keys;
+
+_Static_assert(sizeof(encrypted_keys) <= PM_MAX_CIPHER_KEY_STATE, "the AES keys do not fit");
+
+static void derive_aes_keys(pm_mac *mac, const uint8_t *key, size_t size)
+{
+    encrypted_keys *keys = pm_mac_cipher_key(mac);
+    uint8_t block[PM_CHACHA20_BLOCK_SIZE];
+    keep_cipher_key(mac, key, size);
+    pm_chacha20_block(mac->features, block, key, counter_for(mac, PURPOSE_AES_KEYS), zero_nonce);
+    pm_aes_set_key(mac->features, &keys->pad, block, KEY_SIZE);
+    pm_aes_set_key(mac->features, &keys->tag, block + KEY_SIZE, KEY_SIZE);
+    pm_wipe(block, sizeof block);
+}
+
+/* The iv is kept as the pad's AES block: its bytes, then 0x01, then zeros. */
+static polymac_status read_optional_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
+{
+    if (size >= PM_AES_BLOCK_SIZE) {
+        return POLYMAC_ERR_IV_SIZE;
+    }
+    pm_wide block = pm_load_short(bytes, size);
+    uint64_t mark = UINT64_C(1) << 8 * (size % 8);
+    pm_iv_set_block(iv, block.low | (size < 8 ? mark : 0), block.high | (size < 8 ? 0 : mark));
+    return POLYMAC_OK;
+}
+
+static void begin_encrypted(pm_mac *mac)
+{
+    const encrypted_keys *keys = pm_mac_cipher_key(mac);
+    if (PM_UNLIKELY(!mac->hash_is_keyed)) {
+        derive_hash_key(mac);
+    }
+    pm_mac_encrypt_iv(mac, &keys->pad);
+}
+
+static void encrypt_tag(pm_mac *mac, uint8_t *tag)
+{
+    const encrypted_keys *keys = pm_mac_cipher_key(mac);
+    pm_aes_encrypt(mac->features, &keys->tag, tag, 1);
+}
+
+/* ---- The keyings, and their sets ---- */
+
 #define FROM_CHACHA20                                                                              \
     .key_size = KEY_SIZE, .cipher_key_size = KEY_SIZE, .set_key = keep_cipher_key,                 \
     .read_iv = read_nonce
@@ -120,8 +203,21 @@ static const pm_keying fixed = {
     .name = POLYMAC_KEYING_FIXED, FROM_CHACHA20, .keeps_hash_key = true, .begin = begin_fixed};
 static const pm_keying raw = {.name = POLYMAC_KEYING_RAW, .set_key = use_one_time_key};
 static const pm_keying drop_in = {.drop_in = true, .set_key = use_one_time_key};
+static const pm_keying encrypted = {.name = POLYMAC_KEYING_ENCRYPTED,
+                                    .key_size = KEY_SIZE,
+                                    .cipher_key_size = sizeof(encrypted_keys),
+                                    .keeps_hash_key = true,
+                                    .iv_may_repeat = true,
+                                    .set_key = derive_aes_keys,
+                                    .read_iv = read_optional_iv,
+                                    .begin = begin_encrypted,
+                                    .seal = encrypt_tag};
 
-const pm_keying *const pm_keyings_all[PM_KEYING_COUNT] = {&nonce, &nonce, &fixed, &raw};
-const pm_keying *const pm_keyings_rfc8439[PM_KEYING_COUNT] = {&rfc8439, &rfc8439, &fixed, &raw};
+const pm_keying *const pm_keyings_all[PM_KEYING_COUNT] = {&nonce, &nonce, &fixed, &raw, &encrypted};
+const pm_keying *const pm_keyings_odd_tag[PM_KEYING_COUNT] = {&nonce, &nonce, &fixed, &raw};
+const pm_keying *const pm_keyings_rfc8439[PM_KEYING_COUNT] = {&rfc8439, &rfc8439, &fixed, &raw,
+                                                              &encrypted};
 const pm_keying *const pm_keyings_long_key[PM_KEYING_COUNT] = {&fixed, NULL, &fixed, &raw};
+const pm_keying *const pm_keyings_long_key_encrypted[PM_KEYING_COUNT] = {&encrypted, NULL, &fixed,
+                                                                         &raw, &encrypted};
 const pm_keying *const pm_keyings_drop_in[PM_KEYING_COUNT] = {&drop_in};

@@ -1,7 +1,7 @@
 /* The key derivation and the pad of draft-krovetz-vmac-01. */
 #include "mac/keying_vmac.h"
 
-#include "cipher/aes.h"
+#include "mac/keying_aes.h"
 #include "util/big_endian.h"
 
 /* The first byte of the blocks from which each layer's key is derived. */
@@ -10,13 +10,6 @@ enum {
     KDF_POLYNOMIAL = 0xc0,
     KDF_LAST = 0xe0
 };
-
-_Static_assert(sizeof(pm_aes_key) <= PM_MAX_CIPHER_KEY_STATE, "the AES key does not fit");
-
-static pm_aes_key *aes_key(pm_mac *mac)
-{
-    return (pm_aes_key *)(void *)mac->cipher_key;
-}
 
 PM_NOINLINE void
 pm_vmac_choose_last_keys(pm_vmac_key *key,
@@ -49,7 +42,7 @@ static void derive(pm_mac *mac, uint8_t label, void *memory, size_t size)
         blocks[i * PM_AES_BLOCK_SIZE] = label;
         blocks[i * PM_AES_BLOCK_SIZE + PM_AES_BLOCK_SIZE - 1] = (uint8_t)i;
     }
-    pm_aes_encrypt(mac->features, aes_key(mac), blocks, count);
+    pm_aes_encrypt(mac->features, pm_mac_cipher_key(mac), blocks, count);
 }
 
 static PM_NOINLINE void derive_hash_key(pm_mac *mac)
@@ -75,13 +68,8 @@ static void begin(pm_mac *mac)
     uint8_t odd = mac->algorithm->shape.size == 1 ? mac->iv.bytes[PM_AES_BLOCK_SIZE - 1] & 1 : 0;
     memcpy(mac->pad, mac->iv.bytes, PM_AES_BLOCK_SIZE);
     mac->pad[PM_AES_BLOCK_SIZE - 1] ^= odd;
-    pm_aes_encrypt(mac->features, aes_key(mac), mac->pad, 1);
+    pm_aes_encrypt(mac->features, pm_mac_cipher_key(mac), mac->pad, 1);
     memmove(mac->pad, mac->pad + (size_t)odd * 8, 8);
-}
-
-static void set_key(pm_mac *mac, const uint8_t *key, size_t size)
-{
-    pm_aes_set_key(mac->features, aes_key(mac), key, size);
 }
 
 /* The nonce is a big-endian number, so it is kept at full width. */
@@ -100,13 +88,6 @@ static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
     return POLYMAC_OK;
 }
 
-static const pm_keying vmac = {.name = POLYMAC_KEYING_DEFAULT,
-                               .key_size = 32,
-                               .key_steps = 2,
-                               .cipher_key_size = sizeof(pm_aes_key),
-                               .keeps_hash_key = true,
-                               .set_key = set_key,
-                               .read_iv = read_iv,
-                               .begin = begin};
+static const pm_keying vmac = {PM_FROM_AES_KEY, .read_iv = read_iv, .begin = begin};
 
 const pm_keying *const pm_keyings_vmac[PM_KEYING_COUNT] = {&vmac};

@@ -1,27 +1,13 @@
 /* A MAC context's life, for every algorithm and keying. */
 #include "mac/keying.h"
 
-#define MAX_MESSAGE_SIZE (UINT64_C(1) << 48)
-
-static pm_mac *inside(polymac_mac *mac)
-{
-    return (pm_mac *)(void *)mac;
-}
-
-static const pm_mac *inside_const(const polymac_mac *mac)
-{
-    return (const pm_mac *)(const void *)mac;
-}
+enum {
+    SEALED_SIZE = 16
+};
 
 static bool has_one_time_key(const pm_mac *mac)
 {
     return mac->keying->read_iv == NULL;
-}
-
-static void use_keying(pm_mac *mac, const pm_keying *keying)
-{
-    mac->keying = keying;
-    mac->key_size = pm_keying_key_size(keying, mac->algorithm);
 }
 
 static inline void drop_hash_key(pm_mac *mac)
@@ -29,7 +15,7 @@ static inline void drop_hash_key(pm_mac *mac)
     if (mac->hash_is_keyed) {
         mac->hash_is_keyed = false;
         pm_wipe(mac->pad, sizeof mac->pad);
-        mac->construction->wipe(&mac->hash.state);
+        mac->construction->wipe(pm_mac_hash(mac));
     }
 }
 
@@ -42,21 +28,20 @@ static inline void end_message(pm_mac *mac)
     mac->stream.size = 0;
     if (PM_UNLIKELY(mac->keying->keeps_hash_key)) {
         pm_wipe(mac->pad, sizeof mac->pad);
-        mac->construction->restart(&mac->hash.state);
+        mac->construction->restart(pm_mac_hash(mac));
     } else {
         drop_hash_key(mac);
     }
 }
 
-static void drop_key_and_iv(pm_mac *mac)
+static void drop_key(pm_mac *mac)
 {
     end_message(mac);
     drop_hash_key(mac);
-    if (mac->keying->cipher_key_size != 0) {
-        pm_wipe(mac->cipher_key, mac->keying->cipher_key_size);
+    if (mac->has_key && mac->keying->cipher_key_size != 0) {
+        pm_wipe(pm_mac_cipher_key(mac), mac->keying->cipher_key_size);
     }
     mac->has_key = false;
-    mac->ticket = PM_TICKET_NONE;
 }
 
 static void clear_check(pm_mac *mac)
@@ -65,63 +50,35 @@ static void clear_check(pm_mac *mac)
     mac->check = PM_CHECK_NONE;
 }
 
-void polymac_mac_init(polymac_mac *handle, const polymac_algorithm *algorithm,
-                      polymac_backend ceiling)
-{
-    pm_mac *mac = inside(handle);
-    mac->algorithm = algorithm;
-    mac->construction = algorithm->hash;
-    mac->tag_size = algorithm->tag_size;
-    use_keying(mac, algorithm->keyings[POLYMAC_KEYING_DEFAULT]);
-    mac->features = pm_features_select(ceiling);
-    mac->ticket = PM_TICKET_NONE;
-    mac->phase = PM_PHASE_IDLE;
-    mac->check = PM_CHECK_NONE;
-    mac->has_key = false;
-    mac->hash_is_keyed = false;
-    pm_stream_init(&mac->stream);
-    algorithm->hash->init(&mac->hash.state, &algorithm->shape, mac->features);
-    mac->hash.state.keeps_table = true;
-}
-
 void polymac_mac_wipe(polymac_mac *handle)
 {
-    pm_mac *mac = inside(handle);
-    drop_key_and_iv(mac);
+    pm_mac *mac = pm_mac_inside(handle);
+    drop_key(mac);
     clear_check(mac);
     pm_stream_wipe(&mac->stream);
-    use_keying(mac, mac->algorithm->keyings[POLYMAC_KEYING_DEFAULT]);
-}
-
-void polymac_mac_copy(polymac_mac *to, const polymac_mac *from)
-{
-    const pm_mac *mac = inside_const(from);
-    size_t start = offsetof(pm_mac, algorithm);
-    size_t end = offsetof(pm_mac, stream.bytes) + mac->stream.size + PM_TAIL_PADDING;
-    memcpy(to->opaque, from->opaque, mac->construction->state_size + mac->construction->table_size);
-    memcpy(to->opaque + start, from->opaque + start, end - start);
+    pm_mac_use_keying(mac, mac->algorithm->keyings[POLYMAC_KEYING_DEFAULT]);
 }
 
 polymac_keying polymac_mac_keying(const polymac_mac *handle)
 {
-    return inside_const(handle)->keying->name;
+    return pm_mac_inside_const(handle)->keying->name;
 }
 
 polymac_backend polymac_mac_backend(const polymac_mac *handle)
 {
-    return pm_features_backend(inside_const(handle)->features);
+    return pm_features_backend(pm_mac_inside_const(handle)->features);
 }
 
 polymac_status polymac_mac_set_keying(polymac_mac *handle, polymac_keying name)
 {
-    pm_mac *mac = inside(handle);
+    pm_mac *mac = pm_mac_inside(handle);
     const pm_keying *keying = pm_algorithm_keying(mac->algorithm, name);
     if (keying == NULL) {
         return POLYMAC_ERR_KEYING;
     }
     if (keying != mac->keying) {
-        drop_key_and_iv(mac);
-        use_keying(mac, keying);
+        drop_key(mac);
+        pm_mac_use_keying(mac, keying);
     }
     return POLYMAC_OK;
 }
@@ -131,8 +88,8 @@ static inline polymac_status take_key(pm_mac *mac, const void *key, size_t key_s
 {
     mac->has_key = true;
     mac->last_iv.size = 0;
-    if (PM_LIKELY(has_one_time_key(mac))) {
-        mac->ticket = PM_TICKET_UNUSED;
+    if (PM_LIKELY(has_one_time_key(mac)) || mac->keying->iv_may_repeat) {
+        mac->nonce = PM_NONCE_UNUSED;
     }
     mac->keying->set_key(mac, key, key_size);
     return POLYMAC_OK;
@@ -151,7 +108,7 @@ static PM_NOINLINE polymac_status replace_key(pm_mac *mac, const void *key, size
 
 polymac_status polymac_mac_set_key(polymac_mac *handle, const void *key, size_t key_size)
 {
-    pm_mac *mac = inside(handle);
+    pm_mac *mac = pm_mac_inside(handle);
     /* A running message has a hash key. */
     bool is_usual = key_size == mac->key_size && key != NULL && !mac->hash_is_keyed;
     return PM_LIKELY(is_usual) ? take_key(mac, key, key_size) : replace_key(mac, key, key_size);
@@ -159,23 +116,26 @@ polymac_status polymac_mac_set_key(polymac_mac *handle, const void *key, size_t 
 
 polymac_status polymac_mac_set_iv(polymac_mac *handle, const void *bytes, size_t iv_size)
 {
-    pm_mac *mac = inside(handle);
+    pm_mac *mac = pm_mac_inside(handle);
     polymac_status status = pm_keying_read_iv(mac->keying, &mac->iv, bytes, iv_size);
     if (status != POLYMAC_OK) {
         return status;
     }
     end_message(mac);
-    mac->ticket = PM_TICKET_UNUSED;
+    mac->nonce = PM_NONCE_UNUSED;
     return POLYMAC_OK;
 }
 
 polymac_status polymac_mac_restart(polymac_mac *handle)
 {
-    pm_mac *mac = inside(handle);
-    if (mac->keying->drop_in && mac->ticket == PM_TICKET_USED) {
+    pm_mac *mac = pm_mac_inside(handle);
+    if (mac->keying->drop_in && mac->nonce == PM_NONCE_USED) {
         return POLYMAC_ERR_KEY_USED;
     }
     end_message(mac);
+    if (mac->keying->iv_may_repeat) {
+        mac->nonce = PM_NONCE_UNUSED;
+    }
     return POLYMAC_OK;
 }
 
@@ -184,15 +144,13 @@ static polymac_status what_is_missing(const pm_mac *mac)
     if (!mac->has_key) {
         return POLYMAC_ERR_NO_KEY;
     }
-    if (mac->ticket == PM_TICKET_NONE) {
+    if (mac->nonce == PM_NONCE_NONE) {
         return POLYMAC_ERR_NO_IV;
     }
+    if (mac->keying->iv_may_repeat) {
+        return POLYMAC_ERR_ORDER;
+    }
     return has_one_time_key(mac) ? POLYMAC_ERR_KEY_USED : POLYMAC_ERR_IV_USED;
-}
-
-static bool is_too_long(const pm_mac *mac, size_t more)
-{
-    return more > MAX_MESSAGE_SIZE - mac->length;
 }
 
 /* Starts a message unless one is under way. */
@@ -201,10 +159,10 @@ static inline polymac_status enter_message(pm_mac *mac)
     if (mac->phase != PM_PHASE_IDLE) {
         return POLYMAC_OK;
     }
-    if (PM_UNLIKELY(!mac->has_key || mac->ticket != PM_TICKET_UNUSED)) {
+    if (PM_UNLIKELY(!mac->has_key || mac->nonce != PM_NONCE_UNUSED)) {
         return what_is_missing(mac);
     }
-    mac->ticket = PM_TICKET_USED;
+    mac->nonce = PM_NONCE_USED;
     mac->phase = PM_PHASE_RUNNING;
     mac->length = 0;
     if (PM_UNLIKELY(mac->keying->begin != NULL)) { /* a block of cipher dwarfs a jump */
@@ -213,9 +171,20 @@ static inline polymac_status enter_message(pm_mac *mac)
     return POLYMAC_OK;
 }
 
+/* For a message that outgrows its key. Returns false if it is too long. */
+static PM_NOINLINE bool admit(pm_mac *mac, size_t more)
+{
+    if (mac->phase == PM_PHASE_TOO_LONG || more > PM_MAX_MESSAGE_SIZE - mac->length) {
+        mac->phase = mac->keying->drop_in ? PM_PHASE_RUNNING : PM_PHASE_TOO_LONG;
+        return mac->keying->drop_in;
+    }
+    pm_mac_extend_hash_key(mac, mac->length + more);
+    return true;
+}
+
 polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t size)
 {
-    pm_mac *mac = inside(handle);
+    pm_mac *mac = pm_mac_inside(handle);
     if (PM_UNLIKELY(data == NULL && size != 0)) {
         return POLYMAC_ERR_NULL;
     }
@@ -223,21 +192,32 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
     if (status != POLYMAC_OK) {
         return status;
     }
-    if (PM_UNLIKELY(mac->phase == PM_PHASE_TOO_LONG) ||
-        (PM_UNLIKELY(is_too_long(mac, size)) && !mac->keying->drop_in)) {
-        mac->phase = PM_PHASE_TOO_LONG;
+    if (PM_UNLIKELY(mac->phase == PM_PHASE_TOO_LONG || size > mac->keyed_length - mac->length) &&
+        !admit(mac, size)) {
         return POLYMAC_ERR_TOO_LONG;
     }
     if (PM_LIKELY(size != 0)) {
         mac->length += size;
-        pm_stream_update(&mac->stream, mac->construction, &mac->hash.state, data, size);
+        pm_stream_update(&mac->stream, mac->construction, pm_mac_hash(mac), data, size);
     }
     return POLYMAC_OK;
 }
 
-static void compute_tag(pm_mac *mac, uint8_t *tag)
+/* What a keying seals never reaches the caller's memory: it waits behind the pad. */
+static inline void compute_tag(pm_mac *mac, uint8_t *tag)
 {
-    pm_stream_finish(&mac->stream, mac->construction, &mac->hash.state, mac->length, mac->pad, tag);
+    void (*seal)(pm_mac *, uint8_t *) = mac->keying->seal;
+    uint8_t *sum = seal != NULL ? mac->pad + SEALED_SIZE : tag;
+    pm_stream_finish(&mac->stream, mac->construction, pm_mac_hash(mac), mac->length, mac->pad, sum);
+    if (seal != NULL) {
+        seal(mac, sum);
+        memcpy(tag, sum, SEALED_SIZE);
+    }
+}
+
+static bool needs_new_iv(const pm_mac *mac)
+{
+    return !has_one_time_key(mac) && !mac->keying->iv_may_repeat;
 }
 
 static bool repeats_last_iv(const pm_mac *mac)
@@ -290,7 +270,7 @@ static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_
     } else {
         status = mac->check == PM_CHECK_NONE ? release_tag(mac, tag) : check_tag(mac, tag);
     }
-    if (status == POLYMAC_OK && !has_one_time_key(mac)) {
+    if (status == POLYMAC_OK && needs_new_iv(mac)) {
         mac->last_iv = mac->iv;
     }
     if (mac->check != PM_CHECK_NONE) {
@@ -302,9 +282,9 @@ static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_
 
 polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capacity)
 {
-    pm_mac *mac = inside(handle);
-    /* No rule touches a running message with a one-time key, room for its tag, and no check. */
-    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING || !has_one_time_key(mac) || tag == NULL ||
+    pm_mac *mac = pm_mac_inside(handle);
+    /* No rule touches a running message with no iv to compare, room for its tag, and no check. */
+    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING || needs_new_iv(mac) || tag == NULL ||
                     tag_capacity < mac->tag_size || mac->check != PM_CHECK_NONE)) {
         return final_with_rules(mac, tag, tag_capacity);
     }
@@ -315,7 +295,7 @@ polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capa
 
 polymac_status polymac_mac_expect(polymac_mac *handle, const void *tag, size_t tag_size)
 {
-    pm_mac *mac = inside(handle);
+    pm_mac *mac = pm_mac_inside(handle);
     mac->check = PM_CHECK_LOST;
     if (tag_size != mac->tag_size) {
         return POLYMAC_ERR_TAG_SIZE;

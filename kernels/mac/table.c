@@ -1,5 +1,7 @@
 /* The one list of algorithms. Registration, the tests and the benchmark walk it. */
 #include "hash/clhash.h"
+#include "hash/clhash128.h"
+#include "hash/ghash.h"
 #include "hash/horner.h"
 #include "hash/tree.h"
 #include "hash/two_level.h"
@@ -19,7 +21,7 @@ extern const pm_prime pm_prime1271, pm_prime1305, pm_prime1305_clamped, pm_prime
     }
 
 #define POLY(p, modulus, id, size)                                                                 \
-    ROW("POLY" #p, "Polynomial hash modulo " modulus, id, size, pm_keyings_all, pm_horner,         \
+    ROW("POLY" #p, "Polynomial hash modulo " modulus, id, size, pm_keyings_odd_tag, pm_horner,     \
         .prime = &pm_prime##p)
 
 #define MEMBER(p, modulus, name, description, id, hash, size, variant)                             \
@@ -73,6 +75,19 @@ static const polymac_algorithm algorithms[] = {
      .hash = &pm_hash_clhash},
     VMAC(64),
     VMAC(128),
+    {.name = "CLHASH-128",
+     .description = "Carry-less NH with a parity run, under POLYVAL, with a 128-bit tag",
+     .id = 0x41,
+     .hash_key_size = PM_CLHASH128_KEY_SIZE,
+     .tag_size = 16,
+     .keyings = pm_keyings_long_key_encrypted,
+     .hash = &pm_hash_clhash128},
+    {.name = "AES-GMAC",
+     .description = "GMAC with AES and a 12-byte iv (NIST SP 800-38D)",
+     .hash_key_size = PM_GHASH_BLOCK,
+     .tag_size = 16,
+     .keyings = pm_keyings_gmac,
+     .hash = &pm_hash_ghash},
 };
 
 const polymac_algorithm *polymac_algorithm_at(size_t index)

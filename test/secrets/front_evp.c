@@ -56,7 +56,6 @@ static void set_parameter(void *mac, OSSL_PARAM param)
 
 static void *create(const job *task)
 {
-    static char keyings[][6] = {"", "nonce", "fixed", "raw"};
     if (task->algorithm == NULL) {
         EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
         TEST_REQUIRE(context != NULL &&
@@ -65,7 +64,8 @@ static void *create(const job *task)
     }
     EVP_MAC_CTX *mac = test_mac_new(library, polymac_algorithm_name(task->algorithm), "polymac");
     if (task->keying != POLYMAC_KEYING_DEFAULT) {
-        set_parameter(mac, OSSL_PARAM_construct_utf8_string("keying", keyings[task->keying], 0));
+        set_parameter(mac, OSSL_PARAM_construct_utf8_string(
+                               "keying", (char *)polymac_keying_name(task->keying), 0));
     }
     return mac;
 }

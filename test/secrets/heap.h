@@ -13,7 +13,7 @@ void heap_free(void *memory);
 void heap_rewind(void);
 /*
  * Copies every block since the last rewind, freed or not, and each older live one that is large
- * enough for a context, such as the provider's spare. Returns the count of bytes.
+ * enough for a context. Returns the count of bytes.
  */
 size_t heap_snapshot(uint8_t *out, size_t capacity);
 

@@ -147,7 +147,7 @@ size_t job_for_each(const job *base, void (*visit)(const job *task))
         polymac_mac_init(&mac, task.algorithm, task.backend);
         polymac_keying usual = polymac_mac_keying(&mac);
         task.tag_size = polymac_algorithm_tag_size(task.algorithm);
-        for (unsigned keying = usual != POLYMAC_KEYING_DEFAULT; keying <= POLYMAC_KEYING_RAW;
+        for (unsigned keying = usual != POLYMAC_KEYING_DEFAULT; keying <= POLYMAC_KEYING_ENCRYPTED;
              keying++) {
             task.keying = (polymac_keying)keying;
             if (polymac_algorithm_key_size(task.algorithm, task.keying) != 0) {
@@ -226,7 +226,7 @@ void job_run(const job *task)
 
 void job_describe(const job *task)
 {
-    static const char *const keyings[] = {"default", "nonce", "fixed", "raw"};
+    static const char *const keyings[] = {"default", "nonce", "fixed", "raw", "encrypted"};
     static const char *const endings[] = {"sign", "accept", "reject", "abandon", "copy", "reuse"};
     (void)fprintf(stderr, "%s on %s: %s, %s keying, %zu bytes, %s%s\n", task->front->name,
                   polymac_backend_name(task->backend),

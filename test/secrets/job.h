@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 enum {
-    JOB_MAX_KEY_SIZE = 1072,
+    JOB_MAX_KEY_SIZE = 4256,
     JOB_MAX_UPDATES = 6,
     JOB_MAX_SIZE = 73728,
     JOB_SKIPPED = 77

@@ -132,7 +132,7 @@ static void destroy_and_spill(const job *task, void *context)
     __asm__ volatile("" : : "r"(frame) : "memory");
 }
 
-/* Leaves a trace in a block that is freed, or in one that lives on as the provider's spare does. */
+/* Leaves a trace in a block that is freed, or in one that lives on. */
 static uint8_t *spare;
 
 static void destroy_and_litter(const job *task, void *context)

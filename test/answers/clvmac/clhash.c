@@ -92,19 +92,23 @@ static uint64_t digest(pm_features features, const uint8_t *key, const uint8_t *
         pm_hash_state state;
         uint64_t storage[PM_MAX_HASH_STATE / 8];
     } hash;
-    static pm_stream stream;
-    pm_stream_init(&stream);
+    static struct {
+        pm_stream stream;
+        uint8_t bytes[PM_CLHASH_UNIT + PM_TAIL_PADDING];
+    } held;
+    pm_stream *stream = (pm_stream *)&held;
+    pm_stream_init(stream);
     pm_hash_clhash.init(&hash.state, NULL, features);
     pm_hash_clhash.set_key(&hash.state, key);
     if (cut != 0) {
-        pm_stream_update(&stream, &pm_hash_clhash, &hash.state, message, cut);
+        pm_stream_update(stream, &pm_hash_clhash, &hash.state, message, cut);
     }
     if (cut != length) {
-        pm_stream_update(&stream, &pm_hash_clhash, &hash.state, message + cut, length - cut);
+        pm_stream_update(stream, &pm_hash_clhash, &hash.state, message + cut, length - cut);
     }
     const uint8_t pad[PM_CLHASH_TAG_SIZE] = {1, 2, 3, 4, 5, 6, 7, 8};
     uint8_t tag[PM_CLHASH_TAG_SIZE];
-    pm_stream_finish(&stream, &pm_hash_clhash, &hash.state, length, pad, tag);
+    pm_stream_finish(stream, &pm_hash_clhash, &hash.state, length, pad, tag);
     return pm_load_le64(tag) ^ pm_load_le64(pad);
 }
 

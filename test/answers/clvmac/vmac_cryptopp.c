@@ -12,9 +12,9 @@ enum {
 static void start(polymac_mac *mac, const polymac_algorithm *algorithm, pm_features features)
 {
     polymac_mac_init(mac, algorithm, POLYMAC_BACKEND_AUTO);
-    pm_mac *inside = (pm_mac *)(void *)mac;
+    pm_mac *inside = pm_mac_inside(mac);
     inside->features = features;
-    algorithm->hash->init(&inside->hash.state, &algorithm->shape, features);
+    algorithm->hash->init(pm_mac_hash(inside), &algorithm->shape, features);
 }
 
 static void compare(const char *name, pm_features features)

@@ -6,12 +6,9 @@
 void test_frozen_answers(void **state);
 void test_published_vectors(void **state);
 void test_outside_vectors(void **state);
-/* A file that test_outside_vectors() needs and cannot find, or null. */
-const char *missing_outside_file(void);
 
 /* lengths.c */
 void test_every_short_length(void **state);
-void test_every_short_length_with_a_fixed_key(void **state);
 void test_long_lengths(void **state);
 void test_maximal_key_and_message(void **state);
 void test_extreme_keys_and_messages(void **state);
@@ -24,6 +21,7 @@ void test_reused_state(void **state);
 
 /* memory.c */
 void test_alignments(void **state);
+void test_state_sizes(void **state);
 void test_guard_pages(void **state);
 
 #endif

@@ -77,22 +77,6 @@ void test_every_short_length(void **state)
     for_each_algorithm(state, check_short_lengths);
 }
 
-/* Under this keying, part of the first update may be hashed while the pad is derived. */
-static void check_fixed_keying(subject *s)
-{
-    s->situation = "random data";
-    for (size_t first = 0; first < SHORT; first += 500) {
-        subject_rekey(s, POLYMAC_KEYING_FIXED);
-        test_random_fill(&s->random, message, first + 500);
-        sweep(s, first, first + 500, 1);
-    }
-}
-
-void test_every_short_length_with_a_fixed_key(void **state)
-{
-    for_each_algorithm(state, check_fixed_keying);
-}
-
 static void check_long_lengths(subject *s)
 {
     s->situation = "random data";

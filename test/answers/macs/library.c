@@ -50,6 +50,17 @@ static bool is_vmac(const subject *s)
     return strncmp(polymac_algorithm_name(s->algorithm), "VMAC", 4) == 0;
 }
 
+static bool is_gmac(const subject *s)
+{
+    return s->algorithm == polymac_algorithm_find("AES-GMAC");
+}
+
+/* Under `encrypted` an iv is optional, and never used up. */
+static bool needs_new_iv(const subject *s)
+{
+    return s->iv_size != 0 && s->keying != POLYMAC_KEYING_ENCRYPTED;
+}
+
 static bool is_drop_in(const subject *s)
 {
     return s->algorithm == polymac_algorithm_find("POLY1305");
@@ -60,7 +71,10 @@ static polymac_status iv_verdict(const subject *s, size_t size)
     if (s->keying == POLYMAC_KEYING_RAW || is_drop_in(s)) {
         return POLYMAC_ERR_IV_REFUSED;
     }
-    bool allowed = is_vmac(s) ? size >= 1 && size <= 16 : size == 12 || size == 24;
+    bool allowed = is_vmac(s) ? size >= 1 && size <= 16 : size == 12 || (size == 24 && !is_gmac(s));
+    if (s->keying == POLYMAC_KEYING_ENCRYPTED) {
+        allowed = size <= 15;
+    }
     return allowed ? POLYMAC_OK : POLYMAC_ERR_IV_SIZE;
 }
 
@@ -72,7 +86,8 @@ static void check_sizes(subject *s)
     subject_init(s, &mac, s->backend);
     for (size_t size = 0; size <= sizeof zeros; size++) {
         s->length = size;
-        bool allowed = size == largest || (is_vmac(s) && (size == 16 || size == 24));
+        bool allowed =
+            size == largest || ((is_vmac(s) || is_gmac(s)) && (size == 16 || size == 24));
         polymac_status status = allowed ? POLYMAC_OK : POLYMAC_ERR_KEY_SIZE;
         assert_int_equal(polymac_mac_set_key(&mac, zeros, size), status);
         assert_int_equal(polymac_algorithm_check_key(s->algorithm, s->keying, zeros, size), status);
@@ -85,7 +100,7 @@ static void check_sizes(subject *s)
 static void check_rejected_values(subject *s)
 {
     static const uint8_t high_iv[16] = {0x80};
-    const polymac_keying unknown = (polymac_keying)(POLYMAC_KEYING_RAW + 1);
+    const polymac_keying unknown = (polymac_keying)(POLYMAC_KEYING_ENCRYPTED + 1);
     mac_tag tag;
     polymac_mac mac;
     start_message(s, &mac);
@@ -119,10 +134,12 @@ static void check_missing_key_and_iv(subject *s)
     assert_int_equal(update(&mac), POLYMAC_ERR_NO_KEY);
     assert_silent_failure(&mac, POLYMAC_ERR_NO_KEY);
     assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
-    if (s->iv_size != 0) {
+    if (needs_new_iv(s)) {
         assert_int_equal(update(&mac), POLYMAC_ERR_NO_IV);
         assert_silent_failure(&mac, POLYMAC_ERR_NO_IV);
-        subject_set_ticket(s, &mac);
+    }
+    if (s->iv_size != 0) {
+        subject_set_nonce(s, &mac);
         subject_draw_key(s); /* the unused iv survives it */
         assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
     }
@@ -135,8 +152,32 @@ static void check_missing_key_and_iv(subject *s)
     assert_int_equal(update(&mac), POLYMAC_ERR_NO_KEY);
 }
 
+/* As with HMAC, a restart is enough for the next message. Only a wipe forgets the iv here. */
+static void check_lasting_iv(subject *s)
+{
+    polymac_mac mac;
+    start_message(s, &mac);
+    for (int round = 0; round < 2; round++) {
+        assert_right_tag(s, &mac);
+        assert_int_equal(update(&mac), POLYMAC_ERR_ORDER);
+        assert_silent_failure(&mac, POLYMAC_ERR_ORDER);
+        assert_ok(polymac_mac_restart(&mac));
+        assert_ok(update(&mac));
+    }
+    polymac_mac_wipe(&mac);
+    assert_ok(polymac_mac_set_keying(&mac, s->keying));
+    assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
+    assert_ok(update(&mac));
+    s->iv_size = 0;
+    assert_right_tag(s, &mac);
+}
+
 static void check_used_key_and_iv(subject *s)
 {
+    if (s->keying == POLYMAC_KEYING_ENCRYPTED) {
+        check_lasting_iv(s);
+        return;
+    }
     polymac_status used = s->iv_size != 0 ? POLYMAC_ERR_IV_USED : POLYMAC_ERR_KEY_USED;
     polymac_mac mac;
     start_message(s, &mac);
@@ -157,22 +198,22 @@ static void check_used_key_and_iv(subject *s)
 
 static void check_repeated_iv(subject *s)
 {
-    if (s->iv_size == 0) {
+    if (!needs_new_iv(s)) {
         return;
     }
     mac_tag tag = right_tag(s);
     polymac_mac mac;
     start_message(s, &mac);
     assert_ok(final(&mac));
-    subject_set_ticket(s, &mac);
+    subject_set_nonce(s, &mac);
     assert_silent_failure(&mac, POLYMAC_ERR_IV_REPEATED);
 
     /* A check may repeat it, and so may a tag once the key has been set again. */
-    subject_set_ticket(s, &mac);
+    subject_set_nonce(s, &mac);
     assert_ok(update(&mac));
     assert_ok(polymac_mac_verify(&mac, tag.bytes, s->tag_size));
     assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
-    subject_set_ticket(s, &mac);
+    subject_set_nonce(s, &mac);
     assert_ok(update(&mac));
     assert_right_tag(s, &mac);
 }
@@ -210,7 +251,7 @@ static void check_change_of_keying(subject *s)
     assert_int_equal(update(&mac), POLYMAC_ERR_NO_KEY);
     subject_rekey(s, other);
     assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
-    subject_set_ticket(s, &mac);
+    subject_set_nonce(s, &mac);
     assert_ok(update(&mac));
     assert_right_tag(s, &mac);
 }
@@ -231,8 +272,8 @@ static void check_length_limit(subject *s)
     assert_int_equal(polymac_mac_update(&mac, message, (size_t)too_many), POLYMAC_ERR_TOO_LONG);
     assert_int_equal(update(&mac), POLYMAC_ERR_TOO_LONG);
     assert_silent_failure(&mac, POLYMAC_ERR_TOO_LONG);
-    subject_draw_ticket(s);
-    subject_set_ticket(s, &mac);
+    subject_draw_nonce(s);
+    subject_set_nonce(s, &mac);
     assert_ok(update(&mac));
     assert_right_tag(s, &mac);
 }
@@ -268,7 +309,7 @@ static void check_rejected_tag(subject *s)
     start_message(s, &mac);
     assert_int_equal(polymac_mac_verify(&mac, tag.bytes, s->tag_size - 1), POLYMAC_ERR_TAG_SIZE);
     assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
-    subject_set_ticket(s, &mac);
+    subject_set_nonce(s, &mac);
     polymac_mac_copy(&duplicate, &mac);
     assert_silent_failure(&duplicate, POLYMAC_ERR_TAG_LOST);
     assert_ok(update(&mac));
@@ -297,6 +338,9 @@ static void assert_both(const subject *altered, polymac_status status)
 static void check_one_call(subject *s)
 {
     mac_tag tag;
+    polymac_mac mac;
+    polymac_mac_init(&mac, s->algorithm, s->backend);
+    s->keying = polymac_mac_keying(&mac);
     mac_tag expected = subject_tag(s, POLYMAC_BACKEND_PORTABLE, message, 0);
     assert_ok(sign(s, NULL, 0, &tag));
     assert_tag(s, tag.bytes, expected.bytes);
@@ -317,7 +361,7 @@ static void check_one_call(subject *s)
     altered.iv_size = 17;
     assert_both(&altered, iv_verdict(s, 17));
     altered.iv_size = 0;
-    if (s->iv_size != 0) {
+    if (needs_new_iv(s)) {
         assert_both(&altered, POLYMAC_ERR_NO_IV);
     }
     altered.key_size--;

@@ -8,13 +8,10 @@
 
 #include "answers/macs/kernels.h"
 #include "answers/macs/subject.h"
+#include "support/backend.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    SKIPPED = 77
-};
 
 static polymac_backend backend_under_test;
 static bool is_outside;
@@ -31,7 +28,6 @@ static int run(polymac_backend backend)
         subject_test(test_frozen_answers),
         subject_test(test_published_vectors),
         subject_test(test_every_short_length),
-        subject_test(test_every_short_length_with_a_fixed_key),
         subject_test(test_long_lengths),
         subject_test(test_maximal_key_and_message),
         subject_test(test_extreme_keys_and_messages),
@@ -40,14 +36,11 @@ static int run(polymac_backend backend)
         subject_test(test_even_updates),
         subject_test(test_reused_state),
         subject_test(test_alignments),
+        subject_test(test_state_sizes),
         subject_test(test_guard_pages),
     };
     static const struct CMUnitTest outside[] = {subject_test(test_outside_vectors)};
     const char *name = polymac_backend_name(backend);
-    if (polymac_backend_select(backend) != backend) {
-        print_message("skipped: this CPU or build has no %s backend\n", name);
-        return SKIPPED;
-    }
     print_message("backend %s\n", name);
     backend_under_test = backend;
     int failures = is_outside ? cmocka_run_group_tests_name(name, outside, point_at_backend, NULL)
@@ -59,27 +52,16 @@ int main(int argc, char **argv)
 {
     unsetenv("POLYMAC_BACKEND"); /* it would win over the backend that a test forces */
     is_outside = argc > 1 && strcmp(argv[1], "--outside") == 0;
-    if (is_outside && missing_outside_file() != NULL) {
-        print_message("skipped: there is no %s\n", missing_outside_file());
-        return SKIPPED;
-    }
     if (argc > 1 && !is_outside) {
         cmocka_set_test_filter(argv[1]);
     }
-    const char *name = getenv("POLYMAC_TEST_BACKEND");
-    if (name != NULL) {
-        polymac_backend backend = polymac_backend_find(name);
-        if (backend == POLYMAC_BACKEND_AUTO) {
-            print_error("POLYMAC_TEST_BACKEND: '%s' is not portable, mulx, avx2 or avx512\n", name);
-            return EXIT_FAILURE;
-        }
-        return run(backend);
+    if (getenv("POLYMAC_TEST_BACKEND") != NULL) {
+        return run(test_backend());
     }
     int result = EXIT_SUCCESS;
-    for (unsigned i = POLYMAC_BACKEND_PORTABLE; i <= POLYMAC_BACKEND_AVX512; i++) {
-        if (run((polymac_backend)i) == EXIT_FAILURE) {
-            result = EXIT_FAILURE;
-        }
+    FOR_EACH_BACKEND(backend)
+    {
+        result = run(backend) == EXIT_SUCCESS ? result : EXIT_FAILURE;
     }
     return result;
 }

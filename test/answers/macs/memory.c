@@ -36,6 +36,43 @@ void test_alignments(void **state)
     for_each_algorithm(state, check_alignments);
 }
 
+/* Memory that is too small is refused untouched, and a state can move up in mid-message. */
+static void check_state_sizes(subject *s)
+{
+    static const polymac_mac blank;
+    static polymac_mac spare;
+    const size_t least = polymac_mac_min_size(s->algorithm);
+    const size_t full = polymac_mac_size(s->algorithm);
+    assert_true(least <= full && full <= sizeof(polymac_mac));
+    test_random_fill(&s->random, message, 15000);
+    mac_tag expected = subject_tag(s, POLYMAC_BACKEND_PORTABLE, message, 15000);
+
+    polymac_mac small;
+    polymac_mac large;
+    s->state_size = least;
+    subject_start(s, &small, s->backend);
+    assert_ok(polymac_mac_update(&small, message, 5001));
+    assert_ptr_equal(polymac_mac_copy_in(&large, full, &small), &large);
+    assert_ok(polymac_mac_update(&large, message + 5001, 5000));
+
+    assert_null(polymac_mac_init_in(NULL, full, s->algorithm, s->backend));
+    assert_null(polymac_mac_init_in(&spare, least - 1, s->algorithm, s->backend));
+    assert_null(polymac_mac_copy_in(NULL, full, &small));
+    assert_null(polymac_mac_copy_in(&spare, least - 1, &small));
+    assert_null(polymac_mac_copy_in(&spare, full - 1, &large));
+    assert_same_bytes(spare.opaque, blank.opaque, sizeof blank);
+
+    assert_ptr_equal(polymac_mac_copy_in(&small, full, &large), &small);
+    assert_ok(polymac_mac_update(&small, message + 10001, 4999));
+    mac_tag actual = subject_finish(s, &small);
+    assert_tag(s, actual.bytes, expected.bytes);
+}
+
+void test_state_sizes(void **state)
+{
+    for_each_keying(state, check_state_sizes);
+}
+
 /* Every buffer in turn lies in this one, at its start or at its end. */
 static test_guarded fenced;
 static test_guarded fenced_state;
@@ -50,7 +87,7 @@ static void check_against_guard(subject *s, size_t length, bool at_end)
 {
     s->situation = at_end ? "before a guard page" : "after a guard page";
     mac_tag expected = subject_tag(s, s->backend, message, length);
-    void *room = at_end ? fenced_state.end - sizeof(polymac_mac) : fenced_state.start;
+    void *room = at_end ? fenced_state.end - s->state_size : fenced_state.start;
     polymac_mac *mac = room;
     subject_init(s, mac, s->backend);
     assert_ok(polymac_mac_set_key(mac, against_guard(s->key, s->key_size, at_end), s->key_size));

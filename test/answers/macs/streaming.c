@@ -123,8 +123,8 @@ static void disturb(subject *s, polymac_mac *mac)
 {
     size_t choice = test_random_below(&s->random, 16);
     if (choice == 0) { /* an abandoned message */
-        subject_draw_ticket(s);
-        subject_set_ticket(s, mac);
+        subject_draw_nonce(s);
+        subject_set_nonce(s, mac);
         assert_ok(polymac_mac_update(mac, message + 1, subject_draw_size(s, LONGEST - 1)));
     } else if (choice == 1) { /* a move */
         polymac_mac elsewhere;
@@ -143,9 +143,9 @@ static void disturb(subject *s, polymac_mac *mac)
 
 static void check_next_message(subject *s, polymac_mac *mac, size_t length)
 {
-    subject_draw_ticket(s);
+    subject_draw_nonce(s);
     mac_tag expected = portable_tag(s, length);
-    subject_set_ticket(s, mac);
+    subject_set_nonce(s, mac);
     size_t split = test_random_below(&s->random, 2) * subject_draw_size(s, length);
     assert_ok(polymac_mac_update(mac, message, split));
     finish_with(s, mac, split, &expected);
@@ -171,7 +171,7 @@ static void check_reuse(subject *s)
         check_next_message(s, &mac, subject_draw_size(s, LONGEST));
     }
     /* Kept powers bring the vector loops down to short messages. */
-    if (polymac_mac_keying(&mac) == POLYMAC_KEYING_FIXED) {
+    if (s->keying == POLYMAC_KEYING_FIXED || s->keying == POLYMAC_KEYING_ENCRYPTED) {
         check_next_message(s, &mac, LONGEST);
         for (size_t length = 0; length < 5000; length += 1 + test_random_below(&s->random, 15)) {
             check_next_message(s, &mac, length);

@@ -13,12 +13,12 @@ void subject_end(void)
 int subject_report(void **state)
 {
     (void)state;
-    static const char *const keyings[] = {"default", "nonce", "fixed", "raw"};
+    const char *keying = polymac_keying_name(current.keying);
     if (current.algorithm != NULL) {
         print_error("stopped at %s on %s, %s keying, length %zu, %s\n",
                     polymac_algorithm_name(current.algorithm),
-                    polymac_backend_name(current.backend), keyings[current.keying], current.length,
-                    current.situation);
+                    polymac_backend_name(current.backend), keying != NULL ? keying : "default",
+                    current.length, current.situation);
     }
     subject_end();
     return 0;
@@ -54,6 +54,7 @@ subject *subject_begin(const polymac_algorithm *algorithm, void **state)
     current = (subject){.algorithm = algorithm,
                         .tag_size = polymac_algorithm_tag_size(algorithm),
                         .backend = *(const polymac_backend *)*state,
+                        .state_size = polymac_mac_size(algorithm),
                         .random = {seed},
                         .situation = "one update"};
     return &current;
@@ -97,7 +98,7 @@ void for_each_algorithm(void **state, void (*check)(subject *s))
 
 void for_each_keying(void **state, void (*check)(subject *s))
 {
-    walk(state, check, POLYMAC_KEYING_RAW);
+    walk(state, check, POLYMAC_KEYING_ENCRYPTED);
 }
 
 void subject_draw_key(subject *s)
@@ -129,7 +130,7 @@ void subject_draw_iv(subject *s)
     fail_msg("no iv is accepted");
 }
 
-void subject_draw_ticket(subject *s)
+void subject_draw_nonce(subject *s)
 {
     if (s->iv_size == 0) {
         subject_draw_key(s);
@@ -151,7 +152,9 @@ void subject_rekey(subject *s, polymac_keying keying)
 
 void subject_rekey_randomly(subject *s)
 {
-    subject_rekey(s, (polymac_keying)(POLYMAC_KEYING_NONCE + test_random_below(&s->random, 3)));
+    bool is_small = test_random_below(&s->random, 2) == 0;
+    s->state_size = (is_small ? polymac_mac_min_size : polymac_mac_size)(s->algorithm);
+    subject_rekey(s, (polymac_keying)(POLYMAC_KEYING_NONCE + test_random_below(&s->random, 4)));
 }
 
 size_t subject_draw_size(subject *s, size_t limit)
@@ -165,13 +168,13 @@ size_t subject_draw_size(subject *s, size_t limit)
 
 void subject_init(const subject *s, polymac_mac *mac, polymac_backend backend)
 {
-    memset(mac, 0xa5, sizeof *mac);
-    polymac_mac_init(mac, s->algorithm, backend);
+    memset(mac, 0xa5, s->state_size);
+    assert_ptr_equal(polymac_mac_init_in(mac, s->state_size, s->algorithm, backend), mac);
     assert_true(polymac_mac_backend(mac) == backend);
     assert_ok(polymac_mac_set_keying(mac, s->keying));
 }
 
-void subject_set_ticket(const subject *s, polymac_mac *mac)
+void subject_set_nonce(const subject *s, polymac_mac *mac)
 {
     if (s->iv_size != 0) {
         assert_ok(polymac_mac_set_iv(mac, s->iv, s->iv_size));
@@ -186,7 +189,7 @@ void subject_start(const subject *s, polymac_mac *mac, polymac_backend backend)
     if (s->iv_size != 0) {
         assert_ok(polymac_mac_set_key(mac, s->key, s->key_size));
     }
-    subject_set_ticket(s, mac);
+    subject_set_nonce(s, mac);
 }
 
 mac_tag subject_finish(const subject *s, polymac_mac *mac)

@@ -14,7 +14,7 @@
 #include <stdbool.h>
 
 enum {
-    SUBJECT_MAX_KEY_SIZE = 1072,
+    SUBJECT_MAX_KEY_SIZE = 4256,
     SUBJECT_MAX_IV_SIZE = 24
 };
 
@@ -26,7 +26,8 @@ typedef struct subject {
     uint8_t key[SUBJECT_MAX_KEY_SIZE];
     size_t key_size;
     uint8_t iv[SUBJECT_MAX_IV_SIZE];
-    size_t iv_size; /* 0 for a one-time key */
+    size_t iv_size;    /* 0 for a one-time key */
+    size_t state_size; /* how much of a polymac_mac it may use */
     test_random random;
 
     /* For the message of a failure. */
@@ -38,7 +39,6 @@ typedef struct mac_tag {
     uint8_t bytes[POLYMAC_MAX_TAG_SIZE];
 } mac_tag;
 
-#define assert_ok(call) assert_int_equal(call, POLYMAC_OK)
 void assert_tag(const subject *s, const uint8_t *actual, const uint8_t *expected);
 
 /*
@@ -62,9 +62,10 @@ void for_each_keying(void **state, void (*check)(subject *s));
 void subject_draw_key(subject *s);
 void subject_draw_iv(subject *s);
 /* What the next message needs: an iv, or a one-time key. */
-void subject_draw_ticket(subject *s);
+void subject_draw_nonce(subject *s);
 /* Draws a key and an iv under this keying, or under the default if the algorithm lacks it. */
 void subject_rekey(subject *s, polymac_keying keying);
+/* Also draws the state's size. */
 void subject_rekey_randomly(subject *s);
 /* A number up to `limit`, with each order of magnitude about as likely. */
 size_t subject_draw_size(subject *s, size_t limit);
@@ -72,7 +73,7 @@ size_t subject_draw_size(subject *s, size_t limit);
 /* Initialises a state over garbage, asserts its backend, and sets the keying. */
 void subject_init(const subject *s, polymac_mac *mac, polymac_backend backend);
 /* Sets the iv, or the one-time key. */
-void subject_set_ticket(const subject *s, polymac_mac *mac);
+void subject_set_nonce(const subject *s, polymac_mac *mac);
 /* Both, and the key: the state is ready for a message. */
 void subject_start(const subject *s, polymac_mac *mac, polymac_backend backend);
 mac_tag subject_finish(const subject *s, polymac_mac *mac);

@@ -8,19 +8,19 @@
 #include <string.h>
 
 enum {
-    ALGORITHM_COUNT = 40
+    ALGORITHM_COUNT = 42
 };
 
 typedef struct row {
     const char *name;
     size_t tag_size;
-    size_t key_sizes[POLYMAC_KEYING_RAW + 1]; /* by keying; 0 where the algorithm lacks it */
+    size_t key_sizes[POLYMAC_KEYING_ENCRYPTED + 1]; /* by keying; 0 where the algorithm lacks it */
     polymac_keying default_keying;
 } row;
 
 static row ordinary_row(const char *name, size_t size)
 {
-    return (row){name, size, {32, 32, 32, 2 * size}, POLYMAC_KEYING_NONCE};
+    return (row){name, size, {32, 32, 32, 2 * size, size == 16 ? 32 : 0}, POLYMAC_KEYING_NONCE};
 }
 
 static void check_row(row expected)
@@ -36,7 +36,7 @@ static void check_row(row expected)
     polymac_mac_init(&mac, algorithm, POLYMAC_BACKEND_AUTO);
     bool same = polymac_algorithm_tag_size(algorithm) == expected.tag_size &&
                 polymac_mac_keying(&mac) == expected.default_keying;
-    for (unsigned keying = 0; keying <= POLYMAC_KEYING_RAW; keying++) {
+    for (unsigned keying = 0; keying <= POLYMAC_KEYING_ENCRYPTED; keying++) {
         size_t key_size = polymac_algorithm_key_size(algorithm, (polymac_keying)keying);
         same = same && key_size == expected.key_sizes[keying];
     }
@@ -61,6 +61,8 @@ static void test_names_and_sizes(void **state)
         ordinary_row("POLY1743", 21),
         ordinary_row("POLY2663", 32),
         {"CLHASH", 8, {32, 0, 32, 1072}, POLYMAC_KEYING_FIXED},
+        {"CLHASH-128", 16, {32, 0, 32, 4256, 32}, POLYMAC_KEYING_ENCRYPTED},
+        {"AES-GMAC", 16, {32}, POLYMAC_KEYING_DEFAULT},
         {"VMAC-64", 8, {32}, POLYMAC_KEYING_DEFAULT},
         {"VMAC-128", 16, {32}, POLYMAC_KEYING_DEFAULT},
     };

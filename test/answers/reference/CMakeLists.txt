@@ -3,8 +3,7 @@ set(boringssl ${CMAKE_CURRENT_BINARY_DIR}/boringssl.txt)
 
 # The reader of vector files, for any suite.
 add_library(test_vectors STATIC vectors.c)
-target_include_directories(test_vectors PUBLIC ${PROJECT_SOURCE_DIR}/kernels/include)
-target_link_libraries(test_vectors PUBLIC test_support)
+target_link_libraries(test_vectors PUBLIC test_support polymac_core)
 target_compile_definitions(test_vectors INTERFACE
     VECTORS_FROZEN="${CMAKE_CURRENT_SOURCE_DIR}/known_answers.txt"
     VECTORS_PUBLISHED="${CMAKE_CURRENT_SOURCE_DIR}/published.txt"

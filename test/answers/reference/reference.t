@@ -37,7 +37,7 @@ sub agrees ($what, @cases) {
 }
 
 if (my $outside = $ENV{POLYMAC_TEST_OUTSIDE}) {
-    my @files = map { "$outside/$_.txt" } qw(carries macs authors);
+    my @files = map { "$outside/$_.txt" } qw(carries macs authors encrypted);
     plan skip_all => "there is no $_" for grep { !-e } @files, boringssl_files("$outside/boringssl");
     agrees($files[0],   read_cases($files[0]));
     agrees($_,          sample(1, read_cases($_))) for @files[1 .. $#files];
@@ -66,7 +66,6 @@ for my $size (sort keys %fips197) {
 agrees('published vectors', read_cases("$RealBin/published.txt"));
 
 my @frozen = read_cases("$RealBin/known_answers.txt");
-is(scalar(uniq map { $_->{name} } @frozen), 40, 'the frozen answers cover 40 algorithms');
 is_deeply(
     [map { format_case({ $_->%*, tag => q{} }) } @frozen],
     [map { format_case({ $_->%*, tag => q{} }) } known_answer_inputs()],
@@ -75,7 +74,7 @@ is_deeply(
 is_deeply(
     [sort(uniq(map { "$_->{name} $_->{keying}" } @frozen))],
     [sort map { names_with_keyings($_) } algorithms()],
-    'they cover every keying'
+    'they cover every algorithm and keying'
 );
 agrees('frozen answers', sample(1, @frozen));
 isnt(tag({ $frozen[1]->%*, message => 'altered' }), $frozen[1]{tag}, 'a wrong answer is noticed');

@@ -1,7 +1,6 @@
 #!/usr/bin/env perl
 
-# Prints known_answers.txt, in a minute or two. A released algorithm's tags never change, so run
-# this only to add cases.
+# Appends to known_answers.txt the cases that it lacks. Released tags never change.
 
 use v5.26;
 use warnings;
@@ -13,9 +12,13 @@ use lib "$RealBin/lib";
 
 use Reference               qw(tag);
 use Reference::KnownAnswers qw(known_answer_inputs);
-use Reference::Vectors      qw(format_case);
+use Reference::Vectors      qw(format_case read_cases);
 
-die "usage: $0 > known_answers.txt\n" if @ARGV;
-say '# Written by write_known_answers.pl. vectors.h describes the format.';
-print format_case({ $_->%*, tag => tag($_) }) for known_answer_inputs();
-close STDOUT or die "cannot write the answers: $!\n";
+die "usage: $0\n" if @ARGV;
+my $path   = "$RealBin/known_answers.txt";
+my @frozen = read_cases($path);
+my @inputs = known_answer_inputs();
+my @lines  = map { format_case({ $_->%*, tag => tag($_) }) } @inputs[@frozen .. $#inputs];
+open my $file, '>>', $path or die "cannot write $path: $!\n";
+print {$file} @lines;
+close $file or die "cannot write $path: $!\n";

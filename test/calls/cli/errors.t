@@ -5,7 +5,7 @@ use warnings;
 use feature 'signatures';
 no warnings 'experimental::signatures';
 
-use Polymac::Test qw(openssl_mac);
+use Polymac::Test qw(openssl_mac temp_file);
 use Test::More;
 
 sub hex_option ( $name, $size ) { return "hex$name:" . 'c5' x $size }
@@ -30,7 +30,7 @@ my @cases = (
     [   '4-HASH1271',
         [ $key, $iv, 'keying:fast' ],
         'the algorithm does not have this keying',
-        'nonce, fixed or raw'
+        'nonce, fixed, raw or encrypted'
     ],
     [   '4-HASH1271', [ $key, $iv, hex_option( tag => 8 ) ], 'invalid tag length',
         '16 bytes, not 8'
@@ -44,6 +44,14 @@ my @cases = (
         'is fixed or raw'
     ],
     [ 'CLHASH',   [ $key, 'keying:raw' ],           'invalid key length', '1072 bytes, not 32' ],
+    [ 'CLHASH-128', [],                             'no key set',         q{or 'keyfile'} ],
+    [ 'CLHASH-128', [ $key, 'keying:raw' ],         'invalid key length', '4256 bytes, not 32' ],
+    [ 'CLHASH-128', [ $key, hex_option( iv => 16 ) ], 'invalid iv length', '0 to 15 bytes, not 16' ],
+    [ 'CLHASH-128', ['keyfile:absent.key'], 'invalid parameter', q{'absent.key': No such file} ],
+    [   'CLHASH-128', [ 'keyfile:' . temp_file( 'c5' x 31 ) ],
+        'invalid key length', '32 bytes, and key file', 'has 31'
+    ],
+    [ 'AES-GMAC', [$key], 'no iv set', 'a nonce of 12 bytes' ],
     [ 'VMAC-64',  [ hex_option( key => 20 ), $iv ], 'invalid key length', '16, 24 or 32 bytes' ],
     [ 'VMAC-64',  [$key],                           'no iv set',          '1 to 16 bytes' ],
     [ 'VMAC-128', [ $key, hex_option( iv => 16 ) ], 'the iv is 2^127 or more', 'top bit' ],

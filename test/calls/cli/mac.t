@@ -45,7 +45,7 @@ for my $case ( @empty{ sort keys %empty } ) {
     gives openssl_mac( lc $case->{name}, [ reverse options_of($case) ] ), $case, 'empty input';
 }
 
-for my $case ( @longest{ 'POLY1305 -', '4-HASH1271 nonce', 'CLHASH fixed', 'VMAC-64 -' } ) {
+for my $case ( @longest{ 'POLY1305 -', '4-HASH1271 nonce', 'CLHASH-128 encrypted', 'VMAC-64 -' } ) {
     my @options = options_of($case);
     my $bytes   = counting_bytes( $case->{size} );
     gives openssl_mac( $case->{name}, \@options, stdin => $bytes ), $case, 'standard input';
@@ -59,6 +59,8 @@ for my $case ( @longest{ 'POLY1305 -', '4-HASH1271 nonce', 'CLHASH fixed', 'VMAC
         ),
         $case, 'a configuration file';
     next if $case->{name} eq 'POLY1305';
+    my @from_file = map {s/\Ahexkey:(.*)/'keyfile:' . temp_file("$1\n")/er} @options;
+    gives openssl_mac( $case->{name}, \@from_file, stdin => $bytes ), $case, 'a key file';
     gives openssl_mac( $case->{name}, [ "hextag:$case->{tag}", @options ], stdin => $bytes ), $case,
         'verified';
 }

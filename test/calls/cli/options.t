@@ -41,14 +41,14 @@ like build_info( { backend => 'b' x 500, replace => 'r' x 500 }, POLYMAC_BACKEND
     qr/"b{32}";.*"(?:%s){16}";.*"r{32}"\z/, 'long values are cut short';
 
 my @macs = list( [qw(-mac-algorithms -verbose)], {} ) =~ /^  (\S+ \@ polymac\n(?:   \N*\n)+)/mg;
-is scalar @macs, 40, 'every MAC is listed';
+is scalar @macs, 42, 'every MAC is listed';
 for my $entry (@macs) {
     my ($name)   = split q{ }, $entry;
     my @settable = sort( ( $entry =~ s/.*settable operation parameters://sr ) =~ /^\s+(\w+):/mg );
     my $expected
         = $name eq 'POLY1305' ? 'key'
-        : $name =~ /\AVMAC/   ? 'iv key size tag'
-        :                       'iv key keying size tag';
+        : $name =~ /[GV]MAC/  ? 'iv key keyfile size tag'
+        :                       'iv key keyfile keying size tag';
     like $entry, qr/description: \w.*backend:/s, "$name has a description and a backend";
     is "@settable", $expected, "$name lists its parameters";
 }

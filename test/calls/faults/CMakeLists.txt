@@ -7,10 +7,9 @@ if(NOT TARGET polymac OR NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
     return()
 endif()
 
-add_library(test_faults_support STATIC EXCLUDE_FROM_ALL session.c ../../answers/ciphers/evp.c
-            ../provider/calls.c ../provider/subject.c)
+add_library(test_faults_support STATIC EXCLUDE_FROM_ALL session.c ../../answers/ciphers/evp.c)
 target_include_directories(test_faults_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
-target_link_libraries(test_faults_support PUBLIC test_module_support Threads::Threads
+target_link_libraries(test_faults_support PUBLIC test_mac_calls Threads::Threads
                       ${CMOCKA_LIBRARY})
 if(POLYMAC_SANITIZE)
     target_compile_definitions(test_faults_support PUBLIC SANITIZED)

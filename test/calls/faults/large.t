@@ -16,7 +16,7 @@ use Test::More;
 
 my $long     = grep { $_ eq 'long' } @ARGV;
 my %mac      = map  { $_->{name} => $_ } algorithms();
-my @quick    = qw(POLY1305 4-HASH1271 BRWHASH1305 4-DECBRWHASH1271 CLHASH VMAC-64);
+my @quick    = qw(POLY1305 4-HASH1271 BRWHASH1305 4-DECBRWHASH1271 CLHASH CLHASH-128 VMAC-64 AES-GMAC);
 my @names    = $long ? ( map { $_->{name} } algorithms() ) : @quick;
 my $programs = build_dir() . '/test/calls/faults';
 my $KEY      = pack 'C*', map { 255 - 7 * $_ } 0 .. 31;

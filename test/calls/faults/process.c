@@ -93,7 +93,7 @@ static void leave_things_behind(void *argument)
     left.provider = load_into(NULL);
     left.library = test_module_load(POLYMAC_BACKEND_AUTO);
     session first = session_open(NULL, round);
-    session_check_copy(&first); /* leaves a spare */
+    session_check_copy(&first);
     left.sessions[0] = first;
     left.sessions[1] = session_open(left.library, round);
     TEST_REQUIRE((round & 1) == 0 || OSSL_PROVIDER_unload(left.provider));

@@ -114,7 +114,7 @@ static void live_a_life(void)
     session_free(&it);
 }
 
-/* A thread's first context claims its entry among the spares: one shared write, not watched. */
+/* A thread's first turn is not watched, since a process may write once on first use. */
 static void *take_turns(void *bit)
 {
     uint8_t self = *(const uint8_t *)bit;

@@ -1,4 +1,4 @@
-/* Contexts on many threads, and the spare context that the module keeps for each. */
+/* Contexts on many threads. */
 #define _POSIX_C_SOURCE 200809L
 
 #include "calls/faults/session.h"
@@ -9,8 +9,7 @@
 
 enum {
     THREADS = 8,
-    SPARES = 64,
-    CROWD = 2 * SPARES, /* so that entries must collide */
+    CROWD = 128,
     ROUNDS = 40,
     BLOCKS_IN_USE = 3 /* the provider, and the two contexts of `original` */
 };
@@ -21,12 +20,12 @@ static pthread_barrier_t barrier;
 static size_t crew_size;
 static pthread_t crew[CROWD];
 
-static void start_crew(size_t size, void *(*work)(void *place), size_t stack_size)
+static void start_crew(size_t size, void *(*work)(void *place))
 {
     pthread_attr_t attributes;
     crew_size = size;
     TEST_REQUIRE(pthread_attr_init(&attributes) == 0 &&
-                 pthread_attr_setstacksize(&attributes, (2 << 20) + stack_size) == 0 &&
+                 pthread_attr_setstacksize(&attributes, 2 << 20) == 0 &&
                  pthread_barrier_init(&barrier, NULL, (unsigned)size) == 0);
     for (size_t i = 0; i < size; i++) {
         TEST_REQUIRE(pthread_create(&crew[i], &attributes, work, &passed[i]) == 0);
@@ -56,11 +55,10 @@ static int set_up(void **state)
     return 0;
 }
 
-/* The unload must free the spares of threads that are long gone. */
 static int tear_down(void **state)
 {
     (void)state;
-    assert_in_range(ledger_live(), BLOCKS_IN_USE, BLOCKS_IN_USE + SPARES);
+    assert_in_range(ledger_live(), BLOCKS_IN_USE, BLOCKS_IN_USE);
     session_free(&original);
     OSSL_LIB_CTX_free(library);
     assert_int_equal(ledger_live(), 0);
@@ -82,7 +80,7 @@ static void *work_alone(void *place)
 static void eight_threads_run_every_algorithm(void **state)
 {
     (void)state;
-    start_crew(THREADS, work_alone, 0);
+    start_crew(THREADS, work_alone);
     join_crew();
 }
 
@@ -103,43 +101,8 @@ static void *pass_to_neighbour(void *place)
 static void a_crowd_frees_each_others_contexts(void **state)
 {
     (void)state;
-    start_crew(CROWD, pass_to_neighbour, 0);
+    start_crew(CROWD, pass_to_neighbour);
     join_crew();
-    assert_true(ledger_live() > BLOCKS_IN_USE);
-}
-
-static void *check_twice(void *place)
-{
-    (void)place;
-    session_check_copy(&original);
-    session_check_copy(&original);
-    return NULL;
-}
-
-/* A reused stack inherits its entry, and one of a new size claims another. */
-static void short_lived_threads_leave_bounded_memory(void **state)
-{
-    (void)state;
-    for (size_t round = 0; round < 100; round++) {
-        start_crew(THREADS, check_twice, round / 2 * 65536);
-        join_crew();
-    }
-}
-
-static void a_thread_reuses_its_spare_once(void **state)
-{
-    (void)state;
-    EVP_MAC_CTX_free(EVP_MAC_CTX_dup(original.mac));
-    size_t before = ledger_total();
-    for (size_t round = 0; round < ROUNDS; round++) {
-        EVP_MAC_CTX_free(EVP_MAC_CTX_dup(original.mac));
-    }
-    assert_int_equal(ledger_total(), before);
-
-    session first = session_copy(&original);
-    session_check_copy(&original);
-    session_finish(&first);
-    session_free(&first);
 }
 
 static atomic_bool stop;
@@ -153,21 +116,20 @@ static void *churn(void *place)
     return NULL;
 }
 
-/* The new threads get the stacks, and so the entries, of those that the fork left behind. */
 static void start_threads_again(void *unused)
 {
     (void)unused;
-    start_crew(THREADS, pass_to_neighbour, 0);
+    start_crew(THREADS, pass_to_neighbour);
     join_crew();
 }
 
-static void fork_while_spares_change_hands(void **state)
+static void fork_while_threads_allocate(void **state)
 {
     (void)state;
 #ifdef SANITIZED
     skip(); /* their allocators may be locked at the fork */
 #endif
-    start_crew(2, churn, 0);
+    start_crew(2, churn);
     size_t survivors = 0;
     while (survivors < 20 && child_survives(start_threads_again, NULL)) {
         survivors++;
@@ -182,9 +144,8 @@ static void fork_while_spares_change_hands(void **state)
 int main(int argc, char **argv)
 {
     suite_begin(argc, argv);
-    const struct CMUnitTest tests[] = {
-        CASE(eight_threads_run_every_algorithm), CASE(a_crowd_frees_each_others_contexts),
-        CASE(short_lived_threads_leave_bounded_memory), CASE(a_thread_reuses_its_spare_once),
-        CASE(fork_while_spares_change_hands)};
+    const struct CMUnitTest tests[] = {CASE(eight_threads_run_every_algorithm),
+                                       CASE(a_crowd_frees_each_others_contexts),
+                                       CASE(fork_while_threads_allocate)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,7 +38,7 @@ typedef struct message {
 
 static test_guarded input_pages, output_pages;
 static message text, aad;
-static uint8_t key[2048], iv[24];
+static uint8_t key[4256], iv[24];
 static size_t key_size, iv_size;
 static size_t backend_count;
 
@@ -145,7 +145,8 @@ static void compare_macs(void)
     polymac_keying keying = fuzz_keying(algorithm);
     for (size_t b = 0; b < backend_count; b++) {
         pairs[b].live = 0;
-        polymac_mac_init(UNSET(pairs[b].states), algorithm, (polymac_backend)(b + 1));
+        TEST_REQUIRE(polymac_mac_init_in(UNSET(pairs[b].states), polymac_mac_min_size(algorithm),
+                                         algorithm, (polymac_backend)(b + 1)) != NULL);
         TEST_REQUIRE(polymac_mac_backend(pairs[b].states) == b + 1);
         OK(polymac_mac_set_keying(pairs[b].states, keying));
     }

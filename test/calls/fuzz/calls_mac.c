@@ -5,12 +5,10 @@
 #include "calls/fuzz/calls.h"
 #include "calls/fuzz/input.h"
 #include "calls/fuzz/malformed.h"
+#include "calls/provider/model.h"
 
+#include <openssl/err.h>
 #include <openssl/provider.h>
-
-#define main sequences_main
-#include "calls/provider/sequences.c" /* NOLINT(bugprone-suspicious-include) */
-#undef main
 
 static param_list some_params(const subject *s)
 {
@@ -46,7 +44,7 @@ static bool holds(const OSSL_PARAM *param, unsigned type)
 
 static bool names_keying(const OSSL_PARAM *param, subject *s)
 {
-    for (polymac_keying k = POLYMAC_KEYING_NONCE; k <= POLYMAC_KEYING_RAW; k++) {
+    for (polymac_keying k = POLYMAC_KEYING_NONCE; k <= POLYMAC_KEYING_ENCRYPTED; k++) {
         subject named = subject_of(s->algorithm, k);
         if (holds(param, OSSL_PARAM_UTF8_STRING) && named.key_size != 0 &&
             param->data_size >= strlen(named.keying_name) &&
@@ -76,6 +74,7 @@ static bool is_valid(const OSSL_PARAM *p, const subject *s)
                                                        p->data_size) == POLYMAC_OK;
     }
     if (strcmp(p->key, "iv") == 0) {
+        is_bytes |= p->data_type == OSSL_PARAM_OCTET_STRING && p->data_size == 0;
         return is_bytes && polymac_algorithm_check_iv(s->algorithm, s->keying, p->data,
                                                       p->data_size) == POLYMAC_OK;
     }
@@ -113,14 +112,14 @@ static bool follow(model *m, const OSSL_PARAM *params, subject s)
     if (expected != NULL) {
         tag value = {{0}};
         memcpy(value.bytes, expected->data, s.tag_size);
-        take_tag(m, value, true);
+        model_take_tag(m, value, true);
     }
-    take_keying(m, s);
+    model_take_keying(m, s);
     if (key != NULL) {
-        take_key(m, 0);
+        model_take_key(m, 0);
     }
     if (iv != NULL) {
-        take_iv(m, 0);
+        model_take_iv(m, 0);
     }
     return is_absent_or(key, keys[0], s.key_size) && is_absent_or(iv, ivs[0], IV_SIZE);
 }
@@ -135,9 +134,11 @@ static bool set_malformed(model *m, EVP_MAC_CTX *context)
                          : EVP_MAC_CTX_set_params(context, list.params);
     assert_int_equal(explained(result), expected);
     bool is_modelled = !expected || follow(m, list.params, s);
-    m->running &= !(expected && by_init);
+    if (expected && by_init) {
+        model_restart(m);
+    }
     if (!expected && find(list.params, "tag") != NULL) {
-        take_tag(m, (tag){{0}}, false);
+        model_take_tag(m, (tag){{0}}, false);
     }
     malformed_free(&list);
     return is_modelled;
@@ -173,11 +174,11 @@ static void ask_or_misuse(const subject *s, EVP_MAC_CTX *context)
 /* Returns false where the model can go no further. */
 static bool play_modelled(const subject *s, EVP_MAC_CTX **context)
 {
-    model m = {.s = *s, .key = NONE, .last_iv = NONE};
+    model m = model_of(s);
     for (size_t i = 1; i < MAX_CALLS && fuzz_has_more(); i++) {
         size_t what = fuzz_below(CALL_COUNT + 6);
         if (what < CALL_COUNT) {
-            assert_true(step(&m, context, (call)what));
+            assert_true(model_step(&m, context, (call)what));
             ERR_clear_error();
         } else if (what == CALL_COUNT) {
             ask_or_misuse(&m.s, *context);
@@ -185,7 +186,7 @@ static bool play_modelled(const subject *s, EVP_MAC_CTX **context)
             return false;
         }
     }
-    assert_true(step(&m, context, FINAL));
+    assert_true(model_step(&m, context, FINAL));
     ERR_clear_error();
     return true;
 }

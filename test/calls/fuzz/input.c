@@ -83,7 +83,7 @@ const polymac_algorithm *fuzz_algorithm(void)
 
 polymac_keying fuzz_keying(const polymac_algorithm *algorithm)
 {
-    polymac_keying keying = (polymac_keying)(POLYMAC_KEYING_NONCE + fuzz_below(3));
+    polymac_keying keying = (polymac_keying)(POLYMAC_KEYING_NONCE + fuzz_below(4));
     if (polymac_algorithm_key_size(algorithm, POLYMAC_KEYING_RAW) == 0) {
         return POLYMAC_KEYING_DEFAULT;
     }

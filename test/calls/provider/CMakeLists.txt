@@ -1,18 +1,20 @@
-if(NOT TARGET polymac)
+if(NOT TARGET polymac OR NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
     return()
 endif()
 
-foreach(suite life_cycle parameters sequences drop_in loading)
-    polymac_add_cmocka_test(provider_${suite} SOURCES ${suite}.c calls.c subject.c
-                            LIBRARIES test_module_support)
+# The subjects, short forms of calls and the model of a context's life, for any suite.
+add_library(test_mac_calls STATIC EXCLUDE_FROM_ALL calls.c model.c subject.c)
+target_include_directories(test_mac_calls SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(test_mac_calls PUBLIC test_module_support ${CMOCKA_LIBRARY})
+
+foreach(suite life_cycle parameters sequences drop_in loading keyfile contexts)
+    polymac_add_cmocka_test(provider_${suite} SOURCES ${suite}.c LIBRARIES test_mac_calls)
 endforeach()
-polymac_add_cmocka_test(provider_known_answers SOURCES known_answers.c calls.c
-                        LIBRARIES test_module_support test_vectors)
+polymac_add_cmocka_test(provider_known_answers SOURCES known_answers.c
+                        LIBRARIES test_mac_calls test_vectors EACH_BACKEND)
 
 # The suites above use the automatic backend, which is never avx512.
 foreach(suite life_cycle sequences drop_in)
-    if(TARGET test_provider_${suite})
-        add_test(NAME provider_${suite}_avx512 COMMAND test_provider_${suite})
-        polymac_set_test_environment(provider_${suite}_avx512 POLYMAC_TEST_BACKEND=avx512)
-    endif()
+    polymac_add_test(provider_${suite}_avx512 COMMAND test_provider_${suite}
+                     ENVIRONMENT POLYMAC_TEST_BACKEND=avx512)
 endforeach()

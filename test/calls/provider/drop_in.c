@@ -240,24 +240,16 @@ static tag in_one_call(const char *query, size_t size)
     return out;
 }
 
-/* Takes this thread's spare context, so that the module's next one shows as an allocation. */
-static EVP_MAC_CTX *hold_spare(void)
-{
-    return test_mac_new(library, "POLY1305", "polymac");
-}
-
 static void q_mac_matches(void **state)
 {
     (void)state;
     for (size_t size = 0; size <= MESSAGE_SIZE; size++) {
-        EVP_MAC_CTX *spare = hold_spare();
         size_t allocated = ledger_total();
         tag expected = in_one_call("provider=default", size);
         assert_int_equal(ledger_total() - allocated, 0);
         tag actual = in_one_call("provider=polymac", size);
         assert_int_equal(ledger_total() - allocated, 1);
         assert_memory_equal(&actual, &expected, sizeof actual);
-        EVP_MAC_CTX_free(spare);
     }
 }
 
@@ -267,11 +259,9 @@ static void digest_sign_matches(void **state)
     assert_true(EVP_set_default_properties(library, "?provider=polymac"));
     EVP_PKEY *key = EVP_PKEY_new_raw_private_key_ex(library, "POLY1305", NULL, keys[0], KEY_SIZE);
     EVP_MD_CTX *context = EVP_MD_CTX_new();
-    EVP_MAC_CTX *spare = hold_spare();
     size_t allocated = ledger_total();
     assert_int_equal(EVP_DigestSignInit_ex(context, NULL, NULL, library, NULL, key, NULL), 1);
     assert_true(ledger_total() - allocated > 0);
-    EVP_MAC_CTX_free(spare);
     /* Each final works on a duplicate, so the message can go on. */
     for (size_t done = 0; done < MESSAGE_SIZE; done += 500) {
         tag actual = {{0}};

@@ -1,6 +1,7 @@
 /* The frozen and the published answers through EVP_MAC, on each backend. */
 #include "answers/reference/vectors.h"
 #include "calls/provider/calls.h"
+#include "support/backend.h"
 
 enum {
     MAX_ALGORITHMS = 64
@@ -15,8 +16,9 @@ typedef struct run {
 /* A case under the default keying is signed without naming it, and verified with it named. */
 static bool is_default_keying(const vector *test)
 {
-    return test->keying_name == NULL ||
-           strcmp(test->keying_name, strcmp(test->name, "CLHASH") == 0 ? "fixed" : "nonce") == 0;
+    polymac_mac mac;
+    polymac_mac_init(&mac, polymac_algorithm_find(test->name), POLYMAC_BACKEND_AUTO);
+    return test->keying == polymac_mac_keying(&mac);
 }
 
 static void check_case(const run *r, const vector *test, bool verify)
@@ -68,11 +70,9 @@ static void visit(const vector *test, void *context)
 
 static void check_backend(void **state)
 {
-    polymac_backend backend = polymac_backend_find(*state);
-    run r = {.library = test_module_load(backend), .backend = *state};
-    if (r.library == NULL) {
-        skip();
-    }
+    (void)state;
+    polymac_backend backend = test_backend();
+    run r = {.library = test_module_load(backend), .backend = polymac_backend_name(backend)};
     assert_true(vectors_for_each(VECTORS_FROZEN, visit, &r));
     for (size_t i = 0; i < MAX_ALGORITHMS && polymac_algorithm_at(i) != NULL; i++) {
         if (r.cases[i] == 0) {
@@ -83,11 +83,8 @@ static void check_backend(void **state)
     OSSL_LIB_CTX_free(r.library);
 }
 
-#define BACKEND(name) {name, check_backend, NULL, NULL, name}
-
 int main(void)
 {
-    const struct CMUnitTest tests[] = {BACKEND("portable"), BACKEND("mulx"), BACKEND("avx2"),
-                                       BACKEND("avx512")};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(check_backend)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,6 @@
-/* The rules of "A context's life" in docs/keying.md, one at a time, for every algorithm and keying.
+/*
+ * The rules of "A context's life" in docs/keying.md, with their errors, for every algorithm and
+ * keying. sequences.c covers the rules of order that need no more than a yes or a no.
  */
 #include "calls/provider/subject.h"
 
@@ -6,6 +8,9 @@
 
 static const char *used_up(const subject *s)
 {
+    if (s->keying == POLYMAC_KEYING_ENCRYPTED) {
+        return "call init to start the next";
+    }
     return s->has_iv ? "the iv is used up" : "the one-time key is used up";
 }
 
@@ -23,12 +28,12 @@ static void message_needs_a_key_and_an_iv(const subject *s, EVP_MAC_CTX *context
     assert_refused(EVP_MAC_update(context, message, 1), "no key set");
     assert_refused(final_and_discard(context), "no key set");
     assert_true(EVP_MAC_init(context, keys[0], s->key_size, NULL));
-    if (s->has_iv) {
+    if (s->needs_new_iv) {
         assert_refused(EVP_MAC_update(context, message, 0), "no iv set");
         assert_refused(final_and_discard(context), "hexiv");
         assert_true(set_iv(context, 0));
     }
-    assert_final(context, tag_of(s, 0, 0, 0));
+    assert_final(context, tag_of(s, 0, s->needs_new_iv ? 0 : -1, 0));
 }
 
 static void final_uses_up_the_nonce(const subject *s, EVP_MAC_CTX *context)
@@ -37,28 +42,15 @@ static void final_uses_up_the_nonce(const subject *s, EVP_MAC_CTX *context)
     assert_final(context, tag_of(s, 0, 0, 0));
     assert_refused(final_and_discard(context), used_up(s));
     assert_refused(EVP_MAC_update(context, message, 1), used_up(s));
-    assert_true(EVP_MAC_init(context, NULL, 0, NULL));
-    assert_refused(final_and_discard(context), used_up(s));
-    if (s->has_iv) {
-        assert_true(set_key(s, context, 1));
-        assert_refused(final_and_discard(context), used_up(s));
+}
+
+static void empty_iv_is_no_iv(const subject *s, EVP_MAC_CTX *context)
+{
+    if (s->keying == POLYMAC_KEYING_ENCRYPTED) {
+        prepare(s, context, 0, 0);
+        assert_true(SET(context, BYTES("iv", NULL, 0)));
+        assert_final(context, tag_of(s, 0, -1, 0));
     }
-}
-
-static void empty_update_uses_up_the_nonce(const subject *s, EVP_MAC_CTX *context)
-{
-    prepare(s, context, 0, 0);
-    assert_true(EVP_MAC_update(context, NULL, 0));
-    assert_true(EVP_MAC_init(context, NULL, 0, NULL));
-    assert_refused(final_and_discard(context), used_up(s));
-}
-
-static void unused_iv_survives_init_and_key(const subject *s, EVP_MAC_CTX *context)
-{
-    prepare(s, context, 0, 1);
-    assert_true(EVP_MAC_init(context, keys[1], s->key_size, NULL));
-    assert_true(EVP_MAC_init(context, NULL, 0, NULL));
-    assert_final(context, tag_of(s, 1, 1, 0));
 }
 
 static void reused_context_equals_a_fresh_one(const subject *s, EVP_MAC_CTX *context)
@@ -113,7 +105,7 @@ static void *at_end(test_guarded memory, const void *bytes, size_t size)
 
 static void buffers_are_neither_overrun_nor_kept(const subject *s, EVP_MAC_CTX *context)
 {
-    test_guarded memory = test_guarded_new(MESSAGE_SIZE);
+    test_guarded memory = test_guarded_new(KEY_ROOM);
     tag expected = tag_of(s, 0, 0, MESSAGE_SIZE);
     assert_true(EVP_MAC_init(context, at_end(memory, keys[0], s->key_size), s->key_size, NULL));
     assert_true(!s->has_iv || SET(context, BYTES("iv", at_end(memory, ivs[0], IV_SIZE), IV_SIZE)));
@@ -138,7 +130,11 @@ static void second_tag_under_an_iv_is_refused(const subject *s, EVP_MAC_CTX *con
     assert_final(context, expected);
     for (int again = 0; again < 2; again++) {
         assert_true(set_iv(context, 0));
-        assert_refused(final_and_discard(context), "the iv repeats");
+        if (s->needs_new_iv) {
+            assert_refused(final_and_discard(context), "the iv repeats");
+        } else {
+            assert_final(context, expected);
+        }
     }
     assert_true(set_iv(context, 0) && set_tag(s, context, expected));
     assert_final(context, expected);
@@ -241,13 +237,19 @@ static void rejection_survives_until_a_final(const subject *s, EVP_MAC_CTX *cont
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RULE(message_needs_a_key_and_an_iv),     RULE(final_uses_up_the_nonce),
-        RULE(empty_update_uses_up_the_nonce),    RULE(unused_iv_survives_init_and_key),
-        RULE(reused_context_equals_a_fresh_one), RULE(long_message_fails_to_its_end),
-        RULE(misused_buffers_leave_the_message), RULE(buffers_are_neither_overrun_nor_kept),
-        RULE(second_tag_under_an_iv_is_refused), RULE(duplicate_is_independent),
-        RULE(every_bit_of_a_tag_is_checked),     RULE(failed_call_with_a_tag_fails_final),
-        RULE(tag_survives_until_a_final),        RULE(rejection_survives_until_a_final),
+        RULE(message_needs_a_key_and_an_iv),
+        RULE(final_uses_up_the_nonce),
+        RULE(empty_iv_is_no_iv),
+        RULE(reused_context_equals_a_fresh_one),
+        RULE(long_message_fails_to_its_end),
+        RULE(misused_buffers_leave_the_message),
+        RULE(buffers_are_neither_overrun_nor_kept),
+        RULE(second_tag_under_an_iv_is_refused),
+        RULE(duplicate_is_independent),
+        RULE(every_bit_of_a_tag_is_checked),
+        RULE(failed_call_with_a_tag_fails_final),
+        RULE(tag_survives_until_a_final),
+        RULE(rejection_survives_until_a_final),
     };
     return cmocka_run_group_tests(tests, subjects_set_up, subjects_tear_down);
 }

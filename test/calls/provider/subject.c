@@ -1,11 +1,10 @@
 #include "calls/provider/subject.h"
 
+#include "support/backend.h"
 #include "support/random.h"
 
-#include <stdlib.h>
-
 OSSL_LIB_CTX *library;
-uint8_t keys[2][2048];
+uint8_t keys[2][KEY_ROOM];
 uint8_t ivs[2][64];
 uint8_t message[MESSAGE_SIZE];
 
@@ -13,15 +12,15 @@ static subject under_test;
 
 subject subject_of(const polymac_algorithm *algorithm, polymac_keying keying)
 {
-    static const char *const names[] = {NULL, "nonce", "fixed", "raw"};
+    bool has_iv = keying != POLYMAC_KEYING_RAW && algorithm != polymac_algorithm_find("POLY1305");
     return (subject){.algorithm = algorithm,
                      .name = polymac_algorithm_name(algorithm),
                      .keying = keying,
-                     .keying_name = names[keying],
+                     .keying_name = polymac_keying_name(keying),
                      .key_size = polymac_algorithm_key_size(algorithm, keying),
                      .tag_size = polymac_algorithm_tag_size(algorithm),
-                     .has_iv = keying != POLYMAC_KEYING_RAW &&
-                               algorithm != polymac_algorithm_find("POLY1305")};
+                     .has_iv = has_iv,
+                     .needs_new_iv = has_iv && keying != POLYMAC_KEYING_ENCRYPTED};
 }
 
 subject with_other_keying(const subject *s)
@@ -29,8 +28,8 @@ subject with_other_keying(const subject *s)
     subject other = *s;
     if (s->keying_name != NULL) {
         do {
-            other =
-                subject_of(s->algorithm, (polymac_keying)(other.keying % POLYMAC_KEYING_RAW + 1));
+            other = subject_of(s->algorithm,
+                               (polymac_keying)(other.keying % POLYMAC_KEYING_ENCRYPTED + 1));
         } while (other.key_size == 0);
     }
     return other;
@@ -43,7 +42,7 @@ tag tag_of(const subject *s, int key, int iv, size_t size)
     polymac_mac_init(&mac, s->algorithm, POLYMAC_BACKEND_AUTO);
     assert_int_equal(polymac_mac_set_keying(&mac, s->keying), POLYMAC_OK);
     assert_int_equal(polymac_mac_set_key(&mac, keys[key], s->key_size), POLYMAC_OK);
-    if (s->has_iv) {
+    if (s->has_iv && iv >= 0) {
         assert_int_equal(polymac_mac_set_iv(&mac, ivs[iv], IV_SIZE), POLYMAC_OK);
     }
     assert_int_equal(polymac_mac_update(&mac, message, size), POLYMAC_OK);
@@ -100,7 +99,7 @@ void check_rule(void **state)
     const polymac_algorithm *algorithm = NULL;
     for (size_t i = 0; (algorithm = polymac_algorithm_at(i)) != NULL; i++) {
         bool has_choice = polymac_algorithm_key_size(algorithm, POLYMAC_KEYING_RAW) != 0;
-        for (polymac_keying k = POLYMAC_KEYING_DEFAULT; k <= POLYMAC_KEYING_RAW; k++) {
+        for (polymac_keying k = POLYMAC_KEYING_DEFAULT; k <= POLYMAC_KEYING_ENCRYPTED; k++) {
             subject s = subject_of(algorithm, k);
             if (k == POLYMAC_KEYING_DEFAULT ? !has_choice && s.has_iv : s.key_size != 0) {
                 check_subject(*state, s);
@@ -130,12 +129,7 @@ int subjects_set_up(void **state)
     test_random_fill(&random, ivs, sizeof ivs);
     test_random_fill(&random, message, sizeof message);
     ivs[0][0] &= 0x7f; /* VMAC's longest iv is below 2^127 */
-    const char *backend = getenv("POLYMAC_TEST_BACKEND");
-    library = test_module_load(polymac_backend_find(backend));
-    if (library == NULL) {
-        print_message("skipped: this CPU or build has no %s backend\n", backend);
-        exit(77);
-    }
+    library = test_module_load(test_backend());
     return 0;
 }
 

@@ -5,13 +5,14 @@
 #include "calls/provider/calls.h"
 
 enum {
+    KEY_ROOM = 4352,
     IV_SIZE = 12,
     MESSAGE_SIZE = 2500
 };
 
 /* Filled by subjects_set_up(). Two distinct keys and ivs, each longer than any algorithm needs. */
 extern OSSL_LIB_CTX *library;
-extern uint8_t keys[2][2048];
+extern uint8_t keys[2][KEY_ROOM];
 extern uint8_t ivs[2][64];
 extern uint8_t message[MESSAGE_SIZE];
 
@@ -23,12 +24,13 @@ typedef struct subject {
     size_t key_size;
     size_t tag_size;
     bool has_iv;
+    bool needs_new_iv; /* for every message; not so under `encrypted` */
 } subject;
 
 subject subject_of(const polymac_algorithm *algorithm, polymac_keying keying);
 /* The same algorithm under its next keying, if it has a choice. */
 subject with_other_keying(const subject *s);
-/* The tag of the start of `message`, from a fresh state of the library. */
+/* The tag of the start of `message`, from a fresh state of the library. A negative iv is none. */
 tag tag_of(const subject *s, int key, int iv, size_t size);
 
 int set_key(const subject *s, EVP_MAC_CTX *context, int key);

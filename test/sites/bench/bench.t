@@ -75,7 +75,7 @@ subtest 'the CSV' => sub {
 
 subtest 'every contender passes its checks in every mode' => sub {
     my @names = split /\n/, bench('--list')->{out};
-    is(scalar(grep { !m{/|ChaCha} } @names), 40, '--list has the 40 MACs');
+    is(scalar(grep { !m{/|ChaCha} } @names), 42, '--list has every MAC');
     is(scalar rows("@names"), scalar @names, 'each listed name runs');
     my $everyone = 'all peers direct/CLHASH ChaCha20-Poly1305 ChaCha20-Poly1305:open';
     cmp_ok(scalar rows("$_ --sizes 0,1,1500 $everyone"), '>=', 3 * 50, 'and has every row')

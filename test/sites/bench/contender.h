@@ -8,7 +8,7 @@
 
 enum {
     MAX_BATCH = 2048,
-    MAX_KEY_SIZE = 1072,
+    MAX_KEY_SIZE = 4256,
     FRESH_STRIDE = 16,
     AAD_SIZE = 13
 };

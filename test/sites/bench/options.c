@@ -58,7 +58,7 @@ static const char help[] =
     "batch counts. A ratio above 1 is faster than the baseline; a gap under 5% is a tie.\n"
     "To hide AVX-512 from OpenSSL, set OPENSSL_ia32cap=':~0xc0230000'.\n";
 
-static const char *const keyings[] = {"-", "nonce", "fixed", "raw"};
+static const char *const keyings[] = {"-", "nonce", "fixed", "raw", "encrypted"};
 
 const char *keying_name(polymac_keying keying)
 {
@@ -67,7 +67,7 @@ const char *keying_name(polymac_keying keying)
 
 polymac_keying options_keying(const char *name)
 {
-    for (unsigned i = POLYMAC_KEYING_NONCE; i <= POLYMAC_KEYING_RAW; i++) {
+    for (unsigned i = POLYMAC_KEYING_NONCE; i <= POLYMAC_KEYING_ENCRYPTED; i++) {
         if (strcasecmp(name, keyings[i]) == 0) {
             return (polymac_keying)i;
         }

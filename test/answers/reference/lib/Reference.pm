@@ -1,6 +1,6 @@
 package Reference;
 
-# All 40 MACs, written for clarity from their definitions. It shares no code and no table with the
+# Every MAC, written for clarity from their definitions. It shares no code and no table with the
 # library, is slow, and is not constant-time: use it for tests only.
 
 use v5.26;
@@ -12,8 +12,10 @@ use Carp       qw(croak);
 use Exporter   qw(import);
 use List::Util qw(any);
 
+use Reference::AES       qw(aes_encryptor);
 use Reference::ChaCha20  qw(chacha20_block);
-use Reference::CLHash    qw(clhash);
+use Reference::CLHash    qw(clhash clhash128);
+use Reference::GMAC      qw(gmac);
 use Reference::Integer   qw(two_to from_le to_le);
 use Reference::PrimeHash qw(digest poly_hash brw_hash two_level_hash d_hash decimated_brw_hash);
 use Reference::VMAC      qw(vmac);
@@ -21,7 +23,8 @@ use Reference::VMAC      qw(vmac);
 our @EXPORT_OK = qw(algorithms tag);
 
 # An algorithm has a name, a family, an id, the sizes of a block, the hash key and the tag, its
-# keyings ('-' where there is no choice), and `seal`, from hash key, pad and message to the tag.
+# keyings (the default first; '-' where there is no choice), and `seal`, from hash key, pad and
+# message to the tag.
 
 my %CONSTRUCTION = (
     poly      => \&poly_hash,
@@ -32,7 +35,8 @@ my %CONSTRUCTION = (
 );
 
 sub prime_mac (%given) {
-    my %mac = (family => 'poly', parameter => 0, keyings => [qw(nonce fixed raw)], %given);
+    my %mac = (family => 'poly', parameter => 0, %given);
+    $mac{keyings} //= [qw(nonce fixed raw), $mac{tag_size} == 16 ? 'encrypted' : ()];
     $mac{hash_key_size} = $mac{tag_size};
     $mac{mask}        //= "\xff" x $mac{tag_size};
     $mac{digest_bits} //= 8 * $mac{tag_size};
@@ -99,6 +103,17 @@ my @ALGORITHMS = (
     },
     vmac_row(1),
     vmac_row(2),
+    {
+        name          => 'CLHASH-128',
+        family        => 'clhash128',
+        id            => 0x41,
+        block         => 128,
+        hash_key_size => 4240,
+        tag_size      => 16,
+        keyings       => [qw(encrypted fixed raw)],
+        seal          => sub ($hash_key, $pad, $message) { clhash128($hash_key, $message) ^ $pad },
+    },
+    { name => 'AES-GMAC', family => 'gmac', block => 16, tag_size => 16, keyings => [q{-}] },
 );
 my %BY_NAME = map { $_->{name} => $_ } @ALGORITHMS;
 
@@ -115,6 +130,17 @@ sub block ($mac, $key, $purpose, $iv, $j = 0) {
     return chacha20_block($key, 0xff00_0000 + $purpose * 2**16 + $mac->{id} * 2**8 + $j, $iv);
 }
 
+sub kept_hash_key ($mac, $key, $purpose) {
+    my $size = $mac->{hash_key_size};
+    return substr join(q{}, map { block($mac, $key, $purpose, "\0" x 12, $_) } 0 .. $size / 64), 0,
+        $size;
+}
+
+# The two AES functions of `encrypted`: for the pad, and for the tag.
+sub encryptors ($mac, $key) {
+    return map { aes_encryptor($_) } unpack 'a32 a32', block($mac, $key, 5, "\0" x 12);
+}
+
 sub hash_key_and_pad ($mac, $keying, $key, $iv) {
     my ($hash_key_size, $tag_size) = $mac->@{qw(hash_key_size tag_size)};
     my $layout = "a$hash_key_size a$tag_size";
@@ -124,11 +150,13 @@ sub hash_key_and_pad ($mac, $keying, $key, $iv) {
         return unpack $layout, $key;
     }
     croak 'bad-key' if length $key != 32;
-    croak 'bad-iv'  if length $iv != 12 && length $iv != 24;
+    if ($keying eq 'encrypted') {
+        croak 'bad-iv' if length $iv > 15;
+        return (kept_hash_key($mac, $key, 4), (encryptors($mac, $key))[0]->(pack 'a16', "$iv\1"));
+    }
+    croak 'bad-iv' if length $iv != 12 && length $iv != 24;
     return unpack $layout, block($mac, $key, 0, $iv) if $keying eq 'nonce';
-
-    my $stream = join q{}, map { block($mac, $key, 2, "\0" x 12, $_) } 0 .. $hash_key_size / 64;
-    return (substr($stream, 0, $hash_key_size), substr block($mac, $key, 1, $iv), 0, $tag_size);
+    return (kept_hash_key($mac, $key, 2), substr block($mac, $key, 1, $iv), 0, $tag_size);
 }
 
 # The tag of {name, keying, key, iv, message}. Dies with "bad-key" or "bad-iv" where the MAC must
@@ -138,7 +166,9 @@ sub tag ($case) {
     my $mac = $BY_NAME{ uc $name } or croak "no algorithm is named $name";
     croak "$name has no keying $keying" if !any { $_ eq $keying } $mac->{keyings}->@*;
     return vmac($mac->{parameter}, $key, $iv, $message) if $mac->{family} eq 'vmac';
-    return $mac->{seal}->(hash_key_and_pad($mac, $keying, $key, $iv), $message);
+    return gmac($key, $iv, $message)                    if $mac->{family} eq 'gmac';
+    my $sum = $mac->{seal}->(hash_key_and_pad($mac, $keying, $key, $iv), $message);
+    return $keying eq 'encrypted' ? (encryptors($mac, $key))[1]->($sum) : $sum;
 }
 
 1;

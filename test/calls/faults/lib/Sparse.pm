@@ -163,12 +163,8 @@ sub clhash_tag ( $size, $key, $pad ) {
         map { Reference::CLHash->can($_) } qw(polynomial product remainder product_of_halves);
     my ( $units, $k, $k_final, $k_length ) = map { $polynomial->($_) } unpack 'a1024 a16 a16 a8',
         $key;
-    my $ring = {
-        x        => substr( $k, 0, 126 ),
-        one      => "\1",
-        add      => sub ( $f, $g ) { $f ^ $g },
-        multiply => sub ( $f, $g ) { $remainder->( $product->( $f, $g ), 128, 2, 1 ) },
-    };
+    my $ring = binary( sub ( $f, $g ) { $remainder->( $product->( $f, $g ), 128, 2, 1 ) },
+        substr $k, 0, 126 );
     my $read = sub ($chunk) {
         my $sum   = "\0" x 128;
         my @units = pieces( $polynomial->($chunk), 128 );
@@ -179,6 +175,34 @@ sub clhash_tag ( $size, $key, $pad ) {
     $sum =
         $halves->( $sum ^ $k_final ) ^ $product->( $k_length, $polynomial->( to_le( $size, 8 ) ) );
     return $pad ^ pack 'b64', $remainder->( $sum, 64, 4, 3, 1, 0 ) =~ tr/\0\1/01/r;
+}
+
+# A ring of polynomials over GF(2).
+sub binary ( $multiply, $x ) {
+    return { x => $x, one => "\1", add => sub ( $f, $g ) { $f ^ $g }, multiply => $multiply };
+}
+
+# A chunk's two blocks count as one item, at the square of POLYVAL's point.
+sub clhash128_tag ( $size, $key, $pad ) {
+    my ( $polynomial, $product, $blocks ) =
+        map { Reference::CLHash->can($_) } qw(polynomial field_product chunk_blocks);
+    my $x    = Reference::CLHash::polyval_point( substr $key, -16 );
+    my $read = sub ($chunk) {
+        my ( $first, $other ) = $blocks->( $key, $chunk );
+        return $product->( $first, $x ) ^ $other;
+    };
+    my $ring = binary( $product, $product->( $x, $x ) );
+    my $sum  = horner( $ring, sequence( $size, 4096, $read ), 0, pieces_in( $size, 4096 ) );
+    $sum = $product->( $product->( $sum, $x ) ^ $polynomial->( to_le( 8 * $size, 16 ) ), $x );
+    return $pad ^ pack 'b128', $sum =~ tr/\0\1/01/r;
+}
+
+sub gmac_tag ( $size, $key, $iv ) {
+    my ( $element, $multiply ) = map { Reference::GMAC->can($_) } qw(element multiply);
+    my $aes  = aes_encryptor($key);
+    my $ring = binary( $multiply, $element->( $aes->( "\0" x 16 ) ) );
+    my $sum  = horner( $ring, sequence( $size, 16, $element ), 0, pieces_in( $size, 16 ) );
+    return Reference::GMAC::finish( $aes, $iv, $multiply->( $sum, $ring->{x} ), $size );
 }
 
 # Only the polynomial layer sees more than the length modulo 128, so it alone is replaced.
@@ -200,7 +224,10 @@ sub vmac_tag ( $lanes, $size, $key, $iv ) {
 # For a row of Reference::algorithms() under its default keying, and a size of 4000 or more.
 sub sparse_tag ( $mac, $size, $key, $iv ) {
     return vmac_tag( $mac->{parameter}, $size, $key, $iv ) if $mac->{family} eq 'vmac';
+    return gmac_tag( $size, $key, $iv ) if $mac->{family} eq 'gmac';
     my @keys = Reference::hash_key_and_pad( $mac, $mac->{keyings}[0], $key, $iv );
+    return ( Reference::encryptors( $mac, $key ) )[1]->( clhash128_tag( $size, @keys ) )
+        if $mac->{family} eq 'clhash128';
     return $mac->{family} eq 'clhash'
         ? clhash_tag( $size, @keys )
         : prime_tag( $mac, $size, @keys );

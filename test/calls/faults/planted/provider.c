@@ -1,11 +1,9 @@
 #include "core.h"
 #include "params.h"
 #include "planted.h"
-#include "spare.h"
 
 WRAPS(pmp_alloc);
 WRAPS(pmp_free);
-WRAPS(pmp_spares_take);
 WRAPS(pmp_param_check_string);
 
 static _Atomic size_t live_blocks;
@@ -27,19 +25,9 @@ void __wrap_pmp_free(const pmp_core *core, void *memory)
     if (is_planted("crash_at_exit") && memory != NULL) {
         live_blocks--;
     }
-    /* A block that has two owners is not freed, so that only the test can tell. */
-    if (!is_planted("leak") && !is_planted("spare_given_twice")) {
+    if (!is_planted("leak")) {
         __real_pmp_free(core, memory);
     }
-}
-
-void *__wrap_pmp_spares_take(pmp_spares *spares)
-{
-    void *memory = __real_pmp_spares_take(spares);
-    if (memory != NULL && is_planted("spare_given_twice")) {
-        pmp_spares_offer(spares, memory);
-    }
-    return memory;
 }
 
 int __wrap_pmp_param_check_string(const pmp_core *core, const OSSL_PARAM *param, unsigned type)

@@ -30,6 +30,8 @@ sub turning_points ($mac) {
         d_hash    => [2, $n - 2, $n, map { $_ * ($n - 1) } 1, 2, 4, 8],
         decimated => [2, 4, 8, 12, 16, 28, 60, 64],
         clhash    => [2, 3, 63, 64, 128, 192],
+        clhash128 => [2, 3, 4, 8, 16, 31, 32, 33, 64, 95],
+        gmac      => [2, 3, 4, 8, 16, 31, 32, 35, 64],
         vmac      => [2, 7, 8,  16, 24,  64],
     );
     return $points{ $mac->{family} }->@*;
@@ -42,12 +44,18 @@ sub lengths ($mac) {
     return uniq 0, 1, $block - 1, (sort { $a <=> $b } @edges), 1500, 4096, 16_384, 41_003, 100_001;
 }
 
-# Every [keying, key size, iv size].
+# Every [keying, key size, iv size]. For a hash over a prime, `encrypted` has cases of its own.
 sub setups ($mac) {
     return map { [q{-}, 16 + 8 * ($_ % 3), $_] } 1 .. 16 if $mac->{family} eq 'vmac';
+    return map { [q{-}, $_, 12] } 16, 24, 32 if $mac->{family} eq 'gmac';
     my $one_time = $mac->{hash_key_size} + $mac->{tag_size};
-    return map { /nonce|fixed/x ? ([$_, 32, 12], [$_, 32, 24]) : [$_, $one_time, 0] }
-        $mac->{keyings}->@*;
+    my %iv_sizes = (nonce => [12, 24], fixed => [12, 24], encrypted => $mac->{p} ? [] : [0 .. 15]);
+    my @setups;
+    for my $keying ($mac->{keyings}->@*) {
+        my $sizes = $iv_sizes{$keying};
+        push @setups, $sizes ? map { [$keying, 32, $_] } $sizes->@* : [$keying, $one_time, 0];
+    }
+    return @setups;
 }
 
 sub input ($mac, $keying, $key, $iv, $recipe) {
@@ -56,12 +64,10 @@ sub input ($mac, $keying, $key, $iv, $recipe) {
 }
 
 # The lengths take the setups in turn.
-sub ordinary_inputs ($mac) {
-    my @setups  = setups($mac);
-    my @lengths = lengths($mac);
+sub inputs_for ($mac, $setups, @lengths) {
     my @inputs;
     for my $index (keys @lengths) {
-        my ($keying, $key_size, $iv_size) = $setups[$index % @setups]->@*;
+        my ($keying, $key_size, $iv_size) = $setups->[$index % $setups->@*]->@*;
         my $label = "$mac->{name} $lengths[$index]";
         my $key   = arbitrary_bytes("key $label", $key_size);
         my $iv    = arbitrary_bytes("iv $label",  $iv_size);
@@ -84,8 +90,23 @@ sub extreme_inputs ($mac) {
     return map { input($mac, $keying, $_->[0], $iv, $_->[1]) } @rows;
 }
 
+sub encrypted_inputs ($mac) {
+    return if !$mac->{p} || !grep { $_ eq 'encrypted' } $mac->{keyings}->@*;
+    my @setups = map { ['encrypted', 32, $_] } 12, $mac->{id} % 16, 0, 15;
+    return inputs_for($mac, \@setups, 100, 0, 1501, 9000);
+}
+
+# The benchmark wants a short case for each keying, with a 12-byte iv or none.
+sub short_inputs ($mac) {
+    return if $mac->{family} ne 'clhash128';
+    my @setups = grep { $_->[2] == 12 || $_->[0] eq 'raw' } setups($mac);
+    return inputs_for($mac, \@setups, 200 .. 200 + $#setups);
+}
+
+# New cases go at the end.
 sub known_answer_inputs () {
-    return map { (ordinary_inputs($_), extreme_inputs($_)) } algorithms();
+    return (map { (inputs_for($_, [setups($_)], lengths($_)), extreme_inputs($_)) } algorithms()),
+        map { (encrypted_inputs($_), short_inputs($_)) } algorithms();
 }
 
 1;

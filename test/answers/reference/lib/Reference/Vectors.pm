@@ -73,13 +73,28 @@ sub read_poly1305 ($path) {
     return @cases;
 }
 
+# Those of GCM's cases that have no text, a 12-byte iv and a whole tag are GMAC's.
+sub read_gmac ($path) {
+    my @cases;
+    for my $paragraph (split /\n\n/x, slurp($path)) {
+        my %field = $paragraph =~ /^(\w+):[ ]?([[:xdigit:]]*)$/gmx;
+        next if ($field{IN} // 'none') ne q{} || length $field{NONCE} != 24;
+        my %case = (name => 'AES-GMAC', keying => q{-}, where => "$path, tag $field{TAG}");
+        @case{qw(key iv message tag)} = map { from_hex($_) } @field{qw(KEY NONCE AD TAG)};
+        push @cases, \%case if length $case{tag} == 16;
+    }
+    croak "$path has no case without text" if !@cases;
+    return @cases;
+}
+
 sub boringssl_files ($folder) {
-    return "$folder/poly1305_tests.txt";
+    return map { "$folder/${_}_tests.txt" } qw(poly1305 aes_128_gcm aes_192_gcm aes_256_gcm);
 }
 
 # BoringSSL's cases for the standard MACs, from the folder that has them.
 sub read_boringssl_cases ($folder) {
-    return map { read_poly1305($_) } boringssl_files($folder);
+    my ($poly1305, @gcm) = boringssl_files($folder);
+    return read_poly1305($poly1305), map { read_gmac($_) } @gcm;
 }
 
 1;
