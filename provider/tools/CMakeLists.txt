@@ -26,8 +26,8 @@ else()
     file(RELATIVE_PATH modules_from_tools ${CMAKE_INSTALL_FULL_BINDIR} ${folder})
 endif()
 set(script "#!${PERL_EXECUTABLE}\n")
-foreach(part Polymac/Config/Reader.pm Polymac/Config/Draft.pm Polymac/Config/Merge.pm
-             polymac-config.pl)
+foreach(part Polymac/Config/Reader.pm Polymac/Config/Query.pm Polymac/Config/Site.pm
+             Polymac/Config/Draft.pm Polymac/Config/Merge.pm polymac-config.pl)
     file(READ config/${part} text)
     string(APPEND script "\n${text}")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS config/${part})
@@ -40,7 +40,8 @@ file(COPY ${CMAKE_CURRENT_BINARY_DIR}/polymac-config DESTINATION ${PROJECT_BINAR
      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ
                       WORLD_EXECUTE)
 
-add_library(polymac_check_parts STATIC check/advice.c check/cause.c check/subject.c check/trial.c)
+add_library(polymac_check_parts STATIC check/advice.c check/cause.c check/module.c check/site.c
+                                       check/subject.c check/trial.c)
 target_include_directories(polymac_check_parts PUBLIC check)
 target_link_libraries(polymac_check_parts PUBLIC polymac_core OpenSSL::Crypto ${CMAKE_DL_LIBS})
 

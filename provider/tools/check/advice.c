@@ -1,29 +1,83 @@
 /* Turns findings into advice. Nothing here asks the machine, so tests can feed it any CPU. */
+#define _GNU_SOURCE /* strcasestr */
+
 #include "check.h"
 
-/* Smaller gaps are within the noise of a quick measurement. */
-static const double tie = 0.95;
+#include <string.h>
+
+/* Smaller gaps are within the noise of a quick measurement. A tie is left to OpenSSL. */
+static const double loss = 0.95;
+static const double win = 1.05;
+
+void advise_replace(FILE *out, const findings *found)
+{
+    int timed = 0;
+    int wins = 0;
+    for (subject_kind kind = 0; kind < SUBJECT_COUNT; kind++) {
+        timed += found->speed[kind] > 0;
+        wins += found->speed[kind] >= win;
+    }
+    if (timed == 0) {
+        return;
+    }
+    fputs("These timings support this line in polymac's section:\n  replace = ", out);
+    if (wins == 0 || wins == SUBJECT_COUNT) {
+        fputs(wins == 0 ? "no\n" : "all\n", out);
+        return;
+    }
+    for (subject_kind kind = 0; kind < SUBJECT_COUNT; kind++) {
+        if (found->speed[kind] >= win) {
+            fprintf(out, "%s%s", subject_name(kind), --wins != 0 ? ", " : "\n");
+        }
+    }
+}
+
+static bool activates_everywhere(const char *value)
+{
+    static const char *const words[] = {"1", "yes", "YES", "true", "TRUE", "on", "ON"};
+    for (size_t i = 0; i < sizeof words / sizeof words[0]; i++) {
+        if (strcmp(value, words[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void advise_on_settings(FILE *out, const findings *found)
+{
+    if (found->query == NULL || strcasestr(found->query, "polymac") == NULL) {
+        fputs("Warning: polymac answers only because it is listed first, which some programs\n"
+              "  ignore. polymac-config adds " PREFERENCE " to `default_properties`.\n",
+              out);
+    } else if (strcasestr(found->query, "polymac.preferred") == NULL) {
+        fputs("Warning: a program with its own query on `provider`, such as stunnel, does not\n"
+              "  reach polymac. polymac-config adds " PREFERENCE ", which it keeps.\n",
+              out);
+    }
+    if (found->activate != NULL && !activates_everywhere(found->activate)) {
+        fprintf(out,
+                "Warning: later versions of OpenSSL do not load polymac with `activate = %s`.\n"
+                "  Write `activate = 1`.\n",
+                found->activate);
+    }
+    if (found->bad_log != NULL) {
+        fprintf(out, "Warning: this user cannot write to the log %s.\n", found->bad_log);
+    }
+}
 
 void advise(FILE *out, const findings *found)
 {
-    if (!found->preferred) {
-        fputs("Warning: polymac answers only because it is listed first, which some programs\n"
-              "  ignore. polymac-config adds `default_properties = ?provider=polymac`.\n",
-              out);
-    }
-
-    bool slower = false;
-    for (int kind = 0; kind < SUBJECT_COUNT; kind++) {
-        if (found->speed[kind] < tie) {
+    advise_on_settings(out, found);
+    for (subject_kind kind = 0; kind < SUBJECT_COUNT; kind++) {
+        if (found->is_replaced[kind] && found->speed[kind] > 0 && found->speed[kind] < loss) {
             fprintf(out, "Warning: polymac's %s is slower than the default provider's here.\n",
-                    subject_name((subject_kind)kind));
-            slower = true;
+                    subject_name(kind));
         }
     }
-    if (slower) {
-        fputs("  `replace = no` in polymac's section leaves both algorithms to OpenSSL.\n", out);
-    }
 
+    if (found->replace_from_environment) {
+        fputs("Note: POLYMAC_REPLACE is set, and overrides the configuration's `replace`.\n", out);
+    }
     if (found->backend_from_environment) {
         fputs("Note: POLYMAC_BACKEND is set, and overrides the configuration's `backend`.\n", out);
     } else if (found->backend < found->best_backend) {

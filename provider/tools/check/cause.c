@@ -6,10 +6,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
-#include <openssl/conf.h>
-#include <openssl/err.h>
+#include <openssl/core_names.h>
 #include <openssl/evp.h>
-#include <openssl/provider.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,44 +26,26 @@ __attribute__((format(printf, 2, 3))) static bool say(FILE *out, const char *for
     return true;
 }
 
-/* Unlike NCONF_get_string(), this does not fall back on the default section. */
-static const char *setting(const CONF *conf, const char *section, const char *name)
-{
-    STACK_OF(CONF_VALUE) *values = section != NULL ? NCONF_get_section(conf, section) : NULL;
-    for (int i = 0; i < sk_CONF_VALUE_num(values); i++) {
-        const CONF_VALUE *value = sk_CONF_VALUE_value(values, i);
-        if (strcmp(value->name, name) == 0) {
-            return value->value;
-        }
-    }
-    return NULL;
-}
-
-static const char *init_section(const CONF *conf)
-{
-    return setting(conf, "default", "openssl_conf");
-}
-
-static const char *default_properties(const CONF *conf)
-{
-    return setting(conf, setting(conf, init_section(conf), "alg_section"), "default_properties");
-}
-
 static bool is_off(const char *value)
 {
     return value != NULL && (strcmp(value, "0") == 0 || strcasecmp(value, "no") == 0 ||
-                             strcasecmp(value, "off") == 0 || strcasecmp(value, "false") == 0);
+                             strcasecmp(value, "n") == 0 || strcasecmp(value, "off") == 0 ||
+                             strcasecmp(value, "false") == 0);
 }
 
-static bool explain_module(FILE *out, const char *module)
+static bool explain_module(FILE *out, const char *name, const char *module)
 {
     const char *folder = getenv("OPENSSL_MODULES");
     if (folder == NULL) {
         folder = OPENSSL_info(OPENSSL_INFO_MODULES_DIR);
     }
     char path[PATH_MAX];
+    if (module == NULL && strchr(name, '/') != NULL) {
+        module = name;
+    }
     if (module == NULL || module[0] != '/') {
-        snprintf(path, sizeof path, "%s/%s", folder, module != NULL ? module : "polymac.so");
+        snprintf(path, sizeof path, "%s/%s%s", folder, module != NULL ? module : name,
+                 module != NULL ? "" : ".so");
         module = path;
     }
     if (access(module, R_OK) != 0) {
@@ -80,97 +60,94 @@ static bool explain_module(FILE *out, const char *module)
     }
     bool is_provider = dlsym(handle, "OSSL_provider_init") != NULL;
     dlclose(handle);
-    return !is_provider && say(out, "%s is not an OpenSSL provider.", module);
+    return is_provider ? say(out, "%s loads, but does not start as polymac.", module)
+                       : say(out, "%s is not an OpenSSL provider.", module);
 }
 
-static bool explain_not_loaded(FILE *out, const CONF *conf, const char *init, const char *section)
+static bool explain_not_loaded(FILE *out, const site *self)
 {
-    if (init == NULL) {
+    if (self->init == NULL) {
         return say(out, "there is no `openssl_conf` line before the first section, so OpenSSL\n"
                         "  loads no providers from the file. polymac-config adds what is needed.");
     }
-    if (section == NULL) {
+    if (self->section == NULL) {
         return say(out,
                    "polymac is not among the `providers` of [%s].\n"
                    "  polymac-config adds what is needed.",
-                   init);
+                   self->init);
     }
-    const char *activate = setting(conf, section, "activate");
+    const char *activate = site_option(self, "activate");
     if (activate == NULL || is_off(activate)) {
-        return say(out, "[%s] lacks `activate = 1`.", section);
+        return say(out, "[%s] lacks `activate = 1`.", self->section);
     }
-    return explain_module(out, setting(conf, section, "module"));
+    return explain_module(out, self->name, site_option(self, "module"));
 }
 
-static bool explain_not_chosen(FILE *out, const CONF *conf, const char *section)
+static bool explain_nothing_replaced(FILE *out, const site *self, const OSSL_PROVIDER *module)
 {
-    const char *replace = setting(conf, section, "replace");
-    if (replace != NULL && strcasecmp(replace, "no") == 0) {
-        return say(out, "`replace = no` in [%s] leaves the standard algorithms to OpenSSL.",
-                   section);
+    const char *variable = getenv("POLYMAC_REPLACE");
+    if (strstr(module_text(module, OSSL_PROV_PARAM_BUILDINFO), "replace=auto") != NULL) {
+        return say(out, "`replace = auto` expects OpenSSL's own code to be as fast with this CPU\n"
+                        "  and backend, and leaves the standard algorithms to it.");
     }
-    const char *query = default_properties(conf);
-    if (query == NULL) {
+    if (variable != NULL && is_off(variable)) {
+        return say(out, "POLYMAC_REPLACE=%s leaves the standard algorithms to OpenSSL.", variable);
+    }
+    const char *replace = site_option(self, "replace");
+    return say(out, "`replace = %s` in [%s] leaves the standard algorithms to OpenSSL.",
+               replace != NULL ? replace : "no", self->section != NULL ? self->section : "?");
+}
+
+static bool explain_not_chosen(FILE *out, const site *self, const OSSL_PROVIDER *module)
+{
+    subject_kind kind = 0;
+    while (kind < SUBJECT_COUNT && module_properties(module, kind) == NULL) {
+        kind++;
+    }
+    if (kind == SUBJECT_COUNT) {
+        return explain_nothing_replaced(out, self, module);
+    }
+    if (self->query == NULL) {
         return say(out, "polymac is loaded but not preferred.\n"
-                        "  polymac-config adds `default_properties = ?provider=polymac`.");
+                        "  polymac-config adds " PREFERENCE " to `default_properties`.");
+    }
+    if (strstr(module_properties(module, kind), "polymac.preferred") == NULL &&
+        strstr(self->query, "polymac.preferred") != NULL) {
+        return say(out, "the module is of a release that lacks the property polymac.preferred.\n"
+                        "  Install the one that came with this program.");
     }
     return say(out,
                "polymac is loaded, but `default_properties = %s` does not choose it.\n"
-               "  That needs `?provider=polymac`, and no demand for another property.",
-               query);
+               "  That needs " PREFERENCE ", and no clause that favours another provider's\n"
+               "  implementation or demands a property that polymac lacks.",
+               self->query);
 }
 
-static bool explain_file(FILE *out, CONF *conf, const char *file)
+static bool explain_file(FILE *out, const site *self)
 {
-    if (access(file, R_OK) != 0) {
-        return say(out, "the configuration %s cannot be read: %s.", file, strerror(errno));
+    if (access(self->file, R_OK) != 0) {
+        return say(out, "the configuration %s cannot be read: %s.", self->file, strerror(errno));
     }
-    long line = 0;
-    ERR_clear_error();
-    if (NCONF_load(conf, file, &line) <= 0) {
-        const char *reason = ERR_reason_error_string(ERR_peek_last_error());
-        return say(out, "OpenSSL rejects the configuration near line %ld: %s.", line,
-                   reason != NULL ? reason : "no reason given");
+    if (self->conf == NULL) {
+        return say(out, "OpenSSL rejects the configuration near line %ld: %s.", self->bad_line,
+                   self->reason != NULL ? self->reason : "no reason given");
     }
-    const char *init = init_section(conf);
-    const char *section = setting(conf, setting(conf, init, "providers"), "polymac");
-    return OSSL_PROVIDER_available(NULL, "polymac") ? explain_not_chosen(out, conf, section)
-                                                    : explain_not_loaded(out, conf, init, section);
+    if (self->section != NULL && NCONF_get_section(self->conf, self->section) == NULL) {
+        return say(out, "the provider %s is given the section [%s], which does not exist.",
+                   self->name, self->section);
+    }
+    return self->error[0] != '\0' &&
+           say(out, "OpenSSL stops at an error in the configuration:\n%.*s",
+               (int)strlen(self->error) - 1, self->error);
 }
 
-/* OpenSSL gives up at the first bad section, which may come before the providers. */
-static bool explain_other_section(FILE *out, const char *file)
+void explain_absence(FILE *out, const site *self)
 {
-    OSSL_LIB_CTX *scratch = OSSL_LIB_CTX_new();
-    ERR_clear_error();
-    bool failed = scratch != NULL && !OSSL_LIB_CTX_load_config(scratch, file);
-    if (failed) {
-        say(out, "OpenSSL stops at an error in the configuration:");
-        ERR_print_errors_fp(out);
-    }
-    OSSL_LIB_CTX_free(scratch);
-    return failed;
-}
-
-void explain_absence(FILE *out, const char *file)
-{
+    const OSSL_PROVIDER *module = module_find();
     if (EVP_default_properties_is_fips_enabled(NULL)) {
         say(out, "this is a FIPS site (fips=yes). polymac is not FIPS-validated: leave it off.");
-        return;
+    } else if (!explain_file(out, self)) {
+        (void)(module != NULL ? explain_not_chosen(out, self, module)
+                              : explain_not_loaded(out, self));
     }
-    CONF *conf = NCONF_new(NULL);
-    if (!(conf != NULL && explain_file(out, conf, file)) && !explain_other_section(out, file)) {
-        say(out, "the module loads but does not start. Is `module` the path of polymac.so?");
-    }
-    NCONF_free(conf);
-}
-
-bool configuration_prefers_polymac(const char *file)
-{
-    CONF *conf = NCONF_new(NULL);
-    bool loaded = conf != NULL && NCONF_load(conf, file, NULL) > 0;
-    const char *query = loaded ? default_properties(conf) : NULL;
-    bool prefers = query != NULL && strstr(query, "polymac") != NULL;
-    NCONF_free(conf);
-    return prefers;
 }

@@ -1,36 +1,34 @@
 /* The command line and the report of polymac-check. */
+#define _POSIX_C_SOURCE 200809L /* fork, strsignal */
+
 #include "check.h"
 
-#include <openssl/conf.h>
-#include <openssl/err.h>
+#include <openssl/core_names.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const char usage[] =
     "Usage: polymac-check\n"
     "\n"
-    "Reports which provider answers POLY1305 and ChaCha20-Poly1305 under the OpenSSL\n"
-    "configuration in force, its backend, a known-answer result, and its speed as a ratio to\n"
-    "the default provider's. To try a file first: OPENSSL_CONF=FILE polymac-check\n"
+    "Reports which provider answers POLY1305, ChaCha20-Poly1305 and AES-GCM under the OpenSSL\n"
+    "configuration in force. It tests polymac's, times them against the default provider's, and\n"
+    "prints the `replace` line that the timings support.\n"
+    "To try a file first: OPENSSL_CONF=FILE polymac-check\n"
     "\n"
     "  --help     print this text\n"
     "  --version  print the version\n"
     "\n"
-    "Exit status: 0 if polymac answers both, correctly; 1 if not, with the likely cause;\n"
-    "2 for a wrong command line.\n";
+    "Exit status: 0 if polymac correctly answers every name that `replace` gives it, and there is\n"
+    "one; 1 if not, with the likely cause; 2 for a wrong command line.\n";
 
 enum {
     EXIT_USAGE = 2
 };
-
-/* In rising order of gravity. */
-typedef enum outcome {
-    IN_USE,
-    NOT_IN_USE,
-    WRONG_ANSWER
-} outcome;
 
 static double report_speed(subject *ours, subject *peer)
 {
@@ -41,36 +39,78 @@ static double report_speed(subject *ours, subject *peer)
     return ratios[0] < ratios[1] ? ratios[0] : ratios[1];
 }
 
-/* `stock` is a library context that holds only the default provider. */
-static outcome examine(subject_kind kind, OSSL_LIB_CTX *stock, findings *found)
+/* Private library contexts: polymac with every name, and the default provider. Either may be null.
+ */
+typedef struct contenders {
+    OSSL_LIB_CTX *ours;
+    OSSL_LIB_CTX *stock;
+} contenders;
+
+/* Tests whoever answers, and polymac's even if it does not. False for a wrong answer. */
+static bool examine(subject_kind kind, const contenders *libraries, findings *found)
 {
     subject chosen;
+    subject spare = {0};
     subject peer = {0};
     bool answers = subject_open(&chosen, kind, NULL, NULL);
-    printf("%s\n  provider:      %s\n", subject_name(kind), answers ? chosen.provider : "none");
-    if (!answers) {
-        return NOT_IN_USE;
+    printf("%s\n  provider:      %s\n", subject_name(kind),
+           answers ? OSSL_PROVIDER_get0_name(chosen.provider) : "none");
+    subject *ours = module_is_polymac(chosen.provider) ? &chosen : NULL;
+    if (ours == NULL && libraries->ours != NULL &&
+        subject_open(&spare, kind, libraries->ours, NULL)) {
+        ours = &spare;
+        printf("  polymac's:     %s, and tried apart\n",
+               found->is_replaced[kind] ? "not chosen" : "left out by `replace`");
+    }
+    if (ours != NULL) {
+        printf("  backend:       %s\n", polymac_backend_name(subject_backend(ours)));
     }
 
-    bool is_ours = subject_is_polymac(&chosen);
-    if (is_ours) {
-        found->backend = subject_backend(&chosen);
-        printf("  backend:       %s\n", polymac_backend_name(found->backend));
+    bool has_peer = ours != NULL && libraries->stock != NULL &&
+                    subject_open(&peer, kind, libraries->stock, NULL);
+    bool correct = (!answers || trial_known_answer(&chosen)) &&
+                   (ours != &spare || trial_known_answer(ours)) &&
+                   (!has_peer || trial_agreement(ours, &peer));
+    if (answers || ours != NULL) {
+        printf("  known answers: %s\n", correct ? "passed" : "FAILED");
     }
-    bool has_peer = is_ours && stock != NULL && subject_open(&peer, kind, stock, NULL);
-    bool correct = trial_known_answer(&chosen) && (!has_peer || trial_agreement(&chosen, &peer));
-    printf("  known answers: %s\n", correct ? "passed" : "FAILED");
     if (correct && has_peer) {
-        found->speed[kind] = report_speed(&chosen, &peer);
-    } else if (correct && is_ours) {
+        found->speed[kind] = report_speed(ours, &peer);
+    } else if (correct && ours != NULL) {
         puts("  speed:         skipped, as the default provider lacks this algorithm");
     }
     subject_close(&peer);
+    subject_close(&spare);
     subject_close(&chosen);
-    if (!correct) {
-        return WRONG_ANSWER;
+    return correct;
+}
+
+static bool examine_all(const OSSL_PROVIDER *module, findings *found)
+{
+    contenders libraries = {module != NULL ? module_load_all(module) : NULL, OSSL_LIB_CTX_new()};
+    bool correct = true;
+    for (subject_kind kind = 0; kind < SUBJECT_COUNT; kind++) {
+        found->is_replaced[kind] = module != NULL && module_properties(module, kind) != NULL;
+        correct = examine(kind, &libraries, found) && correct;
     }
-    return is_ours ? IN_USE : NOT_IN_USE;
+    OSSL_LIB_CTX_free(libraries.ours);
+    OSSL_LIB_CTX_free(libraries.stock);
+    return correct;
+}
+
+/* It has a standard name, and answers each that it has. */
+static bool is_in_use(const site *self)
+{
+    const OSSL_PROVIDER *module = module_find();
+    int replaced = 0;
+    int reached = 0;
+    for (subject_kind kind = 0; module != NULL && kind < SUBJECT_COUNT; kind++) {
+        subject chosen;
+        replaced += module_properties(module, kind) != NULL;
+        reached += subject_open(&chosen, kind, NULL, NULL) && module_is_polymac(chosen.provider);
+        subject_close(&chosen);
+    }
+    return replaced != 0 && reached == replaced && !(self->is_strict && self->error[0] != '\0');
 }
 
 /* polymac has no digests, so SHA-256 shows whether everything else is still reachable. */
@@ -82,52 +122,90 @@ static bool rest_of_openssl_works(void)
     if (!works) {
         printf("polymac answers, but SHA-256 is gone, and TLS with it.\nLikely cause: %s.\n",
                OSSL_PROVIDER_available(NULL, "default")
-                   ? "default_properties has `provider=polymac` without the `?`"
+                   ? "default_properties asks for polymac without the `?`"
                    : "the default provider is not activated. polymac-config activates it");
     }
     return works;
 }
 
-static bool check(const char *file)
+static findings read_findings(const site *self, const OSSL_PROVIDER *module)
 {
-    printf("OpenSSL:         %s\nConfiguration:   %s\n", OpenSSL_version(OPENSSL_VERSION_STRING),
-           file);
-    if (!OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG, NULL)) {
-        puts("polymac is NOT in use.\nLikely cause: OpenSSL rejects the configuration:");
-        ERR_print_errors_fp(stdout);
-        return false;
-    }
-
-    findings found = {
+    const char *replace = getenv("POLYMAC_REPLACE");
+    const char *log = site_option(self, "log");
+    return (findings){
+        .backend = polymac_backend_find(module != NULL ? module_text(module, "backend") : NULL),
         .best_backend = polymac_backend_select(POLYMAC_BACKEND_AVX512),
         .backend_from_environment =
             polymac_backend_find(getenv("POLYMAC_BACKEND")) != POLYMAC_BACKEND_AUTO,
-        .speed = {1, 1},
+        .replace_from_environment = replace != NULL && replace[0] != '\0',
+        .query = self->query,
+        .activate = site_option(self, "activate"),
+        .bad_log = log != NULL && log[0] != '\0' && access(log, W_OK) != 0 ? log : NULL,
     };
-    OSSL_LIB_CTX *stock = OSSL_LIB_CTX_new();
-    outcome worst = IN_USE;
-    for (int kind = 0; kind < SUBJECT_COUNT; kind++) {
-        outcome result = examine((subject_kind)kind, stock, &found);
-        worst = result > worst ? result : worst;
-    }
-    OSSL_LIB_CTX_free(stock);
+}
 
-    if (worst == WRONG_ANSWER) {
+static bool check(const site *self)
+{
+    const OSSL_PROVIDER *module = module_find();
+    findings found = read_findings(self, module);
+    if (module != NULL) {
+        printf("polymac:         %s; %s\n", module_text(module, OSSL_PROV_PARAM_VERSION),
+               module_text(module, OSSL_PROV_PARAM_BUILDINFO));
+    }
+    if (!examine_all(module, &found)) {
         puts("A provider gave a WRONG ANSWER. Do not use this configuration.");
         return false;
     }
-    if (worst == NOT_IN_USE) {
+    advise_replace(stdout, &found);
+    if (!is_in_use(self)) {
         puts("polymac is NOT in use.");
-        explain_absence(stdout, file);
+        explain_absence(stdout, self);
         return false;
     }
     if (!rest_of_openssl_works()) {
         return false;
     }
     puts("polymac is in use.");
-    found.preferred = configuration_prefers_polymac(file);
+    if (self->error[0] != '\0') {
+        printf("Warning: OpenSSL skips the rest of the configuration after an error:\n%s",
+               self->error);
+    }
     advise(stdout, &found);
     return true;
+}
+
+static bool check_node(const site *self)
+{
+    if (self->init != NULL && !is_in_use(self)) {
+        printf("Warning: Node reads [%s] in place of `openssl_conf`, and does not reach polymac.\n",
+               self->init);
+        explain_absence(stdout, self);
+    }
+    return true;
+}
+
+/* A process can load only one configuration, so each gets its own. */
+static bool run_under(const char *file, const char *entry, bool (*job)(const site *))
+{
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0) {
+        site self;
+        site_load(&self, file, entry);
+        bool passed = job(&self);
+        site_close(&self);
+        exit(passed ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child) {
+        perror("polymac-check: cannot run the check");
+        return false;
+    }
+    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE) {
+        printf("The check CRASHED under `%s` (%s). Do not use this configuration.\n", entry,
+               strsignal(WTERMSIG(status)));
+    }
+    return status == 0;
 }
 
 int main(int argc, char **argv)
@@ -144,8 +222,13 @@ int main(int argc, char **argv)
         fprintf(stderr, "polymac-check: unexpected argument %s\n%s", argv[1], usage);
         return EXIT_USAGE;
     }
+    (void)signal(SIGCHLD, SIG_DFL); /* if it were ignored, waitpid() would get no status */
     char *file = CONF_get1_default_config_file();
-    bool in_use = check(file != NULL ? file : "");
+    const char *path = file != NULL ? file : "";
+    printf("OpenSSL:         %s\nConfiguration:   %s\n", OpenSSL_version(OPENSSL_VERSION_STRING),
+           path);
+    bool in_use =
+        run_under(path, "openssl_conf", check) && run_under(path, "nodejs_conf", check_node);
     OPENSSL_free(file);
     return in_use ? EXIT_SUCCESS : EXIT_FAILURE;
 }

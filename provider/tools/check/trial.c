@@ -3,52 +3,102 @@
 
 #include "check.h"
 
+#include <openssl/crypto.h>
 #include <string.h>
 #include <time.h>
 
 enum {
-    ROUNDS = 400,
-    BYTES_PER_ROUND = 4 * TRIAL_MAX_SIZE
+    MIN_ROUNDS = 5,
+    MAX_ROUNDS = 400,
+    BYTES_PER_ROUND = 4 * TRIAL_MAX_SIZE,
+    MAX_EXAMPLE_SIZE = 128
 };
 
-/* RFC 8439, sections 2.5.2 and 2.8.2. The cipher's tag covers its ciphertext. */
-static const char mac_text[] = "Cryptographic Forum Research Group";
-static const unsigned char mac_key[KEY_SIZE] = {
-    0x85, 0xd6, 0xbe, 0x78, 0x57, 0x55, 0x6d, 0x33, 0x7f, 0x44, 0x52, 0xfe, 0x42, 0xd5, 0x06, 0xa8,
-    0x01, 0x03, 0x80, 0x8a, 0xfb, 0x0d, 0xb2, 0xfd, 0x4a, 0xbf, 0xf6, 0xaf, 0x41, 0x49, 0xf5, 0x1b};
-static const unsigned char mac_tag[TAG_SIZE] = {0xa8, 0x06, 0x1d, 0xc1, 0x30, 0x51, 0x36, 0xc6,
-                                                0xc2, 0x2b, 0x8b, 0xaf, 0x0c, 0x01, 0x27, 0xa9};
-static const char cipher_text[] = "Ladies and Gentlemen of the class of '99: If I could offer you "
-                                  "only one tip for the future, sunscreen would be it.";
-static const unsigned char cipher_key[KEY_SIZE] = {
-    0x80, 0x81, 0x82, 0x83, 0x84, 0x85, 0x86, 0x87, 0x88, 0x89, 0x8a, 0x8b, 0x8c, 0x8d, 0x8e, 0x8f,
-    0x90, 0x91, 0x92, 0x93, 0x94, 0x95, 0x96, 0x97, 0x98, 0x99, 0x9a, 0x9b, 0x9c, 0x9d, 0x9e, 0x9f};
-static const unsigned char nonce[NONCE_SIZE] = {0x07, 0x00, 0x00, 0x00, 0x40, 0x41,
-                                                0x42, 0x43, 0x44, 0x45, 0x46, 0x47};
-static const unsigned char aad[AAD_SIZE] = {0x50, 0x51, 0x52, 0x53, 0xc0, 0xc1,
-                                            0xc2, 0xc3, 0xc4, 0xc5, 0xc6, 0xc7};
-static const unsigned char cipher_tag[TAG_SIZE] = {0x1a, 0xe1, 0x0b, 0x59, 0x4f, 0x09, 0xe2, 0x6a,
-                                                   0x7e, 0x90, 0x2e, 0xcb, 0xd0, 0x60, 0x06, 0x91};
+static const double patience = 0.03; /* seconds for one size */
+
+/* In hex, but for `words`. A cipher's tag covers its ciphertext. */
+typedef struct example {
+    const char *key, *nonce, *aad, *text, *words, *tag;
+} example;
+
+#define GCM_EXAMPLE(tag_hex)                                                                       \
+    {.key = "feffe9928665731c6d6a8f9467308308feffe9928665731c6d6a8f9467308308",                    \
+     .nonce = "cafebabefacedbaddecaf888",                                                          \
+     .aad = "feedfacedeadbeeffeedfacedeadbeefabaddad2",                                            \
+     .text = "d9313225f88406e5a55909c5aff5269a86a7a9531534f7da2e4c303d8a318a72"                    \
+             "1c3c0c95956809532fcf0e2449a6b525b16aedf5aa0de657ba637b39",                           \
+     .tag = (tag_hex)}
+
+/* RFC 8439, sections 2.5.2 and 2.8.2, and test cases 4, 10 and 16 of McGrew and Viega's GCM. */
+static const example examples[SUBJECT_COUNT] = {
+    {.key = "85d6be7857556d337f4452fe42d506a80103808afb0db2fd4abff6af4149f51b",
+     .words = "Cryptographic Forum Research Group",
+     .tag = "a8061dc1305136c6c22b8baf0c0127a9"},
+    {.key = "808182838485868788898a8b8c8d8e8f909192939495969798999a9b9c9d9e9f",
+     .nonce = "070000004041424344454647",
+     .aad = "50515253c0c1c2c3c4c5c6c7",
+     .words = "Ladies and Gentlemen of the class of '99: If I could offer you only one tip for "
+              "the future, sunscreen would be it.",
+     .tag = "1ae10b594f09e26a7e902ecbd0600691"},
+    GCM_EXAMPLE("5bc94fbc3221a5db94fae95ae7121a47"),
+    GCM_EXAMPLE("2519498e80f1478f37ba55bd6d27618c"),
+    GCM_EXAMPLE("76fc6ece0f4e1768cddf8853bb2d551b")};
+
+typedef struct bytes {
+    unsigned char data[MAX_EXAMPLE_SIZE];
+    size_t size;
+} bytes;
+
+static bytes from_hex(const char *hex)
+{
+    bytes value = {0};
+    if (hex != NULL) {
+        (void)OPENSSL_hexstr2buf_ex(value.data, sizeof value.data, &value.size, hex, '\0');
+    }
+    return value;
+}
 
 bool trial_known_answer(subject *self)
 {
-    bool is_mac = self->mac != NULL;
-    const char *text = is_mac ? mac_text : cipher_text;
-    message input = {is_mac ? mac_key : cipher_key, nonce, aad, (const unsigned char *)text,
-                     strlen(text)};
-    unsigned char ciphertext[sizeof cipher_text];
+    const example *known = &examples[self->kind];
+    bytes key = from_hex(known->key);
+    bytes nonce = from_hex(known->nonce);
+    bytes aad = from_hex(known->aad);
+    bytes text = from_hex(known->text);
+    bytes expected = from_hex(known->tag);
+    message input = {key.data, nonce.data, aad.data, aad.size, text.data, text.size, false};
+    if (known->words != NULL) {
+        input.text = (const unsigned char *)known->words;
+        input.size = strlen(known->words);
+    }
+    unsigned char ciphertext[MAX_EXAMPLE_SIZE];
     unsigned char tag[TAG_SIZE];
-    return subject_seal(self, &input, ciphertext, tag) &&
-           memcmp(tag, is_mac ? mac_tag : cipher_tag, TAG_SIZE) == 0;
+    return subject_seal(self, &input, ciphertext, tag) && memcmp(tag, expected.data, TAG_SIZE) == 0;
 }
 
+/* With as much associated data as a TLS 1.2 record. */
 static message long_message(size_t size)
 {
-    static unsigned char text[TRIAL_MAX_SIZE];
-    for (size_t i = 0; i < size; i++) {
-        text[i] = (unsigned char)(i * i / 7 + size);
+    static unsigned char data[KEY_SIZE + TRIAL_MAX_SIZE];
+    for (size_t i = 0; i < KEY_SIZE + size; i++) {
+        data[i] = (unsigned char)(i * i / 7 + size);
     }
-    return (message){mac_key, nonce, aad, text, size};
+    return (message){data, data + 1, data + 2, 13, data + KEY_SIZE, size, false};
+}
+
+/* `sealed` is the ciphertext and then the tag, which this spoils. */
+static bool opens_only_the_genuine(subject *self, const message *plain, unsigned char *sealed)
+{
+    message input = *plain;
+    input.text = sealed;
+    unsigned char *tag = sealed + input.size;
+    unsigned char opened[TRIAL_MAX_SIZE];
+    if (!subject_unseal(self, &input, opened, tag) ||
+        memcmp(opened, plain->text, input.size) != 0) {
+        return false;
+    }
+    tag[input.size % TAG_SIZE] ^= 1;
+    return !subject_unseal(self, &input, opened, tag);
 }
 
 bool trial_agreement(subject *self, subject *peer)
@@ -59,7 +109,8 @@ bool trial_agreement(subject *self, subject *peer)
         unsigned char theirs[sizeof ours] = {0};
         if (!subject_seal(self, &input, ours, ours + size) ||
             !subject_seal(peer, &input, theirs, theirs + size) ||
-            memcmp(ours, theirs, sizeof ours) != 0) {
+            memcmp(ours, theirs, sizeof ours) != 0 ||
+            (self->cipher != NULL && !opens_only_the_genuine(self, &input, theirs))) {
             return false;
         }
     }
@@ -77,13 +128,19 @@ static double now(void)
 double trial_speed(subject *self, subject *peer, size_t size)
 {
     message input = long_message(size);
+    unsigned char nonce[NONCE_SIZE] = {0};
+    input.nonce = nonce;
     subject *contenders[2] = {self, peer};
     double best[2] = {0};
     unsigned char output[TRIAL_MAX_SIZE + TAG_SIZE];
-    for (int round = 0; round < 2 * ROUNDS; round++) {
+    double deadline = now() + patience;
+    for (int round = 0; round < 2 * MAX_ROUNDS && (round < 2 * MIN_ROUNDS || now() < deadline);
+         round++) {
         int who = round % 2;
+        input.keeps_key = round >= 2;
         double start = now();
         for (size_t done = 0; done < BYTES_PER_ROUND; done += size) {
+            nonce[0]++;
             if (!subject_seal(contenders[who], &input, output, output + size)) {
                 return 0;
             }

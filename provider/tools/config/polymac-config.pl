@@ -11,6 +11,7 @@ use Cwd          qw(abs_path);
 use File::Spec   ();
 use FindBin      qw($RealBin);
 use Getopt::Long qw(GetOptions);
+use List::Util   qw(uniq);
 
 my $USAGE = <<'END';
 Usage: polymac-config [--diff] [--module PATH] [FILE]
@@ -59,11 +60,7 @@ sub check_system_not_fips () {
 }
 
 sub read_input ($path) {
-    if ($path eq q{-}) {
-        binmode STDIN;
-        local $/ = undef;
-        return readline(*STDIN) // q{};
-    }
+    return Polymac::Config::Reader::read_handle(*STDIN, 'standard input') if $path eq q{-};
     die "the output is redirected to $path itself, which > empties before it can be read; "
         . "restore the file if need be, and write to another\n"
         if -f $path && -f STDOUT && "@{[(stat $path)[0, 1]]}" eq "@{[(stat STDOUT)[0, 1]]}";
@@ -76,18 +73,16 @@ sub merged ($path, %option) {
         die "--module: $option{module} is not a file\n" if !-f $option{module};
         $option{module} = File::Spec->rel2abs($option{module});
     }
-    my $draft  = Polymac::Config::Draft->new($path, read_input($path));
-    my $found  = find_module();
-    my $module = Polymac::Config::Merge::merge($draft, %option{module}, found_module => $found);
+    my $draft   = Polymac::Config::Draft->new($path, read_input($path));
+    my $found   = find_module();
+    my @modules = Polymac::Config::Merge::merge($draft, %option{module}, found_module => $found);
 
-    my @notes = ($draft->original->notes, Polymac::Config::Merge::notes($draft->original));
-    if (defined $module ? $module =~ m{\A/} && !-f $module : !defined $found) {
-        push @notes,
-              ($module // 'polymac.so')
-            . ' was not found, and OpenSSL skips a missing '
-            . 'module silently; install it, or give --module';
+    for my $module (grep { defined ? m{\A/} && !-f : !defined $found } @modules) {
+        $draft->note(($module // 'polymac.so')
+            . ' was not found, and OpenSSL skips a missing module silently; '
+                . 'install it, or give --module');
     }
-    warn "polymac-config: warning: $_\n" for @notes;
+    warn "polymac-config: warning: $_\n" for uniq $draft->notes;
     return $option{diff} ? $draft->diff : $draft->text;
 }
 

@@ -12,22 +12,63 @@ my $TOOL = build_dir() . '/polymac-check';
 my $GOOD = read_file(config_file());
 
 sub check ($file, %env) {
-    return run([$TOOL], env => {OPENSSL_CONF => $file, POLYMAC_BACKEND => undef, %env});
+    return run([$TOOL],
+        env => {OPENSSL_CONF => $file, POLYMAC_BACKEND => undef, POLYMAC_REPLACE => undef, %env});
 }
 
 sub count ($text, $pattern) {
     return scalar(() = $text =~ /$pattern/g);
 }
 
-my $result = check(config_file(backend => 'portable'));
+my $result = check(config_file(backend => 'portable', replace => 'all'));
 is $result->{status}, 0, 'a working configuration passes' or diag $result->{out};
-is count($result->{out}, $_), 2, "both algorithms report $_"
+is count($result->{out}, $_), 5, "every name reports $_"
     for qr/provider: +polymac\n/, qr/backend: +portable\n/, qr/known answers: passed\n/,
     qr/speed: +\d+[.]\d\d times the default provider's/;
-unlike $result->{out}, qr/listed first/, 'polymac is preferred';
+like $result->{out},   qr/^These timings support.*\n  replace = \w/m, 'it offers a replace line';
+unlike $result->{out}, qr/listed first|stunnel|Node/,                 'polymac is preferred';
 
-$result = check(temp_file($GOOD), POLYMAC_BACKEND => 'portable');
-like $result->{out}, qr/backend: +portable\n.*POLYMAC_BACKEND is set/s, 'the environment overrides';
+$result =
+    check(config_file(backend => 'portable', replace => 'no'), POLYMAC_REPLACE => 'aes-256-gcm');
+is $result->{status}, 0, 'one name is enough';
+is count($result->{out}, qr/provider: +polymac\n/), 1, 'it answers that one';
+is count($result->{out}, qr/left out by `replace`.*\n.*portable\n.*passed\n +speed/), 4,
+    'the others are tested and timed too, on the same backend';
+like $result->{out}, qr/POLYMAC_REPLACE is set/, 'the variable is pointed out';
+
+my $EMPTY_SSL =
+    "[init]\nssl_conf = ssl\n[ssl]\nsystem_default = system_default_sect\n[system_default_sect]\n";
+for my $case (
+    [
+        'POLYMAC_BACKEND', 'backend: +portable\n.*POLYMAC_BACKEND is set',
+        $GOOD,             POLYMAC_BACKEND => 'portable'
+    ],
+    ['another name', 'provider: +fastmac\n', $GOOD =~ s/^polymac =/fastmac =/mr],
+    [
+        'modules named by a prefix',
+        'in use[.]\n(?!.*listed first)',
+        $GOOD =~ s/^providers =/provider =/mr =~ s/^alg_section/alg/mr
+    ],
+    ['the older query',    'such as stunnel', $GOOD =~ s/polymac.preferred=yes/provider=polymac/r],
+    ['a later error',      'skips the rest.*section empty', "$GOOD$EMPTY_SSL"],
+    ['a log out of reach', 'cannot write to the log',       "${GOOD}log = @{[temp_file()]}/log\n"],
+    [
+        'Node is left out',
+        'Node reads \[n\].*not among the `providers` of \[n\]',
+        "nodejs_conf = n\n$GOOD\[n]\n"
+    ],
+    ['Node is reached', 'in use[.]\n(?!.*Node)', "nodejs_conf = init\n$GOOD"],
+    )
+{
+    my ($title, $remark, $text, %env) = $case->@*;
+    $result = check(temp_file($text), %env);
+    is $result->{status}, 0, "$title: passes";
+    like $result->{out}, qr/$remark/s, "$title: as reported";
+}
+
+like check(temp_file($GOOD =~ s/1\n\z/Yes\n/r))->{out},
+    qr/do not load polymac with `activate = Yes`|activate set to unrecognized value/,
+    'activate = Yes draws a warning on 3.0, and OpenSSL\'s error later';
 
 my $unranked = $GOOD =~ s/^default_properties.*\n//mr;
 like check(temp_file($unranked =~ s/^(default = .*\n)(polymac = .*\n)/$2$1/mr))->{out},
@@ -43,19 +84,50 @@ for my $case (
     ['not activated',    'lacks `activate = 1`',                  $GOOD =~ s/activate = 1\n\z//r],
     ['a missing module', 'gone.so cannot be read',     $GOOD =~ s/polymac[.]so/gone.so/r],
     ['not installed',    '/polymac.so cannot be read', $GOOD =~ s/^module.*//mr],
-    ['a damaged module', 'does not load',              $GOOD =~ s/$module/temp_file('x' x 100)/er],
-    ['another library',  'not an OpenSSL provider',    $GOOD =~ s/$module/$library/r],
-    ['an earlier error', 'unknown module name',        $GOOD =~ s/^(?=providers =)/typo = x\n/mr],
+    [
+        'a missing section',
+        'section \[sect\], which does not exist',
+        $GOOD =~ s/^polymac = .*/polymac = sect/mr
+    ],
+    [
+        'an identity',
+        '/polymac.so cannot be read',
+        $GOOD =~ s/^polymac =/x =/mr =~ s/^module.*/identity = polymac/mr
+    ],
+    [
+        'another name, and no module',
+        '/gone/polymac.so cannot be read',
+        $GOOD =~ s/^polymac =/x =/mr =~ s{$module}{/gone/polymac.so}r
+    ],
+    [
+        'an empty section between',
+        'section empty.*system_default_sect',
+        $GOOD =~ s/^(?=alg_section)/ssl_conf = s\n/mr
+            . "[s]\nsystem_default = system_default_sect\n[system_default_sect]\n"
+    ],
+    ['a damaged module', 'does not load',           $GOOD =~ s/$module/temp_file('x' x 100)/er],
+    ['another library',  'not an OpenSSL provider', $GOOD =~ s/$module/$library/r],
+    ['an earlier error', 'unknown module name',     $GOOD =~ s/^(?=providers =)/typo = x\n/mr],
     [
         'config_diagnostics',
         'unknown module name',
         "config_diagnostics = 1\n$GOOD\[init]\ntypo = x\n"
     ],
-    ['no preference',        'loaded but not preferred', $unranked],
-    ['another preference',   'does not choose it', $GOOD =~ s/provider=polymac/provider=default/r],
-    ['replace = no',         '`replace = no` in',  "${GOOD}replace = no\n"],
-    ['FIPS',                 'FIPS site',          $GOOD =~ s/[?]provider=polymac/fips=yes/r],
-    ['a demand for polymac', 'without the `[?]`',  $GOOD =~ s/[?]//r],
+    ['no preference', 'loaded but not preferred', $unranked],
+    [
+        'another preference',
+        'does not choose it',
+        $GOOD =~ s/polymac.preferred=yes/provider=default/r
+    ],
+    ['replace = no', '`replace = no` in', "${GOOD}replace = no\n"],
+    ['replace = 0',  '`replace = 0` in',  "${GOOD}replace = 0\n"],
+    [
+        'auto finds nothing',
+        '`replace = auto` expects',
+        "${GOOD}replace = auto\nbackend = portable\n"
+    ],
+    ['FIPS',                 'FIPS site',         $GOOD =~ s/[?]polymac.preferred=yes/fips=yes/r],
+    ['a demand for polymac', 'without the `[?]`', $GOOD =~ s/[?]//r],
     ['no default provider',  'default provider is not activated', $GOOD =~ s/^default = .*//mr],
     )
 {

@@ -2,6 +2,7 @@
 #define _POSIX_C_SOURCE 200809L /* fmemopen */
 
 #include "check.h"
+#include "support/require.h"
 #include "support/unit.h"
 
 #include <openssl/evp.h>
@@ -10,40 +11,59 @@
 static const findings content = {
     .backend = POLYMAC_BACKEND_AVX2,
     .best_backend = POLYMAC_BACKEND_AVX2,
-    .preferred = true,
-    .speed = {1.5, 0.97},
+    .query = "?polymac.preferred=yes",
+    .activate = "1",
+    .is_replaced = {true, true},
+    .speed = {1.5, 0.97, 0.5, 0.5, 0.5},
 };
 
-static const char *advice_for(const findings *found)
+static const char *output_of(void (*adviser)(FILE *, const findings *), const findings *found)
 {
     static char text[2048];
     memset(text, 0, sizeof text);
     FILE *out = fmemopen(text, sizeof text - 1, "w");
     assert_non_null(out);
-    advise(out, found);
+    adviser(out, found);
     assert_int_equal(fclose(out), 0);
     return text;
 }
 
 static bool mentions(const findings *found, const char *words)
 {
-    return strstr(advice_for(found), words) != NULL;
+    return strstr(output_of(advise, found), words) != NULL;
 }
 
 static void a_win_or_a_tie_needs_no_advice(void **state)
 {
     (void)state;
-    assert_string_equal(advice_for(&content), "");
+    assert_string_equal(output_of(advise, &content), "");
 }
 
 static void the_slower_algorithm_is_named(void **state)
 {
     (void)state;
     findings found = content;
-    found.speed[SUBJECT_CIPHER] = 0.8;
+    found.speed[SUBJECT_CHACHA20_POLY1305] = 0.8;
     assert_true(mentions(&found, "ChaCha20-Poly1305 is slower"));
-    assert_true(mentions(&found, "`replace = no`"));
+    assert_false(mentions(&found, "GCM"));
     assert_false(mentions(&found, "POLY1305 is slower"));
+}
+
+static void the_replace_line_has_the_clear_wins(void **state)
+{
+    (void)state;
+    static const struct {
+        findings found;
+        const char *line;
+    } cases[] = {{{.speed = {1.1, 1.2, 2, 2, 2}}, "replace = all\n"},
+                 {{.speed = {0.4, 1.04, 0.1, 0.1, 0.1}}, "replace = no\n"},
+                 {{.speed = {1.5, 1, 0.9, 0, 1.9}}, "replace = POLY1305, AES-256-GCM\n"},
+                 {{.speed = {0, 1.3}}, "replace = ChaCha20-Poly1305\n"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_string_equal(strstr(output_of(advise_replace, &cases[i].found), "replace ="),
+                            cases[i].line);
+    }
+    assert_string_equal(output_of(advise_replace, &(findings){0}), "");
 }
 
 static void ifma_is_offered_until_it_is_in_use(void **state)
@@ -55,7 +75,7 @@ static void ifma_is_offered_until_it_is_in_use(void **state)
     assert_true(mentions(&found, "`POLYMAC_BACKEND=avx512 polymac-check`"));
     assert_true(mentions(&found, "`backend = avx512`"));
     found.backend = POLYMAC_BACKEND_AVX512;
-    assert_string_equal(advice_for(&found), "");
+    assert_string_equal(output_of(advise, &found), "");
 }
 
 static void a_low_ceiling_is_pointed_out(void **state)
@@ -71,7 +91,7 @@ static void winning_by_order_is_pointed_out(void **state)
 {
     (void)state;
     findings found = content;
-    found.preferred = false;
+    found.query = NULL;
     assert_true(mentions(&found, "listed first"));
 }
 
@@ -80,8 +100,8 @@ static void wrong_answers_are_caught(void **state)
 {
     (void)state;
     subject right;
-    subject wrong = {.cipher = EVP_CIPHER_CTX_new()};
-    assert_true(subject_open(&right, SUBJECT_CIPHER, NULL, "provider=default"));
+    subject wrong = {.kind = SUBJECT_CHACHA20_POLY1305, .cipher = EVP_CIPHER_CTX_new()};
+    assert_true(subject_open(&right, SUBJECT_CHACHA20_POLY1305, NULL, "provider=default"));
     assert_true(EVP_EncryptInit_ex2(wrong.cipher, EVP_aes_256_gcm(), NULL, NULL, NULL));
     assert_true(trial_known_answer(&right));
     assert_false(trial_known_answer(&wrong));
@@ -96,6 +116,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_win_or_a_tie_needs_no_advice),
         cmocka_unit_test(the_slower_algorithm_is_named),
+        cmocka_unit_test(the_replace_line_has_the_clear_wins),
         cmocka_unit_test(ifma_is_offered_until_it_is_in_use),
         cmocka_unit_test(a_low_ceiling_is_pointed_out),
         cmocka_unit_test(winning_by_order_is_pointed_out),

@@ -1,67 +1,20 @@
 #!/usr/bin/env perl
 # Merges configurations as sites keep them, and asks OpenSSL what it then loads.
-# POLYMAC_STOCK_CONFIG names a distribution's openssl.cnf to merge in place of the host's.
 use v5.26;
 use warnings;
 use feature 'signatures';
 no warnings 'experimental::signatures';
 
 use File::Temp qw(tempdir);
+use FindBin    qw($RealBin);
+use lib "$RealBin/lib";
 use Test::More;
-use Polymac::Test qw(build_dir module_path find_program read_file write_file temp_file run openssl);
+
+use Polymac::Test qw(build_dir module_path read_file write_file temp_file run openssl);
+use Tools::Merge  qw(merges polymac_answers_under);
 
 my $TOOL   = build_dir() . '/polymac-config';
 my $folder = tempdir(CLEANUP => 1);
-
-sub providers_under ($file) {
-    my $list  = openssl([qw(list -providers)], config => $file)->{out};
-    my @names = sort $list =~ /^  (\w+)$/mg;
-    return "@names";
-}
-
-# An error names the provider that raised it.
-sub polymac_answers_under ($file) {
-    return openssl([qw(mac -macopt hexkey:01 POLY1305)], config => $file)->{err} =~ /:polymac:/
-        ? 1
-        : 0;
-}
-
-sub is_subsequence ($short, $long) {
-    my $at = 0;
-    for my $byte (split //, $short) {
-        $at = 1 + index $long, $byte, $at or return 0;
-    }
-    return 1;
-}
-
-sub check_diff ($file, $merged) {
-SKIP: {
-        skip 'patch is not installed', 1 if !find_program('patch');
-        my $patched = temp_file(read_file($file));
-        run([qw(patch --binary --fuzz=0), $patched], stdin => run([$TOOL, '--diff', $file])->{out});
-        is read_file($patched), $merged, 'the diff gives the same file';
-    }
-    return;
-}
-
-sub merges ($title, $text, %expect) {
-    return subtest $title => sub {
-        my $file   = temp_file($text);
-        my $result = run([$TOOL, $file]);
-        is $result->{status}, 0, 'merges' or return diag $result->{err};
-        like $result->{err}, $expect{warning} // qr/\A\z/, 'warnings';
-        is read_file($file), $text, 'the input is untouched';
-        like $result->{out}, $expect{has}, 'has the expected lines' if $expect{has};
-        ok is_subsequence($text, $result->{out}), 'only adds' if !$expect{replaces};
-
-        my $merged = temp_file($result->{out});
-        is providers_under($merged), $expect{providers} // 'default polymac', 'providers loaded';
-        ok polymac_answers_under($merged), 'polymac answers POLY1305';
-        is run([$TOOL, $merged])->{out}, $result->{out}, 'a second run changes nothing';
-        is_deeply [run([$TOOL, '--diff', $merged])->@{qw(status out)}], [0, q{}], 'nor has a diff';
-        check_diff($file, $result->{out});
-    };
-}
 
 ok !polymac_answers_under(temp_file()), 'the judge can tell when polymac does not answer';
 
@@ -97,7 +50,7 @@ merges('only a comment, with no final newline', '# nothing');
 merges('no openssl_conf line',                  "[req]\ndefault_bits = 2048\n");
 merges('a site with its own names',
     $SITE, @LEGACY,
-    has => qr/site_legacy\npolymac = .*[?]provider=polymac,fips=no/s);
+    has => qr/site_legacy\npolymac = .*[?]polymac.preferred=yes,fips=no.*^replace = auto$/ms);
 merges('CRLF', $SITE =~ s/\n/\r\n/gr, @LEGACY, has => qr/\A(?:[^\n]*\r\n)+\z/);
 merges('a byte-order mark', "\xef\xbb\xbf$SITE", @LEGACY);
 merges(
@@ -109,7 +62,7 @@ merges('no final newline', $SITE =~ s/\n\n\[req\].*//sr, @LEGACY);
 merges('odd spacing', $SITE =~ s/ = /\t=/gr =~ s/^\[(\w+)\]/  [ \t$1  ]  /mgr, @LEGACY);
 merges(
     'quotes', $SITE =~ s/ = ([\w=]+)/ = "$1"/gr,
-    @LEGACY,  has => qr/"\?provider=polymac,fips=no"/
+    @LEGACY,  has => qr/"\?polymac.preferred=yes,fips=no"/
 );
 merges('continuation lines',                    $SITE =~ s/ = (\w)/ = \\\n  $1\\\n/gr, @LEGACY);
 merges('a last line that is continued',         "$SITE# C:\\",                         @LEGACY);
@@ -148,12 +101,80 @@ polymac = m
 [m]
 module = "@{[module_path()]}"
 END
-merges('polymac without the default provider', "${ALONE}activate = 1\nbackend = portable\n");
+my @GAINS_AUTO = (warning => qr/\A[^\n]*\[m\] gains replace = auto[^\n]*\n\z/);
 merges(
-    'polymac switched off', "${ALONE}activate = 0 # for now\n",
+    'polymac without the default provider',
+    "${ALONE}activate = 1\nbackend = portable\n",
+    @GAINS_AUTO, has => qr/^replace = auto$/m
+);
+merges(
+    'polymac switched off', "${ALONE}activate = 0 # for now\nreplace = all\n",
     replaces => 1,
     has      => qr/^activate = 1 # for now$/m
 );
+
+my $LISTED = "${ALONE}replace = no\nactivate = 1\n";
+merges("the site's own replace", $LISTED, has => qr/\A(?!.*auto).*^replace = no$/ms);
+for my $word (qw(Yes y True On)) {
+    merges(
+        "activate = $word", $LISTED =~ s/= 1/= $word/r,
+        replaces => 1,
+        has      => qr/\A(?!.*= $word\n)/s
+    );
+}
+merges('activate = ON, which every version takes', $LISTED =~ s/= 1/= ON/r);
+merges(
+    "other providers' flags",
+    $SITE =~ s/activate = 1/activate = Yes\nsoft_load = True/gr,
+    @LEGACY, replaces => 1
+);
+
+my $renamed = write_file("$folder/fast.so", read_file(module_path()));
+merges(
+    'our module under another name',
+    $LISTED =~ s/^polymac/fastmac/mr,
+    providers => 'default fastmac'
+);
+merges(
+    'and in a file of another name',
+    $LISTED =~ s/^polymac/fastmac/mr =~ s/^module = .*/module = $renamed/mr,
+    providers => 'default fastmac'
+);
+merges('identity = polymac', $LISTED =~ s/^polymac/x/mr . "identity = polymac\n");
+merges("modules named by a prefix",
+    $SITE =~ s/^providers/provider/mr =~ s/^alg_section/alg.1/mr, @LEGACY);
+
+for my $query (qw(?provider=tpm2 ?provider=polymac provider!=fips), q{"?x.y='a,b'"}) {
+    merges("the query $query", $SITE =~ s/fips=no/$query/r, @LEGACY);
+}
+
+my $NODE = $SITE =~ s/openssl_conf/nodejs_conf/r;
+my @NODE = (node => 'default legacy polymac');
+merges('only nodejs_conf', $NODE, @NODE);
+merges("Node's section is OpenSSL's", "nodejs_conf = site_init\n$SITE", @LEGACY, @NODE);
+merges(
+    "Node's section is empty",
+    "nodejs_conf = n\n$SITE\[n]\n",
+    @LEGACY, node => 'default polymac'
+);
+merges(
+    "Node shares the providers",
+    "nodejs_conf = n\n$SITE\[n]\nproviders = site_providers\n",
+    @LEGACY, @NODE
+);
+
+subtest 'a line at which OpenSSL stops is pointed out' => sub {
+    for my $case (
+        ["ssl_conf = s\n[s]\nsystem_default = d\n[d]", qr/line 5: \[d\] is empty or missing/],
+        ['oid_section = o',                            qr/line 3: there is no section \[o\]/],
+        ["typo = i",                                   qr/line 3: there is no module typo/],
+        ["engines = e\n[e]", qr/line 3: from 4.0 on there is no module engines/],
+        )
+    {
+        like run([$TOOL, q{-}], stdin => "openssl_conf = i\n[i]\n$case->[0]\n")->{err}, $case->[1],
+            $case->[1];
+    }
+};
 
 my $included = write_file("$folder/site.cnf", $SITE);
 merges('everything in an included file', ".include $included\n",        @LEGACY);
@@ -177,11 +198,45 @@ merges(
     warning => qr/line 3: \S+none does not exist/
 );
 
-subtest 'properties from an included file are still read from it' => sub {
-    my $merged = temp_file(run([$TOOL, q{-}], stdin => ".include $included\n")->{out});
-    is openssl([qw(dgst -sha256)], config => $merged)->{status}, 0, 'SHA-256 works';
-    write_file($included, $SITE =~ s/fips=no/fips=yes/r);
-    isnt openssl([qw(dgst -sha256)], config => $merged)->{status}, 0, 'a later fips=yes holds';
+# Each is a policy file at the time of the merge, and the same file later.
+my $POLICY = "[i]\nalg_section = a\n[a]\n";
+for my $case (
+    ['a query that changes',      "${POLICY}default_properties = fips=no\n"],
+    ['an algorithm section',      $POLICY],
+    ['an initialisation section', "[i]\n"],
+    ['an empty file',             q{}],
+    )
+{
+    subtest "a later fips=yes holds in $case->[0]" => sub {
+        my $policy = temp_file($case->[1]);
+        my $text   = "openssl_conf = i\nconfig_diagnostics = 1\n.include $policy\n[i]\n";
+        merges('at first', $text);
+        my $merged = temp_file(run([$TOOL, q{-}], stdin => $text)->{out});
+        write_file($policy, "${POLICY}default_properties = fips=yes\n");
+        like openssl([qw(dgst -sha256)], config => $merged)->{err}, qr/unsupported/,
+            'SHA-256 is refused';
+        write_file($policy, $case->[1] =~ s/^default_properties.*\n//mr);
+        ok polymac_answers_under($merged), 'and with no query there, polymac answers';
+    };
+}
+my $nothing = temp_file();
+merges(
+    'a section that only a header can name',
+    "openssl_conf = i j\n.include $nothing\n[i j]\n",
+    warning => qr/new alg_section in \[i j\] would hide one that \Q$nothing/
+);
+
+subtest 'large files' => sub {
+    my $many = join q{}, map { "name$_ = value\n" } 1 .. 10_000;
+    for my $text (
+        "[req]\n$many",
+        join(q{}, map { 'a = b' . q{ } x 60_000 . "c\n" } 1 .. 20),
+        'a = ' . "b\\\n" x 30_000 . "\n"
+        )
+    {
+        my $merged = run([$TOOL, q{-}], stdin => $text)->{out};
+        ok polymac_answers_under(temp_file($merged)), length($text) . ' bytes merge';
+    }
 };
 
 subtest 'the command line' => sub {
@@ -199,18 +254,5 @@ subtest 'the command line' => sub {
     like run([$TOOL, '--version'])->{out}, qr/\Apolymac-config \d+[.]\d+[.]/, '--version';
     is run([$TOOL, $_->@*])->{status}, 2, "@$_ is a wrong command line" for ['--what'], [qw(a b)];
 };
-
-SKIP: {
-    my ($host) = openssl([qw(version -d)])->{out} =~ /"(.*)"/;
-    my $stock = $ENV{POLYMAC_STOCK_CONFIG};
-    if (!defined $stock) {
-        $stock = "$host/openssl.cnf";
-        skip "$stock cannot be read", 1 if !-r $stock;
-        skip "$stock is in use beyond its defaults", 1
-            if providers_under($stock) ne 'default' || run([$TOOL, $stock])->{err} =~ /FIPS site/;
-    }
-    merges("the stock file $stock", read_file($stock),
-        warning => qr/\A(?:.*does not exist.*\n)*\z/);
-}
 
 done_testing;

@@ -37,6 +37,8 @@ for my $query (
 my $FIPS = with_algorithms('default_properties = fips=yes');
 my $loop = temp_file();
 write_file($loop, ".include $loop\n");
+my $doubling = temp_file();
+$doubling = temp_file(".include $doubling\n" x 2) for 1 .. 30;
 
 for my $case (
     ['fips_mode', 'FIPS site', with_algorithms('fips_mode = yes')],
@@ -49,19 +51,34 @@ for my $case (
     ['FIPS with CRLF',       'FIPS site', $FIPS =~ s/\n/\r\n/gr],
     ['FIPS for one program', 'FIPS site', $FIPS =~ s/openssl_conf/nodejs_conf/r],
     ['the fips provider',    'FIPS site', with_providers('fips = f')],
-    ['the fips identity',    'FIPS site', with_providers("x = f\n[f]\nidentity = fips")],
-    ['the fips module',      'FIPS site', with_providers("x = f\n[f]\nmodule = /opt/fips.so")],
     [
-        'another preference',
-        'only one provider',
-        with_algorithms('default_properties = ?provider=tpm2')
+        'fips listed for Node',
+        'FIPS site', with_providers("fips = f\n[f]") =~ s/openssl_conf/nodejs_conf/r
+    ],
+    ['fips under a prefix', 'FIPS site', with_providers("fips = f\n[f]") =~ s/providers/provider/r],
+    [
+        'fips for another program',
+        'FIPS site', with_providers("1.fips = f\n[f]") =~ s/openssl_conf/x/r
+    ],
+    ['the fips identity', 'FIPS site', with_providers("x = f\n[f]\nidentity = fips")],
+    ['the fips module',   'FIPS site', with_providers("x = f\n[f]\nmodule = /opt/fips.so")],
+    [
+        'a preference for the default provider', 'cancels',
+        with_algorithms('default_properties = ?provider=default')
     ],
     [
         'a demand for polymac',
         'change it to', with_algorithms('default_properties = provider=polymac')
     ],
-    ['another demand', 'demands x.y=z',  with_algorithms('default_properties = x.y=z')],
-    ['a broken query', 'property query', with_algorithms('default_properties = a=no,')],
+    ['another demand', 'demands x.y=z', with_algorithms('default_properties = x.y=z')],
+    [
+        'a demand for another provider',
+        'polymac lacks',
+        with_algorithms('default_properties = provider=tpm2')
+    ],
+    ['our property denied', 'cancels', with_algorithms('default_properties = -polymac.preferred')],
+    ['a property twice',    'property query', with_algorithms('default_properties = ?a.b,?A.b')],
+    ['a broken query',      'property query', with_algorithms('default_properties = a=no,')],
     [
         'an empty query in an include',
         'would hide', '.include ' . temp_file(with_algorithms('default_properties ='))
@@ -70,8 +87,13 @@ for my $case (
         'no default provider', 'activates base but not',
         with_providers("base = b\n[b]\nactivate = 1")
     ],
-    ['activate = 0',     'versions disagree',     with_providers("default = d\n[d]\nactivate = 0")],
-    ['a shared section', 'would activate legacy', with_providers("default = d\nlegacy = d\n[d]")],
+    ['activate = 0',  'versions disagree', with_providers("default = d\n[d]\nactivate = 0")],
+    ['activate = No', 'versions disagree', with_providers("legacy = d\n[d]\nactivate = No")],
+    [
+        'polymac under two names',
+        'listed twice', with_providers("polymac = m\nx = m\n[m]\nmodule = polymac.so")
+    ],
+    ['a shared section',  'would activate legacy', with_providers("default = d\nlegacy = d\n[d]")],
     ['a provider twice',  'listed twice',     with_providers("default = d\n2.default = d\n[d]")],
     ['two lists',         'more than one',    with_providers("[i]\nproviders.more = p")],
     ['a missing section', 'no section \[d\]', with_providers('default = d')],
@@ -79,16 +101,23 @@ for my $case (
         'a changed variable',
         'not meant', "providers = 1\nopenssl_conf = i\n[i]\n[x]\ny = \$i::providers\n"
     ],
-    ['a relative include',    'working directory',      ".include no-such-file.cnf\n"],
-    ['abspath',               'abspath forbids',        ".pragma abspath:on\n.include .\n"],
-    ['an include loop',       'without end',            ".include $loop\n"],
-    ['a stray line',          'line 2: .*NAME = VALUE', "# ok\nhello world\n"],
-    ['an open header',        'section header',         "[req\n"],
-    ['an unset variable',     'has no value',           "a = \$b\n"],
-    ['an open variable',      'not closed',             "b = 1\na = \${b\n"],
-    ['a no-break space',      'outside ASCII',          "a\xc2\xa0= 1\n"],
-    ['UTF-16',                'UTF-16',                 "\xff\xfe#\0\n\0"],
-    ['bare carriage returns', 'carriage return',        "# a\r$FIPS" =~ tr/\n/\r/r],
+    ['a relative include',    'working directory',        ".include no-such-file.cnf\n"],
+    ['abspath',               'abspath forbids',          ".pragma abspath:on\n.include .\n"],
+    ['an include loop',       'without end',              ".include $loop\n"],
+    ['too many bytes',        'limit is 4194304 bytes',   '#' x 4_200_000],
+    ['too many lines',        'limit is 100000 lines',    "\n" x 100_001],
+    ['too long a line',       'line 1: .*limit is 65534', 'a = ' . 'b' x 70_000],
+    ['an endless include',    'limit is 4194304 bytes',   ".include /dev/zero\n"],
+    ['includes that double',  'limit is 1000 included',   ".include $doubling\n"],
+    ['variables that double', 'too long',                 "a = b\n" . "a = \$a\$a\n" x 40],
+    ['a header of spaces',    'section header',           '[a' . q{ } x 1000 . "=\n"],
+    ['a stray line',          'line 2: .*NAME = VALUE',   "# ok\nhello world\n"],
+    ['an open header',        'section header',           "[req\n"],
+    ['an unset variable',     'has no value',             "a = \$b\n"],
+    ['an open variable',      'not closed',               "b = 1\na = \${b\n"],
+    ['a no-break space',      'outside ASCII',            "a\xc2\xa0= 1\n"],
+    ['UTF-16',                'UTF-16',                   "\xff\xfe#\0\n\0"],
+    ['bare carriage returns', 'carriage return',          "# a\r$FIPS" =~ tr/\n/\r/r],
     )
 {
     refuses($case->@*);

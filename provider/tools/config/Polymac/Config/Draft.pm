@@ -18,13 +18,25 @@ sub new ($class, $path, $text) {
         lines    => [split /^/m, $text],
         changed  => {},                                           # line number => its new text
         after    => {},    # line number, or -1 for the top => the lines to put after it
+        ahead    => [],    # the lines to put before the first .include
         appended => [],    # [section, line...] for the end of the file
+        blocks   => {},    # the same, by section
+        notes    => [],
         intended => {},    # section => name => the value that it must have afterwards
     }, $class;
 }
 
 sub original ($self) {
     return $self->{original};
+}
+
+sub note ($self, $text) {
+    push $self->{notes}->@*, $text;
+    return;
+}
+
+sub notes ($self) {
+    return ($self->{original}->notes, $self->{notes}->@*);
 }
 
 sub quote ($value) {
@@ -34,9 +46,8 @@ sub quote ($value) {
 # A name for a new section, which neither exists nor is referred to.
 sub new_section ($self, $wanted) {
     my $site  = $self->{original};
-    my %taken = map { $_ => 1 } keys $self->{intended}->%*, map {
-        ($_, map { $_->{value} } $site->settings($_))
-    } $site->section_names;
+    my %taken = map { $_ => 1 } keys $self->{intended}->%*, $site->section_names,
+        map { $_->{value} } $site->all_settings;
     my ($name, $count) = ($wanted, 1);
     $name = $wanted . '_' . ++$count while $taken{$name};
     $self->{intended}{$name} = {};
@@ -54,10 +65,30 @@ sub add ($self, $section, $name, $value) {
     return;
 }
 
+# The last of two settings wins. So this one goes before every included file, and cannot hide one
+# that such a file gains later.
+sub add_overridable ($self, $section, $name, $value) {
+    my $include = $self->{original}->first_include;
+    my $anchor  = $self->{original}->last_line_in($section);
+    return $self->add($section, $name, $value)
+        if !$include || defined $anchor && $anchor < $include->{line};
+    $self->{intended}{$section}{$name} = $value;
+    return if $self->put_ahead($section, $name, $value);
+    $self->note("the new $name in [$section] would hide one that $include->{path}, or another "
+            . 'included file, gains later');
+    return $self->add($section, $name, $value);
+}
+
+# False if the section's name cannot be written as SECTION::NAME.
+sub put_ahead ($self, $section, $name, $value) {
+    return 0 if $section !~ /\A[\w.-]+\z/a;
+    return push $self->{ahead}->@*, "${section}::$name = " . quote($value);
+}
+
 # Reopens the section at the end of the file, where a setting overrides any before it.
 sub append ($self, $section, $line) {
-    my ($block) = grep { $_->[0] eq $section } $self->{appended}->@*;
-    push $self->{appended}->@*, $block = [$section] if !$block;
+    my $block = $self->{blocks}{$section};
+    push $self->{appended}->@*, $block = $self->{blocks}{$section} = [$section] if !$block;
     push $block->@*, $line;
     return;
 }
@@ -73,11 +104,15 @@ sub replace ($self, $setting, $value) {
     return;
 }
 
-# The old value stays where it is kept, so that a later change to it still counts.
-sub prepend ($self, $setting, $prefix) {
+# The old value stays where it is kept, so that a later change to it still counts. `fallback` takes
+# its place if an included file drops it, as OpenSSL rejects a reference to nothing.
+sub prepend ($self, $setting, $prefix, $fallback) {
     my ($section, $name, $line, $column) = $setting->@{qw(section name line column)};
     $self->{intended}{$section}{$name} = $prefix . $setting->{value};
-    return $self->append($section, "$name = $prefix\${$name}") if !defined $line;
+    if (!defined $line) {
+        $self->put_ahead($section, $name, $fallback) if !$setting->{was_set_early};
+        return $self->append($section, "$name = $prefix\${$name}");
+    }
     $column++ if substr($self->{lines}[$line], $column, 1) =~ /["']/;
     $self->{changed}{$line} = $self->{lines}[$line];
     substr $self->{changed}{$line}, $column, 0, $prefix;
@@ -92,15 +127,25 @@ sub pieces ($self) {
         return join q{}, map { $_ . $self->{newline} } @lines;
     };
 
+    my %after = $self->{after}->%*;
+    if ($self->{ahead}->@*) {
+        my $before = $self->{original}->first_include->{line} - 1;
+        $after{$before} = [
+            ($after{$before} // [])->@*,
+            '# For polymac. These come before any .include, so that an included file can override them.',
+            $self->{ahead}->@*
+        ];
+    }
+
     my @pieces;
     for my $i (keys @old) {
         my $new   = $self->{changed}{$i} // $old[$i];
-        my @added = (($self->{after}{$i} // [])->@*, $i == $#old ? @end : ());
+        my @added = (($after{$i} // [])->@*, $i == $#old ? @end : ());
         $new .= $self->{newline} if @added && $new =~ /[^\n]\z/;
         push @pieces, [$old[$i], $new . $terminated->(@added)];
     }
     $pieces[0][0] = $self->{bom} . $pieces[0][0];
-    $pieces[0][1] = $self->{bom} . $terminated->(($self->{after}{-1} // [])->@*) . $pieces[0][1];
+    $pieces[0][1] = $self->{bom} . $terminated->(($after{-1} // [])->@*) . $pieces[0][1];
     return @pieces;
 }
 
@@ -110,14 +155,10 @@ sub text ($self) {
 
 # Reads the result afresh, and dies unless the intended settings, and no others, have changed.
 sub verify ($self) {
-    my $result = Polymac::Config::Reader->new(
-        "the merged $self->{path}",
-        substr $self->text,
-        length $self->{bom}
-    );
+    my $text      = substr $self->text, length $self->{bom};
+    my $result    = Polymac::Config::Reader->new("the merged $self->{path}", $text, 2);
     my $values_of = sub ($reader) {
-        return map { ("$_->{section}::$_->{name}" => $_->{value}) }
-            map { $reader->settings($_) } $reader->section_names;
+        return map { ("$_->{section}::$_->{name}" => $_->{value}) } $reader->all_settings;
     };
     my %expected = $values_of->($self->{original});
     while (my ($section, $settings) = each $self->{intended}->%*) {
@@ -155,10 +196,12 @@ sub diff ($self) {
     return q{} if !@hunks;
 
     my $diff = "--- $self->{path}\n+++ $self->{path}\n";
+    my ($counted, %seen) = (0, q{+} => 0, q{-} => 0);
     for my $hunk (@hunks) {
+        $seen{$marked[$counted++][0]}++ while $counted < $hunk->[0];
         my @lines = @marked[$hunk->[0] .. $hunk->[1]];
         my $range = sub ($absent) {
-            my $before = grep { $_->[0] ne $absent } @marked[0 .. $hunk->[0] - 1];
+            my $before = $hunk->[0] - $seen{$absent};
             my $count  = grep { $_->[0] ne $absent } @lines;
             return ($count ? $before + 1 : $before) . ",$count";
         };
