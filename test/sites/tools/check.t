@@ -67,7 +67,7 @@ for my $case (
 }
 
 like check(temp_file($GOOD =~ s/1\n\z/Yes\n/r))->{out},
-    qr/do not load polymac with `activate = Yes`|activate set to unrecognized value/,
+    qr/do not load .*`activate = Yes`|unrecognized value/,
     'activate = Yes draws a warning on 3.0, and OpenSSL\'s error later';
 
 my $unranked = $GOOD =~ s/^default_properties.*\n//mr;

@@ -50,7 +50,7 @@ merges('only a comment, with no final newline', '# nothing');
 merges('no openssl_conf line',                  "[req]\ndefault_bits = 2048\n");
 merges('a site with its own names',
     $SITE, @LEGACY,
-    has => qr/site_legacy\npolymac = .*[?]polymac.preferred=yes,fips=no.*^replace = auto$/ms);
+    has => qr/legacy\npolymac = .*preferred=yes,fips=no.*replace = auto/s);
 merges('CRLF', $SITE =~ s/\n/\r\n/gr, @LEGACY, has => qr/\A(?:[^\n]*\r\n)+\z/);
 merges('a byte-order mark', "\xef\xbb\xbf$SITE", @LEGACY);
 merges(

@@ -66,7 +66,7 @@ sub config_file (%options) {
         providers = providers
         alg_section = algorithms
         [algorithms]
-        default_properties = ?provider=polymac
+        default_properties = ?polymac.preferred=yes
         [providers]
         default = default_provider
         polymac = polymac_provider
@@ -109,6 +109,7 @@ sub openssl ( $arguments, %how ) {
         preload_env(),
         OPENSSL_CONF    => $how{config} // File::Spec->devnull,
         POLYMAC_BACKEND => undef,
+        POLYMAC_REPLACE => undef,
         ( $how{env} // {} )->%*
     );
     return run( [ openssl_program(), $arguments->@* ], %how, env => \%env );

@@ -8,7 +8,7 @@ no warnings 'experimental::signatures';
 
 my $SPACE   = qr/[ \t\r\n]/;
 my $ESCAPE  = qr/\\.?/s;
-my $QUOTED  = qr/"(?:$ESCAPE|[^"\\]+)*+"?|'(?:$ESCAPE|[^'\\]+)*+'?|`(?:$ESCAPE|[^`\\]+)*+`?/;
+my $QUOTED  = join q{|}, map { qr/$_(?:$ESCAPE|[^$_\\]+)*+$_?/ } qw(" ' `);
 my %CONTROL = (r => "\r", n => "\n", b => "\b", t => "\t");
 
 # These count a file each time that it is included, and the bytes that variables stand for.
