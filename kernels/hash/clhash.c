@@ -54,7 +54,7 @@ static clhash_state *inside(pm_hash_state *state)
 static void clhash_init(pm_hash_state *state, const pm_hash_shape *shape, pm_features features)
 {
     (void)shape;
-    state->granule = PM_CLHASH_UNIT;
+    state->gather_size = PM_CLHASH_UNIT;
     inside(state)->kernel = pm_clhash_select(features);
 }
 

@@ -61,7 +61,7 @@ static clhash128_state *inside(pm_hash_state *state)
 static void init(pm_hash_state *state, const pm_hash_shape *shape, pm_features features)
 {
     (void)shape;
-    state->granule = RUN;
+    state->gather_size = RUN;
     inside(state)->kernel = pm_clhash128_select(features);
 }
 

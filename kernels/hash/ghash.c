@@ -105,7 +105,7 @@ static ghash_state *inside(pm_hash_state *state)
 static void init(pm_hash_state *state, const pm_hash_shape *shape, pm_features features)
 {
     (void)shape;
-    state->granule = PM_GHASH_BLOCK;
+    state->gather_size = PM_GHASH_BLOCK;
     inside(state)->kernel = pm_ghash_select(features);
 }
 

@@ -12,7 +12,7 @@
 #include <stdbool.h>
 
 enum {
-    PM_MAX_GRANULE = 4032,
+    PM_MAX_GATHER_SIZE = 4032,
     PM_LAZY_KEY_UNIT = 128,
     PM_TAIL_PADDING = 32,
     PM_MAX_HASH_STATE = 11392
@@ -24,7 +24,7 @@ enum {
  */
 typedef struct PM_MAY_ALIAS pm_hash_state {
     /* How many bytes the caller gathers, out of short updates, for the next absorb. */
-    uint32_t granule;
+    uint32_t gather_size;
     /*
      * Room for the construction's table follows the state. Init clears this, and a caller that has
      * the room may set it at any time. Without it a table lasts for one absorb, on the stack.
@@ -42,7 +42,8 @@ typedef struct pm_hash_shape {
 typedef struct pm_hash {
     size_t state_size;
     size_t table_size; /* the optional room that follows the state */
-    /* The largest granule that it asks for. Where that depends on the shape, the function says. */
+    /* The largest gather size that it asks for. Where that depends on the shape, the function says.
+     */
     size_t buffer_size;
     size_t (*buffer_size_for)(const pm_hash_shape *shape);
 
@@ -53,8 +54,8 @@ typedef struct pm_hash {
     void (*set_key)(pm_hash_state *state, const uint8_t *key);
 
     /*
-     * Hashes a prefix of the data, and returns the count of bytes left. That is below the granule,
-     * which the call may change. Data of exactly the granule's size is always taken whole.
+     * Hashes a prefix of the data, and returns the count of bytes left. That is below the gather
+     * size, which the call may change. Data of exactly that size is always taken whole.
      */
     size_t (*absorb)(pm_hash_state *state, const uint8_t *data, size_t size);
 

@@ -34,7 +34,7 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
 {
     pm_horner_state *state = inside(base);
     state->powers.kernels = pm_prime_kernels(shape->prime, features);
-    state->base.granule = (uint32_t)state->powers.kernels->block_size;
+    state->base.gather_size = (uint32_t)state->powers.kernels->block_size;
     state->base.keeps_table = false;
     state->groups = 0;
     state->loop = 0;
@@ -123,7 +123,7 @@ static PM_NOINLINE size_t absorb_long(pm_horner_state *state, const uint8_t *dat
         left = keeps_table ? absorb_vector(state, kept_table(state), data, size)
                            : absorb_with_own_table(state, data, size);
     }
-    return left < state->base.granule
+    return left < state->base.gather_size
                ? left
                : pm_powers_horner(&state->powers, true, &state->h, data + size - left, left);
 }
@@ -135,7 +135,7 @@ static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
     if (size >= SHORT_SIZE) {
         return absorb_long(state, data, size);
     }
-    return size < base->granule
+    return size < base->gather_size
                ? size
                : state->powers.kernels->marked(&state->h, state->powers.at, data, size);
 }

@@ -1,4 +1,4 @@
-/* polyHash, of which Poly1305 is one: Horner's rule on marked blocks. Its granule is a block. */
+/* polyHash, of which Poly1305 is one: Horner's rule on marked blocks. It gathers one block. */
 #ifndef PM_HASH_HORNER_H
 #define PM_HASH_HORNER_H
 

@@ -15,7 +15,7 @@ void pm_stream_hold(pm_stream *stream, const uint8_t *data, size_t size)
 PM_NOINLINE void pm_stream_continue(pm_stream *stream, const pm_hash *hash, pm_hash_state *state,
                                     const uint8_t *data, size_t size)
 {
-    size_t missing = state->granule - stream->size;
+    size_t missing = state->gather_size - stream->size;
     if (size < missing) {
         pm_stream_hold(stream, data, size);
         return;

@@ -69,7 +69,7 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
     tree_state *state = inside(base);
     const pm_kernels *kernels = pm_prime_kernels(shape->prime, features);
     state->powers.kernels = kernels;
-    state->base.granule = (uint32_t)kernels->block_size * LANES * UNIT;
+    state->base.gather_size = (uint32_t)kernels->block_size * LANES * UNIT;
     state->trees = shape->variant == PM_TREE_DECIMATED ? LANES : 1;
     state->cut = 1U << shape->size;
     state->levels = 0;
@@ -185,7 +185,7 @@ static const uint8_t *vector_blocks(tree_state *state, const uint8_t *data, size
     const pm_tree_kernels *vector = &state->powers.kernels->tree;
     unsigned height = UNIT_HEIGHT;
     while (height < vector->max_height && (state->blocks >> height & 1) == 0 &&
-           size >> (height + 1 - UNIT_HEIGHT) >= state->base.granule) {
+           size >> (height + 1 - UNIT_HEIGHT) >= state->base.gather_size) {
         height++;
     }
     for (; state->levels < height; state->levels++) {
@@ -208,7 +208,7 @@ static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
     tree_state *state = inside(base);
     const uint8_t *next = data;
     size_t left = size;
-    while (left >= base->granule) {
+    while (left >= base->gather_size) {
         next = state->powers.kernels->tree.prepare != NULL
                    ? vector_blocks(state, next, left)
                    : scalar_blocks(state, next, state->trees == 1 ? LANES * UNIT : UNIT);

@@ -57,7 +57,7 @@ static void restart(pm_hash_state *base)
     state->goes_on = false;
     state->in_lanes = false;
     /* One group alone does not tell which of its two hashes d-Hash will be. */
-    state->base.granule = state->group_size * (state->when_long ? 2 : 1);
+    state->base.gather_size = state->group_size * (state->when_long ? 2 : 1);
 }
 
 static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features features)
@@ -71,7 +71,7 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
     state->prepared = false;
     restart(base);
     assert(vector_kernels(state)->state_size <= LANES_SIZE);
-    assert(vector_kernels(state)->stride <= PM_MAX_GRANULE);
+    assert(vector_kernels(state)->stride <= PM_MAX_GATHER_SIZE);
 }
 
 static void set_key(pm_hash_state *base, const uint8_t *key)
@@ -93,7 +93,7 @@ static void enter_lanes(two_level_state *state)
     PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
     vector_kernels(state)->enter(state->lanes, &state->h);
     state->in_lanes = true;
-    state->base.granule = (uint32_t)vector_kernels(state)->stride;
+    state->base.gather_size = (uint32_t)vector_kernels(state)->stride;
 }
 
 static void prepare_lanes_if_worthwhile(two_level_state *state, size_t size)
@@ -145,7 +145,7 @@ static PM_NOINLINE size_t absorb_long(two_level_state *state, const uint8_t *dat
         leave_lanes(state);
     }
     left = absorb_groups(state, data + size - left, left);
-    state->base.granule = state->group_size;
+    state->base.gather_size = state->group_size;
     if (state->prepared && goes_on) {
         enter_lanes(state);
     }

@@ -49,7 +49,7 @@ static vmac_state *inside(pm_hash_state *state)
 
 static void vmac_init(pm_hash_state *state, const pm_hash_shape *shape, pm_features features)
 {
-    state->granule = PM_VMAC_CHUNK;
+    state->gather_size = PM_VMAC_CHUNK;
     inside(state)->kernel = pm_vmac_select(features, shape->size);
 }
 

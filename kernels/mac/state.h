@@ -71,8 +71,9 @@ typedef struct PM_MAY_ALIAS pm_mac {
 } pm_mac;
 
 _Static_assert(offsetof(pm_mac, stream) + sizeof(pm_stream) == sizeof(pm_mac), "no padding");
-_Static_assert((sizeof(pm_mac) + PM_MAX_GRANULE + PM_TAIL_PADDING + 15 + PM_MAX_CIPHER_KEY_STATE +
-                63) / 64 * 64 +
+_Static_assert((sizeof(pm_mac) + PM_MAX_GATHER_SIZE + PM_TAIL_PADDING + 15 +
+                PM_MAX_CIPHER_KEY_STATE + 63) /
+                           64 * 64 +
                        PM_MAX_HASH_STATE <=
                    sizeof(polymac_mac),
                "the public state is too small");

@@ -5,6 +5,8 @@
  */
 #include "answers/ciphers/answers.h"
 #include "answers/reference/vectors.h"
+#include "hash/clhash128.h"
+#include "hash/ghash.h"
 #include "hash/prime.h"
 #include "mac/algorithm.h"
 #include "machine/bochs/plan.h"
@@ -71,6 +73,15 @@ static bool find_target(uint16_t index, target *found)
     const polymac_algorithm *algorithm = polymac_algorithm_at(index);
     const pm_prime *prime = algorithm->shape.prime;
     const pm_kernels *own = prime != NULL ? prime->backends[POLYMAC_BACKEND_AVX512] : NULL;
+    if (algorithm->hash == &pm_hash_clhash128) {
+        *found = (target){index, PM_CLHASH128_RUN, PM_CLHASH128_CHUNK, {0, PM_CLHASH128_CHUNK}};
+        return true;
+    }
+    if (algorithm->hash == &pm_hash_ghash) {
+        const uint32_t batch = PM_GHASH_POWERS * PM_GHASH_BLOCK;
+        *found = (target){index, PM_GHASH_BLOCK, batch, {0, batch}};
+        return true;
+    }
     if (own == NULL) {
         return false;
     }
@@ -145,7 +156,7 @@ static void add_tails(const target *t)
         }
         return;
     }
-    bool has_two_loops = t->stride == CHACHA_BATCH;
+    bool has_two_loops = t->stride == CHACHA_BATCH || t->starts[0] == 0;
     for (size_t loop = has_two_loops ? 0 : 1; loop < 2; loop++) {
         for (uint32_t tail = 0; tail < t->stride; tail += t->block) {
             size_t size = t->starts[loop] + tail + (below(2) == 0 ? 0 : below(t->block));
@@ -240,9 +251,9 @@ static bool add_cipher_answer(void *origin, bool sealing, const aead_input *in, 
 
 static void add_answers(void)
 {
-    static const char *const outside[] = {VECTORS_OUTSIDE "/carries.txt",
-                                          VECTORS_OUTSIDE "/macs.txt",
-                                          VECTORS_OUTSIDE "/authors.txt"};
+    static const char *const outside[] = {
+        VECTORS_OUTSIDE "/carries.txt", VECTORS_OUTSIDE "/macs.txt",
+        VECTORS_OUTSIDE "/encrypted.txt", VECTORS_OUTSIDE "/authors.txt"};
     TEST_REQUIRE(vectors_for_each(VECTORS_FROZEN, add_mac_answer, "frozen"));
     TEST_REQUIRE(vectors_for_each(VECTORS_PUBLISHED, add_mac_answer, "published"));
     check_frozen_answers(add_cipher_answer, "frozen");
