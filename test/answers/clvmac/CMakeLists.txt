@@ -1,4 +1,5 @@
 polymac_add_cmocka_test(clhash SOURCES clhash.c LIBRARIES polymac_internal)
+polymac_add_cmocka_test(clhash128_rank SOURCES clhash128_rank.c LIBRARIES polymac_core)
 polymac_add_cmocka_test(vmac_keying SOURCES vmac_keying.c LIBRARIES polymac_internal)
 
 if(TARGET OpenSSL::Crypto)
