@@ -26,18 +26,20 @@ file(RELATIVE_PATH includedir_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
 configure_file(polymac.pc.in polymac.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/polymac.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
-
-# ---- The provider, its tools and their manual pages ----
+# ---- The provider, the tools and the manual ----
 
 if(TARGET polymac)
     configure_file(install_module.cmake.in install_module.cmake @ONLY)
     install(CODE "set(module [[$<TARGET_FILE:polymac>]])")
     install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/install_module.cmake)
-    install(TARGETS polymac-check)
     install(PROGRAMS ${PROJECT_BINARY_DIR}/polymac-config TYPE BIN)
-    include(manual.cmake)
 endif()
+foreach(tool polymac-bench polymac-check polymac-sum)
+    if(TARGET ${tool})
+        install(TARGETS ${tool})
+    endif()
+endforeach()
+include(manual.cmake)
 
 if(POLYMAC_TOP_LEVEL)
     include(cpack.cmake)

@@ -1,3 +1,11 @@
+# The manual pages refer to docs/, which refers to the examples and the header. They keep their
+# places, so that the links hold.
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/evp_examples TYPE DOC
+        USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/kernels/include/polymac.h
+        DESTINATION ${CMAKE_INSTALL_DOCDIR}/kernels/include)
+
 # Turns docs/man/NAME.SECTION.pod into manual pages.
 find_program(POD2MAN_EXECUTABLE pod2man)
 if(NOT POD2MAN_EXECUTABLE)
@@ -6,6 +14,9 @@ if(NOT POD2MAN_EXECUTABLE)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/man/*.pod)
+if(NOT TARGET polymac)
+    list(FILTER sources INCLUDE REGEX "/polymac-sum[^/]*$")
+endif()
 set(pages "")
 foreach(source IN LISTS sources)
     get_filename_component(page ${source} NAME_WLE)

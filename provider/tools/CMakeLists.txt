@@ -49,3 +49,7 @@ add_executable(polymac-check check/main.c)
 target_link_libraries(polymac-check PRIVATE polymac_check_parts)
 target_compile_definitions(polymac-check PRIVATE POLYMAC_CHECK_VERSION="${PROJECT_VERSION}")
 set_target_properties(polymac-check PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(TARGET OpenSSL::SSL)
+    add_subdirectory(bench)
+endif()

@@ -9,11 +9,10 @@ no warnings qw(experimental::signatures);
 
 use File::Copy qw(cp);
 use File::Temp ();
-use FindBin    qw($RealBin);
 use List::Util qw(uniq);
 use Test::More;
 
-use Polymac::Test qw(build_dir find_program module_path run temp_file);
+use Polymac::Test qw(build_dir find_program module_path run source_dir temp_file);
 
 my $BENCH = build_dir() . '/polymac-bench';
 
@@ -44,7 +43,7 @@ subtest 'the table' => sub {
     is($result->{status}, 0, 'the default contenders run');
     like($result->{out}, $_, "has $_") for qr/^\# CPU: \S/m, qr/^\# OpenSSL: OpenSSL \d/m,
         qr/^\# OPENSSL_ia32cap: :~0xc0230000$/m, qr/^\# backend: portable$/m,
-        qr{^ +bytes +contender +ns +GB/s +ratio$}m, qr/^ +64 +4-HASH1271:nonce( +[\d.]+){3}$/m,
+        qr{^ +bytes +contender +ns +median +GB/s +ratio$}m, qr/^ +64 +4-HASH1271:nonce( +[\d.]+){4}$/m,
         qr{^ +64 +openssl/POLY1305 .* 1[.]00  baseline$}m;
     like($result->{out}, qr{ $_ }, "has $_")
         for qw(POLY1305 direct/POLY1305 openssl/GMAC openssl/SIPHASH openssl/HMAC-SHA256);
@@ -59,6 +58,8 @@ subtest 'the CSV' => sub {
     my ($ours, $theirs) = @rows[2, 3];
     cmp_ok(abs($ours->[3] - 1024 / $ours->[2]),         '<', 0.01, 'GB/s follows from ns');
     cmp_ok(abs($ours->[4] - $theirs->[2] / $ours->[2]), '<', 0.01, 'so does the ratio');
+    cmp_ok($ours->[6], '>=', $ours->[2], 'the median is no faster than the fastest');
+    cmp_ok(abs($ours->[7] - $theirs->[6] / $ours->[6]), '<', 0.01, 'and has its own ratio');
 
     is(
         column(0, rows('-k raw 4-hash1271 4-HASH1271:raw CLHASH:fixed@portable direct/VMAC-64')),
@@ -67,19 +68,27 @@ subtest 'the CSV' => sub {
     );
     is(column(5, rows('--baseline openssl/GMAC POLY1305')), 'openssl/GMAC', '--baseline');
     is(
-        column(5, rows('ChaCha20-Poly1305 ChaCha20-Poly1305:open')),
-        'openssl/ChaCha20-Poly1305:seal openssl/ChaCha20-Poly1305:open',
-        'the cipher is compared with its like'
+        column(5, rows('XChaCha20-Poly1305 AES-256-GCM:open TLS1.3')),
+        'openssl/ChaCha20-Poly1305:seal openssl/AES-256-GCM:open openssl/TLS1.3',
+        'a cipher is compared with its like'
     );
+    is(column(5, rows('AES-GMAC')), 'openssl/GMAC openssl/POLY1305', 'and so is AES-GMAC');
+    like(bench('TLS1.3')->{out}, qr/^\# TLS1.3: TLS_AES_256_GCM_SHA384$/m, 'TLS names its cipher');
 };
 
 subtest 'every contender passes its checks in every mode' => sub {
     my @names = split /\n/, bench('--list')->{out};
-    is(scalar(grep { !m{/|ChaCha} } @names), 42, '--list has every MAC');
+    is(scalar(grep { !m{/|ChaCha|GCM|TLS} } @names), 42, '--list has every MAC');
     is(scalar rows("@names"), scalar @names, 'each listed name runs');
-    my $everyone = 'all peers direct/CLHASH ChaCha20-Poly1305 ChaCha20-Poly1305:open';
-    cmp_ok(scalar rows("$_ --sizes 0,1,1500 $everyone"), '>=', 3 * 50, 'and has every row')
-        for '-k raw --offset 3 --chunk 7', '-k fixed --new-context', '--iv-size 24 --threads 2';
+    my @ciphers = map { ($_, "$_:open") } grep {/GCM|ChaCha/} @names;
+    my @direct  = map {"direct/$_"} 'CLHASH', grep { !m{/} } @ciphers;
+    for my $mode ('-k raw --offset 3 --chunk 7 TLS1.3', '-k fixed --new-context',
+        '--iv-size 24 --threads 2 TLS1.3', '-k encrypted --iv-size 0 direct/CLHASH-128')
+    {
+        my @able = grep { $mode !~ /chunk/ || !/boringssl/ } @ciphers;
+        cmp_ok(scalar rows("$mode --sizes 0,1,1500 all peers @direct @able"),
+            '>=', 3 * 75, 'and has every row');
+    }
 };
 
 subtest 'a wrong tag stops the run' => sub {
@@ -121,7 +130,8 @@ subtest 'mistakes' => sub {
         ['--offset 4096',           'from 0 to 4095'],
         ['--time nan',              '--time takes'],
         ['--iv-size 16',            '12 or 24'],
-        ['--keying once',           'nonce, fixed or raw'],
+        ['--keying once',           'nonce, fixed, raw or encrypted'],
+        ['--new-context TLS1.3',    'excludes --new-context'],
         ['--new-context --chunk 8', 'excludes --chunk'],
         ['POLY1305@sse2',           q{unknown backend 'sse2'}],
         ['POLY1306',                q{unknown contender 'POLY1306'}],
@@ -133,7 +143,7 @@ subtest 'mistakes' => sub {
 };
 
 sub plot ($csv, @options) {
-    return run([$^X, "$RealBin/plot.pl", @options], stdin => $csv);
+    return run([$^X, source_dir() . '/provider/tools/bench/plot.pl', @options], stdin => $csv);
 }
 
 subtest 'plots' => sub {

@@ -11,7 +11,7 @@ use Exporter   qw(import);
 use File::Find qw(find);
 use File::Temp qw(tempdir);
 use Test::More;
-use Polymac::Test qw(source_dir find_program temp_file run openssl);
+use Polymac::Test qw(source_dir find_program read_file temp_file run openssl);
 
 our @EXPORT_OK = qw(succeeds host_modules_folder files_under check_installation check_consumer);
 
@@ -88,13 +88,27 @@ SKIP: {
     return;
 }
 
+# Each page that a manual page names is installed, and so is all that those link to.
+sub check_references ($folder) {
+    my @targets;
+    for my $page (files_under($folder)) {
+        my $here = $page =~ s{/[^/]+\z}{}r;
+        my $text = read_file($page);
+        push @targets, map {"$folder/docs/$_"} $text =~ m{F<(?:docs/)?([\w-]+[.]md)>}g;
+        push @targets, map {"$here/$_"} $text =~ m{\]\(([\w./-]+)[)#]}g if $page =~ /[.]md\z/;
+    }
+    cmp_ok scalar @targets, '>', 20, 'the installed manual has references';
+    is_deeply [grep { !-e } @targets], [], 'and each leads to an installed file';
+    return;
+}
+
 # $root is DESTDIR, or where a package was unpacked. OPENSSL_MODULES stands in for the modules
 # folder, which is $modules once the tree is at /.
 sub check_installation ($root, $prefix, $modules) {
     my @files = files_under($root);
     is_deeply [grep { /polymac[.]so\z/ && !/libpolymac/ } @files], ["$root$modules/polymac.so"],
         "the module is in $modules";
-    is_deeply [grep { !m{\A\Q$root\E(?:\Q$prefix\E|\Q$modules\E)/} || /[.]cnf/ } @files], [],
+    is_deeply [grep { !m{\A\Q$root\E(?:\Q$prefix\E|\Q$modules\E)/} || m{[.]cnf} && !m{/share/doc/} } @files], [],
         'the rest is under the prefix, and no configuration is among it';
 
     my %env = (OPENSSL_MODULES => "$root$modules", POLYMAC_BACKEND => undef);
@@ -114,11 +128,20 @@ sub check_installation ($root, $prefix, $modules) {
         env => {OPENSSL_CONF => temp_file($merged)}
     );
 
+    succeeds(
+        'polymac-bench finds the module',
+        ["$root$prefix/bin/polymac-bench", qw(-t 0.001 -s 64 POLY1305)],
+        env => $modules eq host_modules_folder() ? \%env : {}
+    );
+    check_references("$root$prefix/share/doc/polymac");
+
 SKIP: {
         skip 'pod2man is not installed', 1 if !find_program('pod2man');
-        ok -s "$root$prefix/share/man/$_", $_
-            for qw(man1/polymac-check.1 man1/polymac-config.1 man7/EVP_MAC-POLYMAC.7
-            man7/OSSL_PROVIDER-polymac.7);
+        my @pages = (
+            (map { s{.*/(.*)}{man1/$1.1}r } glob "$root$prefix/bin/*"),
+            qw(man7/EVP_MAC-POLYMAC.7 man7/OSSL_PROVIDER-polymac.7)
+        );
+        ok -s "$root$prefix/share/man/$_", $_ for @pages;
     }
     check_pkg_config((grep { /polymac[.]pc\z/ } @files)[0]);
     check_consumer('C', "-DCMAKE_PREFIX_PATH=$root$prefix");

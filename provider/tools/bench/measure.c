@@ -1,6 +1,7 @@
 /*
  * The core clock drifts, and other work comes and goes. So the contenders take turns in short
- * batches, each size is visited in several passes, and the fastest batch counts.
+ * batches, each size is visited in several passes, and the fastest batch counts. The median shows
+ * how much of the time the machine was slower than that.
  */
 #include "measure.h"
 
@@ -10,13 +11,52 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
     PASSES = 4,
+    MAX_SAMPLES = 256,
     BATCH_NS = 20000,
     DEFAULT_NS_PER_ROW = 50000000
 };
+
+/* The batches of one contender and size: the fastest, and a sample spread evenly over the run. */
+typedef struct record {
+    double fastest;
+    size_t batches;
+    unsigned halvings;
+    float samples[MAX_SAMPLES];
+} record;
+
+static size_t sample_count(const record *seen)
+{
+    return ((seen->batches - 1) >> seen->halvings) + 1;
+}
+
+static void note(record *seen, double ns)
+{
+    seen->fastest = ns > 0 && ns < seen->fastest ? ns : seen->fastest;
+    if (seen->batches >> seen->halvings == MAX_SAMPLES) {
+        for (size_t i = 0; i < MAX_SAMPLES / 2; i++) {
+            seen->samples[i] = seen->samples[2 * i];
+        }
+        seen->halvings++;
+    }
+    seen->samples[seen->batches++ >> seen->halvings] = (float)ns;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static timing summarise(record *seen)
+{
+    size_t count = sample_count(seen);
+    qsort(seen->samples, count, sizeof seen->samples[0], ascending);
+    return (timing){seen->fastest, seen->samples[count / 2]};
+}
 
 /* A terminal gets one line that is rewritten. A log gets a line for each tenth. */
 static void show_progress(const options *asked, const char *stage, size_t done, size_t total)
@@ -36,22 +76,21 @@ static size_t batch_count(double ns)
     return count < (double)MAX_BATCH ? (size_t)count : MAX_BATCH;
 }
 
-static void time_size(crew *team, size_t contenders, size_t size, double *best, double deadline)
+static void time_size(crew *team, size_t contenders, size_t size, record *seen, double deadline)
 {
     do {
         for (size_t i = 0; i < contenders; i++) {
-            size_t count = batch_count(best[i]);
+            size_t count = batch_count(seen[i].fastest);
             /* Brings back the code and the state that the other contenders have displaced. */
             if (count > 1) {
                 crew_time_batch(team, i, size, 1);
             }
-            double ns = crew_time_batch(team, i, size, count) / (double)count;
-            best[i] = ns > 0 && ns < best[i] ? ns : best[i];
+            note(&seen[i], crew_time_batch(team, i, size, count) / (double)count);
         }
     } while (now_ns() < deadline);
 }
 
-double *measure(const roster *list, const options *asked)
+timing *measure(const roster *list, const options *asked)
 {
     for (size_t i = 0; i < list->count; i++) {
         check_contender(&list->entries[i], asked);
@@ -59,9 +98,9 @@ double *measure(const roster *list, const options *asked)
     }
 
     size_t rows = asked->size_count * list->count;
-    double *best = allocate(rows * sizeof *best);
+    record *seen = allocate(rows * sizeof *seen);
     for (size_t i = 0; i < rows; i++) {
-        best[i] = INFINITY;
+        seen[i].fastest = INFINITY;
     }
     double budget =
         asked->seconds > 0 ? asked->seconds * 1e9 : (double)rows * (double)DEFAULT_NS_PER_ROW;
@@ -71,9 +110,14 @@ double *measure(const roster *list, const options *asked)
     for (size_t visit = 0; visit < visits; visit++) {
         size_t at = visit % asked->size_count;
         double deadline = start + budget * (double)(visit + 1) / (double)visits;
-        time_size(team, list->count, asked->sizes[at], best + at * list->count, deadline);
+        time_size(team, list->count, asked->sizes[at], seen + at * list->count, deadline);
         show_progress(asked, "timing", visit + 1, visits);
     }
     crew_stop(team);
-    return best;
+    timing *results = allocate(rows * sizeof *results);
+    for (size_t i = 0; i < rows; i++) {
+        results[i] = summarise(&seen[i]);
+    }
+    free(seen);
+    return results;
 }

@@ -4,8 +4,6 @@
 
 #include "options.h"
 
-#define CIPHER_NAME "ChaCha20-Poly1305"
-
 enum {
     MAX_BATCH = 2048,
     MAX_KEY_SIZE = 4256,
@@ -19,15 +17,19 @@ typedef struct batch {
     const uint8_t *fresh; /* that of message i starts at i * FRESH_STRIDE */
     const uint8_t *message;
     size_t size;
-    size_t aad_size;                   /* for the cipher */
-    uint8_t *output;                   /* for the cipher */
+    /* For a cipher: */
+    const uint8_t *aad;
+    size_t aad_size;
+    uint8_t *output;
+    uint8_t (*tags)[POLYMAC_AEAD_TAG_SIZE]; /* one a message, written by sealing, read by opening */
+
     uint8_t tag[POLYMAC_MAX_TAG_SIZE]; /* of the last message */
 } batch;
 
-/* A known answer. Its key and iv also set the sizes that are timed. */
+/* A known answer. Its key and tag also set the sizes that are timed. */
 typedef struct answer {
     const char *name;
-    const char *variant; /* the keying, seal, open or "-" */
+    const char *variant; /* the keying, or "-" */
     const char *key;
     size_t key_size;
     const char *iv;
@@ -46,32 +48,37 @@ typedef struct contender {
     const struct driver *driver;
     const answer *answer;
     const polymac_algorithm *algorithm; /* ours, if we have this MAC */
+    const polymac_cipher *cipher;       /* ours, if this is a cipher */
     polymac_keying keying;
     polymac_backend backend; /* POLYMAC_BACKEND_AUTO for a peer */
     bool opening;
-    bool keeps_key; /* takes no nonce and no one-time key */
+    size_t iv_size;
+    bool has_one_time_key;
     calling calling;
     size_t baseline; /* an index into the same list */
 } contender;
 
 typedef struct driver {
-    /* One thread's state, which keeps both pointers. `key` serves where keys are not one-time. */
+    /*
+     * One thread's state, which keeps both pointers, or null on failure. `key` serves where keys
+     * are not one-time.
+     */
     void *(*open)(const contender *who, const uint8_t *key);
-    /* Untimed work before a batch. May be null. */
-    void (*prepare)(void *state, const batch *work);
     bool (*run)(void *state, batch *work);
     void (*close)(void *state);
     bool one_update_only;
-    /* The library's version. Null for ours and OpenSSL's. */
+    /* The library's version, or another fact for the report. May be null. */
     const char *(*version)(void);
 } driver;
 
 extern const driver driver_evp_mac;
 extern const driver driver_evp_cipher;
 extern const driver driver_direct;
-extern const driver driver_sodium;
-extern const driver driver_gcrypt;
-extern const driver driver_ipsec_mb;
+extern const driver driver_direct_cipher;
+extern const driver driver_tls;
+
+/* What each module in peers/ exports. */
+extern __attribute__((visibility("default"))) const driver peer_driver;
 
 static inline const uint8_t *batch_fresh(const batch *work, size_t index)
 {

@@ -43,7 +43,7 @@ sub read_csv () {
         if ($line =~ /\A\# ([^:]+): (.*)/) {
             $conditions{$1} = $2;
         }
-        elsif ($line =~ /\A([^,]+),(\d+),$number,($number),($number),([^,]+)\z/) {
+        elsif ($line =~ /\A([^,]+),(\d+),$number,($number),($number),([^,]+)(?:,$number)*\z/) {
             push @rows, { name => $1, size => $2, speed => $3, ratio => $4, baseline => $5 };
         }
         elsif ($line !~ /\A(?:contender,.*)?\z/) {
@@ -60,6 +60,8 @@ sub security_bits ($contender, $size) {
     my $name = $contender =~ s{.*/|[:@].*}{}gr;
     return 64 - log(2.004) / log 2 if $name eq 'CLHASH';
     return 60                      if $name eq 'VMAC-64';
+    return 128 - log(2 * ceil($size / 4096) + 9) / log 2 if $name eq 'CLHASH-128';
+    return 127 - log(ceil($size / 16) + 1) / log 2       if $name =~ /GMAC|GCM/;
 
     my %field = (    # bytes in a block, and -log2 of the bound's unit
         POLY1305 => [16, 103],

@@ -1,6 +1,5 @@
 /* libsodium's Poly1305. It has no context to reuse. */
 #include "contender.h"
-#include "fatal.h"
 
 #include <sodium.h>
 
@@ -12,11 +11,10 @@ typedef struct state {
 static void *open_sodium(const contender *who, const uint8_t *key)
 {
     (void)key;
-    if (sodium_init() < 0) {
-        fatal("cannot start libsodium");
+    state *s = sodium_init() >= 0 ? aligned_alloc(_Alignof(state), sizeof *s) : NULL;
+    if (s != NULL) {
+        s->who = who;
     }
-    state *s = allocate(sizeof *s);
-    s->who = who;
     return s;
 }
 
@@ -40,5 +38,5 @@ static bool run_sodium(void *opaque, batch *work)
     return failed == 0;
 }
 
-const driver driver_sodium = {
+const driver peer_driver = {
     .open = open_sodium, .run = run_sodium, .close = free, .version = sodium_version_string};

@@ -22,57 +22,50 @@ static const char help[] =
     "Usage: polymac-bench [OPTION]... [CONTENDER]...\n"
     "Times polymac beside its peers, after checking the tags of each.\n"
     "\n"
-    "Contenders (default: POLY1305 4-HASH1271 peers; --list has all names):\n"
-    "  NAME[:KEYING][@BACKEND]          ours, through EVP_MAC\n"
-    "  direct/NAME[:KEYING][@BACKEND]   ours, through libpolymac\n"
-    "  ChaCha20-Poly1305[:seal|:open][@BACKEND]\n"
-    "                                   ours, through EVP_CIPHER, with 13 bytes of AAD\n"
+    "Contenders (default: CLHASH-128 POLY1305 4-HASH1271 peers; --list has all names):\n"
+    "  MAC[:KEYING][@BACKEND]           ours, through EVP_MAC\n"
+    "  CIPHER[:seal|:open][@BACKEND]    ours, through EVP_CIPHER, with 13 bytes of AAD\n"
+    "  direct/MAC..., direct/CIPHER...  the same through libpolymac\n"
+    "  TLS1.3[@BACKEND]                 records written and read by libssl, with our cipher\n"
     "  LIBRARY/NAME                     a peer, such as openssl/GMAC\n"
     "  all                              each of our MACs\n"
-    "  peers                            each peer's MAC, and direct/POLY1305\n"
+    "  peers                            each peer's MAC, OpenSSL's AES-128-GCM, direct/POLY1305\n"
     "\n"
     "Options:\n"
     "  -s, --sizes LIST      message sizes: N, FIRST-LAST or FIRST-LAST:STEP, with commas;\n"
     "                        K and M multiply by 2^10 and 2^20\n"
     "                        (default: 16,64,256,1024,1500,4096,16K,1M)\n"
-    "  -k, --keying NAME     nonce, fixed or raw, for our MACs that have it\n"
+    "  -k, --keying NAME     nonce, fixed, raw or encrypted, for our MACs that have it\n"
     "  -b, --backend NAME    portable, mulx, avx2 or avx512 (default: $POLYMAC_BACKEND, or auto)\n"
-    "      --iv-size N       12 (default) or 24, for nonce and fixed keying\n"
+    "      --iv-size N       12 (default); 24 for nonce and fixed keying, 0 for encrypted\n"
     "      --offset N        start messages N bytes past a page boundary (default: 0)\n"
     "      --chunk N         feed messages in updates of N bytes (default: one update)\n"
-    "      --new-context     make a context for each message; EVP_Q_mac for EVP_MAC\n"
+    "      --new-context     make and key a context for each message; EVP_Q_mac for EVP_MAC\n"
     "      --threads N       run N threads at once, and report the speed of each\n"
     "  -t, --time SECONDS    the time for the whole run (default: 0.05 for each row)\n"
-    "      --baseline NAME   the contender that ratios compare with (default: openssl/POLY1305,\n"
-    "                        and for the cipher openssl/ChaCha20-Poly1305)\n"
-    "      --module FILE     the provider (default: polymac.so beside this program, else in\n"
-    "                        OpenSSL's modules folder)\n"
+    "      --baseline NAME   the contender that ratios compare with (default: OpenSSL's like)\n"
+    "      --module FILE     the provider (default: the one built or installed with this program)\n"
     "      --csv             print CSV, which plot.pl reads\n"
     "  -q, --quiet           show no progress\n"
     "      --list            list the contenders\n"
     "  -h, --help            print this text\n"
     "\n"
-    "Each message gets a new random nonce or, where there is none, a new key. HMAC needs neither\n"
-    "and keeps its key. Contenders take turns in batches of about 20 microseconds, and the "
-    "fastest\n"
-    "batch counts. A ratio above 1 is faster than the baseline; a gap under 5% is a tie.\n"
-    "To hide AVX-512 from OpenSSL, set OPENSSL_ia32cap=':~0xc0230000'.\n";
-
-static const char *const keyings[] = {"-", "nonce", "fixed", "raw", "encrypted"};
+    "Contenders take turns in short batches. ns, GB/s and the ratio are from the fastest batch.\n"
+    "A ratio above 1 is faster than the baseline; a gap under 5% is a tie. See polymac-bench(1).\n";
 
 const char *keying_name(polymac_keying keying)
 {
-    return keyings[keying];
+    return keying != POLYMAC_KEYING_DEFAULT ? polymac_keying_name(keying) : "-";
 }
 
 polymac_keying options_keying(const char *name)
 {
-    for (unsigned i = POLYMAC_KEYING_NONCE; i <= POLYMAC_KEYING_ENCRYPTED; i++) {
-        if (strcasecmp(name, keyings[i]) == 0) {
+    for (unsigned i = POLYMAC_KEYING_NONCE; polymac_keying_name((polymac_keying)i) != NULL; i++) {
+        if (strcasecmp(name, keying_name((polymac_keying)i)) == 0) {
             return (polymac_keying)i;
         }
     }
-    fatal_usage("unknown keying '%s': use nonce, fixed or raw", name);
+    fatal_usage("unknown keying '%s': use nonce, fixed, raw or encrypted", name);
 }
 
 polymac_backend options_backend(const char *name)
@@ -156,10 +149,10 @@ static double parse_seconds(const char *text)
 
 static size_t parse_iv_size(const char *text)
 {
-    if (strcmp(text, "12") != 0 && strcmp(text, "24") != 0) {
-        fatal_usage("--iv-size takes 12 or 24, not '%s'", text);
+    if (strcmp(text, "0") != 0 && strcmp(text, "12") != 0 && strcmp(text, "24") != 0) {
+        fatal_usage("--iv-size takes 0, 12 or 24, not '%s'", text);
     }
-    return text[0] == '1' ? 12 : 24;
+    return strtoul(text, NULL, 10);
 }
 
 static void apply(options *parsed, int letter, const char *value)
@@ -224,12 +217,13 @@ options options_parse(int argc, char **argv)
         {"quiet", no_argument, NULL, 'q'},         {"list", no_argument, NULL, 'L'},
         {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0},
     };
-    static char *const default_names[] = {"POLY1305", "4-HASH1271", "peers"};
+    static char *const default_names[] = {"CLHASH-128", "POLY1305", "4-HASH1271", "peers"};
 
     /* Left in place, the variable would win over every @BACKEND, and over the portable judge. */
     options parsed = {
         .backend = polymac_backend_find(getenv("POLYMAC_BACKEND")), .iv_size = 12, .threads = 1};
     unsetenv("POLYMAC_BACKEND");
+    unsetenv("POLYMAC_REPLACE");
 
     const char *sizes = "16,64,256,1024,1500,4096,16K,1M";
     for (int letter = 0; (letter = getopt_long(argc, argv, "s:k:b:t:qh", known, NULL)) != -1;) {

@@ -6,7 +6,7 @@
 
 #include <openssl/types.h>
 
-/* The module's file, or null to look beside this program and then in OpenSSL's modules folder. */
+/* The module's file, or null to search as the manual page says. */
 void providers_set_module(const char *path);
 
 /*
@@ -14,6 +14,8 @@ void providers_set_module(const char *path);
  * each loads it, and must not race with another.
  */
 OSSL_LIB_CTX *providers_get(polymac_backend backend);
+/* The same with the default provider beside ours, as TLS needs. */
+OSSL_LIB_CTX *providers_get_with_default(polymac_backend backend);
 
 void providers_unload(void);
 

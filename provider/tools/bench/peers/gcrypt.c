@@ -1,6 +1,5 @@
 /* libgcrypt's Poly1305. */
 #include "contender.h"
-#include "fatal.h"
 
 #include <gcrypt.h>
 
@@ -15,20 +14,21 @@ static const char *version(void)
     return gcry_check_version(NULL);
 }
 
-static void new_handle(state *s)
+static gcry_error_t new_handle(state *s)
 {
-    if (gcry_mac_open(&s->handle, GCRY_MAC_POLY1305, 0, NULL) != 0) {
-        fatal("libgcrypt does not offer Poly1305");
-    }
+    return gcry_mac_open(&s->handle, GCRY_MAC_POLY1305, 0, NULL);
 }
 
 static void *open_gcrypt(const contender *who, const uint8_t *key)
 {
     (void)key;
     version();
-    state *s = allocate(sizeof *s);
+    state *s = malloc(sizeof *s);
+    if (s == NULL || new_handle(s) != 0) {
+        free(s);
+        return NULL;
+    }
     s->who = who;
-    new_handle(s);
     return s;
 }
 
@@ -39,7 +39,9 @@ static bool run_gcrypt(void *opaque, batch *work)
     for (size_t i = 0; i < work->count; i++) {
         if (s->who->calling.new_context) {
             gcry_mac_close(s->handle);
-            new_handle(s);
+            if (new_handle(s) != 0) {
+                return false;
+            }
         }
         failed |= gcry_mac_setkey(s->handle, batch_fresh(work, i), s->who->answer->key_size);
         for (size_t at = 0, size = 0; (size = batch_update_size(work, s->who, at)) != 0;
@@ -59,5 +61,5 @@ static void close_gcrypt(void *opaque)
     free(s);
 }
 
-const driver driver_gcrypt = {
+const driver peer_driver = {
     .open = open_gcrypt, .run = run_gcrypt, .close = close_gcrypt, .version = version};

@@ -3,20 +3,24 @@
 #define BENCH_WORKLOAD_H
 
 #include "contender.h"
-#include "support/random.h"
 
 typedef struct workload {
-    test_random random;
+    uint64_t random;
     uint8_t key[MAX_KEY_SIZE];
     _Alignas(64) uint8_t fresh[MAX_BATCH * FRESH_STRIDE + MAX_KEY_SIZE];
+    uint8_t tags[MAX_BATCH][POLYMAC_AEAD_TAG_SIZE];
     uint8_t *message;
     uint8_t *output;
 } workload;
 
+/* The first 12 bytes are those of the ciphers' known answers. */
+extern const uint8_t workload_aad[AAD_SIZE];
+
 /* Release it with free(). */
 workload *workload_new(const options *asked);
 
-/* A batch with new random nonces or one-time keys. It is valid until the next. */
-batch workload_batch(workload *load, size_t size, size_t count);
+/* A batch with new nonces or one-time keys, and any tags to open with. It is valid until the next.
+ */
+batch workload_batch(workload *load, const contender *who, size_t size, size_t count);
 
 #endif

@@ -1,9 +1,9 @@
 #ifndef BENCH_REPORT_H
 #define BENCH_REPORT_H
 
-#include "roster.h"
+#include "measure.h"
 
 /* Prints what measure() returned, as a table or as CSV, under the conditions of the run. */
-void report(const roster *list, const options *asked, const double *ns);
+void report(const roster *list, const options *asked, const timing *ns);
 
 #endif

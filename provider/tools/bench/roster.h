@@ -17,10 +17,14 @@ typedef struct roster {
 roster *roster_new(const options *asked);
 
 /*
- * Whom a contender's results are compared with: our portable code if we have that MAC, the default
- * provider for the cipher, else itself. The judge takes one update on a reused context.
+ * Whom a contender's results are compared with: the default provider for its ciphers and TLS, our
+ * portable code for the rest of what we have, else itself. The judge takes one update on a reused
+ * context.
  */
 contender roster_judge(const contender *who);
+
+/* The driver's state. Exits on failure. */
+void *roster_open(const contender *who, const uint8_t *key);
 
 void roster_print_names(void);
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env perl
 
 # Writes the C table of known answers that polymac-bench checks its contenders against: one short
-# case for each algorithm, keying and size of iv that it times.
+# case for each algorithm, keying and size of iv that it times. The last such case counts.
 
 use v5.26;
 use warnings;
@@ -9,7 +9,7 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use FindBin qw($RealBin);
-use lib "$RealBin/../../answers/reference/lib";
+use lib map {"$RealBin/../../../test/$_"} qw(support answers/reference/lib);
 
 use Reference::Vectors qw(read_cases);
 
@@ -23,7 +23,8 @@ my ($output, @inputs) = @ARGV;
 my %chosen;
 for my $case (map { read_cases($_) } @inputs) {
     my $iv_size = length $case->{iv};
-    next if length $case->{message} > 300 || $iv_size % 12 || ($case->{recipe} !~ /^(?:seq|hex)/);
+    my $is_timed = $case->{name} =~ /^AEGIS/ || $iv_size % 12 == 0;
+    next if length $case->{message} > 300 || !$is_timed || $case->{recipe} !~ /^(?:seq|hex)/;
     $chosen{"$case->{name} $case->{keying} $iv_size"} = $case;
 }
 

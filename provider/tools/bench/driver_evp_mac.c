@@ -55,9 +55,9 @@ static void *open_mac(const contender *who, const uint8_t *key)
     if (s->context == NULL || !EVP_MAC_init(s->context, key, who->answer->key_size, s->setup)) {
         fatal("%s: its provider cannot start it", who->label);
     }
-    if (who->answer->iv_size != 0) {
+    if (who->iv_size != 0) {
         s->iv = end;
-        *s->iv = OSSL_PARAM_construct_octet_string("iv", NULL, who->answer->iv_size);
+        *s->iv = OSSL_PARAM_construct_octet_string("iv", NULL, who->iv_size);
     }
     return s;
 }
@@ -66,7 +66,7 @@ static bool run_mac(void *opaque, batch *work)
 {
     state *s = opaque;
     const contender *who = s->who;
-    const bool one_time = s->iv == NULL && !who->keeps_key;
+    const bool one_time = who->has_one_time_key;
     const size_t key_size = who->answer->key_size;
     bool ok = true;
     for (size_t i = 0; i < work->count; i++) {

@@ -1,7 +1,8 @@
-#define _XOPEN_SOURCE 700 /* readlink, realpath */
+#define _XOPEN_SOURCE 700 /* realpath */
 
 #include "providers.h"
 
+#include "beside.h"
 #include "fatal.h"
 
 #include <errno.h>
@@ -9,28 +10,24 @@
 #include <openssl/conf.h>
 #include <openssl/params.h>
 #include <openssl/provider.h>
-#include <stdbool.h>
 #include <string.h>
-#include <unistd.h>
 
-static OSSL_LIB_CTX *libraries[POLYMAC_BACKEND_AVX512 + 1];
+enum {
+    MAX_BACKENDS = 16
+};
+
+/* By whether the default provider is there too, and by our backend. */
+static OSSL_LIB_CTX *libraries[2][MAX_BACKENDS];
 static char module[PATH_MAX]; /* empty leaves the search to OpenSSL */
 
 void providers_set_module(const char *path)
 {
-    static const char name[] = "/polymac.so";
-    if (path != NULL) {
-        if (realpath(path, module) == NULL) {
-            fatal("cannot find the module %s: %s", path, strerror(errno));
-        }
-        return;
+    if (path != NULL && realpath(path, module) == NULL) {
+        fatal("cannot find the module %s: %s", path, strerror(errno));
     }
-    char beside[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", beside, sizeof beside - sizeof name) > 0) {
-        memcpy(strrchr(beside, '/'), name, sizeof name);
-        if (access(beside, F_OK) == 0) {
-            memcpy(module, beside, sizeof module);
-        }
+    if (path == NULL && !find_beside_program(module, "polymac.so") &&
+        getenv("OPENSSL_MODULES") == NULL) {
+        find_beside_program(module, MODULES_FROM_TOOLS "/polymac.so");
     }
 }
 
@@ -44,7 +41,7 @@ static void activate(OSSL_LIB_CTX *library, const char *name, polymac_backend ba
     }
     BIO_printf(text,
                "openssl_conf = init\n[init]\nproviders = providers\n[providers]\n%s = section\n"
-               "[section]\nactivate = 1\nbackend = %s\n",
+               "[section]\nactivate = 1\nreplace = all\nbackend = %s\n",
                name, polymac_backend_name(backend));
     if (backend != POLYMAC_BACKEND_AUTO && module[0] != '\0') {
         BIO_puts(text, "module = \"");
@@ -69,30 +66,44 @@ static int runs_backend(OSSL_PROVIDER *provider, void *expected)
     return OSSL_PROVIDER_get_params(provider, params) && strcmp(backend, expected) == 0;
 }
 
-OSSL_LIB_CTX *providers_get(polymac_backend backend)
+static OSSL_LIB_CTX *get(polymac_backend backend, bool with_default)
 {
-    if (libraries[backend] != NULL) {
-        return libraries[backend];
+    if (libraries[with_default][backend] != NULL) {
+        return libraries[with_default][backend];
     }
     OPENSSL_load_builtin_modules();
     OSSL_LIB_CTX *library = OSSL_LIB_CTX_new();
     if (library == NULL) {
         fatal("cannot make a library context");
     }
-    bool ours = backend != POLYMAC_BACKEND_AUTO;
-    activate(library, ours ? "polymac" : "default", backend);
-    const char *name = polymac_backend_name(backend);
-    if (ours && !OSSL_PROVIDER_do_all(library, runs_backend, (void *)name)) {
-        fatal("the module does not run the %s backend", name);
+    if (backend != POLYMAC_BACKEND_AUTO) {
+        activate(library, "polymac", backend);
+        const char *name = polymac_backend_name(backend);
+        if (!OSSL_PROVIDER_do_all(library, runs_backend, (void *)name)) {
+            fatal("the module does not run the %s backend", name);
+        }
     }
-    libraries[backend] = library;
+    if (with_default) {
+        activate(library, "default", POLYMAC_BACKEND_AUTO);
+    }
+    libraries[with_default][backend] = library;
     return library;
+}
+
+OSSL_LIB_CTX *providers_get(polymac_backend backend)
+{
+    return get(backend, backend == POLYMAC_BACKEND_AUTO);
+}
+
+OSSL_LIB_CTX *providers_get_with_default(polymac_backend backend)
+{
+    return get(backend, true);
 }
 
 void providers_unload(void)
 {
-    for (size_t i = 0; i < sizeof libraries / sizeof libraries[0]; i++) {
-        OSSL_LIB_CTX_free(libraries[i]);
-        libraries[i] = NULL;
+    for (size_t i = 0; i < 2 * (size_t)MAX_BACKENDS; i++) {
+        OSSL_LIB_CTX_free(libraries[i % 2][i / 2]);
+        libraries[i % 2][i / 2] = NULL;
     }
 }

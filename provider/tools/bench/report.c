@@ -60,14 +60,15 @@ static int label_width(const roster *list)
     return (int)width;
 }
 
-void report(const roster *list, const options *asked, const double *ns)
+void report(const roster *list, const options *asked, const timing *ns)
 {
     print_conditions(list, asked);
     int width = label_width(list);
     if (asked->csv) {
-        puts("contender,bytes,ns,gb_per_s,ratio,baseline");
+        puts("contender,bytes,ns,gb_per_s,ratio,baseline,median_ns,median_ratio");
     } else {
-        printf("\n%10s  %-*s %12s %8s %6s\n", "bytes", width, "contender", "ns", "GB/s", "ratio");
+        printf("\n%10s  %-*s %12s %12s %8s %6s\n", "bytes", width, "contender", "ns", "median",
+               "GB/s", "ratio");
     }
     for (size_t at = 0; at < asked->size_count; at++, ns += list->count) {
         size_t size = asked->sizes[at];
@@ -76,14 +77,16 @@ void report(const roster *list, const options *asked, const double *ns)
         }
         for (size_t i = 0; i < list->count; i++) {
             const contender *who = &list->entries[i];
-            double speed = (double)size / ns[i];
-            double ratio = ns[who->baseline] / ns[i];
+            double speed = (double)size / ns[i].fastest;
+            double ratio = ns[who->baseline].fastest / ns[i].fastest;
             if (asked->csv) {
-                printf("%s,%zu,%.2f,%.4f,%.3f,%s\n", who->label, size, ns[i], speed, ratio,
-                       list->entries[who->baseline].label);
+                printf("%s,%zu,%.2f,%.4f,%.3f,%s,%.2f,%.3f\n", who->label, size, ns[i].fastest,
+                       speed, ratio, list->entries[who->baseline].label, ns[i].median,
+                       ns[who->baseline].median / ns[i].median);
             } else {
-                printf("%10zu  %-*s %12.1f %8.2f %6.2f%s\n", size, width, who->label, ns[i], speed,
-                       ratio, who->baseline == i ? "  baseline" : "");
+                printf("%10zu  %-*s %12.1f %12.1f %8.2f %6.2f%s\n", size, width, who->label,
+                       ns[i].fastest, ns[i].median, speed, ratio,
+                       who->baseline == i ? "  baseline" : "");
             }
         }
     }

@@ -1,4 +1,4 @@
-/* polymac-bench. options.c has its manual. */
+/* polymac-bench. docs/man/polymac-bench.1.pod is its manual. */
 #include "fatal.h"
 #include "measure.h"
 #include "providers.h"
@@ -15,7 +15,7 @@ int main(int argc, char **argv)
     } else {
         providers_set_module(asked.module);
         roster *list = roster_new(&asked);
-        double *ns = measure(list, &asked);
+        timing *ns = measure(list, &asked);
         report(list, &asked, ns);
         free(ns);
         free(list);

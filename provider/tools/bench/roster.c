@@ -1,25 +1,11 @@
 #include "roster.h"
 
 #include "fatal.h"
+#include "peers.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-
-static const struct peer {
-    const char *library;
-    const char *name;
-    const driver *driver; /* null if this build lacks the library */
-} peers[] = {
-    {"openssl", "POLY1305", &driver_evp_mac},     {"openssl", "GMAC", &driver_evp_mac},
-    {"openssl", "SIPHASH", &driver_evp_mac},      {"openssl", "HMAC-SHA256", &driver_evp_mac},
-    {"openssl", CIPHER_NAME, &driver_evp_cipher}, {"libsodium", "POLY1305", DRIVER_SODIUM},
-    {"libgcrypt", "POLY1305", DRIVER_GCRYPT},     {"ipsec-mb", "POLY1305", DRIVER_IPSEC_MB},
-};
-
-enum {
-    PEER_COUNT = sizeof peers / sizeof peers[0]
-};
 
 /* [library/]name[:variant][@backend]. Absent parts are null. */
 typedef struct request {
@@ -83,57 +69,72 @@ static polymac_keying choose_keying(const polymac_algorithm *algorithm, const re
     return polymac_mac_keying(&mac);
 }
 
-static const struct peer *find_peer(const request *wanted)
+static const peer *find_peer(const request *wanted)
 {
-    for (const struct peer *peer = peers; peer < peers + PEER_COUNT; peer++) {
-        if (!same(wanted->library, peer->library) || !same(wanted->name, peer->name)) {
+    for (const peer *other = peers; other->library != NULL; other++) {
+        if (!same(wanted->library, other->library) || !same(wanted->name, other->name)) {
             continue;
         }
-        if (peer->driver == NULL) {
-            fatal("%s was not found when this program was built", peer->library);
+        if (peer_load(other) == NULL) {
+            fatal("%s is not here: the manual page says how peers are built", other->library);
         }
         if (wanted->backend != NULL ||
-            (wanted->variant != NULL && !same(peer->name, CIPHER_NAME))) {
-            fatal_usage("%s/%s has no choice of keying or backend", peer->library, peer->name);
+            (wanted->variant != NULL && polymac_cipher_find(other->name) == NULL)) {
+            fatal_usage("%s/%s has no choice of keying or backend", other->library, other->name);
         }
-        return peer;
+        return other;
     }
     fatal_usage("unknown contender '%s/%s': see --list", wanted->library, wanted->name);
 }
 
-static contender describe(const request *wanted, const options *asked)
+/* Returns the library's name for the label, or null for our provider. */
+static const char *choose_driver(contender *who, const request *wanted, const options *asked)
 {
-    contender who = {.algorithm = polymac_algorithm_find(wanted->name), .calling = asked->calling};
-    bool cipher = same(wanted->name, CIPHER_NAME);
-    const char *library = NULL;
-    if (wanted->library == NULL) {
-        who.driver = cipher ? &driver_evp_cipher : &driver_evp_mac;
-        who.backend = choose_backend(wanted, asked);
-    } else if (same(wanted->library, "direct") && !cipher) {
-        library = "direct";
-        who.driver = &driver_direct;
-        who.backend = choose_backend(wanted, asked);
-    } else {
-        const struct peer *peer = find_peer(wanted);
-        library = peer->library;
-        who.driver = peer->driver;
-        who.keeps_key = same(peer->name, "HMAC-SHA256");
+    bool is_direct = same(wanted->library, "direct");
+    if (wanted->library != NULL && !is_direct) {
+        const peer *other = find_peer(wanted);
+        who->driver = peer_load(other);
+        return other->library;
     }
-
-    const char *variant = "-";
-    if (cipher) {
-        who.opening = same(wanted->variant, "open");
-        if (wanted->variant != NULL && !who.opening && !same(wanted->variant, "seal")) {
-            fatal_usage(CIPHER_NAME " takes :seal or :open, not ':%s'", wanted->variant);
-        }
-        variant = who.opening ? "open" : "seal";
-    } else if (who.algorithm != NULL) {
-        who.keying = choose_keying(who.algorithm, wanted, asked);
-        variant = keying_name(who.keying);
-    } else if (who.backend != POLYMAC_BACKEND_AUTO) {
+    who->backend = choose_backend(wanted, asked);
+    if (who->cipher != NULL) {
+        who->driver = is_direct ? &driver_direct_cipher : &driver_evp_cipher;
+    } else if (who->algorithm != NULL) {
+        who->driver = is_direct ? &driver_direct : &driver_evp_mac;
+    } else if (same(wanted->name, TLS_NAME) && !is_direct && wanted->variant == NULL) {
+        who->driver = &driver_tls;
+    } else {
         fatal_usage("unknown contender '%s': see --list", wanted->name);
     }
-    who.answer = find_answer(wanted->name, variant, asked->iv_size);
+    return is_direct ? "direct" : NULL;
+}
+
+static contender describe(const request *wanted, const options *asked)
+{
+    static const answer no_answer = {.name = TLS_NAME};
+    contender who = {.algorithm = polymac_algorithm_find(wanted->name),
+                     .cipher = polymac_cipher_find(wanted->name),
+                     .calling = asked->calling};
+    const char *library = choose_driver(&who, wanted, asked);
+    if (who.algorithm != NULL) {
+        who.keying = choose_keying(who.algorithm, wanted, asked);
+    }
+    const char *variant = keying_name(who.keying);
+    who.answer =
+        who.driver == &driver_tls ? &no_answer : find_answer(wanted->name, variant, asked->iv_size);
+    who.iv_size = who.answer->iv_size;
+    if (who.keying == POLYMAC_KEYING_ENCRYPTED) {
+        who.iv_size = asked->iv_size != 0 ? 12 : 0;
+    } else if (who.iv_size == 0) {
+        who.has_one_time_key = who.algorithm != NULL || same(wanted->name, "SIPHASH");
+    }
+    if (who.cipher != NULL) {
+        who.opening = same(wanted->variant, "open");
+        if (wanted->variant != NULL && !who.opening && !same(wanted->variant, "seal")) {
+            fatal_usage("%s takes :seal or :open, not ':%s'", wanted->name, wanted->variant);
+        }
+        variant = who.opening ? "open" : "seal";
+    }
 
     bool show_variant = !same(variant, "-");
     bool show_backend = wanted->backend != NULL;
@@ -149,6 +150,9 @@ static size_t add(roster *list, const request *wanted, const options *asked)
     contender who = describe(wanted, asked);
     if (who.driver->one_update_only && who.calling.chunk != 0) {
         fatal_usage("%s takes a message in one call, so it excludes --chunk", who.label);
+    }
+    if (who.driver == &driver_tls && who.calling.new_context) {
+        fatal_usage("%s keeps its connection, so it excludes --new-context", who.label);
     }
     for (size_t i = 0; i < list->count; i++) {
         if (strcmp(list->entries[i].label, who.label) == 0) {
@@ -178,21 +182,36 @@ static size_t add_by_name(roster *list, const char *text, const options *asked)
 
 static void add_peers(roster *list, const options *asked)
 {
-    for (const struct peer *peer = peers; peer < peers + PEER_COUNT; peer++) {
-        if (peer->driver != NULL && peer->driver != &driver_evp_cipher &&
-            !(peer->driver->one_update_only && asked->calling.chunk != 0)) {
-            add(list, &(request){.library = peer->library, .name = peer->name}, asked);
+    for (const peer *other = peers; other->library != NULL; other++) {
+        const driver *found = other->is_usual ? peer_load(other) : NULL;
+        if (found != NULL && !(found->one_update_only && asked->calling.chunk != 0)) {
+            add(list, &(request){.library = other->library, .name = other->name}, asked);
         }
     }
     add_by_name(list, "direct/POLY1305", asked);
 }
 
-static const char *default_baseline(const contender *who)
+/* OpenSSL has no XChaCha20-Poly1305. */
+static bool is_in_openssl(const polymac_cipher *cipher)
 {
-    if (who->driver != &driver_evp_cipher) {
-        return "openssl/POLY1305";
+    return cipher != polymac_cipher_find("XChaCha20-Poly1305");
+}
+
+static size_t add_baseline(roster *list, const contender *who, const options *asked)
+{
+    if (asked->baseline != NULL) {
+        return add_by_name(list, asked->baseline, asked);
     }
-    return who->opening ? "openssl/" CIPHER_NAME ":open" : "openssl/" CIPHER_NAME ":seal";
+    request like = {.library = "openssl", .name = "POLY1305"};
+    if (who->cipher != NULL) {
+        like.name = is_in_openssl(who->cipher) ? who->answer->name : "ChaCha20-Poly1305";
+        like.variant = who->opening ? "open" : "seal";
+    } else if (who->driver == &driver_tls) {
+        like.name = TLS_NAME;
+    } else if (same(who->answer->name, "AES-GMAC")) {
+        like.name = "GMAC";
+    }
+    return add(list, &like, asked);
 }
 
 roster *roster_new(const options *asked)
@@ -210,9 +229,7 @@ roster *roster_new(const options *asked)
         }
     }
     for (size_t i = 0; i < list->count; i++) {
-        contender *who = &list->entries[i];
-        const char *name = asked->baseline != NULL ? asked->baseline : default_baseline(who);
-        who->baseline = add_by_name(list, name, asked);
+        list->entries[i].baseline = add_baseline(list, &list->entries[i], asked);
     }
     return list;
 }
@@ -221,15 +238,27 @@ contender roster_judge(const contender *who)
 {
     contender judge = *who;
     judge.calling = (calling){0};
-    if (who->algorithm != NULL) {
-        judge.driver = &driver_direct;
+    if (who->algorithm != NULL || (who->cipher != NULL && !is_in_openssl(who->cipher))) {
+        judge.driver = who->cipher != NULL ? &driver_direct_cipher : &driver_direct;
         judge.backend = POLYMAC_BACKEND_PORTABLE;
         strcpy(judge.label, "the portable backend");
-    } else {
+    } else if (who->cipher != NULL || who->driver == &driver_tls) {
+        judge.driver = who->cipher != NULL ? &driver_evp_cipher : &driver_tls;
         judge.backend = POLYMAC_BACKEND_AUTO;
         strcpy(judge.label, "the default provider");
+    } else {
+        strcpy(judge.label, "itself in one update");
     }
     return judge;
+}
+
+void *roster_open(const contender *who, const uint8_t *key)
+{
+    void *state = who->driver->open(who, key);
+    if (state == NULL) {
+        fatal("%s cannot start here: leave it out", who->label);
+    }
+    return state;
 }
 
 void roster_print_names(void)
@@ -237,10 +266,13 @@ void roster_print_names(void)
     for (size_t i = 0; polymac_algorithm_at(i) != NULL; i++) {
         puts(polymac_algorithm_name(polymac_algorithm_at(i)));
     }
-    puts(CIPHER_NAME);
-    for (const struct peer *peer = peers; peer < peers + PEER_COUNT; peer++) {
-        if (peer->driver != NULL) {
-            printf("%s/%s\n", peer->library, peer->name);
+    for (size_t i = 0; polymac_cipher_at(i) != NULL; i++) {
+        puts(polymac_cipher_name(polymac_cipher_at(i)));
+    }
+    puts(TLS_NAME);
+    for (const peer *other = peers; other->library != NULL; other++) {
+        if (peer_load(other) != NULL) {
+            printf("%s/%s\n", other->library, other->name);
         }
     }
 }

@@ -65,7 +65,7 @@ static void equip(member *self)
     const roster *list = self->team->list;
     self->load = workload_new(self->team->asked);
     for (size_t i = 0; i < list->count; i++) {
-        self->states[i] = list->entries[i].driver->open(&list->entries[i], self->load->key);
+        self->states[i] = roster_open(&list->entries[i], self->load->key);
     }
 }
 
@@ -88,10 +88,7 @@ static bool take_part(member *self)
     }
     const contender *who = &team->list->entries[team->contender_index];
     void *state = self->states[team->contender_index];
-    batch work = workload_batch(self->load, team->size, team->count);
-    if (who->driver->prepare != NULL) {
-        who->driver->prepare(state, &work);
-    }
+    batch work = workload_batch(self->load, who, team->size, team->count);
     meet(team);
     self->started = now_ns();
     bool ok = who->driver->run(state, &work);

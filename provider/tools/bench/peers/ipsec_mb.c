@@ -1,20 +1,17 @@
 /* intel-ipsec-mb's Poly1305, one job at a time. It has no context to reuse. */
 #include "contender.h"
-#include "fatal.h"
 
 #include <intel-ipsec-mb.h>
 
 static void *open_manager(const contender *who, const uint8_t *key)
 {
+    (void)who;
     (void)key;
     IMB_MGR *manager = alloc_mb_mgr(0);
     if (manager != NULL) {
         init_mb_mgr_auto(manager, NULL);
     }
-    if (manager == NULL || imb_get_errno(manager) != 0) {
-        fatal("%s cannot start on this CPU: leave it out", who->label);
-    }
-    return manager;
+    return manager != NULL && imb_get_errno(manager) == 0 ? manager : NULL;
 }
 
 static bool run_jobs(void *opaque, batch *work)
@@ -47,8 +44,8 @@ static void close_manager(void *opaque)
     free_mb_mgr(opaque);
 }
 
-const driver driver_ipsec_mb = {.open = open_manager,
-                                .run = run_jobs,
-                                .close = close_manager,
-                                .one_update_only = true,
-                                .version = imb_get_version_str};
+const driver peer_driver = {.open = open_manager,
+                            .run = run_jobs,
+                            .close = close_manager,
+                            .one_update_only = true,
+                            .version = imb_get_version_str};

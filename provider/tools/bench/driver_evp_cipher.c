@@ -1,0 +1,80 @@
+/* Any provider's AEAD through EVP_CIPHER, with the calls that TLS 1.3 makes. */
+#include "contender.h"
+#include "fatal.h"
+#include "providers.h"
+
+#include <openssl/evp.h>
+#include <stdlib.h>
+
+typedef struct state {
+    const contender *who;
+    const uint8_t *key;
+    EVP_CIPHER *cipher;
+    EVP_CIPHER_CTX *context;
+} state;
+
+static EVP_CIPHER_CTX *new_context(const state *s, const uint8_t *iv)
+{
+    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+    if (context == NULL ||
+        !EVP_CipherInit_ex2(context, s->cipher, s->key, iv, !s->who->opening, NULL)) {
+        fatal("%s: its provider cannot start it", s->who->label);
+    }
+    return context;
+}
+
+static void *open_cipher(const contender *who, const uint8_t *key)
+{
+    state *s = allocate(sizeof *s);
+    s->who = who;
+    s->key = key;
+    s->cipher = EVP_CIPHER_fetch(providers_get(who->backend), who->answer->name, NULL);
+    if (s->cipher == NULL) {
+        fatal("%s: its provider does not offer it", who->label);
+    }
+    s->context = new_context(s, NULL);
+    return s;
+}
+
+/* Sealing writes the tag, and opening checks it. */
+static bool process(const state *s, const batch *work, const uint8_t *iv, uint8_t *tag)
+{
+    const contender *who = s->who;
+    EVP_CIPHER_CTX *context = who->calling.new_context ? new_context(s, iv) : s->context;
+    OSSL_PARAM params[] = {OSSL_PARAM_octet_string("tag", tag, POLYMAC_AEAD_TAG_SIZE),
+                           OSSL_PARAM_END};
+    int written = 0;
+    bool ok = who->calling.new_context || EVP_CipherInit_ex2(context, NULL, NULL, iv, -1, NULL);
+    ok &= !who->opening || EVP_CIPHER_CTX_set_params(context, params);
+    ok &= EVP_CipherUpdate(context, NULL, &written, work->aad, (int)work->aad_size) == 1;
+    for (size_t at = 0, size = 0; (size = batch_update_size(work, who, at)) != 0; at += size) {
+        ok &= EVP_CipherUpdate(context, work->output + at, &written, work->message + at,
+                               (int)size) == 1;
+    }
+    ok &= EVP_CipherFinal_ex(context, work->output + work->size, &written) == 1;
+    ok &= who->opening || EVP_CIPHER_CTX_get_params(context, params);
+    if (who->calling.new_context) {
+        EVP_CIPHER_CTX_free(context);
+    }
+    return ok;
+}
+
+static bool run_cipher(void *opaque, batch *work)
+{
+    state *s = opaque;
+    bool ok = true;
+    for (size_t i = 0; i < work->count; i++) {
+        ok &= process(s, work, batch_fresh(work, i), work->tags[i]);
+    }
+    return ok;
+}
+
+static void close_cipher(void *opaque)
+{
+    state *s = opaque;
+    EVP_CIPHER_CTX_free(s->context);
+    EVP_CIPHER_free(s->cipher);
+    free(s);
+}
+
+const driver driver_evp_cipher = {.open = open_cipher, .run = run_cipher, .close = close_cipher};
