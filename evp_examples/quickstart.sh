@@ -1,21 +1,21 @@
 #!/bin/sh
-# Builds the module, then tags and verifies a file with the stock `openssl`.
+# Builds polymac, then authenticates files with polymac-sum and with the stock `openssl`.
 set -eu
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=evp_examples/packages.sh
 . "$root/evp_examples/packages.sh"
 
-usage="usage: $0 [FILE]
-Builds build/polymac.so, then tags and verifies FILE (default: LICENSE) under a throwaway key."
+usage="usage: $0 [FILE|FOLDER]
+Builds polymac in build/, then lists and checks FILE or FOLDER (default: docs) under a throwaway key."
 case $#:${1-} in
 1:-h | 1:--help) echo "$usage" && exit 0 ;;
 0: | 1:[!-]*) ;;
 *) echo "$usage" >&2 && exit 2 ;;
 esac
-file=${1-$root/LICENSE}
-if [ ! -f "$file" ] || [ ! -r "$file" ]; then
-    echo "$0: $file is not a readable file" >&2
+given=${1-$root/docs}
+if [ ! -r "$given" ] || { [ ! -f "$given" ] && [ ! -d "$given" ]; }; then
+    echo "$0: $given is not a readable file or folder" >&2
     exit 2
 fi
 
@@ -35,27 +35,35 @@ show() {
 build=$root/build
 need_build_packages
 show cmake -S "$root" -B "$build" >/dev/null
-show cmake --build "$build" --target polymac --parallel "$(processor_count)" >/dev/null
+show cmake --build "$build" --target polymac polymac-sum --parallel "$(processor_count)" >/dev/null
 
-mac() {
-    show openssl mac -provider-path "$build" -provider polymac \
-        -macopt "hexkey:$key" -macopt "hexiv:$nonce" "$@" 4-HASH1271
-}
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+sum=$build/polymac-sum
+key=$scratch/key
 
-printf '\nMake a key, and a nonce that this key will never use again:\n'
-key=$(show openssl rand -hex 32)
-nonce=$(show openssl rand -hex 24)
+printf '\nMake a key:\n'
+show "$sum" --new-key "$key"
 
-printf '\nTag the file:\n'
-tag=$(mac -in "$file")
+printf '\nList the files. Here are the first lines, and the last, which covers the list itself:\n'
+show "$sum" -k "$key" -r "$given" >"$scratch/list"
+sed -n '1,6p; 7,${$!d; p;}' "$scratch/list" | cat -v
+
+printf '\nCheck them:\n'
+show "$sum" -k "$key" -c --quiet "$scratch/list"
+echo "All are genuine."
+
+printf '\nList another file. The stock openssl gives it the same tag:\n'
+echo 'pay 10' >"$scratch/order"
+show "$sum" -k "$key" "$scratch/order" >"$scratch/list"
+tag=$(show openssl mac -provider-path "$build" -provider polymac -macopt "keyfile:$key" \
+    -in "$scratch/order" CLHASH-128)
 echo "$tag"
+grep -i "^$tag  " "$scratch/list"
 
-printf '\nVerify it:\n'
-mac -macopt "hextag:$tag" -in "$file" >/dev/null
-echo "Verified."
-
-printf '\nVerify it with one byte added, read from standard input. This must fail:\n'
-if { cat "$file" && echo; } | mac -macopt "hextag:$tag"; then
+printf '\nAlter that file. The check must now fail:\n'
+echo 'pay 99' >"$scratch/order"
+if show "$sum" -k "$key" -c "$scratch/list"; then
     echo "$0: the altered file was accepted" >&2
     exit 1
 fi
