@@ -14,7 +14,7 @@ case $#:${1-} in
 *) echo "$usage" >&2 && exit 2 ;;
 esac
 given=${1-$root/docs}
-if [ ! -r "$given" ] || { [ ! -f "$given" ] && [ ! -d "$given" ]; }; then
+if [ ! -r -- "$given" ] || { [ ! -f "$given" ] && [ ! -d "$given" ]; }; then
     echo "$0: $given is not a readable file or folder" >&2
     exit 2
 fi
@@ -46,7 +46,7 @@ printf '\nMake a key:\n'
 show "$sum" --new-key "$key"
 
 printf '\nList the files. Here are the first lines, and the last, which covers the list itself:\n'
-show "$sum" -k "$key" -r "$given" >"$scratch/list"
+show "$sum" -k "$key" -r -- "$given" >"$scratch/list"
 sed -n '1,6p; 7,${$!d; p;}' "$scratch/list" | cat -v
 
 printf '\nCheck them:\n'
