@@ -217,17 +217,21 @@ int pmp_mac_set_ctx_params(void *mctx, const OSSL_PARAM params[])
     return is_lone_iv(params) ? set_iv(mctx, params) : set_all(mctx, params, NULL);
 }
 
-int pmp_mac_init(void *mctx, const unsigned char *key, size_t keylen, const OSSL_PARAM params[])
+static __attribute__((noinline)) int init_with(pmp_mac *mac, const unsigned char *key,
+                                               size_t keylen, const OSSL_PARAM params[])
 {
-    if (!pmp_param_exists(params)) {
-        return pmp_mac_start(mctx, key, keylen);
-    }
     if (key != NULL) {
         OSSL_PARAM argument = OSSL_PARAM_octet_string(OSSL_MAC_PARAM_KEY, (void *)key, keylen);
-        return set_all(mctx, params, &argument);
+        return set_all(mac, params, &argument);
     }
-    if (is_lone_iv(params)) {
+    return set_all(mac, params, NULL) && pmp_mac_start(mac, NULL, 0);
+}
+
+int pmp_mac_init(void *mctx, const unsigned char *key, size_t keylen, const OSSL_PARAM params[])
+{
+    if (PMP_LIKELY(key == NULL && is_lone_iv(params))) {
         return set_iv(mctx, params);
     }
-    return set_all(mctx, params, NULL) && pmp_mac_start(mctx, NULL, 0);
+    return pmp_param_exists(params) ? init_with(mctx, key, keylen, params)
+                                    : pmp_mac_start(mctx, key, keylen);
 }

@@ -14,6 +14,11 @@ typedef struct PM_MAY_ALIAS pm_horner_state {
     pm_powers powers;
 } pm_horner_state;
 
+static inline const pm_kernels *pm_horner_kernels_of(const pm_hash_state *state)
+{
+    return ((const pm_horner_state *)state)->powers.kernels;
+}
+
 extern const pm_hash pm_horner;
 extern const pm_hash_shape pm_poly1305_shape;
 

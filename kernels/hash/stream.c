@@ -25,3 +25,12 @@ PM_NOINLINE void pm_stream_continue(pm_stream *stream, const pm_hash *hash, pm_h
     stream->size = 0;
     pm_stream_pass(stream, hash, state, data + missing, size - missing);
 }
+
+void pm_stream_release(pm_stream *stream, const pm_hash *hash, pm_hash_state *state)
+{
+    uint8_t *bytes = pm_stream_bytes(stream);
+    size_t left = hash->absorb(state, bytes, stream->size);
+    memmove(bytes, bytes + stream->size - left, left);
+    memset(bytes + left, 0, PM_TAIL_PADDING);
+    stream->size = left;
+}

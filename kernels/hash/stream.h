@@ -41,6 +41,8 @@ static inline void pm_stream_wipe(pm_stream *stream)
 void pm_stream_hold(pm_stream *stream, const uint8_t *data, size_t size);
 void pm_stream_continue(pm_stream *stream, const pm_hash *hash, pm_hash_state *state,
                         const uint8_t *data, size_t size);
+/* Gives the hash what it can take of bytes that were held beyond its gather size. */
+void pm_stream_release(pm_stream *stream, const pm_hash *hash, pm_hash_state *state);
 
 static inline void pm_stream_pass(pm_stream *stream, const pm_hash *hash, pm_hash_state *state,
                                   const uint8_t *data, size_t size)

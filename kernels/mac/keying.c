@@ -2,6 +2,7 @@
 #include "mac/keying.h"
 
 #include "cipher/chacha20.h"
+#include "hash/poly1305.h"
 #include "mac/keying_aes.h"
 
 enum {
@@ -142,6 +143,19 @@ static polymac_status read_nonce(pm_iv *iv, const uint8_t *bytes, size_t size)
     return POLYMAC_OK;
 }
 
+/* POLY1305's key waits in the pad's place, since a short message never keys the hash. */
+static void hold_key(pm_mac *mac, const uint8_t *key, size_t size)
+{
+    (void)size;
+    memcpy(mac->pad, key, KEY_SIZE);
+}
+
+static void use_held_key(pm_mac *mac)
+{
+    pm_mac_key_hash(mac, mac->pad);
+    memcpy(mac->pad, mac->pad + KEY_SIZE / 2, KEY_SIZE / 2);
+}
+
 /* ---- `encrypted` ---- */
 
 typedef struct PM_MAY_ALIAS encrypted_keys {
@@ -169,9 +183,7 @@ static polymac_status read_optional_iv(pm_iv *iv, const uint8_t *bytes, size_t s
     if (size >= PM_AES_BLOCK_SIZE) {
         return POLYMAC_ERR_IV_SIZE;
     }
-    pm_wide block = pm_load_short(bytes, size);
-    uint64_t mark = UINT64_C(1) << 8 * (size % 8);
-    pm_iv_set_block(iv, block.low | (size < 8 ? mark : 0), block.high | (size < 8 ? 0 : mark));
+    pm_iv_set_block(iv, pm_load_marked(bytes, size));
     return POLYMAC_OK;
 }
 
@@ -202,7 +214,8 @@ static const pm_keying rfc8439 = {
 static const pm_keying fixed = {
     .name = POLYMAC_KEYING_FIXED, FROM_CHACHA20, .keeps_hash_key = true, .begin = begin_fixed};
 static const pm_keying raw = {.name = POLYMAC_KEYING_RAW, .set_key = use_one_time_key};
-static const pm_keying drop_in = {.drop_in = true, .set_key = use_one_time_key};
+static const pm_keying drop_in = {
+    .drop_in = true, .hold_size = PM_POLY1305_SHORT, .set_key = hold_key, .begin = use_held_key};
 static const pm_keying encrypted = {.name = POLYMAC_KEYING_ENCRYPTED,
                                     .key_size = KEY_SIZE,
                                     .cipher_key_size = sizeof(encrypted_keys),

@@ -12,6 +12,8 @@ typedef struct pm_keying {
     size_t key_steps;
     /* How much of pm_mac_cipher_key() set_key fills. */
     size_t cipher_key_size;
+    /* For POLY1305: a first update of up to this size waits for final, which needs no state. */
+    size_t hold_size;
     /* The hash key depends on the key alone, so it outlives a message. */
     bool keeps_hash_key;
     /* Behaves like OpenSSL's POLY1305: a used key refuses a restart, and length has no limit. */
@@ -53,7 +55,7 @@ static inline size_t pm_keying_key_size(const pm_keying *keying, const polymac_a
 static inline void pm_mac_use_keying(pm_mac *mac, const pm_keying *keying)
 {
     mac->keying = keying;
-    mac->key_size = pm_keying_key_size(keying, mac->algorithm);
+    mac->key_size = (uint32_t)pm_keying_key_size(keying, mac->algorithm);
     mac->nonce = PM_NONCE_NONE;
     if (keying->iv_may_repeat) {
         keying->read_iv(&mac->iv, NULL, 0);

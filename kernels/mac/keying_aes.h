@@ -18,10 +18,10 @@ static inline void pm_mac_set_aes_key(pm_mac *mac, const uint8_t *key, size_t si
     .name = POLYMAC_KEYING_DEFAULT, .key_size = 32, .key_steps = 2,                                \
     .cipher_key_size = sizeof(pm_aes_key), .keeps_hash_key = true, .set_key = pm_mac_set_aes_key
 
-/* Keeps an iv as an AES block, of two little-endian words. */
-static inline void pm_iv_set_block(pm_iv *iv, uint64_t low, uint64_t high)
+/* Keeps an iv as an AES block. */
+static inline void pm_iv_set_block(pm_iv *iv, pm_wide block)
 {
-    pm_store_block(iv->bytes, (pm_wide){low, high});
+    pm_store_block(iv->bytes, block);
     pm_store_le64(iv->bytes + PM_AES_BLOCK_SIZE, 0);
     iv->size = PM_AES_BLOCK_SIZE;
 }

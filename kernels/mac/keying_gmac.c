@@ -27,7 +27,8 @@ static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
     if (size != IV_SIZE) {
         return POLYMAC_ERR_IV_SIZE;
     }
-    pm_iv_set_block(iv, pm_load_le64(bytes), pm_load_le32(bytes + 8) | UINT64_C(1) << 56);
+    pm_iv_set_block(iv,
+                    (pm_wide){pm_load_le64(bytes), pm_load_le32(bytes + 8) | UINT64_C(1) << 56});
     return POLYMAC_OK;
 }
 

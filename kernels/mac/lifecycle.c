@@ -1,4 +1,6 @@
 /* A MAC context's life, for every algorithm and keying. */
+#include "hash/horner.h"
+#include "hash/poly1305.h"
 #include "mac/keying.h"
 
 enum {
@@ -12,25 +14,34 @@ static bool has_one_time_key(const pm_mac *mac)
 
 static inline void drop_hash_key(pm_mac *mac)
 {
+    pm_wipe(mac->pad, sizeof mac->pad);
     if (mac->hash_is_keyed) {
         mac->hash_is_keyed = false;
-        pm_wipe(mac->pad, sizeof mac->pad);
         mac->construction->wipe(pm_mac_hash(mac));
     }
 }
 
-static inline void end_message(pm_mac *mac)
+static inline void end_running_message(pm_mac *mac)
 {
-    if (mac->phase == PM_PHASE_IDLE) {
-        return;
-    }
     mac->phase = PM_PHASE_IDLE;
     mac->stream.size = 0;
-    if (PM_UNLIKELY(mac->keying->keeps_hash_key)) {
+    if (mac->keying->keeps_hash_key) {
         pm_wipe(mac->pad, sizeof mac->pad);
         mac->construction->restart(pm_mac_hash(mac));
     } else {
         drop_hash_key(mac);
+    }
+}
+
+static PM_NOINLINE void abandon_message(pm_mac *mac)
+{
+    end_running_message(mac);
+}
+
+static inline void end_message(pm_mac *mac)
+{
+    if (PM_UNLIKELY(mac->phase != PM_PHASE_IDLE)) {
+        abandon_message(mac);
     }
 }
 
@@ -109,8 +120,8 @@ static PM_NOINLINE polymac_status replace_key(pm_mac *mac, const void *key, size
 polymac_status polymac_mac_set_key(polymac_mac *handle, const void *key, size_t key_size)
 {
     pm_mac *mac = pm_mac_inside(handle);
-    /* A running message has a hash key. */
-    bool is_usual = key_size == mac->key_size && key != NULL && !mac->hash_is_keyed;
+    bool is_usual = key_size == mac->key_size && key != NULL && mac->phase == PM_PHASE_IDLE &&
+                    !mac->hash_is_keyed;
     return PM_LIKELY(is_usual) ? take_key(mac, key, key_size) : replace_key(mac, key, key_size);
 }
 
@@ -153,54 +164,77 @@ static polymac_status what_is_missing(const pm_mac *mac)
     return has_one_time_key(mac) ? POLYMAC_ERR_KEY_USED : POLYMAC_ERR_IV_USED;
 }
 
-/* Starts a message unless one is under way. */
-static inline polymac_status enter_message(pm_mac *mac)
+/* The nonce is unused, and there is a key. */
+static inline void start_message(pm_mac *mac)
 {
-    if (mac->phase != PM_PHASE_IDLE) {
-        return POLYMAC_OK;
-    }
-    if (PM_UNLIKELY(!mac->has_key || mac->nonce != PM_NONCE_UNUSED)) {
-        return what_is_missing(mac);
-    }
     mac->nonce = PM_NONCE_USED;
     mac->phase = PM_PHASE_RUNNING;
     mac->length = 0;
-    if (PM_UNLIKELY(mac->keying->begin != NULL)) { /* a block of cipher dwarfs a jump */
+    if (mac->keying->begin != NULL) {
         mac->keying->begin(mac);
+    }
+}
+
+/* Starts a message unless one is under way, and gives the hash one that was held. */
+static polymac_status enter_message(pm_mac *mac)
+{
+    if (mac->phase == PM_PHASE_HELD) {
+        start_message(mac);
+        mac->length = mac->stream.size;
+        pm_stream_release(&mac->stream, mac->construction, pm_mac_hash(mac));
+    } else if (mac->phase == PM_PHASE_IDLE) {
+        if (!mac->has_key || mac->nonce != PM_NONCE_UNUSED) {
+            return what_is_missing(mac);
+        }
+        start_message(mac);
     }
     return POLYMAC_OK;
 }
 
-/* For a message that outgrows its key. Returns false if it is too long. */
-static PM_NOINLINE bool admit(pm_mac *mac, size_t more)
+/* `size` is not 0, and the hash's key reaches that far. */
+static inline polymac_status add_to_message(pm_mac *mac, const uint8_t *data, size_t size)
 {
-    if (mac->phase == PM_PHASE_TOO_LONG || more > PM_MAX_MESSAGE_SIZE - mac->length) {
-        mac->phase = mac->keying->drop_in ? PM_PHASE_RUNNING : PM_PHASE_TOO_LONG;
-        return mac->keying->drop_in;
+    mac->length += size;
+    pm_stream_update(&mac->stream, mac->construction, pm_mac_hash(mac), data, size);
+    return POLYMAC_OK;
+}
+
+static PM_NOINLINE polymac_status update_with_rules(pm_mac *mac, const uint8_t *data, size_t size)
+{
+    polymac_status status = data == NULL && size != 0 ? POLYMAC_ERR_NULL : enter_message(mac);
+    if (status != POLYMAC_OK) {
+        return status;
     }
-    pm_mac_extend_hash_key(mac, mac->length + more);
-    return true;
+    if (mac->phase == PM_PHASE_TOO_LONG ||
+        (size > PM_MAX_MESSAGE_SIZE - mac->length && !mac->keying->drop_in)) {
+        mac->phase = PM_PHASE_TOO_LONG;
+        return POLYMAC_ERR_TOO_LONG;
+    }
+    if (mac->keyed_length != PM_MAX_MESSAGE_SIZE && mac->length + size > mac->keyed_length) {
+        pm_mac_extend_hash_key(mac, mac->length + size);
+    }
+    return size != 0 ? add_to_message(mac, data, size) : POLYMAC_OK;
 }
 
 polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t size)
 {
     pm_mac *mac = pm_mac_inside(handle);
-    if (PM_UNLIKELY(data == NULL && size != 0)) {
-        return POLYMAC_ERR_NULL;
+    if (PM_UNLIKELY(data == NULL || size == 0)) {
+        return update_with_rules(mac, data, size);
     }
-    polymac_status status = enter_message(mac);
-    if (status != POLYMAC_OK) {
-        return status;
+    if (mac->phase == PM_PHASE_IDLE && mac->nonce == PM_NONCE_UNUSED && mac->has_key) {
+        if (size <= mac->keying->hold_size) {
+            mac->nonce = PM_NONCE_USED;
+            mac->phase = PM_PHASE_HELD;
+            pm_stream_hold(&mac->stream, data, size);
+            return POLYMAC_OK;
+        }
+        start_message(mac);
     }
-    if (PM_UNLIKELY(mac->phase == PM_PHASE_TOO_LONG || size > mac->keyed_length - mac->length) &&
-        !admit(mac, size)) {
-        return POLYMAC_ERR_TOO_LONG;
+    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING || size > mac->keyed_length - mac->length)) {
+        return update_with_rules(mac, data, size);
     }
-    if (PM_LIKELY(size != 0)) {
-        mac->length += size;
-        pm_stream_update(&mac->stream, mac->construction, pm_mac_hash(mac), data, size);
-    }
-    return POLYMAC_OK;
+    return add_to_message(mac, data, size);
 }
 
 /* What a keying seals never reaches the caller's memory: it waits behind the pad. */
@@ -215,9 +249,12 @@ static inline void compute_tag(pm_mac *mac, uint8_t *tag)
     }
 }
 
-static bool needs_new_iv(const pm_mac *mac)
+/* Remembers an iv that must not give a second tag. */
+static inline void note_iv(pm_mac *mac)
 {
-    return !has_one_time_key(mac) && !mac->keying->iv_may_repeat;
+    if (!mac->keying->iv_may_repeat && !has_one_time_key(mac)) {
+        mac->last_iv = mac->iv;
+    }
 }
 
 static bool repeats_last_iv(const pm_mac *mac)
@@ -270,8 +307,8 @@ static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_
     } else {
         status = mac->check == PM_CHECK_NONE ? release_tag(mac, tag) : check_tag(mac, tag);
     }
-    if (status == POLYMAC_OK && needs_new_iv(mac)) {
-        mac->last_iv = mac->iv;
+    if (status == POLYMAC_OK) {
+        note_iv(mac);
     }
     if (mac->check != PM_CHECK_NONE) {
         clear_check(mac);
@@ -280,16 +317,28 @@ static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_
     return status;
 }
 
+/* The usual case is a message under way, room for its tag, no check, and a new iv. */
 polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capacity)
 {
     pm_mac *mac = pm_mac_inside(handle);
-    /* No rule touches a running message with no iv to compare, room for its tag, and no check. */
-    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING || needs_new_iv(mac) || tag == NULL ||
-                    tag_capacity < mac->tag_size || mac->check != PM_CHECK_NONE)) {
+    if (PM_UNLIKELY(tag == NULL || tag_capacity < mac->tag_size || mac->check != PM_CHECK_NONE)) {
         return final_with_rules(mac, tag, tag_capacity);
     }
+    if (mac->phase == PM_PHASE_HELD) {
+        size_t size = mac->stream.size;
+        mac->phase = PM_PHASE_IDLE;
+        mac->stream.size = 0;
+        pm_poly1305_short(pm_horner_kernels_of(pm_mac_hash(mac)), tag, mac->pad,
+                          pm_stream_bytes(&mac->stream), size);
+        pm_wipe(mac->pad, sizeof mac->pad);
+        return POLYMAC_OK;
+    }
+    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING || repeats_last_iv(mac))) {
+        return final_with_rules(mac, tag, tag_capacity);
+    }
+    note_iv(mac);
     compute_tag(mac, tag);
-    end_message(mac);
+    end_running_message(mac);
     return POLYMAC_OK;
 }
 

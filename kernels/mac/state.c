@@ -13,9 +13,10 @@ static inline layout layout_of(const polymac_algorithm *algorithm)
     /* No keying keeps more of its cipher than `encrypted`, or else than the default. */
     const pm_keying *largest = algorithm->keyings[POLYMAC_KEYING_ENCRYPTED];
     largest = largest != NULL ? largest : algorithm->keyings[POLYMAC_KEYING_DEFAULT];
+    size_t room = largest->hold_size != 0 ? largest->hold_size + PM_TAIL_PADDING
+                                          : pm_stream_room(algorithm->hash, &algorithm->shape);
     layout at;
-    at.cipher_key_at =
-        (sizeof(pm_mac) + pm_stream_room(algorithm->hash, &algorithm->shape) + 15) & ~(size_t)15;
+    at.cipher_key_at = (sizeof(pm_mac) + room + 15) & ~(size_t)15;
     at.hash_at = (at.cipher_key_at + largest->cipher_key_size + 63) & ~(size_t)63;
     at.table_at = at.hash_at + algorithm->hash->state_size;
     return at;
@@ -41,7 +42,7 @@ polymac_mac *polymac_mac_init_in(void *memory, size_t size, const polymac_algori
     pm_mac *mac = memory;
     mac->algorithm = algorithm;
     mac->construction = algorithm->hash;
-    mac->tag_size = algorithm->tag_size;
+    mac->tag_size = (uint32_t)algorithm->tag_size;
     mac->cipher_key_at = (uint32_t)at.cipher_key_at;
     mac->hash_at = (uint32_t)at.hash_at;
     mac->features = pm_features_select(ceiling);

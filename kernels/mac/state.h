@@ -33,6 +33,7 @@ typedef enum pm_nonce {
 typedef enum pm_phase {
     PM_PHASE_IDLE,
     PM_PHASE_RUNNING,
+    PM_PHASE_HELD, /* the whole message so far is in the stream, and the hash has no key */
     PM_PHASE_TOO_LONG
 } pm_phase;
 
@@ -48,8 +49,8 @@ typedef struct PM_MAY_ALIAS pm_mac {
     const struct pm_keying *keying;
     /* From those two, since every message needs them. */
     const pm_hash *construction;
-    size_t key_size;
-    size_t tag_size;
+    uint32_t key_size;
+    uint32_t tag_size;
     uint32_t cipher_key_at;
     uint32_t hash_at;
 

@@ -41,6 +41,16 @@ static inline pm_wide pm_load_short(const uint8_t *from, size_t size)
     return (pm_wide){word, 0};
 }
 
+/* Up to 15 bytes, and then the byte 0x01. */
+static inline pm_wide pm_load_marked(const uint8_t *from, size_t size)
+{
+    if (size >= 8) {
+        uint64_t high = pm_load_le64(from + size - 8) >> 8 | UINT64_C(1) << 56;
+        return (pm_wide){pm_load_le64(from), high >> 8 * (15 - size)};
+    }
+    return (pm_wide){pm_load_short(from, size).low | UINT64_C(1) << 8 * size, 0};
+}
+
 /* The low 1 to 16 bytes of a little-endian number. */
 static inline void pm_store_short(uint8_t *to, pm_wide block, size_t size)
 {

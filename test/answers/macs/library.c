@@ -346,6 +346,15 @@ static void check_one_call(subject *s)
     assert_tag(s, tag.bytes, expected.bytes);
     assert_ok(verify(s, NULL, 0, &tag));
 
+    static uint8_t longer[2200];
+    test_random_fill(&s->random, longer, sizeof longer);
+    for (size_t size = 0; size < sizeof longer; size += is_drop_in(s) ? 1 : 701) {
+        expected = subject_tag(s, POLYMAC_BACKEND_PORTABLE, longer, size);
+        assert_ok(sign(s, longer, size, &tag));
+        assert_ok(verify(s, longer, size, &expected));
+        assert_tag(s, tag.bytes, expected.bytes);
+    }
+
     expected = right_tag(s);
     assert_ok(sign(s, message, sizeof message, &tag));
     assert_tag(s, tag.bytes, expected.bytes);
