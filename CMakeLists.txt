@@ -5,7 +5,7 @@ project(polymac VERSION 0.1.0 LANGUAGES C
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" POLYMAC_TOP_LEVEL)
 option(POLYMAC_PROVIDER "Build the OpenSSL provider and its tools" ${POLYMAC_TOP_LEVEL})
 option(POLYMAC_TESTS "Build the tests" ${POLYMAC_TOP_LEVEL})
-option(POLYMAC_ASSEMBLY "Build the x86-64 backends where the target allows" ON)
+option(POLYMAC_ASSEMBLY "Build the x86-64 or AArch64 backends where the target allows" ON)
 option(POLYMAC_WERROR "Treat warnings as errors" OFF)
 option(POLYMAC_UNSAFE_DEBUG
        "Obey the build type and CFLAGS, which turns off constant time, wiping and speed" OFF)
@@ -44,8 +44,19 @@ if(POLYMAC_TARGET_IS_X86_64)
     add_compile_options(-fcf-protection=full)
     if(POLYMAC_ASSEMBLY)
         set(POLYMAC_X86_64 ON)
-        enable_language(ASM)
     endif()
+endif()
+check_c_source_compiles("
+    #if !defined(__AARCH64EL__) || !defined(__linux__) || defined(__ILP32__)
+    #error
+    #endif
+    int main(void) { return 0; }" POLYMAC_TARGET_IS_ARM64)
+if(POLYMAC_TARGET_IS_ARM64)
+    add_compile_options(-mbranch-protection=standard)
+    set(POLYMAC_ARM64 ${POLYMAC_ASSEMBLY})
+endif()
+if(POLYMAC_X86_64 OR POLYMAC_ARM64)
+    enable_language(ASM)
 endif()
 
 find_package(Perl 5.26 REQUIRED)

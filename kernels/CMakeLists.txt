@@ -8,13 +8,14 @@ add_dependencies(polymac_core polymac_generated)
 set_source_files_properties(${POLYMAC_GENERATED_SOURCES} PROPERTIES GENERATED ON)
 target_include_directories(polymac_core PUBLIC include
                            PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(polymac_core PRIVATE $<$<BOOL:${POLYMAC_X86_64}>:PM_X86_64>)
+set(architecture $<$<BOOL:${POLYMAC_X86_64}>:PM_X86_64> $<$<BOOL:${POLYMAC_ARM64}>:PM_ARM64>)
+target_compile_definitions(polymac_core PRIVATE ${architecture})
 
 # The same with its private headers, for tests.
 add_library(polymac_internal INTERFACE)
 target_link_libraries(polymac_internal INTERFACE polymac_core)
 target_include_directories(polymac_internal INTERFACE . ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(polymac_internal INTERFACE $<$<BOOL:${POLYMAC_X86_64}>:PM_X86_64>)
+target_compile_definitions(polymac_internal INTERFACE ${architecture})
 
 # The life cycles again, for the module to optimise together with its own code at link time. That
 # takes a seventh off a short message. The libraries stay plain objects, which any linker accepts.

@@ -5,16 +5,19 @@
 #include "util/name.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #ifdef PM_X86_64
 #include <cpuid.h>
+#elif defined(PM_ARM64)
+#include <sys/auxv.h>
 #endif
 
-static const char *const names[] = {"auto", "portable", "mulx", "avx2", "avx512"};
+static const char *const names[PM_BACKEND_COUNT] = {"auto", "portable", "mulx",
+                                                    "avx2", "avx512",   "neon"};
 
 enum {
-    NAME_COUNT = sizeof names / sizeof names[0],
     FEATURE_MASK = 0xffff,
     OVERRIDE_SHIFT = 16,
     PROBED = 1 << 24
@@ -22,12 +25,12 @@ enum {
 
 const char *polymac_backend_name(polymac_backend backend)
 {
-    return (size_t)backend < NAME_COUNT ? names[backend] : NULL;
+    return (size_t)backend < PM_BACKEND_COUNT ? names[backend] : NULL;
 }
 
 polymac_backend polymac_backend_find(const char *name)
 {
-    for (size_t i = 0; name != NULL && i < NAME_COUNT; i++) {
+    for (size_t i = 0; name != NULL && i < PM_BACKEND_COUNT; i++) {
         if (pm_same_name(name, names[i])) {
             return (polymac_backend)i;
         }
@@ -52,14 +55,33 @@ static pm_cpuid ask_cpu(void)
     return cpuid;
 }
 
+static pm_features ask_features(void)
+{
+#ifdef PM_ARM64
+    return pm_features_decode_hwcap(getauxval(AT_HWCAP));
+#else
+    pm_cpuid cpuid = ask_cpu();
+    return pm_features_decode(&cpuid);
+#endif
+}
+
+static bool is_foreign(polymac_backend backend)
+{
+#ifdef PM_ARM64
+    return backend != POLYMAC_BACKEND_PORTABLE && backend != POLYMAC_BACKEND_NEON;
+#else
+    return backend == POLYMAC_BACKEND_NEON;
+#endif
+}
+
 /* Where a privileged process cannot be told from a plain one, the environment is not read. */
 static polymac_backend environment_ceiling(void)
 {
+    polymac_backend named = POLYMAC_BACKEND_AUTO;
 #ifdef __linux__
-    return polymac_backend_find(secure_getenv("POLYMAC_BACKEND"));
-#else
-    return POLYMAC_BACKEND_AUTO;
+    named = polymac_backend_find(secure_getenv("POLYMAC_BACKEND"));
 #endif
+    return is_foreign(named) ? POLYMAC_BACKEND_AUTO : named;
 }
 
 pm_features pm_features_select(polymac_backend ceiling)
@@ -68,9 +90,7 @@ pm_features pm_features_select(polymac_backend ceiling)
     static _Atomic uint32_t cache;
     uint32_t known = atomic_load_explicit(&cache, memory_order_relaxed);
     if (known == 0) {
-        pm_cpuid cpuid = ask_cpu();
-        known =
-            PROBED | (uint32_t)environment_ceiling() << OVERRIDE_SHIFT | pm_features_decode(&cpuid);
+        known = PROBED | (uint32_t)environment_ceiling() << OVERRIDE_SHIFT | ask_features();
         atomic_store_explicit(&cache, known, memory_order_relaxed);
     }
     polymac_backend override = (polymac_backend)((known - PROBED) >> OVERRIDE_SHIFT);

@@ -9,13 +9,25 @@ typedef uint32_t pm_features;
 
 enum {
     PM_MULX = 1 << 0,     /* BMI1, BMI2 and SSE4.1: the mulx backend */
-    PM_AESNI = 1 << 1,    /* from the mulx backend up */
-    PM_CLMUL = 1 << 2,    /* from the mulx backend up */
+    PM_AESNI = 1 << 1,    /* the AES instructions, from mulx up and under neon */
+    PM_CLMUL = 1 << 2,    /* PCLMULQDQ from mulx up, and PMULL under neon */
     PM_AVX2 = 1 << 3,     /* the avx2 backend */
     PM_CLMUL256 = 1 << 4, /* from the avx2 backend up */
     PM_AVX512 = 1 << 5,   /* F, VL, BW and IFMA: the avx512 backend */
-    PM_VAES = 1 << 6 /* AES on ymm, from the avx2 backend up; implies PM_AESNI and PM_CLMUL256 */
+    PM_VAES = 1 << 6, /* AES on ymm, from the avx2 backend up; implies PM_AESNI and PM_CLMUL256 */
+    PM_NEON = 1 << 7  /* the neon backend */
 };
+
+enum {
+    PM_BACKEND_COUNT = POLYMAC_BACKEND_NEON + 1
+};
+
+/* The backend that stands in for one above portable. */
+static inline polymac_backend pm_backend_below(polymac_backend backend)
+{
+    return backend == POLYMAC_BACKEND_NEON ? POLYMAC_BACKEND_PORTABLE
+                                           : (polymac_backend)(backend - 1);
+}
 
 /* The registers that decide it. Those that the CPU does not have are 0. */
 typedef struct pm_cpuid {
@@ -26,6 +38,8 @@ typedef struct pm_cpuid {
 } pm_cpuid;
 
 pm_features pm_features_decode(const pm_cpuid *cpuid);
+/* The same for AArch64, from Linux's AT_HWCAP. */
+pm_features pm_features_decode_hwcap(uint64_t hwcap);
 pm_features pm_features_limit(pm_features features, polymac_backend ceiling);
 polymac_backend pm_features_backend(pm_features features);
 /* polymac_cpu_traits() for a CPU on which these features are in use. */

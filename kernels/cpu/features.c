@@ -1,4 +1,5 @@
-/* From CPUID and XCR0 to a feature mask. Nothing here asks the machine, so tests can feed it. */
+/* From what a CPU reports to a feature mask. Nothing here asks the machine, so tests can feed it.
+ */
 #include "cpu/cpu.h"
 
 #include <stdbool.h>
@@ -22,6 +23,12 @@ enum {
     XCR0_ZMM = 0xe0  /* and the mask registers and all of zmm */
 };
 #define LEAF7_AVX512VL (UINT32_C(1) << 31)
+
+enum {
+    HWCAP_BIT_ASIMD = 1 << 1,
+    HWCAP_BIT_AES = 1 << 3,
+    HWCAP_BIT_PMULL = 1 << 4
+};
 
 static bool has(uint64_t bits, uint64_t wanted)
 {
@@ -60,13 +67,22 @@ pm_features pm_features_decode(const pm_cpuid *cpuid)
     return features;
 }
 
+pm_features pm_features_decode_hwcap(uint64_t hwcap)
+{
+    if (!has(hwcap, HWCAP_BIT_ASIMD)) {
+        return 0;
+    }
+    return PM_NEON | (has(hwcap, HWCAP_BIT_AES) ? PM_AESNI : 0) |
+           (has(hwcap, HWCAP_BIT_PMULL) ? PM_CLMUL : 0);
+}
+
 pm_features pm_features_limit(pm_features features, polymac_backend ceiling)
 {
     switch (ceiling) {
     case POLYMAC_BACKEND_PORTABLE:
         return 0;
     case POLYMAC_BACKEND_MULX:
-        return features & (PM_MULX | PM_AESNI | PM_CLMUL);
+        return features & (PM_MULX | PM_AESNI | PM_CLMUL | PM_NEON);
     case POLYMAC_BACKEND_AVX512:
         return features;
     default: /* avx512 has not been timed on real hardware, so it must be asked for */
@@ -76,6 +92,9 @@ pm_features pm_features_limit(pm_features features, polymac_backend ceiling)
 
 polymac_backend pm_features_backend(pm_features features)
 {
+    if (has(features, PM_NEON)) {
+        return POLYMAC_BACKEND_NEON;
+    }
     if (has(features, PM_AVX512)) {
         return POLYMAC_BACKEND_AVX512;
     }

@@ -108,14 +108,14 @@ typedef struct pm_kernels {
 } pm_kernels;
 
 typedef struct pm_prime {
-    const pm_kernels *backends[POLYMAC_BACKEND_AVX512 + 1]; /* null where there are none */
+    const pm_kernels *backends[PM_BACKEND_COUNT]; /* null where there are none */
 } pm_prime;
 
 static inline const pm_kernels *pm_prime_kernels(const pm_prime *prime, pm_features features)
 {
-    size_t backend = pm_features_backend(features);
+    polymac_backend backend = pm_features_backend(features);
     while (prime->backends[backend] == NULL) {
-        backend--;
+        backend = pm_backend_below(backend);
     }
     return prime->backends[backend];
 }

@@ -61,19 +61,21 @@ POLYMAC_API const char *polymac_status_text(polymac_status status);
 /*
  * A backend passed to the library is a ceiling: the best one that the CPU can run at or below it
  * is used. The environment variable POLYMAC_BACKEND, read once, replaces the ceiling. Results never
- * depend on the backend.
+ * depend on the backend. x86-64 has portable, mulx, avx2 and avx512, in rising order, and AArch64
+ * has portable and neon. A ceiling that names another architecture's backend is ignored.
  */
 typedef enum polymac_backend {
     POLYMAC_BACKEND_AUTO = 0,
     POLYMAC_BACKEND_PORTABLE = 1,
     POLYMAC_BACKEND_MULX = 2,
     POLYMAC_BACKEND_AVX2 = 3,
-    POLYMAC_BACKEND_AVX512 = 4
+    POLYMAC_BACKEND_AVX512 = 4,
+    POLYMAC_BACKEND_NEON = 5
 } polymac_backend;
 
 /* The backend in use under a ceiling. It is never POLYMAC_BACKEND_AUTO. */
 POLYMAC_API polymac_backend polymac_backend_select(polymac_backend ceiling);
-/* "auto", "portable", "mulx", "avx2" or "avx512"; null for any other value. */
+/* "auto", "portable", "mulx", "avx2", "avx512" or "neon"; null for any other value. */
 POLYMAC_API const char *polymac_backend_name(polymac_backend backend);
 /* The inverse, ignoring case. A null or unknown name gives POLYMAC_BACKEND_AUTO. */
 POLYMAC_API polymac_backend polymac_backend_find(const char *name);

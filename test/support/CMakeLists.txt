@@ -24,7 +24,11 @@ if(POLYMAC_SANITIZE MATCHES "address")
 endif()
 set(POLYMAC_PRELOAD "${runtime}" CACHE INTERNAL "The sanitizer runtime for stock programs")
 
-set(POLYMAC_TEST_BACKENDS portable mulx avx2 avx512 CACHE INTERNAL "")
+set(backends mulx avx2 avx512)
+if(POLYMAC_TARGET_IS_ARM64)
+    set(backends neon)
+endif()
+set(POLYMAC_TEST_BACKENDS portable ${backends} CACHE INTERNAL "")
 
 # A test shows as skipped if it exits with 77, or if it passes and says that a part could not run:
 # by cmocka's skip(), by Test::More's skip, or in a line that starts with "skipped: ".

@@ -36,7 +36,7 @@ static const char help[] =
     "                        K and M multiply by 2^10 and 2^20\n"
     "                        (default: 16,64,256,1024,1500,4096,16K,1M)\n"
     "  -k, --keying NAME     nonce, fixed, raw or encrypted, for our MACs that have it\n"
-    "  -b, --backend NAME    portable, mulx, avx2 or avx512 (default: $POLYMAC_BACKEND, or auto)\n"
+    "  -b, --backend NAME    portable, mulx, avx2, avx512 or neon (default: $POLYMAC_BACKEND)\n"
     "      --iv-size N       12 (default); 24 for nonce and fixed keying, 0 for encrypted\n"
     "      --offset N        start messages N bytes past a page boundary (default: 0)\n"
     "      --chunk N         feed messages in updates of N bytes (default: one update)\n"
@@ -72,7 +72,7 @@ polymac_backend options_backend(const char *name)
 {
     polymac_backend backend = polymac_backend_find(name);
     if (backend == POLYMAC_BACKEND_AUTO && strcasecmp(name, "auto") != 0) {
-        fatal_usage("unknown backend '%s': use auto, portable, mulx, avx2 or avx512", name);
+        fatal_usage("unknown backend '%s': use auto, portable, mulx, avx2, avx512 or neon", name);
     }
     return backend;
 }

@@ -13,11 +13,17 @@
         }                                                                                          \
     }
 
+#ifdef __aarch64__
+#define ON_EACH_BACKEND(test)                                                                      \
+    ON_BACKEND(test, "portable", POLYMAC_BACKEND_PORTABLE),                                        \
+        ON_BACKEND(test, "neon", POLYMAC_BACKEND_NEON)
+#else
 #define ON_EACH_BACKEND(test)                                                                      \
     ON_BACKEND(test, "portable", POLYMAC_BACKEND_PORTABLE),                                        \
         ON_BACKEND(test, "mulx", POLYMAC_BACKEND_MULX),                                            \
         ON_BACKEND(test, "avx2", POLYMAC_BACKEND_AVX2),                                            \
         ON_BACKEND(test, "avx512", POLYMAC_BACKEND_AVX512)
+#endif
 
 /* The backend that the test is for. Skips the test if this machine cannot run it. */
 static inline polymac_backend backend_or_skip(void **state)

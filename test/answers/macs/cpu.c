@@ -91,15 +91,33 @@ static void test_generations_under_each_ceiling(void **state)
     assert_int_equal(pm_features_limit(EVERYTHING, POLYMAC_BACKEND_AVX2), SCALAR | YMM);
 }
 
+/* The numbers are from Linux's asm/hwcap.h: ASIMD, AES and PMULL. */
+static void test_arm_under_each_ceiling(void **state)
+{
+    (void)state;
+    const pm_features all = PM_NEON | PM_AESNI | PM_CLMUL;
+    const pm_features lost[64] = {[1] = all, [3] = PM_AESNI, [4] = PM_CLMUL};
+    for (size_t bit = 0; bit < COUNT_OF(lost); bit++) {
+        assert_int_equal(pm_features_decode_hwcap(~(UINT64_C(1) << bit)), all & ~lost[bit]);
+    }
+    for (unsigned ceiling = 0; ceiling < PM_BACKEND_COUNT; ceiling++) {
+        assert_int_equal(pm_features_limit(all, (polymac_backend)ceiling),
+                         ceiling == POLYMAC_BACKEND_PORTABLE ? 0 : all);
+    }
+    assert_int_equal(pm_features_backend(PM_NEON), POLYMAC_BACKEND_NEON);
+    assert_int_equal(pm_features_limit(EVERYTHING, POLYMAC_BACKEND_NEON),
+                     pm_features_limit(EVERYTHING, POLYMAC_BACKEND_AUTO));
+}
+
 static void test_backend_names(void **state)
 {
     (void)state;
-    static const char *const names[] = {"auto", "portable", "mulx", "avx2", "avx512"};
-    for (unsigned i = 0; i <= POLYMAC_BACKEND_AVX512; i++) {
+    static const char *const names[] = {"auto", "portable", "mulx", "avx2", "avx512", "neon"};
+    for (unsigned i = 0; i < COUNT_OF(names); i++) {
         assert_string_equal(polymac_backend_name((polymac_backend)i), names[i]);
         assert_int_equal(polymac_backend_find(names[i]), i);
     }
-    assert_null(polymac_backend_name((polymac_backend)(POLYMAC_BACKEND_AVX512 + 1)));
+    assert_null(polymac_backend_name((polymac_backend)COUNT_OF(names)));
     assert_int_equal(polymac_backend_find("MulX"), POLYMAC_BACKEND_MULX);
     assert_int_equal(polymac_backend_find("avx"), POLYMAC_BACKEND_AUTO);
     assert_int_equal(polymac_backend_find(NULL), POLYMAC_BACKEND_AUTO);
@@ -132,7 +150,11 @@ static polymac_backend best_by_compiler(void)
         return __builtin_cpu_supports("avx2") ? POLYMAC_BACKEND_AVX2 : POLYMAC_BACKEND_MULX;
     }
 #endif
+#ifdef PM_ARM64
+    return POLYMAC_BACKEND_NEON;
+#else
     return POLYMAC_BACKEND_PORTABLE;
+#endif
 }
 
 /* Else a fault in the detection would pass as a skipped backend. */
@@ -148,8 +170,12 @@ static void test_environment_replaces_the_ceiling(void **state)
 #ifndef __linux__
     skip();
 #endif
+    const int is_arm = best_by_compiler() == POLYMAC_BACKEND_NEON;
     assert_int_equal(selected_in_child("portable", POLYMAC_BACKEND_AVX2), POLYMAC_BACKEND_PORTABLE);
-    assert_int_equal(selected_in_child("AVX512", POLYMAC_BACKEND_PORTABLE), best_by_compiler());
+    assert_int_equal(selected_in_child(is_arm ? "NEON" : "AVX512", POLYMAC_BACKEND_PORTABLE),
+                     best_by_compiler());
+    assert_int_equal(selected_in_child(is_arm ? "avx2" : "neon", POLYMAC_BACKEND_PORTABLE),
+                     POLYMAC_BACKEND_PORTABLE);
     assert_int_equal(selected_in_child("sse9", POLYMAC_BACKEND_PORTABLE), POLYMAC_BACKEND_PORTABLE);
     assert_int_equal(selected_in_child("sse9", POLYMAC_BACKEND_AVX512), best_by_compiler());
 }
@@ -159,6 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_each_missing_bit),
         cmocka_unit_test(test_generations_under_each_ceiling),
+        cmocka_unit_test(test_arm_under_each_ceiling),
         cmocka_unit_test(test_backend_names),
         cmocka_unit_test(test_this_cpu),
         cmocka_unit_test(test_environment_replaces_the_ceiling),

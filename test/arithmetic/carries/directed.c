@@ -77,14 +77,20 @@ static void test_faults_are_seen(void **state)
 
 int main(void)
 {
+#ifdef __aarch64__
+    static char names[][9] = {"portable", "neon"};
+#else
     static char names[][9] = {"portable", "mulx", "avx2", "avx512"};
+#endif
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_exits_are_reached),
         cmocka_unit_test(test_faults_are_seen),
         {names[0], test_backend, NULL, NULL, names[0]},
         {names[1], test_backend, NULL, NULL, names[1]},
+#ifndef __aarch64__
         {names[2], test_backend, NULL, NULL, names[2]},
         {names[3], test_backend, NULL, NULL, names[3]},
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
