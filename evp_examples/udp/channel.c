@@ -5,13 +5,12 @@
 #include <string.h>
 
 enum {
-    NONCE_SIZE = 12,
     WINDOW = 64
 };
 
 static EVP_MAC_CTX *keyed_context(const unsigned char key[KEY_SIZE])
 {
-    EVP_MAC *mac = EVP_MAC_fetch(NULL, "4-HASH1271", NULL);
+    EVP_MAC *mac = EVP_MAC_fetch(NULL, "CLHASH-128", NULL);
     EVP_MAC_CTX *context = mac != NULL ? EVP_MAC_CTX_new(mac) : NULL;
     EVP_MAC_free(mac);
     if (context != NULL && !EVP_MAC_init(context, key, KEY_SIZE, NULL)) {
@@ -43,15 +42,14 @@ void channel_close(channel *self)
 static bool authenticate(EVP_MAC_CTX *context, const unsigned char *packet, size_t size,
                          const unsigned char *expected, unsigned char tag[TAG_SIZE])
 {
-    unsigned char nonce[NONCE_SIZE] = {0};
-    memcpy(nonce + NONCE_SIZE - COUNTER_SIZE, packet, COUNTER_SIZE);
-    OSSL_PARAM params[] = {OSSL_PARAM_octet_string("iv", nonce, sizeof nonce), OSSL_PARAM_END,
-                           OSSL_PARAM_END};
+    OSSL_PARAM params[] = {OSSL_PARAM_octet_string("iv", (void *)packet, COUNTER_SIZE),
+                           OSSL_PARAM_END, OSSL_PARAM_END};
     if (expected != NULL) {
         params[1] = OSSL_PARAM_construct_octet_string("tag", (void *)expected, TAG_SIZE);
     }
     size_t tag_size = 0;
-    return EVP_MAC_init(context, NULL, 0, params) && EVP_MAC_update(context, packet, size) &&
+    return EVP_MAC_init(context, NULL, 0, params) &&
+           EVP_MAC_update(context, packet + COUNTER_SIZE, size - COUNTER_SIZE) &&
            EVP_MAC_final(context, tag, &tag_size, TAG_SIZE);
 }
 

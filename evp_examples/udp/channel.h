@@ -1,12 +1,13 @@
 /*
- * Authenticated datagrams with 4-HASH1271. The payload is not encrypted.
+ * Authenticated datagrams with CLHASH-128, under its default keying, `encrypted`. The payload is
+ * not encrypted.
  *
  *     packet = counter (8 bytes, big-endian) || payload || tag (16 bytes)
- *     tag    = 4-HASH1271(key, nonce = four zero bytes || counter, counter || payload)
+ *     tag    = CLHASH-128(key, iv = counter, payload)
  *
- * Counters start from 0, so a key must serve one channel and never again. Each direction has its
- * own key: with one for both, the two ends would use the same nonces, and a packet could be
- * reflected to its sender.
+ * The counter gives the best bound, and lets the receiver drop replays. It starts from 0, so a key
+ * must serve one channel and never again, or old packets would pass as new. Each direction has its
+ * own key: with one for both, a packet could be reflected to its sender.
  */
 #ifndef CHANNEL_H
 #define CHANNEL_H

@@ -73,4 +73,9 @@ is_deeply openssl( [ @poly1305, qw(-propquery provider=polymac POLY1305) ],
     config => config_file() ),
     $theirs, 'ours is the same over many updates';
 
+my @gmac = ( qw(mac -macopt), 'hexiv:' . '3c' x 12, @poly1305[ 1 .. $#poly1305 ] );
+my $gmac = openssl( [ @gmac, qw(-cipher AES-256-GCM GMAC) ] );
+like $gmac->{out}, qr/\A[[:xdigit:]]{32}\n\z/, 'and one of GMAC';
+is_deeply openssl( [ @gmac, 'AES-GMAC' ], config => config_file() ), $gmac, 'AES-GMAC is the same';
+
 done_testing;

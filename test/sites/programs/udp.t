@@ -103,10 +103,10 @@ subtest 'the replay window, with packets tagged by `openssl mac`' => sub {
     my $key  = unpack 'H64', read_file($keys);
     my $seal = sub ($counter, $payload) {
         my $head = pack 'NN', 0, $counter;
-        my $iv   = unpack 'H*', "\0\0\0\0$head";
-        my @mac  = (qw(mac -binary -macopt), "hexkey:$key", '-macopt', "hexiv:$iv", '4-HASH1271');
+        my $iv   = unpack 'H*', $head;
+        my @mac  = (qw(mac -binary -macopt), "hexkey:$key", '-macopt', "hexiv:$iv", 'CLHASH-128');
         return $head . $payload
-            . openssl(\@mac, stdin => $head . $payload, config => $ENV{OPENSSL_CONF})->{out};
+            . openssl(\@mac, stdin => $payload, config => $ENV{OPENSSL_CONF})->{out};
     };
     answers($receiver, $socket, $seal->($_->[0], 'x'), $_->[1], "counter $_->[0]: $_->[1]")
         for [100, 'accepted: x'], [37, 'accepted: x'], [36, 'dropped: too old'],
