@@ -10,6 +10,16 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Else a later call may push a register that still holds a byte of the key. */
+#if defined(__has_attribute) && (defined(__x86_64__) || defined(__aarch64__))
+#if __has_attribute(zero_call_used_regs)
+#define CLEARS_REGISTERS __attribute__((noinline, zero_call_used_regs("used")))
+#endif
+#endif
+#ifndef CLEARS_REGISTERS
+#define CLEARS_REGISTERS
+#endif
+
 enum {
     MARK_SIZE = 3
 };
@@ -67,7 +77,7 @@ static unsigned is_digit(unsigned byte)
     return is_within(byte, '0', '9') | is_within(byte | 0x20, 'a', 'f');
 }
 
-static bool is_hex_text(const unsigned char *bytes, size_t size)
+static CLEARS_REGISTERS bool is_hex_text(const unsigned char *bytes, size_t size)
 {
     unsigned has_mark = 0;
     if (size >= MARK_SIZE) {
@@ -81,7 +91,8 @@ static bool is_hex_text(const unsigned char *bytes, size_t size)
     return all != 0;
 }
 
-static bool decode(pmp_keyfile *key)
+/* In place. Returns the count of digits. */
+static CLEARS_REGISTERS size_t decode(pmp_keyfile *key)
 {
     size_t digits = 0;
     for (size_t i = 0; i < key->size; i++) {
@@ -92,11 +103,7 @@ static bool decode(pmp_keyfile *key)
             *place = (unsigned char)((unsigned)*place << 4 | ((byte & 15) + 9 * (byte >> 6)));
         }
     }
-    if (digits % 2 != 0) {
-        return fail(key, "it has an odd number of hex digits");
-    }
-    key->size = digits / 2;
-    return true;
+    return digits;
 }
 
 bool pmp_keyfile_read(pmp_keyfile *key, const char *path)
@@ -111,5 +118,12 @@ bool pmp_keyfile_read(pmp_keyfile *key, const char *path)
         return fail(key, "it has more than 16 KiB, which is too much for a key");
     }
     key->is_hex = is_hex_text(key->bytes, key->size);
-    return !key->is_hex || decode(key);
+    if (key->is_hex) {
+        size_t digits = decode(key);
+        if (digits % 2 != 0) {
+            return fail(key, "it has an odd number of hex digits");
+        }
+        key->size = digits / 2;
+    }
+    return true;
 }
