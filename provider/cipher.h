@@ -85,7 +85,7 @@ static inline void pmp_cipher_renew(pmp_cipher_settings *settings)
 OSSL_FUNC_cipher_update_fn pmp_cipher_update;
 OSSL_FUNC_cipher_final_fn pmp_cipher_final;
 OSSL_FUNC_cipher_cipher_fn pmp_cipher_step;
-/* Raises a status with advice. A wrong tag raises nothing. */
+/* Raises a status with advice. */
 PMP_COLD int pmp_cipher_fail(const pmp_cipher *cipher, polymac_status status);
 
 /* cipher_settings.c: init and parameters. */

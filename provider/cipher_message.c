@@ -11,12 +11,6 @@ int pmp_cipher_fail(const pmp_cipher *cipher, polymac_status status)
     const pmp_core *core = cipher->core;
     const char *name = polymac_cipher_name(cipher->algorithm);
     switch (status) {
-    case POLYMAC_ERR_MISMATCH:
-        /*
-         * OpenSSL's final leaves no error either. A program that drops a forged packet and goes on
-         * would find a stale one in its next SSL_get_error().
-         */
-        return 0;
     case POLYMAC_ERR_NO_KEY:
         return PMP_RAISE(core, status, "pass a key of %zu bytes to init",
                          polymac_cipher_key_size(cipher->algorithm));
@@ -91,7 +85,10 @@ static inline int enter_message(pmp_cipher *cipher)
             add_aad(cipher, settings->header, sizeof settings->header));
 }
 
-/* Computes the tag when sealing, and else checks the one given. */
+/*
+ * Computes the tag when sealing, and else checks the one given. As in OpenSSL's final, a wrong tag
+ * leaves no error: a program that drops a forged packet would find it in its next SSL_get_error().
+ */
 static inline int end_message(pmp_cipher *cipher, const uint8_t *expected, size_t size)
 {
     pmp_cipher_settings *settings = &cipher->settings;
@@ -99,18 +96,16 @@ static inline int end_message(pmp_cipher *cipher, const uint8_t *expected, size_
     polymac_status status = settings->sealing
                                 ? polymac_aead_final(state, settings->tag, sizeof settings->tag)
                                 : polymac_aead_verify_truncated(state, expected, size);
-    if (!PMP_LIKELY(status == POLYMAC_OK)) {
-        settings->phase = status == POLYMAC_ERR_MISMATCH ? PMP_CIPHER_IDLE : settings->phase;
+    if (!PMP_LIKELY(status == POLYMAC_OK) && status != POLYMAC_ERR_MISMATCH) {
         return pmp_cipher_fail(cipher, status);
     }
-    settings->has_tag |= settings->sealing;
-    if (cipher->rules.keeps_iv) {
-        settings->phase = PMP_CIPHER_DONE;
-    } else {
-        settings->phase = PMP_CIPHER_IDLE;
+    bool keeps_iv = cipher->rules.keeps_iv;
+    if (!keeps_iv) {
         settings->tag_size = settings->sealing ? sizeof settings->tag : size;
     }
-    return 1;
+    settings->has_tag |= settings->sealing;
+    settings->phase = keeps_iv && status == POLYMAC_OK ? PMP_CIPHER_DONE : PMP_CIPHER_IDLE;
+    return status == POLYMAC_OK;
 }
 
 /* ---- TLS 1.2's records ---- */

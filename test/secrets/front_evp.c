@@ -6,7 +6,6 @@
 
 #include <openssl/core_names.h>
 #include <openssl/err.h>
-#include <openssl/provider.h>
 #include <string.h>
 
 enum {
@@ -15,7 +14,6 @@ enum {
 
 static job_buffers *const data = &job_data;
 static OSSL_LIB_CTX *library;
-static EVP_CIPHER *cipher;
 
 static void *allocate(size_t size, const char *file, int line)
 {
@@ -43,9 +41,11 @@ static void open_module(polymac_backend backend)
     TEST_REQUIRE(CRYPTO_set_mem_functions(allocate, resize, release));
     library = test_module_load(backend);
     TEST_REQUIRE(library != NULL);
-    cipher = EVP_CIPHER_fetch(library, "ChaCha20-Poly1305", "provider=polymac");
-    TEST_REQUIRE(cipher != NULL);
-    TEST_REQUIRE(strcmp(OSSL_PROVIDER_get0_name(EVP_CIPHER_get0_provider(cipher)), "polymac") == 0);
+    /* OpenSSL keeps what it has fetched, and that must not come from a job's part of the heap. */
+    for (size_t i = 0; polymac_cipher_at(i) != NULL; i++) {
+        EVP_CIPHER_CTX_free(
+            test_cipher_new(library, polymac_cipher_name(polymac_cipher_at(i)), "polymac", true));
+    }
 }
 
 static void set_parameter(void *mac, OSSL_PARAM param)
@@ -57,9 +57,10 @@ static void set_parameter(void *mac, OSSL_PARAM param)
 static void *create(const job *task)
 {
     if (task->algorithm == NULL) {
-        EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
-        TEST_REQUIRE(context != NULL &&
-                     EVP_CipherInit_ex2(context, cipher, NULL, NULL, !job_checks(task), NULL));
+        EVP_CIPHER_CTX *context = test_cipher_new(library, polymac_cipher_name(task->cipher),
+                                                  "polymac", !job_checks(task));
+        TEST_REQUIRE(
+            EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IVLEN, (int)task->iv_size, NULL) > 0);
         return context;
     }
     EVP_MAC_CTX *mac = test_mac_new(library, polymac_algorithm_name(task->algorithm), "polymac");
@@ -141,19 +142,25 @@ static void destroy(const job *task, void *context)
 /* A record of TLS 1.2, in place, as libssl does it. */
 static bool process_record(const job *task)
 {
-    size_t size = task->size < MAX_RECORD_SIZE ? task->size : MAX_RECORD_SIZE;
-    size_t announced = job_checks(task) ? size + task->tag_size : size;
-    uint8_t header[EVP_AEAD_TLS1_AAD_LEN] = {[11] = (uint8_t)(announced >> 8), (uint8_t)announced};
-    memcpy(data->text, data->secret.message, size);
-    memcpy(data->text + size, data->secret.expected, task->tag_size);
-
     EVP_CIPHER_CTX *context = create(task);
+    size_t at =
+        EVP_CIPHER_CTX_get_mode(context) == EVP_CIPH_GCM_MODE ? EVP_GCM_TLS_EXPLICIT_IV_LEN : 0;
+    size_t size = task->size < MAX_RECORD_SIZE ? task->size : MAX_RECORD_SIZE;
+    size_t announced = at + size + (job_checks(task) ? task->tag_size : 0);
+    uint8_t header[EVP_AEAD_TLS1_AAD_LEN] = {[11] = (uint8_t)(announced >> 8), (uint8_t)announced};
+    memcpy(data->text, data->iv + task->iv_size - at, at);
+    memcpy(data->text + at, data->secret.message, size);
+    memcpy(data->text + at + size, data->secret.expected, task->tag_size);
+
     int written = 0;
     TEST_REQUIRE(EVP_CipherInit_ex2(context, NULL, data->secret.key, data->iv, -1, NULL));
+    TEST_REQUIRE(at == 0 ||
+                 EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IV_FIXED, -1, data->iv) > 0);
     TEST_REQUIRE(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_TLS1_AAD, sizeof header, header) > 0);
     bool succeeded = EVP_CipherUpdate(context, data->text, &written, data->text,
-                                      (int)(size + task->tag_size)) > 0;
-    memcpy(data->tag, data->text + size, task->tag_size);
+                                      (int)(at + size + task->tag_size)) > 0;
+    memcpy(data->tag, data->text + at + size, task->tag_size);
+    memmove(data->text, data->text + at, size);
     destroy(task, context);
     return succeeded;
 }

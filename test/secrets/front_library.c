@@ -27,7 +27,7 @@ static void *create(const job *task)
 {
     void *state = allocate(task);
     if (task->algorithm == NULL) {
-        polymac_aead_init(state, task->backend);
+        polymac_aead_init_with(state, task->cipher, task->backend);
         TEST_REQUIRE(polymac_aead_backend(state) == task->backend);
     } else {
         polymac_mac_init(state, task->algorithm, task->backend);
@@ -109,12 +109,13 @@ static bool at_once(const job *task)
                                           task->iv_size, in, task->size, data->tag,
                                           task->tag_size));
     }
-    return verdict(
-        job_checks(task)
-            ? polymac_open(key, task->key_size, data->iv, task->iv_size, data->secret.aad,
-                           task->aad_size, in, task->size, data->text, expected, task->tag_size)
-            : polymac_seal(key, task->key_size, data->iv, task->iv_size, data->secret.aad,
-                           task->aad_size, in, task->size, data->text, data->tag, task->tag_size));
+    return verdict(job_checks(task)
+                       ? polymac_cipher_open(task->cipher, key, task->key_size, data->iv,
+                                             task->iv_size, data->secret.aad, task->aad_size, in,
+                                             task->size, data->text, expected, task->tag_size)
+                       : polymac_cipher_seal(task->cipher, key, task->key_size, data->iv,
+                                             task->iv_size, data->secret.aad, task->aad_size, in,
+                                             task->size, data->text, data->tag, task->tag_size));
 }
 
 const job_front job_library = {"library", open_library, create,  start,   update,

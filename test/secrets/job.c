@@ -45,6 +45,7 @@ job job_open(const job_front *front, polymac_backend backend)
     front->open(backend);
     return (job){.front = front,
                  .backend = backend,
+                 .cipher = polymac_cipher_find("ChaCha20-Poly1305"),
                  .key_size = POLYMAC_AEAD_KEY_SIZE,
                  .iv_size = POLYMAC_AEAD_IV_SIZE,
                  .tag_size = POLYMAC_AEAD_TAG_SIZE,
@@ -85,6 +86,11 @@ static void choose_sizes(job *task, size_t turn)
     static const size_t aad_sizes[] = {13, 0, 700};
     static const size_t iv_sizes[] = {24, 12, 0};
     if (task->algorithm == NULL) {
+        task->key_size = polymac_cipher_key_size(task->cipher);
+        task->iv_size = polymac_cipher_iv_size(task->cipher);
+        if (turn % 4 == 1 && polymac_cipher_check_iv_size(task->cipher, 24) == POLYMAC_OK) {
+            task->iv_size = 24; /* GCM hashes it, so that its counter is a secret */
+        }
         task->aad_size = aad_sizes[turn % COUNT(aad_sizes)];
         return;
     }
@@ -107,8 +113,8 @@ static bool can_run(const job *task, bool has_default_keying)
 {
     bool is_mac = task->algorithm != NULL;
     if (task->at_once) {
-        return task->ending <= JOB_REJECT && task->updates[1] == 0 &&
-               (!is_mac || (has_default_keying && task->front->has_macs_at_once));
+        return task->ending <= JOB_REJECT && task->updates[1] == 0 && has_default_keying &&
+               (task->front->has_all_at_once || (!is_mac && task->iv_size == POLYMAC_AEAD_IV_SIZE));
     }
     /* Through EVP, POLY1305 has no parameter `tag`. */
     return !(job_checks(task) && task->front != &job_library &&
@@ -143,7 +149,10 @@ static size_t for_each_plan(job task, bool has_default_keying, void (*visit)(con
 size_t job_for_each(const job *base, void (*visit)(const job *task))
 {
     job task = *base;
-    size_t count = for_each_plan(task, true, visit);
+    size_t count = 0;
+    for (size_t i = 0; (task.cipher = polymac_cipher_at(i)) != NULL; i++) {
+        count += for_each_plan(task, true, visit);
+    }
     for (size_t i = 0; (task.algorithm = polymac_algorithm_at(i)) != NULL; i++) {
         static polymac_mac mac;
         polymac_mac_init(&mac, task.algorithm, task.backend);
@@ -232,7 +241,8 @@ void job_describe(const job *task)
     static const char *const endings[] = {"sign", "accept", "reject", "abandon", "copy", "reuse"};
     (void)fprintf(stderr, "%s on %s: %s, %s keying, %zu bytes, %s%s\n", task->front->name,
                   polymac_backend_name(task->backend),
-                  task->algorithm != NULL ? polymac_algorithm_name(task->algorithm) : "the cipher",
+                  task->algorithm != NULL ? polymac_algorithm_name(task->algorithm)
+                                          : polymac_cipher_name(task->cipher),
                   keyings[task->keying], task->size, endings[task->ending],
                   task->at_once ? " at once" : "");
 }

@@ -26,7 +26,8 @@ typedef enum job_ending {
 typedef struct job {
     const struct job_front *front;
     polymac_backend backend;
-    const polymac_algorithm *algorithm; /* null for the cipher */
+    const polymac_algorithm *algorithm; /* null for a cipher */
+    const polymac_cipher *cipher;
     polymac_keying keying;
     size_t key_size;
     size_t iv_size;
@@ -65,9 +66,9 @@ typedef struct job_front {
     bool (*finish)(const job *task, void *context);
     void *(*copy)(const job *task, void *context);
     void (*destroy)(const job *task, void *context);
-    /* All of it by the calls for a whole message, which MACs may lack. */
+    /* All of it by the calls for a whole message, which MACs and long ivs may lack. */
     bool (*at_once)(const job *task);
-    bool has_macs_at_once;
+    bool has_all_at_once;
 } job_front;
 
 extern const job_front job_library;
@@ -82,7 +83,7 @@ static inline bool job_checks(const job *task)
 job job_open(const job_front *front, polymac_backend backend);
 /* The same from the arguments `library|evp BACKEND`. Exits if the CPU lacks that backend. */
 job job_from_arguments(int count, char **arguments);
-/* Visits every algorithm, keying, list of updates and ending. Returns the count of jobs. */
+/* Visits every cipher, MAC, keying, list of updates and ending. Returns the count of jobs. */
 size_t job_for_each(const job *base, void (*visit)(const job *task));
 /* Fills the secret buffers. Variants 0 and 1 differ in every byte of the key and the message. */
 void job_prepare(const job *task, uint8_t variant);

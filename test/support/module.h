@@ -15,7 +15,10 @@ const char *test_module_folder(void);
  * section of the configuration. Free the result with OSSL_LIB_CTX_free().
  */
 OSSL_LIB_CTX *test_module_load_with(const char *options);
-/* The same with a backend forced, and checked to be in use. Null if this machine cannot run it. */
+/*
+ * The same with `replace = all` and a backend forced, which is checked to be in use. Null if this
+ * machine cannot run it.
+ */
 OSSL_LIB_CTX *test_module_load(polymac_backend backend);
 
 /* A text parameter of our provider, such as "buildinfo". */

@@ -1,19 +1,43 @@
-add_library(test_cipher_support STATIC EXCLUDE_FROM_ALL answers.c)
-target_compile_definitions(test_cipher_support PRIVATE
-    FROZEN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}/known_answers.txt"
-    WYCHEPROOF="${PROJECT_SOURCE_DIR}/../shared/vectors/public/chacha20_poly1305_test.json")
-target_link_libraries(test_cipher_support PUBLIC test_support polymac_core)
+# Other suites link these two.
+add_library(test_cipher_support STATIC EXCLUDE_FROM_ALL answers.c model.c)
+target_compile_definitions(test_cipher_support PRIVATE OWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}"
+                           OUTSIDE_ANSWERS="${PROJECT_SOURCE_DIR}/../shared/vectors/boringssl")
+target_link_libraries(test_cipher_support PUBLIC test_support polymac_core PRIVATE polymac_internal)
+if(TARGET polymac)
+    add_library(test_cipher_evp_support STATIC EXCLUDE_FROM_ALL evp.c sequences.c)
+    target_link_libraries(test_cipher_evp_support PUBLIC test_cipher_support test_module_support)
+endif()
 
 foreach(name chacha20 aead aead_rules)
-    polymac_add_cmocka_test(cipher_${name} SOURCES ${name}_test.c
+    polymac_add_cmocka_test(cipher_${name} EACH_BACKEND SOURCES ${name}_test.c
                             LIBRARIES test_cipher_support polymac_internal)
 endforeach()
+polymac_add_prove_test(cipher_reference reference.t)
+
+find_path(SODIUM_INCLUDE_DIR sodium.h)
+find_library(SODIUM_LIBRARY sodium)
+if(SODIUM_INCLUDE_DIR AND SODIUM_LIBRARY)
+    polymac_add_cmocka_test(cipher_sodium SOURCES sodium_test.c
+                            LIBRARIES test_cipher_support ${SODIUM_LIBRARY})
+    if(TARGET test_cipher_sodium)
+        target_include_directories(test_cipher_sodium SYSTEM PRIVATE ${SODIUM_INCLUDE_DIR})
+    endif()
+else()
+    polymac_add_skipped_test(cipher_sodium "libsodium is not installed")
+endif()
 
 if(TARGET polymac)
     foreach(name evp differential)
-        polymac_add_cmocka_test(cipher_${name} SOURCES ${name}_test.c evp.c
-                                LIBRARIES test_cipher_support test_module_support)
+        polymac_add_cmocka_test(cipher_${name} EACH_BACKEND SOURCES ${name}_test.c
+                                LIBRARIES test_cipher_evp_support)
     endforeach()
+    polymac_add_cmocka_test(cipher_evp_memory SOURCES memory_test.c
+                            LIBRARIES test_cipher_evp_support OpenSSL::SSL)
 endif()
 
-polymac_add_prove_test(cipher_reference reference.t)
+# BoringSSL's answers have entries of their own, which show as skipped where the files are absent.
+foreach(name aead evp)
+    if(TARGET test_cipher_${name})
+        polymac_add_test(cipher_${name}_outside EACH_BACKEND COMMAND test_cipher_${name} outside)
+    endif()
+endforeach()

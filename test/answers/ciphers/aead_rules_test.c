@@ -1,23 +1,22 @@
-/* What the library's ChaCha20-Poly1305 refuses, and what it leaves behind. */
-#include "answers/ciphers/backends.h"
+/* What the library's ciphers refuse, and what they leave behind. */
+#include "answers/ciphers/each.h"
+#include "answers/ciphers/model.h"
 #include "cipher/aead.h"
 #include "cipher/aead_chacha.h"
-#include "cipher/chacha20_portable.h"
+#include "cipher/gcm.h"
+#include "support/guard.h"
 #include "support/random.h"
 
-#include <string.h>
-
 enum {
-    KEY = POLYMAC_AEAD_KEY_SIZE,
-    IV = POLYMAC_AEAD_IV_SIZE,
     TAG = POLYMAC_AEAD_TAG_SIZE,
-    BLOCK = PM_CHACHA20_BLOCK_SIZE,
+    MAX_IV = POLYMAC_AEAD_MAX_IV_SIZE,
     AAD = 13,
     SIZE = 1500
 };
 
 /* A genuine message. The key and the iv have a spare byte, for sizes that are too long. */
-static uint8_t key[KEY + 1], iv[IV + 1], aad[AAD], plaintext[SIZE], ciphertext[SIZE], tag[TAG + 1];
+static uint8_t key[POLYMAC_AEAD_MAX_KEY_SIZE + 1], iv[MAX_IV + 1], aad[AAD], plaintext[SIZE],
+    ciphertext[SIZE], tag[TAG + 1];
 static const uint8_t zeros[SIZE];
 static uint8_t out[SIZE];
 static polymac_aead aead;
@@ -30,15 +29,16 @@ static int set_up(void **state)
     test_random_fill(&random, iv, sizeof iv);
     test_random_fill(&random, aad, sizeof aad);
     test_random_fill(&random, plaintext, sizeof plaintext);
-    assert_ok(polymac_seal(key, KEY, iv, IV, aad, AAD, plaintext, SIZE, ciphertext, tag, TAG));
+    assert_ok(polymac_cipher_seal(cipher, key, key_size, iv, iv_size, aad, AAD, plaintext, SIZE,
+                                  ciphertext, tag, TAG));
     return 0;
 }
 
-static void begin(polymac_backend backend)
+static void begin(void)
 {
-    polymac_aead_init(&aead, backend);
-    assert_ok(polymac_aead_set_key(&aead, key, KEY));
-    assert_ok(polymac_aead_set_iv(&aead, iv, IV));
+    polymac_aead_init_with(&aead, cipher, test_backend());
+    assert_ok(polymac_aead_set_key(&aead, key, key_size));
+    assert_ok(polymac_aead_set_iv(&aead, iv, iv_size));
     assert_ok(polymac_aead_add_aad(&aead, aad, AAD));
 }
 
@@ -63,13 +63,13 @@ static void assert_all_calls_answer(polymac_status status)
 static void each_message_needs_a_key_and_a_new_iv(void **state)
 {
     (void)state;
-    polymac_aead_init(&aead, POLYMAC_BACKEND_AUTO);
+    polymac_aead_init_with(&aead, cipher, test_backend());
     assert_all_calls_answer(POLYMAC_ERR_NO_KEY);
-    assert_ok(polymac_aead_set_key(&aead, zeros, KEY));
+    assert_ok(polymac_aead_set_key(&aead, zeros, key_size));
     assert_all_calls_answer(POLYMAC_ERR_NO_IV);
 
-    assert_ok(polymac_aead_set_iv(&aead, iv, IV));
-    assert_ok(polymac_aead_set_key(&aead, key, KEY));
+    assert_ok(polymac_aead_set_iv(&aead, iv, iv_size));
+    assert_ok(polymac_aead_set_key(&aead, key, key_size));
     assert_ok(polymac_aead_add_aad(&aead, aad, AAD));
     assert_seals_from(0);
     assert_all_calls_answer(POLYMAC_ERR_IV_USED);
@@ -81,14 +81,14 @@ static void each_message_needs_a_key_and_a_new_iv(void **state)
 static void a_key_or_an_iv_abandons_the_message(void **state)
 {
     (void)state;
-    begin(POLYMAC_BACKEND_AUTO);
+    begin();
     assert_ok(polymac_aead_decrypt(&aead, ciphertext, 700, out));
-    assert_ok(polymac_aead_set_key(&aead, key, KEY));
+    assert_ok(polymac_aead_set_key(&aead, key, key_size));
     assert_all_calls_answer(POLYMAC_ERR_IV_USED);
 
-    assert_ok(polymac_aead_set_iv(&aead, zeros, IV));
+    assert_ok(polymac_aead_set_iv(&aead, zeros, iv_size));
     assert_ok(polymac_aead_encrypt(&aead, plaintext, 7, out));
-    assert_ok(polymac_aead_set_iv(&aead, iv, IV));
+    assert_ok(polymac_aead_set_iv(&aead, iv, iv_size));
     assert_ok(polymac_aead_add_aad(&aead, aad, AAD));
     assert_seals_from(0);
 }
@@ -97,15 +97,15 @@ static void a_rejected_call_loses_nothing(void **state)
 {
     (void)state;
     uint8_t room[TAG];
-    begin(POLYMAC_BACKEND_AUTO);
+    begin();
     assert_ok(polymac_aead_encrypt(&aead, plaintext, 100, out));
 
-    assert_int_equal(polymac_aead_set_key(&aead, key, KEY - 1), POLYMAC_ERR_KEY_SIZE);
-    assert_int_equal(polymac_aead_set_key(&aead, key, KEY + 1), POLYMAC_ERR_KEY_SIZE);
-    assert_int_equal(polymac_aead_set_key(&aead, NULL, KEY), POLYMAC_ERR_NULL);
-    assert_int_equal(polymac_aead_set_iv(&aead, iv, 8), POLYMAC_ERR_IV_SIZE);
-    assert_int_equal(polymac_aead_set_iv(&aead, iv, IV + 1), POLYMAC_ERR_IV_SIZE);
-    assert_int_equal(polymac_aead_set_iv(&aead, NULL, IV), POLYMAC_ERR_NULL);
+    assert_int_equal(polymac_aead_set_key(&aead, key, key_size - 1), POLYMAC_ERR_KEY_SIZE);
+    assert_int_equal(polymac_aead_set_key(&aead, key, key_size + 1), POLYMAC_ERR_KEY_SIZE);
+    assert_int_equal(polymac_aead_set_key(&aead, NULL, key_size), POLYMAC_ERR_NULL);
+    assert_int_equal(polymac_aead_set_iv(&aead, iv, 0), POLYMAC_ERR_IV_SIZE);
+    assert_int_equal(polymac_aead_set_iv(&aead, iv, MAX_IV + 1), POLYMAC_ERR_IV_SIZE);
+    assert_int_equal(polymac_aead_set_iv(&aead, NULL, iv_size), POLYMAC_ERR_NULL);
     assert_int_equal(polymac_aead_add_aad(&aead, NULL, 1), POLYMAC_ERR_NULL);
     assert_int_equal(polymac_aead_add_aad(&aead, aad, 1), POLYMAC_ERR_ORDER);
     assert_int_equal(polymac_aead_encrypt(&aead, NULL, 1, room), POLYMAC_ERR_NULL);
@@ -122,7 +122,7 @@ static void a_rejected_call_loses_nothing(void **state)
 static void a_decryption_gives_out_no_tag(void **state)
 {
     (void)state;
-    begin(POLYMAC_BACKEND_AUTO);
+    begin();
     assert_ok(polymac_aead_decrypt(&aead, ciphertext, SIZE, out));
     assert_int_equal(polymac_aead_final(&aead, out, TAG), POLYMAC_ERR_ORDER);
     assert_int_equal(polymac_aead_verify(&aead, tag, TAG - 1), POLYMAC_ERR_TAG_SIZE);
@@ -138,7 +138,7 @@ static void a_truncated_tag_is_checked_to_its_end(void **state)
     (void)state;
     for (size_t size = 1; size <= TAG; size++) {
         for (size_t wrong = 0; wrong <= size; wrong++) {
-            begin(POLYMAC_BACKEND_AUTO);
+            begin();
             assert_ok(polymac_aead_decrypt(&aead, ciphertext, SIZE, out));
             tag[wrong] ^= 0x80;
             assert_int_equal(polymac_aead_verify_truncated(&aead, tag, size),
@@ -154,13 +154,13 @@ static void open_leaves_no_forged_plaintext(void **state)
     const struct {
         uint8_t *bytes;
         size_t size;
-    } inputs[] = {{key, KEY}, {iv, IV}, {aad, AAD}, {ciphertext, SIZE}, {tag, TAG}};
+    } inputs[] = {{key, key_size}, {iv, iv_size}, {aad, AAD}, {ciphertext, SIZE}, {tag, TAG}};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         for (size_t bit = 0; bit < 8 * inputs[i].size; bit += inputs[i].size == SIZE ? 61 : 1) {
             memset(out, 1, SIZE);
             inputs[i].bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
-            polymac_status status =
-                polymac_open(key, KEY, iv, IV, aad, AAD, ciphertext, SIZE, out, tag, TAG);
+            polymac_status status = polymac_cipher_open(cipher, key, key_size, iv, iv_size, aad,
+                                                        AAD, ciphertext, SIZE, out, tag, TAG);
             inputs[i].bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
             assert_int_equal(status, POLYMAC_ERR_MISMATCH);
             assert_same_bytes(out, zeros, SIZE);
@@ -173,62 +173,90 @@ static void a_refused_call_writes_nothing(void **state)
     (void)state;
     uint8_t room[TAG] = {0};
     memcpy(out, plaintext, SIZE);
-    assert_int_equal(polymac_seal(key, 16, iv, IV, aad, AAD, out, SIZE, out, room, TAG),
-                     POLYMAC_ERR_KEY_SIZE);
-    assert_int_equal(polymac_seal(key, KEY, iv, 8, aad, AAD, out, SIZE, out, room, TAG),
-                     POLYMAC_ERR_IV_SIZE);
-    assert_int_equal(polymac_seal(key, KEY, iv, IV, NULL, AAD, out, SIZE, out, room, TAG),
+    assert_int_equal(
+        polymac_cipher_seal(cipher, key, 15, iv, iv_size, aad, AAD, out, SIZE, out, room, TAG),
+        POLYMAC_ERR_KEY_SIZE);
+    assert_int_equal(
+        polymac_cipher_seal(cipher, key, key_size, iv, 0, aad, AAD, out, SIZE, out, room, TAG),
+        POLYMAC_ERR_IV_SIZE);
+    assert_int_equal(polymac_cipher_seal(cipher, key, key_size, iv, iv_size, NULL, AAD, out, SIZE,
+                                         out, room, TAG),
                      POLYMAC_ERR_NULL);
-    assert_int_equal(polymac_seal(key, KEY, iv, IV, aad, AAD, out, SIZE, out, room, TAG - 1),
+    assert_int_equal(polymac_cipher_seal(cipher, key, key_size, iv, iv_size, aad, AAD, out, SIZE,
+                                         out, room, TAG - 1),
                      POLYMAC_ERR_BUFFER);
-    assert_int_equal(polymac_seal(key, KEY, iv, IV, aad, AAD, out, SIZE, out, NULL, TAG),
+    assert_int_equal(polymac_cipher_seal(cipher, key, key_size, iv, iv_size, aad, AAD, out, SIZE,
+                                         out, NULL, TAG),
                      POLYMAC_ERR_NULL);
-    assert_int_equal(polymac_open(key, KEY, iv, IV, aad, AAD, out, SIZE, out, tag, TAG - 1),
+    assert_int_equal(polymac_cipher_open(cipher, key, key_size, iv, iv_size, aad, AAD, out, SIZE,
+                                         out, tag, TAG - 1),
                      POLYMAC_ERR_TAG_SIZE);
-    assert_int_equal(polymac_open(key, KEY, iv, IV, aad, AAD, out, SIZE, out, NULL, TAG),
+    assert_int_equal(polymac_cipher_open(cipher, key, key_size, iv, iv_size, aad, AAD, out, SIZE,
+                                         out, NULL, TAG),
                      POLYMAC_ERR_NULL);
     assert_memory_equal(out, plaintext, SIZE);
     assert_memory_equal(room, zeros, TAG);
 
-    assert_ok(polymac_seal(key, KEY, iv, IV, NULL, 0, NULL, 0, NULL, room, TAG));
-    assert_ok(polymac_open(key, KEY, iv, IV, NULL, 0, NULL, 0, NULL, room, TAG));
-    assert_int_equal(polymac_open(key, KEY, iv, IV, NULL, 0, NULL, 0, NULL, tag, TAG),
-                     POLYMAC_ERR_MISMATCH);
+    assert_ok(
+        polymac_cipher_seal(cipher, key, key_size, iv, iv_size, NULL, 0, NULL, 0, NULL, room, TAG));
+    assert_ok(
+        polymac_cipher_open(cipher, key, key_size, iv, iv_size, NULL, 0, NULL, 0, NULL, room, TAG));
+    assert_int_equal(
+        polymac_cipher_open(cipher, key, key_size, iv, iv_size, NULL, 0, NULL, 0, NULL, tag, TAG),
+        POLYMAC_ERR_MISMATCH);
 }
 
-static void too_much_text_is_refused_at_once(void **state)
+static uint64_t limit(void)
+{
+    return is_gcm(cipher) ? (UINT64_C(1) << 36) - 32 : (UINT64_C(1) << 38) - 64;
+}
+
+/* No byte is touched: the text is at an inaccessible page. */
+static void too_much_text_is_refused_unread(void **state)
 {
     (void)state;
-    if (SIZE_MAX <= POLYMAC_AEAD_MAX_TEXT_SIZE) {
-        skip();
-    }
-    const size_t sizes[] = {(size_t)(POLYMAC_AEAD_MAX_TEXT_SIZE + 1), SIZE_MAX};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        assert_int_equal(polymac_seal(key, KEY, iv, IV, aad, AAD, out, sizes[i], out, out, TAG),
+    assert_int_equal(polymac_cipher_max_text_size(cipher), limit());
+    test_guarded memory = test_guarded_new(1);
+    const uint64_t sizes[] = {limit() + 1, UINT64_MAX};
+    for (size_t i = 0; i < COUNT_OF(sizes) && sizes[i] <= SIZE_MAX; i++) {
+        size_t size = (size_t)sizes[i];
+        assert_int_equal(polymac_cipher_seal(cipher, key, key_size, iv, iv_size, aad, AAD,
+                                             memory.end, size, memory.end, memory.end, TAG),
                          POLYMAC_ERR_TOO_LONG);
-        assert_int_equal(polymac_open(key, KEY, iv, IV, aad, AAD, out, sizes[i], out, tag, TAG),
+        assert_int_equal(polymac_cipher_open(cipher, key, key_size, iv, iv_size, aad, AAD,
+                                             memory.end, size, memory.end, tag, TAG),
                          POLYMAC_ERR_TOO_LONG);
     }
+    test_guarded_free(memory);
 }
 
-/* 256 GiB would take minutes, so the test moves the position by hand. */
+/* So much text would take minutes. A whole number of blocks has been encrypted. */
+static void skip_to(uint64_t position)
+{
+    pm_aead *inside = pm_aead_inside(&aead);
+    pm_gcm *gcm = pm_aead_mode_state(inside);
+    pm_chacha_state *chacha = pm_aead_mode_state(inside);
+    uint64_t *text_size = is_gcm(cipher) ? &gcm->text_size : &chacha->text_size;
+    inside->text_left -= position - *text_size;
+    *text_size = position;
+}
+
 static void the_keystream_runs_to_its_last_block(void **state)
 {
     enum {
-        BLOCKS = SIZE / BLOCK,
-        LAST = BLOCKS * BLOCK
+        BLOCK = PM_CHACHA20_BLOCK_SIZE,
+        LAST = SIZE / BLOCK * BLOCK
     };
     static const size_t cuts[] = {1, 63, BLOCK, 700, LAST};
-    polymac_backend backend = backend_or_skip(state);
+    (void)state;
     uint8_t expected[LAST];
-    pm_chacha20_portable(expected, NULL, (size_t)BLOCKS * BLOCK, key, 0 - (uint32_t)BLOCKS, iv);
+    model_crypt(&(aead_input){cipher, key, iv, iv_size, NULL, 0, zeros, LAST}, limit() - LAST,
+                expected);
 
     for (size_t i = 0; i < COUNT_OF(cuts); i++) {
-        begin(backend);
+        begin();
         assert_ok(polymac_aead_encrypt(&aead, zeros, BLOCK, out));
-        pm_aead_inside(&aead)->text_left = LAST;
-        ((pm_chacha_state *)pm_aead_mode_state(pm_aead_inside(&aead)))->text_size =
-            POLYMAC_AEAD_MAX_TEXT_SIZE - LAST;
+        skip_to(limit() - LAST);
         for (size_t at = 0; at < LAST; at += cuts[i]) {
             size_t cut = LAST - at < cuts[i] ? LAST - at : cuts[i];
             assert_ok(polymac_aead_encrypt(&aead, zeros, cut, out + at));
@@ -240,7 +268,7 @@ static void the_keystream_runs_to_its_last_block(void **state)
         assert_ok(polymac_aead_final(&copy, out, TAG));
         assert_int_equal(polymac_aead_encrypt(&aead, zeros, 1, out), POLYMAC_ERR_TOO_LONG);
         assert_all_calls_answer(POLYMAC_ERR_TOO_LONG);
-        assert_ok(polymac_aead_set_iv(&aead, iv, IV));
+        assert_ok(polymac_aead_set_iv(&aead, iv, iv_size));
         assert_ok(polymac_aead_add_aad(&aead, aad, AAD));
         assert_seals_from(0);
     }
@@ -262,14 +290,15 @@ static bool state_holds_part_of(const uint8_t *secret, size_t size)
     return false;
 }
 
+/* test/secrets looks for what else was derived from the key. */
 static void secrets_are_wiped(void **state)
 {
-    polymac_backend backend = backend_or_skip(state);
-    uint8_t keystream[3 * PM_CHACHA20_MAX_BATCH * BLOCK];
-    pm_chacha20_portable(keystream, NULL, sizeof keystream, key, 0, iv);
+    (void)state;
+    uint8_t keystream[SIZE];
+    model_crypt(&(aead_input){cipher, key, iv, iv_size, NULL, 0, zeros, SIZE}, 0, keystream);
     for (int finished = 0; finished <= 1; finished++) {
         memset(&aead, 0, sizeof aead);
-        begin(backend);
+        begin();
         assert_ok(polymac_aead_encrypt(&aead, plaintext, 1001, out));
         assert_ok(polymac_aead_encrypt(&aead, plaintext, 100, out));
         assert_true(state_holds_part_of(keystream, sizeof keystream));
@@ -277,25 +306,71 @@ static void secrets_are_wiped(void **state)
             assert_ok(polymac_aead_final(&aead, out, TAG));
             assert_false(state_holds_part_of(keystream, sizeof keystream));
         }
-        assert_true(state_holds_part_of(key, KEY));
+        assert_true(state_holds_part_of(iv, iv_size));
+        assert_true(state_holds_part_of(key, key_size) || is_gcm(cipher)); /* it may be sliced */
         polymac_aead_wipe(&aead);
         assert_false(state_holds_part_of(keystream, sizeof keystream));
-        assert_false(state_holds_part_of(key, KEY));
-        assert_false(state_holds_part_of(iv, IV));
+        assert_false(state_holds_part_of(key, key_size));
+        assert_false(state_holds_part_of(iv, iv_size));
     }
 }
 
+static void the_table_describes_the_cipher(void **state)
+{
+    (void)state;
+    assert_ptr_equal(polymac_cipher_find(polymac_cipher_name(cipher)), cipher);
+    assert_true(polymac_cipher_state_size(cipher) <= sizeof(polymac_aead));
+    assert_true(key_size <= POLYMAC_AEAD_MAX_KEY_SIZE);
+    begin();
+    for (size_t size = 0; size <= MAX_IV + 1; size++) {
+        bool is_taken = is_gcm(cipher) ? size != 0 && size <= MAX_IV : size == iv_size;
+        polymac_status expected = is_taken ? POLYMAC_OK : POLYMAC_ERR_IV_SIZE;
+        assert_int_equal(polymac_cipher_check_iv_size(cipher, size), expected);
+        assert_int_equal(polymac_aead_set_iv(&aead, iv, size), expected);
+        assert_int_equal(polymac_aead_set_key(&aead, zeros, size),
+                         size == key_size ? POLYMAC_OK : POLYMAC_ERR_KEY_SIZE);
+    }
+}
+
+static bool is_the_first(const polymac_cipher *candidate)
+{
+    return candidate == polymac_cipher_find("chacha20-poly1305");
+}
+
+static void calls_that_name_no_cipher_mean_this_one(void **state)
+{
+    (void)state;
+    uint8_t computed[TAG];
+    assert_ok(
+        polymac_seal(key, key_size, iv, iv_size, aad, AAD, plaintext, SIZE, out, computed, TAG));
+    assert_memory_equal(computed, tag, TAG);
+    assert_ok(polymac_open(key, key_size, iv, iv_size, aad, AAD, out, SIZE, out, tag, TAG));
+    assert_memory_equal(out, plaintext, SIZE);
+    polymac_aead_init(&aead, test_backend());
+    assert_int_equal(polymac_aead_backend(&aead), test_backend());
+    assert_ok(polymac_aead_set_key(&aead, key, key_size));
+    assert_ok(polymac_aead_set_iv(&aead, iv, iv_size));
+    assert_ok(polymac_aead_add_aad(&aead, aad, AAD));
+    assert_seals_from(0);
+    assert_true(polymac_cipher_find(NULL) == NULL && polymac_cipher_find("ChaCha20") == NULL);
+}
+
+#define RULE(test) cmocka_unit_test_setup(test, set_up)
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_message_needs_a_key_and_a_new_iv),
-                                       cmocka_unit_test(a_key_or_an_iv_abandons_the_message),
-                                       cmocka_unit_test(a_rejected_call_loses_nothing),
-                                       cmocka_unit_test(a_decryption_gives_out_no_tag),
-                                       cmocka_unit_test(a_truncated_tag_is_checked_to_its_end),
-                                       cmocka_unit_test(open_leaves_no_forged_plaintext),
-                                       cmocka_unit_test(a_refused_call_writes_nothing),
-                                       cmocka_unit_test(too_much_text_is_refused_at_once),
-                                       ON_EACH_BACKEND(the_keystream_runs_to_its_last_block),
-                                       ON_EACH_BACKEND(secrets_are_wiped)};
-    return cmocka_run_group_tests(tests, set_up, NULL);
+    test_backend();
+    const struct CMUnitTest rules[] = {RULE(the_table_describes_the_cipher),
+                                       RULE(each_message_needs_a_key_and_a_new_iv),
+                                       RULE(a_key_or_an_iv_abandons_the_message),
+                                       RULE(a_rejected_call_loses_nothing),
+                                       RULE(a_decryption_gives_out_no_tag),
+                                       RULE(a_truncated_tag_is_checked_to_its_end),
+                                       RULE(open_leaves_no_forged_plaintext),
+                                       RULE(a_refused_call_writes_nothing),
+                                       RULE(too_much_text_is_refused_unread),
+                                       RULE(the_keystream_runs_to_its_last_block),
+                                       RULE(secrets_are_wiped)};
+    const struct CMUnitTest first[] = {RULE(calls_that_name_no_cipher_mean_this_one)};
+    return RUN_FOR_EACH(is_any, rules) || RUN_FOR_EACH(is_the_first, first);
 }

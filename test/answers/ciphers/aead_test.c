@@ -1,28 +1,49 @@
-/* The library's ChaCha20-Poly1305 against known answers, and against a plain model of the RFC. */
-#include "answers/ciphers/answers.h"
-#include "answers/ciphers/backends.h"
-#include "cipher/chacha20.h"
+/* The library's ciphers against known answers and a plain model. `outside` runs BoringSSL's. */
+#include "answers/ciphers/each.h"
+#include "answers/ciphers/model.h"
 #include "support/guard.h"
 #include "support/random.h"
-#include "util/bytes.h"
 
 enum {
-    KEY = POLYMAC_AEAD_KEY_SIZE,
-    IV = POLYMAC_AEAD_IV_SIZE,
     TAG = POLYMAC_AEAD_TAG_SIZE,
     SWEEP = 2200,
     LONGEST = 70000,
     MISALIGNMENT = 64
 };
 
+/*
+ * One state serves every message of a test, and moves between two slots by being copied. Each slot
+ * has only the size that the cipher asks for, rounded up to the type's alignment.
+ */
+static test_guarded slots[2];
+static polymac_aead *aead;
+
+static polymac_aead *empty_slot(size_t number)
+{
+    size_t size = polymac_cipher_state_size(cipher);
+    size += (0 - size) % _Alignof(polymac_aead);
+    return memset(slots[number].end - size, 0xa5, size);
+}
+
+static int start(void **state)
+{
+    (void)state;
+    aead = empty_slot(0);
+    polymac_aead_init_with(aead, cipher, test_backend());
+    assert_int_equal(polymac_aead_backend(aead), test_backend());
+    return 0;
+}
+
 static bool run_streaming(void *context, bool sealing, const aead_input *input, uint8_t *out,
                           uint8_t *tag)
 {
-    polymac_aead *aead = context;
-    if (polymac_aead_set_key(aead, input->key, KEY) != POLYMAC_OK ||
-        polymac_aead_set_iv(aead, input->iv, input->iv_size) != POLYMAC_OK) {
-        return false;
+    (void)context;
+    if (cipher != input->cipher) {
+        cipher = input->cipher;
+        start(NULL);
     }
+    assert_ok(polymac_aead_set_key(aead, input->key, polymac_cipher_key_size(cipher)));
+    assert_ok(polymac_aead_set_iv(aead, input->iv, input->iv_size));
     assert_ok(polymac_aead_add_aad(aead, input->aad, input->aad_size));
     if (sealing) {
         assert_ok(polymac_aead_encrypt(aead, input->text, input->size, out));
@@ -32,98 +53,50 @@ static bool run_streaming(void *context, bool sealing, const aead_input *input, 
     return polymac_aead_verify(aead, tag, TAG) == POLYMAC_OK;
 }
 
-/* One state serves every message of a test. It moves between the two slots by being copied. */
-static polymac_aead slots[2];
-static polymac_aead *aead;
-
-static void start_or_skip(void **state)
-{
-    polymac_backend backend = backend_or_skip(state);
-    memset(slots, 0xa5, sizeof slots);
-    aead = &slots[0];
-    polymac_aead_init(aead, backend);
-    assert_int_equal(polymac_aead_backend(aead), backend);
-}
-
-static void known_answers(void **state)
-{
-    start_or_skip(state);
-    check_rfc8439(run_streaming, aead);
-    check_frozen_answers(run_streaming, aead);
-}
-
-static void wycheproof(void **state)
-{
-    start_or_skip(state);
-    if (!check_wycheproof(run_streaming, aead)) {
-        skip();
-    }
-}
-
-static void known_answers_in_one_call(void **state)
+static void own_answers(void **state)
 {
     (void)state;
-    check_rfc8439(run_one_call, NULL);
-    check_frozen_answers(run_one_call, NULL);
+    check_own_answers(run_streaming, NULL);
+    check_own_answers(run_one_call, NULL);
 }
 
-static void wycheproof_in_one_call(void **state)
+static void outside_answers(void **state)
 {
     (void)state;
-    if (!check_wycheproof(run_one_call, NULL)) {
-        skip();
-    }
+    check_outside_answers(run_streaming, NULL);
+    check_outside_answers(run_one_call, NULL);
 }
 
 static struct {
-    uint8_t key[KEY], iv[IV], tag[TAG];
+    uint8_t key[POLYMAC_AEAD_MAX_KEY_SIZE], iv[POLYMAC_AEAD_MAX_IV_SIZE], tag[TAG];
     uint8_t aad[LONGEST], plaintext[LONGEST], ciphertext[LONGEST];
-    size_t aad_size, size;
+    size_t iv_size, aad_size, size;
 } test;
 
 static test_guarded source, target, header;
 
-static void hash_padded(polymac_mac *mac, const uint8_t *data, size_t size)
+static void draw_key_and_iv(test_random *random, size_t size)
 {
-    static const uint8_t zeros[16];
-    assert_ok(polymac_mac_update(mac, data, size));
-    assert_ok(polymac_mac_update(mac, zeros, (16 - size % 16) % 16));
+    test.iv_size = size;
+    test_random_fill(random, test.key, key_size);
+    test_random_fill(random, test.iv, size);
 }
 
-/* The model uses the portable cipher and MAC, one after the other. */
-static void seal_with_model(void)
+static void draw_message(test_random *random, size_t aad_size, size_t size)
 {
-    static polymac_mac mac;
-    uint8_t block[PM_CHACHA20_BLOCK_SIZE];
-    pm_chacha20_block(0, block, test.key, 0, test.iv);
-    pm_chacha20_xor(0, test.ciphertext, test.plaintext, test.size, test.key, 1, test.iv);
-
-    uint8_t lengths[16];
-    pm_store_le64(lengths, test.aad_size);
-    pm_store_le64(lengths + 8, test.size);
-    polymac_mac_init(&mac, polymac_algorithm_find("POLY1305"), POLYMAC_BACKEND_PORTABLE);
-    assert_ok(polymac_mac_set_key(&mac, block, 32));
-    hash_padded(&mac, test.aad, test.aad_size);
-    hash_padded(&mac, test.ciphertext, test.size);
-    hash_padded(&mac, lengths, sizeof lengths);
-    assert_ok(polymac_mac_final(&mac, test.tag, TAG));
-}
-
-static void draw_case(test_random *random, size_t aad_size, size_t size)
-{
+    const aead_input input = {cipher,   test.key, test.iv,        test.iv_size,
+                              test.aad, aad_size, test.plaintext, size};
     test.aad_size = aad_size;
     test.size = size;
-    test_random_fill(random, test.key, KEY);
-    test_random_fill(random, test.iv, IV);
     test_random_fill(random, test.aad, aad_size);
     test_random_fill(random, test.plaintext, size);
     if (test_random_below(random, 8) == 0) {
-        /* Ciphertext of all ones loads the hash's limbs most. */
+        /* Ciphertext of all ones loads Poly1305's limbs most. */
         memset(test.aad, 0xff, aad_size);
         memset(test.plaintext, 0xff, size);
-        pm_chacha20_xor(0, test.plaintext, test.plaintext, size, test.key, 1, test.iv);
+        model_crypt(&input, 0, test.plaintext);
     }
-    seal_with_model();
+    model_seal(&input, test.ciphertext, test.tag);
 }
 
 /* With no generator, the rest in one piece. Now and then, the state moves too. */
@@ -134,14 +107,15 @@ static size_t next_cut(test_random *random, size_t left)
         return left;
     }
     if (test_random_below(random, 8) == 0) {
-        polymac_aead *other = aead == &slots[0] ? &slots[1] : &slots[0];
+        polymac_aead *other =
+            empty_slot((uint8_t *)aead >= slots[0].start && (uint8_t *)aead < slots[0].end);
         polymac_aead_copy(other, aead);
         polymac_aead_wipe(aead);
         aead = other;
     }
     size_t cut = test_random_below(random, scales[test_random_below(random, COUNT_OF(scales))]);
     if (test_random_below(random, 4) == 0) {
-        cut -= cut % PM_CHACHA20_BLOCK_SIZE;
+        cut -= cut % 64;
     }
     return cut < left ? cut : left;
 }
@@ -151,8 +125,8 @@ static void check_at(test_random *cuts, bool sealing, uint8_t *out, uint8_t *in,
     memset(out, 0, test.size);
     memcpy(in, sealing ? test.plaintext : test.ciphertext, test.size);
     memcpy(aad, test.aad, test.aad_size);
-    assert_ok(polymac_aead_set_key(aead, test.key, KEY));
-    assert_ok(polymac_aead_set_iv(aead, test.iv, IV));
+    assert_ok(polymac_aead_set_key(aead, test.key, key_size));
+    assert_ok(polymac_aead_set_iv(aead, test.iv, test.iv_size));
     for (size_t at = 0, cut = 0; at < test.aad_size; at += cut) {
         cut = next_cut(cuts, test.aad_size - at);
         assert_ok(polymac_aead_add_aad(aead, aad + at, cut));
@@ -172,9 +146,9 @@ static void check_at(test_random *cuts, bool sealing, uint8_t *out, uint8_t *in,
     }
 }
 
-static void check_sizes(test_random *random, size_t aad_size, size_t size)
+static void check_message(test_random *random, size_t aad_size, size_t size)
 {
-    draw_case(random, aad_size, size);
+    draw_message(random, aad_size, size);
     for (int sealing = 0; sealing <= 1; sealing++) {
         uint8_t *odd = target.start + test_random_below(random, MISALIGNMENT);
         uint8_t *last = target.end - size;
@@ -185,22 +159,41 @@ static void check_sizes(test_random *random, size_t aad_size, size_t size)
     }
 }
 
+static void check_sizes(test_random *random, size_t aad_size, size_t size)
+{
+    draw_key_and_iv(random, iv_size);
+    check_message(random, aad_size, size);
+}
+
+/*
+ * The three sizes of AES share their handling of lengths, so each takes every third case, as does
+ * XChaCha20-Poly1305. Each still meets every remainder of a block.
+ */
+static bool takes_case(size_t number)
+{
+    return (!is_gcm(cipher) && !is_xchacha(cipher)) || number % 3 == key_size % 3;
+}
+
 static void every_text_length(void **state)
 {
-    start_or_skip(state);
+    (void)state;
     test_random random = {1};
     for (size_t size = 0; size <= SWEEP; size++) {
-        check_sizes(&random, size % 2 != 0 ? 13 : test_random_below(&random, 40), size);
+        if (takes_case(size)) {
+            check_sizes(&random, size % 2 != 0 ? 13 : test_random_below(&random, 40), size);
+        }
     }
 }
 
 static void every_aad_length(void **state)
 {
-    start_or_skip(state);
+    (void)state;
     test_random random = {2};
     for (size_t size = 0; size <= 700; size++) {
-        check_sizes(&random, size, 0);
-        check_sizes(&random, size, test_random_below(&random, 1100));
+        if (takes_case(size)) {
+            check_sizes(&random, size, 0);
+            check_sizes(&random, size, test_random_below(&random, 1100));
+        }
     }
 }
 
@@ -208,22 +201,27 @@ static void every_aad_length(void **state)
 static void long_messages(void **state)
 {
     static const size_t sizes[] = {4096, 16384, 18432, 32768, 34816, 65536, LONGEST - 1};
-    start_or_skip(state);
+    (void)state;
     test_random random = {3};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         for (size_t size = sizes[i] - 1; size <= sizes[i] + 1; size++) {
-            check_sizes(&random, 13, size);
+            if (takes_case(size)) {
+                check_sizes(&random, 13, size);
+            }
         }
-        check_sizes(&random, sizes[i] + 1, sizes[i] - test_random_below(&random, 1024));
+        if (takes_case(i)) {
+            check_sizes(&random, sizes[i] + 1, sizes[i] - test_random_below(&random, 1024));
+        }
     }
 }
 
 static void buffers_may_overlap(void **state)
 {
     static const size_t shifts[] = {1, 16, 64, 700, 1499};
-    start_or_skip(state);
+    (void)state;
     test_random random = {4};
-    draw_case(&random, 13, 1500);
+    draw_key_and_iv(&random, iv_size);
+    draw_message(&random, 13, 1500);
     for (size_t i = 0; i < COUNT_OF(shifts); i++) {
         for (int sealing = 0; sealing <= 1; sealing++) {
             check_at(NULL, sealing, target.start, target.start + shifts[i], header.start);
@@ -232,33 +230,49 @@ static void buffers_may_overlap(void **state)
     }
 }
 
-static int set_up(void **state)
+static void every_iv_length(void **state)
 {
     (void)state;
-    source = test_guarded_new(LONGEST + MISALIGNMENT);
-    target = test_guarded_new(LONGEST + MISALIGNMENT);
-    header = test_guarded_new(LONGEST + MISALIGNMENT);
-    return 0;
+    test_random random = {5};
+    for (size_t size = 1; size <= POLYMAC_AEAD_MAX_IV_SIZE; size++) {
+        draw_key_and_iv(&random, size);
+        check_message(&random, test_random_below(&random, 40), test_random_below(&random, 300));
+    }
 }
 
-static int tear_down(void **state)
+/* The carry out of the counter, which is lost, falls on every lane. Those within it on some. */
+static void the_counter_wraps_in_32_bits(void **state)
 {
     (void)state;
-    test_guarded_free(source);
-    test_guarded_free(target);
-    test_guarded_free(header);
-    return 0;
+    test_random random = {6};
+    for (unsigned bits = 8; bits <= 32; bits += 8) {
+        for (uint32_t before = 1; before <= 70; before += bits == 32 ? 1 : 5) {
+            draw_key_and_iv(&random, 16);
+            model_iv_for_counter(cipher, test.key, (uint32_t)((UINT64_C(1) << bits) - before),
+                                 test.iv);
+            check_message(&random, 13, 16 * (size_t)before + test_random_below(&random, 600));
+        }
+    }
 }
 
-int main(void)
+#define SWEEP_TEST(test) cmocka_unit_test_setup(test, start)
+
+int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {ON_EACH_BACKEND(known_answers),
-                                       ON_EACH_BACKEND(wycheproof),
-                                       cmocka_unit_test(known_answers_in_one_call),
-                                       cmocka_unit_test(wycheproof_in_one_call),
-                                       ON_EACH_BACKEND(every_text_length),
-                                       ON_EACH_BACKEND(every_aad_length),
-                                       ON_EACH_BACKEND(long_messages),
-                                       ON_EACH_BACKEND(buffers_may_overlap)};
-    return cmocka_run_group_tests(tests, set_up, tear_down);
+    test_backend();
+    test_guarded *const areas[] = {&slots[0], &slots[1], &source, &target, &header};
+    for (size_t i = 0; i < COUNT_OF(areas); i++) {
+        *areas[i] = test_guarded_new(LONGEST + MISALIGNMENT);
+    }
+    const struct CMUnitTest outside[] = {cmocka_unit_test(outside_answers)};
+    const struct CMUnitTest own[] = {cmocka_unit_test(own_answers)};
+    const struct CMUnitTest sweeps[] = {SWEEP_TEST(every_text_length), SWEEP_TEST(every_aad_length),
+                                        SWEEP_TEST(long_messages), SWEEP_TEST(buffers_may_overlap)};
+    const struct CMUnitTest gcm[] = {SWEEP_TEST(every_iv_length),
+                                     SWEEP_TEST(the_counter_wraps_in_32_bits)};
+    if (argc == 2 && strcmp(argv[1], "outside") == 0) {
+        return cmocka_run_group_tests(outside, NULL, NULL);
+    }
+    return cmocka_run_group_tests(own, NULL, NULL) || RUN_FOR_EACH(is_any, sweeps) ||
+           RUN_FOR_EACH(is_gcm, gcm);
 }

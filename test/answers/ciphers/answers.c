@@ -1,181 +1,209 @@
 #include "answers/ciphers/answers.h"
 
+#include "support/cases.h"
 #include "support/hex.h"
 #include "support/require.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
-    KEY = POLYMAC_AEAD_KEY_SIZE,
     TAG = POLYMAC_AEAD_TAG_SIZE,
     MAX_TEXT = 70000,
-    MAX_FIELD = 2048
+    MAX_FIELD = 1024
 };
 
-bool run_one_call(void *context, bool sealing, const aead_input *input, uint8_t *out, uint8_t *tag)
+bool is_gcm(const polymac_cipher *cipher)
 {
-    (void)context;
-    if (sealing) {
-        return polymac_seal(input->key, KEY, input->iv, input->iv_size, input->aad, input->aad_size,
-                            input->text, input->size, out, tag, TAG) == POLYMAC_OK;
-    }
-    return polymac_open(input->key, KEY, input->iv, input->iv_size, input->aad, input->aad_size,
-                        input->text, input->size, out, tag, TAG) == POLYMAC_OK;
+    return strstr(polymac_cipher_name(cipher), "GCM") != NULL;
 }
 
-/* Where the source gives no ciphertext, the tag vouches for it. */
-static bool seals_and_opens(aead_function *run, void *context, const aead_input *input,
-                            const uint8_t *ciphertext, const uint8_t *expected)
+bool is_xchacha(const polymac_cipher *cipher)
+{
+    return cipher == polymac_cipher_find("XChaCha20-Poly1305");
+}
+
+size_t cipher_count(void)
+{
+    size_t count = 1;
+    while (polymac_cipher_at(count) != NULL) {
+        count++;
+    }
+    return count;
+}
+
+bool run_one_call(void *context, bool sealing, const aead_input *in, uint8_t *out, uint8_t *tag)
+{
+    size_t key_size = polymac_cipher_key_size(in->cipher);
+    (void)context;
+    return (sealing ? polymac_cipher_seal(in->cipher, in->key, key_size, in->iv, in->iv_size,
+                                          in->aad, in->aad_size, in->text, in->size, out, tag, TAG)
+                    : polymac_cipher_open(in->cipher, in->key, key_size, in->iv, in->iv_size,
+                                          in->aad, in->aad_size, in->text, in->size, out, tag,
+                                          TAG)) == POLYMAC_OK;
+}
+
+typedef struct checker {
+    aead_function *run;
+    void *context;
+    size_t ciphers_seen; /* a file has each cipher's cases together */
+    const polymac_cipher *last;
+} checker;
+
+/* The expected tag may be cut short. It vouches for the ciphertext where the source gives none. */
+static bool seals_and_opens(const checker *c, const aead_input *input, const uint8_t *ciphertext,
+                            test_bytes expected)
 {
     static uint8_t sealed[MAX_TEXT];
     static uint8_t opened[MAX_TEXT];
     uint8_t tag[TAG];
     aead_input reverse = *input;
     reverse.text = sealed;
-    return run(context, true, input, sealed, tag) && memcmp(tag, expected, TAG) == 0 &&
-           (ciphertext == NULL || memcmp(sealed, ciphertext, input->size) == 0) &&
-           run(context, false, &reverse, opened, tag) &&
-           memcmp(opened, input->text, input->size) == 0;
+    if (input->size > MAX_TEXT || expected.size == 0 || expected.size > TAG ||
+        !c->run(c->context, true, input, sealed, tag) ||
+        memcmp(tag, expected.data, expected.size) != 0 ||
+        (ciphertext != NULL && memcmp(sealed, ciphertext, input->size) != 0) ||
+        !c->run(c->context, false, &reverse, opened, tag) ||
+        memcmp(opened, input->text, input->size) != 0) {
+        return false;
+    }
+    tag[input->size % TAG] ^= (uint8_t)(1U << input->aad_size % 8);
+    return !c->run(c->context, false, &reverse, opened, tag);
 }
 
-typedef struct field {
-    uint8_t bytes[MAX_FIELD];
-    size_t size;
-} field;
+/* ---- Our files ---- */
 
-typedef struct hex_case {
-    field key, iv, aad, msg, ct, tag;
-} hex_case;
-
-static void read_field(field *to, const char *hex)
+/* Each starts `cipher key iv` and ends with the tag. The oldest frozen lines name no cipher. */
+static void check_line(checker *c, test_case *test, test_bytes aad, test_bytes text)
 {
-    to->size = test_from_hex(to->bytes, sizeof to->bytes, hex);
-}
-
-static aead_input input_of(const hex_case *test, const uint8_t *text, size_t size)
-{
-    TEST_REQUIRE(test->key.size == POLYMAC_AEAD_KEY_SIZE);
-    return (aead_input){test->key.bytes, test->iv.bytes, test->iv.size, test->aad.bytes,
-                        test->aad.size,  text,           size};
-}
-
-/* Sections 2.8.2 and A.5. */
-void check_rfc8439(aead_function *run, void *context)
-{
-    static const struct {
-        const char *key, *iv, *aad, *text, *tag;
-    } cases[] = {
-        {"808182838485868788898a8b8c8d8e8f909192939495969798999a9b9c9d9e9f",
-         "070000004041424344454647", "50515253c0c1c2c3c4c5c6c7",
-         "Ladies and Gentlemen of the class of '99: If I could offer you only one tip for the "
-         "future, sunscreen would be it.",
-         "1ae10b594f09e26a7e902ecbd0600691"},
-        {"1c9240a5eb55d38af333888604f6b5f0473917c1402b80099dca5cbc207075c0",
-         "000000000102030405060708", "f33388860000000000004e91",
-         "Internet-Drafts are draft documents valid for a maximum of six months and may be "
-         "updated, replaced, or obsoleted by other documents at any time. It is inappropriate to "
-         "use Internet-Drafts as reference material or to cite them other than as "
-         "/\xe2\x80\x9cwork in progress./\xe2\x80\x9d",
-         "eead9d67890cbb22392336fea1851f38"}};
-    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
-        hex_case test;
-        read_field(&test.key, cases[i].key);
-        read_field(&test.iv, cases[i].iv);
-        read_field(&test.aad, cases[i].aad);
-        read_field(&test.tag, cases[i].tag);
-        aead_input input = input_of(&test, (const uint8_t *)cases[i].text, strlen(cases[i].text));
-        TEST_REQUIRE(seals_and_opens(run, context, &input, NULL, test.tag.bytes));
+    size_t last = test->count - 1;
+    const polymac_cipher *cipher =
+        polymac_cipher_find(last == 5 ? test_case_word(test, 0) : "ChaCha20-Poly1305");
+    test_bytes key = test_case_bytes(test, last - 4);
+    test_bytes iv = test_case_bytes(test, last - 3);
+    if (cipher == NULL || key.size != polymac_cipher_key_size(cipher)) {
+        test_case_fail(test, "no such cipher has this key");
+    }
+    c->ciphers_seen += cipher != c->last;
+    c->last = cipher;
+    aead_input input = {cipher,   key.data, iv.data,   iv.size,
+                        aad.data, aad.size, text.data, text.size};
+    if (!seals_and_opens(c, &input, NULL, test_case_bytes(test, last))) {
+        test_case_fail(test, "wrong answer");
     }
 }
 
-static void report(bool passed, const char *path, size_t number)
+static void check_published(test_case *test, void *c)
 {
-    if (!passed) {
-        (void)fprintf(stderr, "%s: case %zu failed\n", path, number);
-        abort();
-    }
+    check_line(c, test, test_case_bytes(test, 3), test_case_bytes(test, 4));
 }
 
 /* write_known_answers.pl describes the format. */
-void check_frozen_answers(aead_function *run, void *context)
+static void check_frozen(test_case *test, void *c)
 {
     static uint8_t sequence[MAX_TEXT];
-    for (size_t i = 0; i < sizeof sequence; i++) {
+    size_t aad_size = strtoul(test_case_word(test, test->count - 3), NULL, 10);
+    size_t size = strtoul(test_case_word(test, test->count - 2), NULL, 10);
+    TEST_REQUIRE(aad_size < MAX_TEXT && size <= MAX_TEXT);
+    for (size_t i = 0; i <= aad_size || i < size; i++) {
         sequence[i] = (uint8_t)(167 * i + 13 + i / 256);
     }
-    FILE *file = fopen(FROZEN_ANSWERS, "r");
-    TEST_REQUIRE(file != NULL);
-    size_t count = 0;
-    char line[256];
-    while (fgets(line, sizeof line, file) != NULL) {
-        if (line[0] == '#') {
+    check_line(c, test, (test_bytes){sequence + 1, aad_size}, (test_bytes){sequence, size});
+}
+
+void check_own_answers(aead_function *run, void *context)
+{
+    checker c = {.run = run, .context = context};
+    TEST_REQUIRE(test_for_each_case(OWN_ANSWERS "/published.txt", check_published, &c));
+    TEST_REQUIRE(test_for_each_case(OWN_ANSWERS "/known_answers.txt", check_frozen, &c));
+    TEST_REQUIRE(c.ciphers_seen == 2 * cipher_count());
+}
+
+/* ---- BoringSSL's files: lines of `NAME: hex` or `NAME: "text"`, in any order ---- */
+
+enum {
+    KEY,
+    NONCE,
+    IN,
+    AD,
+    CT,
+    EXPECTED,
+    FIELDS,
+    ALL_FIELDS = (1 << FIELDS) - 1
+};
+
+typedef struct outside_case {
+    uint8_t bytes[FIELDS][MAX_FIELD];
+    size_t sizes[FIELDS];
+} outside_case;
+
+/* Returns which field the line has, or FIELDS for none. */
+static size_t read_field(outside_case *test, char *line)
+{
+    static const char *const names[FIELDS] = {"KEY:", "NONCE:", "IN:", "AD:", "CT:", "TAG:"};
+    size_t field = 0;
+    while (field < FIELDS && strncmp(line, names[field], strlen(names[field])) != 0) {
+        field++;
+    }
+    if (field == FIELDS) {
+        TEST_REQUIRE(line[0] == '#' || line[0] == '\n');
+        return field;
+    }
+    char *value = line + strlen(names[field]);
+    value += strspn(value, " ");
+    value[strcspn(value, "\n")] = '\0';
+    if (value[0] == '"') {
+        test->sizes[field] = strcspn(value + 1, "\"");
+        memcpy(test->bytes[field], value + 1, test->sizes[field]);
+    } else {
+        test->sizes[field] = test_from_hex(test->bytes[field], MAX_FIELD, value);
+    }
+    return field;
+}
+
+static void check_outside_file(const checker *c, const polymac_cipher *cipher, const char *path)
+{
+    static outside_case test;
+    FILE *file = fopen(path, "r");
+    if (file == NULL) {
+        (void)fprintf(stderr, "skipped: there is no %s\n", path);
+        return;
+    }
+    unsigned seen = 0;
+    size_t checked = 0;
+    char line[MAX_FIELD];
+    for (size_t number = 1; fgets(line, sizeof line, file) != NULL; number++) {
+        unsigned field = (1U << read_field(&test, line)) & ALL_FIELDS;
+        TEST_REQUIRE((seen & field) == 0);
+        seen |= field;
+        if (seen != ALL_FIELDS) {
             continue;
         }
-        char words[5][65];
-        TEST_REQUIRE(sscanf(line, "%64s %64s %64s %64s %64s", words[0], words[1], words[2],
-                            words[3], words[4]) == 5);
-        hex_case test;
-        test.aad.size = strtoul(words[2], NULL, 10);
-        read_field(&test.key, words[0]);
-        read_field(&test.iv, words[1]);
-        read_field(&test.tag, words[4]);
-        aead_input input = input_of(&test, sequence, strtoul(words[3], NULL, 10));
-        input.aad = sequence + 1;
-        TEST_REQUIRE(input.size <= MAX_TEXT && input.aad_size < MAX_TEXT);
-        count++;
-        report(seals_and_opens(run, context, &input, NULL, test.tag.bytes), FROZEN_ANSWERS, count);
+        seen = 0;
+        const size_t *sizes = test.sizes;
+        aead_input input = {cipher,         test.bytes[KEY], test.bytes[NONCE], sizes[NONCE],
+                            test.bytes[AD], sizes[AD],       test.bytes[IN],    sizes[IN]};
+        if (sizes[KEY] != polymac_cipher_key_size(cipher) || sizes[CT] != sizes[IN] ||
+            !seals_and_opens(c, &input, test.bytes[CT],
+                             (test_bytes){test.bytes[EXPECTED], sizes[EXPECTED]})) {
+            test_case_fail(&(test_case){.path = path, .line = number}, "wrong answer");
+        }
+        checked++;
     }
-    TEST_REQUIRE(fclose(file) == 0 && count != 0);
+    TEST_REQUIRE(fclose(file) == 0 && checked != 0 && seen == 0);
 }
 
-static bool passes(aead_function *run, void *context, hex_case *test, bool valid)
+void check_outside_answers(aead_function *run, void *context)
 {
-    aead_input input = input_of(test, test->msg.bytes, test->msg.size);
-    if (valid) {
-        return test->tag.size == TAG && test->ct.size == test->msg.size &&
-               seals_and_opens(run, context, &input, test->ct.bytes, test->tag.bytes);
-    }
-    uint8_t out[MAX_FIELD];
-    uint8_t tag[TAG];
-    if (test->iv.size != POLYMAC_AEAD_IV_SIZE && run(context, true, &input, out, tag)) {
-        return false;
-    }
-    input = input_of(test, test->ct.bytes, test->ct.size);
-    return !run(context, false, &input, out, test->tag.bytes);
-}
-
-/* The JSON has a member a line, and `result` ends each case. The count shows that none is lost. */
-bool check_wycheproof(aead_function *run, void *context)
-{
-    FILE *file = fopen(WYCHEPROOF, "r");
-    if (file == NULL) {
-        return false;
-    }
-    static hex_case test;
-    const struct {
-        const char *name;
-        field *value;
-    } fields[] = {{"key", &test.key}, {"iv", &test.iv}, {"aad", &test.aad},
-                  {"msg", &test.msg}, {"ct", &test.ct}, {"tag", &test.tag}};
-    size_t announced = 0;
-    size_t count = 0;
-    char line[2 * MAX_FIELD];
-    while (fgets(line, sizeof line, file) != NULL) {
-        char name[32] = "";
-        char value[sizeof line] = "";
-        (void)sscanf(line, " \"%31[^\"]\": \"%4095[^\"]", name, value);
-        for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++) {
-            if (strcmp(name, fields[i].name) == 0) {
-                read_field(fields[i].value, value);
-            }
+    const checker c = {.run = run, .context = context};
+    for (size_t i = 0; i < cipher_count(); i++) {
+        const char *name = polymac_cipher_name(polymac_cipher_at(i));
+        char stem[32] = "";
+        for (size_t at = 0; name[at] != '\0'; at++) {
+            stem[at] = (char)(name[at] == '-' ? '_' : tolower(name[at]));
         }
-        if (strcmp(name, "numberOfTests") == 0) {
-            announced = strtoul(line + strcspn(line, "0123456789"), NULL, 10);
-        } else if (strcmp(name, "result") == 0) {
-            count++;
-            report(passes(run, context, &test, strcmp(value, "valid") == 0), WYCHEPROOF, count);
-        }
+        char path[sizeof OUTSIDE_ANSWERS + 64];
+        (void)snprintf(path, sizeof path, "%s/%s_tests.txt", OUTSIDE_ANSWERS, stem);
+        check_outside_file(&c, polymac_cipher_at(i), path);
     }
-    TEST_REQUIRE(fclose(file) == 0 && count != 0 && count == announced);
-    return true;
 }

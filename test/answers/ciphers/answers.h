@@ -1,4 +1,4 @@
-/* Checks an implementation of ChaCha20-Poly1305 against known answers. A wrong one aborts. */
+/* Checks an implementation of the ciphers against known answers. A wrong one aborts. */
 #ifndef TEST_CIPHER_ANSWERS_H
 #define TEST_CIPHER_ANSWERS_H
 
@@ -7,7 +7,8 @@
 #include <stdbool.h>
 
 typedef struct aead_input {
-    const uint8_t *key; /* 32 bytes */
+    const polymac_cipher *cipher;
+    const uint8_t *key;
     const uint8_t *iv;
     size_t iv_size;
     const uint8_t *aad;
@@ -20,12 +21,16 @@ typedef struct aead_input {
 typedef bool aead_function(void *context, bool sealing, const aead_input *input, uint8_t *out,
                            uint8_t *tag);
 
-/* polymac_seal() or polymac_open(). It has no use for the context. */
+/* polymac_cipher_seal() or polymac_cipher_open(). It has no use for the context. */
 aead_function run_one_call;
 
-void check_rfc8439(aead_function *run, void *context);
-void check_frozen_answers(aead_function *run, void *context);
-/* False if the file, which is not part of the project, is absent. */
-POLYMAC_MUST_CHECK bool check_wycheproof(aead_function *run, void *context);
+/* The standards' answers and our frozen ones. Every cipher must have some of each. */
+void check_own_answers(aead_function *run, void *context);
+/* BoringSSL's, which are not part of the project. A missing file marks the test as skipped. */
+void check_outside_answers(aead_function *run, void *context);
+
+bool is_gcm(const polymac_cipher *cipher);
+bool is_xchacha(const polymac_cipher *cipher);
+size_t cipher_count(void);
 
 #endif

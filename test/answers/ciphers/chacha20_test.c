@@ -1,11 +1,10 @@
 /* Each backend's ChaCha20 against RFC 8439 and against the portable block function. */
-#include "answers/ciphers/backends.h"
 #include "cipher/chacha20.h"
+#include "support/backend.h"
 #include "support/guard.h"
 #include "support/hex.h"
 #include "support/random.h"
-
-#include <string.h>
+#include "support/unit.h"
 
 enum {
     BLOCK = PM_CHACHA20_BLOCK_SIZE,
@@ -42,11 +41,6 @@ static int tear_down(void **state)
     test_guarded_free(keys);
     test_guarded_free(nonces);
     return 0;
-}
-
-static pm_features features_or_skip(void **state)
-{
-    return pm_features_select(backend_or_skip(state));
 }
 
 static void draw_case(test_random *random, uint32_t counter, size_t size)
@@ -95,7 +89,8 @@ static void check_placements(pm_features features, test_random *random, uint32_t
 /* Sections 2.3.2 and 2.4.2. */
 static void rfc8439(void **state)
 {
-    pm_features features = features_or_skip(state);
+    (void)state;
+    pm_features features = pm_features_select(test_backend());
     for (size_t i = 0; i < PM_CHACHA20_KEY_SIZE; i++) {
         key[i] = (uint8_t)i;
     }
@@ -123,7 +118,8 @@ static void rfc8439(void **state)
 
 static void every_length(void **state)
 {
-    pm_features features = features_or_skip(state);
+    (void)state;
+    pm_features features = pm_features_select(test_backend());
     test_random random = {1};
     for (size_t size = 0; size <= SWEEP; size++) {
         check_placements(features, &random, (uint32_t)test_random_next(&random), size);
@@ -133,7 +129,8 @@ static void every_length(void **state)
 static void long_inputs(void **state)
 {
     static const size_t sizes[] = {4095, 4096, 4097, 16383, 16384, 16385, 65536, LONGEST};
-    pm_features features = features_or_skip(state);
+    (void)state;
+    pm_features features = pm_features_select(test_backend());
     test_random random = {2};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         check_placements(features, &random, 1, sizes[i]);
@@ -143,7 +140,8 @@ static void long_inputs(void **state)
 /* The wrap falls in each lane of each kind of batch. So does the sign bit's change. */
 static void counter_wraps_without_carry(void **state)
 {
-    pm_features features = features_or_skip(state);
+    (void)state;
+    pm_features features = pm_features_select(test_backend());
     test_random random = {3};
     for (uint32_t blocks = 1; blocks <= 2 * PM_CHACHA20_MAX_BATCH + 2; blocks++) {
         for (uint32_t before = 1; before <= blocks; before++) {
@@ -157,7 +155,8 @@ static void counter_wraps_without_carry(void **state)
 static void bare_keystream(void **state)
 {
     static const uint32_t counters[] = {0, 1, 0xff000000, UINT32_MAX - 5, UINT32_MAX};
-    pm_features features = features_or_skip(state);
+    (void)state;
+    pm_features features = pm_features_select(test_backend());
     test_random random = {4};
     for (size_t i = 0; i < COUNT_OF(counters); i++) {
         size_t batch = pm_chacha20_batch(features);
@@ -178,8 +177,9 @@ static void bare_keystream(void **state)
 
 int main(void)
 {
+    test_backend();
     const struct CMUnitTest tests[] = {
-        ON_EACH_BACKEND(rfc8439), ON_EACH_BACKEND(every_length), ON_EACH_BACKEND(long_inputs),
-        ON_EACH_BACKEND(counter_wraps_without_carry), ON_EACH_BACKEND(bare_keystream)};
+        cmocka_unit_test(rfc8439), cmocka_unit_test(every_length), cmocka_unit_test(long_inputs),
+        cmocka_unit_test(counter_wraps_without_carry), cmocka_unit_test(bare_keystream)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -5,27 +5,33 @@
 #include <openssl/provider.h>
 #include <string.h>
 
-EVP_CIPHER_CTX *evp_new(OSSL_LIB_CTX *library, const char *provider, bool sealing)
+EVP_CIPHER_CTX *evp_theirs(OSSL_LIB_CTX *library, const polymac_cipher *cipher)
 {
-    char query[32];
-    (void)snprintf(query, sizeof query, "provider=%s", provider);
-    EVP_CIPHER *cipher = EVP_CIPHER_fetch(library, "chacha20-poly1305", query);
-    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
-    TEST_REQUIRE(cipher != NULL && context != NULL);
-    TEST_REQUIRE(strcmp(OSSL_PROVIDER_get0_name(EVP_CIPHER_get0_provider(cipher)), provider) == 0);
-    TEST_REQUIRE(EVP_CipherInit_ex2(context, cipher, NULL, NULL, sealing, NULL));
-    EVP_CIPHER_free(cipher);
-    return context;
+    return test_cipher_new(library, polymac_cipher_name(cipher), "default", true);
 }
 
-EVP_CIPHER_CTX *evp_new_on(OSSL_LIB_CTX *library, polymac_backend backend)
+EVP_CIPHER_CTX *evp_ours(OSSL_LIB_CTX *library, const polymac_cipher *cipher)
 {
-    EVP_CIPHER_CTX *context = evp_new(library, "polymac", true);
+    EVP_CIPHER_CTX *context =
+        test_cipher_new(library, polymac_cipher_name(cipher), "polymac", true);
     char name[16] = "";
     OSSL_PARAM params[] = {OSSL_PARAM_utf8_string("backend", name, sizeof name), OSSL_PARAM_END};
     TEST_REQUIRE(EVP_CIPHER_CTX_get_params(context, params));
-    TEST_REQUIRE(strcmp(name, polymac_backend_name(backend)) == 0);
+    TEST_REQUIRE(strcmp(name, test_module_text(library, "backend")) == 0);
     return context;
+}
+
+const OSSL_ALGORITHM *evp_row(const EVP_CIPHER_CTX *context)
+{
+    const EVP_CIPHER *cipher = EVP_CIPHER_CTX_get0_cipher(context);
+    const char *name = EVP_CIPHER_get0_name(cipher);
+    int no_cache = 0;
+    const OSSL_ALGORITHM *row =
+        OSSL_PROVIDER_query_operation(EVP_CIPHER_get0_provider(cipher), OSSL_OP_CIPHER, &no_cache);
+    while (strncmp(row->algorithm_names, name, strlen(name)) != 0) {
+        row++;
+    }
+    return row;
 }
 
 bool evp_run(void *context, bool sealing, const aead_input *input, uint8_t *out, uint8_t *tag)
@@ -40,6 +46,11 @@ bool evp_run(void *context, bool sealing, const aead_input *input, uint8_t *out,
            (sealing || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, tag_size, tag) > 0) &&
            EVP_CipherFinal_ex(context, out + size, &size) && size == 0 &&
            (!sealing || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, tag_size, tag) > 0);
+}
+
+size_t record_iv_size(const polymac_cipher *cipher)
+{
+    return is_gcm(cipher) ? EVP_GCM_TLS_EXPLICIT_IV_LEN : 0;
 }
 
 void set_record_length(uint8_t header[RECORD_HEADER_SIZE], size_t length)

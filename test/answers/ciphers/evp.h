@@ -1,4 +1,4 @@
-/* ChaCha20-Poly1305 through EVP, from a named provider. */
+/* The ciphers through EVP, from a named provider. */
 #ifndef TEST_CIPHER_EVP_H
 #define TEST_CIPHER_EVP_H
 
@@ -9,15 +9,20 @@ enum {
     RECORD_HEADER_SIZE = EVP_AEAD_TLS1_AAD_LEN
 };
 
-/* A context with no key, checked to come from `provider`: "polymac" or "default". */
-EVP_CIPHER_CTX *evp_new(OSSL_LIB_CTX *library, const char *provider, bool sealing);
-/* The same from our provider, checked to be on the backend. */
-EVP_CIPHER_CTX *evp_new_on(OSSL_LIB_CTX *library, polymac_backend backend);
+/* A context with no key, checked to come from the default provider, or from ours. */
+EVP_CIPHER_CTX *evp_theirs(OSSL_LIB_CTX *library, const polymac_cipher *cipher);
+/* Ours is also checked to be on the backend that the library's provider reports. */
+EVP_CIPHER_CTX *evp_ours(OSSL_LIB_CTX *library, const polymac_cipher *cipher);
 
-/* Its context is an EVP_CIPHER_CTX. */
+/* The row that the context's provider lists for its cipher. */
+const OSSL_ALGORITHM *evp_row(const EVP_CIPHER_CTX *context);
+
+/* Its context is an EVP_CIPHER_CTX of the input's cipher. */
 aead_function evp_run;
 
-/* Sets the length that ends a TLS 1.2 record's AAD. */
+/* How many bytes of a TLS 1.2 record come before its payload. */
+size_t record_iv_size(const polymac_cipher *cipher);
+/* Sets the length that ends a record's AAD. */
 void set_record_length(uint8_t header[RECORD_HEADER_SIZE], size_t length);
 
 #endif

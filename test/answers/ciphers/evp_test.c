@@ -1,49 +1,47 @@
-/* The provider's cipher: known answers, and each rule that docs/cipher.md states. */
-#include "answers/ciphers/backends.h"
+/* The provider's ciphers: known answers, and each rule that docs/cipher.md states. */
+#include "answers/ciphers/each.h"
 #include "answers/ciphers/evp.h"
+#include "answers/ciphers/model.h"
 #include "support/guard.h"
 #include "support/random.h"
 
 #include <openssl/core_dispatch.h>
 #include <openssl/core_names.h>
 #include <openssl/provider.h>
-#include <string.h>
 
 enum {
-    KEY = POLYMAC_AEAD_KEY_SIZE,
-    IV = POLYMAC_AEAD_IV_SIZE,
     TAG = POLYMAC_AEAD_TAG_SIZE,
+    MAX_IV = POLYMAC_AEAD_MAX_IV_SIZE,
+    COUNTER = EVP_GCM_TLS_EXPLICIT_IV_LEN,
     AAD = 5,
     SIZE = 700
 };
 
-/* A genuine message, sealed by the default provider. */
-static uint8_t key[KEY], iv[IV], aad[AAD], plaintext[SIZE], ciphertext[SIZE], tag[TAG];
+/* A genuine message, sealed by the model. */
+static uint8_t key[POLYMAC_AEAD_MAX_KEY_SIZE], iv[MAX_IV], aad[AAD];
+static uint8_t plaintext[SIZE], ciphertext[SIZE], tag[TAG];
 static const uint8_t zeros[SIZE];
-static uint8_t out[SIZE + TAG];
+static uint8_t out[COUNTER + SIZE + TAG];
 static int length;
 
 static OSSL_LIB_CTX *library;
 static EVP_CIPHER_CTX *context; /* ours, and new for each test */
 
-static void seal_with_default(const aead_input *input, uint8_t *sealed, uint8_t *its_tag)
+static void seal_under(const uint8_t *nonce, size_t size)
 {
-    EVP_CIPHER_CTX *theirs = evp_new(library, "default", true);
-    assert_true(evp_run(theirs, true, input, sealed, its_tag));
-    EVP_CIPHER_CTX_free(theirs);
+    model_seal(&(aead_input){cipher, key, nonce, size, aad, AAD, plaintext, SIZE}, ciphertext, tag);
 }
 
 static int set_up(void **state)
 {
     (void)state;
     test_random random = {1};
-    test_random_fill(&random, key, KEY);
-    test_random_fill(&random, iv, IV);
+    test_random_fill(&random, key, sizeof key);
+    test_random_fill(&random, iv, sizeof iv);
     test_random_fill(&random, aad, AAD);
     test_random_fill(&random, plaintext, SIZE);
-    library = test_module_load(POLYMAC_BACKEND_AUTO);
-    context = evp_new(library, "polymac", true);
-    seal_with_default(&(aead_input){key, iv, IV, aad, AAD, plaintext, SIZE}, ciphertext, tag);
+    context = evp_ours(library, cipher);
+    seal_under(iv, iv_size);
     return 0;
 }
 
@@ -51,9 +49,24 @@ static int tear_down(void **state)
 {
     (void)state;
     EVP_CIPHER_CTX_free(context);
-    OSSL_LIB_CTX_free(library);
+    context = NULL;
     test_take_errors();
     return 0;
+}
+
+static bool keeps_iv(const polymac_cipher *candidate)
+{
+    return !is_gcm(candidate) && !is_xchacha(candidate);
+}
+
+static bool spends_iv(const polymac_cipher *candidate)
+{
+    return !keeps_iv(candidate);
+}
+
+static bool has_records(const polymac_cipher *candidate)
+{
+    return !is_xchacha(candidate);
 }
 
 static bool init(const uint8_t *new_key, const uint8_t *new_iv, bool sealing)
@@ -76,12 +89,17 @@ static bool control(int type, size_t size, void *data)
     return EVP_CIPHER_CTX_ctrl(context, type, (int)size, data) > 0;
 }
 
-static void assert_refused(bool succeeded, const char *message)
+static __attribute__((format(printf, 2, 3))) void assert_refused(bool succeeded, const char *format,
+                                                                 ...)
 {
-    assert_false(succeeded);
+    char message[200];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
     const char *errors = test_take_errors();
-    if (strstr(errors, message) == NULL) {
-        fail_msg("expected \"%s\" in \"%s\"", message, errors);
+    if (succeeded || strstr(errors, message) == NULL) {
+        fail_msg("expected a failure with \"%s\", and got \"%s\"", message, errors);
     }
 }
 
@@ -97,71 +115,107 @@ static void feed(const uint8_t *text)
     assert_true(update(NULL, aad, AAD) && update(out, text, SIZE));
 }
 
-static void check_backend(void **state, bool outside)
+static void assert_seals(void)
 {
-    polymac_backend backend = backend_or_skip(state);
-    OSSL_LIB_CTX *forced = test_module_load(backend);
-    EVP_CIPHER_CTX *ours = evp_new_on(forced, backend);
-    bool ran = true;
-    if (outside) {
-        ran = check_wycheproof(evp_run, ours);
-    } else {
-        check_rfc8439(evp_run, ours);
-        check_frozen_answers(evp_run, ours);
-    }
-    EVP_CIPHER_CTX_free(ours);
-    OSSL_LIB_CTX_free(forced);
-    test_take_errors();
-    if (!ran) {
-        skip();
-    }
+    feed(plaintext);
+    assert_memory_equal(out, ciphertext, SIZE);
+    assert_true(final());
+    assert_tag_is(tag);
 }
 
-static void known_answers(void **state)
+/* One context serves all of a cipher's cases. */
+static bool run_case(void *unused, bool sealing, const aead_input *input, uint8_t *to,
+                     uint8_t *its_tag)
 {
-    check_backend(state, false);
+    (void)unused;
+    if (cipher != input->cipher) {
+        cipher = input->cipher;
+        EVP_CIPHER_CTX_free(context);
+        context = evp_ours(library, cipher);
+    }
+    return evp_run(context, sealing, input, to, its_tag);
 }
 
-static void wycheproof(void **state)
+static void own_answers(void **state)
 {
-    check_backend(state, true);
+    (void)state;
+    check_own_answers(run_case, NULL);
 }
+
+static void outside_answers(void **state)
+{
+    (void)state;
+    check_outside_answers(run_case, NULL);
+}
+
+/* ---- Every cipher ---- */
 
 static void nothing_runs_without_a_key(void **state)
 {
     (void)state;
     assert_true(init(NULL, iv, true));
-    assert_refused(update(NULL, aad, AAD), "no key set: pass a key of 32 bytes");
+    assert_refused(update(NULL, aad, AAD), "no key set: pass a key of %zu bytes", key_size);
     assert_refused(update(out, plaintext, SIZE), "no key set");
     assert_refused(final(), "no key set");
     assert_true(init(key, NULL, true));
-    feed(plaintext);
-    assert_true(final());
-    assert_tag_is(tag);
-}
-
-static void the_iv_starts_as_zeros(void **state)
-{
-    (void)state;
-    seal_with_default(&(aead_input){key, zeros, IV, aad, AAD, plaintext, SIZE}, ciphertext, tag);
-    assert_true(init(key, NULL, true));
-    feed(plaintext);
-    assert_true(final());
-    assert_tag_is(tag);
+    assert_seals();
 }
 
 static void wrong_sizes_are_named(void **state)
 {
+    const char *right = is_gcm(cipher) ? "1 to 128" : is_xchacha(cipher) ? "24" : "12";
+    size_t wrong = 20;
+    OSSL_PARAM params[] = {OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, &wrong), OSSL_PARAM_END};
     (void)state;
-    assert_refused(control(EVP_CTRL_AEAD_SET_IVLEN, 8, NULL), "an iv of 12 bytes, not 8");
-    assert_refused(control(EVP_CTRL_AEAD_SET_IVLEN, 16, NULL), "an iv of 12 bytes, not 16");
-    assert_refused(control(EVP_CTRL_AEAD_SET_IV_FIXED, 4, iv), "an iv of 12 bytes, not 4");
-    assert_refused(EVP_CIPHER_CTX_set_key_length(context, 16) > 0, "a key of 32 bytes, not 16");
+    assert_refused(control(EVP_CTRL_AEAD_SET_IVLEN, 0, NULL), "an iv of %s bytes, not 0", right);
+    assert_refused(control(EVP_CTRL_AEAD_SET_IVLEN, 129, NULL), "an iv of %s bytes, not 129",
+                   right);
+    assert_refused(EVP_CIPHER_CTX_set_params(context, params),
+                   "%s takes a key of %zu bytes, not 20", polymac_cipher_name(cipher), key_size);
     assert_refused(control(EVP_CTRL_AEAD_SET_TAG, 17, NULL), "1 to 16 bytes, not 17");
-    assert_refused(control(EVP_CTRL_AEAD_TLS1_AAD, 5, aad), "13 bytes, not 5");
-    assert_refused(control(EVP_CTRL_AEAD_TLS1_AAD, 13, NULL), "must point to its 13 bytes");
-    assert_refused(control(EVP_CTRL_AEAD_SET_IV_FIXED, IV, NULL), "must point to its 12 bytes");
+    assert_refused(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag), "only when decrypting");
     assert_refused(update(out, NULL, 1), "the input of 1 bytes is null");
+    assert_true(init(key, iv, true));
+    assert_seals();
+}
+
+static void a_tag_must_exist(void **state)
+{
+    (void)state;
+    assert_true(init(key, iv, true));
+    feed(plaintext);
+    assert_refused(control(EVP_CTRL_AEAD_GET_TAG, TAG, out), "only after the final");
+
+    assert_true(init(key, iv, false));
+    feed(ciphertext);
+    assert_refused(final(), "tag not set: set 'tag' before the final");
+    assert_int_equal(control(EVP_CTRL_AEAD_SET_TAG, TAG, NULL), !is_gcm(cipher));
+    /* Only with ChaCha20-Poly1305 can OpenSSL do without one. */
+    assert_refused(final(), keeps_iv(cipher)
+                                ? "'replace = no' in polymac's section, or POLYMAC_REPLACE=no"
+                                : "the final of a decryption\n");
+    assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && final());
+}
+
+static void late_aad_is_refused(void **state)
+{
+    (void)state;
+    assert_true(init(key, iv, true));
+    assert_true(update(NULL, NULL, SIZE)); /* as for CCM */
+    feed(plaintext);
+    assert_refused(update(NULL, aad, 1), "all AAD must come before the text");
+    assert_int_equal(EVP_Cipher(context, NULL, NULL, 0), 0);
+    assert_tag_is(tag);
+}
+
+/* ---- ChaCha20-Poly1305 ---- */
+
+static void the_iv_starts_as_zeros(void **state)
+{
+    (void)state;
+    seal_under(zeros, iv_size);
+    assert_true(init(key, NULL, true));
+    assert_seals();
 }
 
 static void a_nonce_seals_one_message(void **state)
@@ -187,53 +241,21 @@ static void a_nonce_seals_one_message(void **state)
     assert_refused(update(NULL, aad, AAD), "the iv is used up");
 
     assert_true(init(key, NULL, true));
-    feed(plaintext);
-    assert_true(final());
-    assert_tag_is(tag);
+    assert_seals();
 }
 
 static void a_change_of_direction_abandons_the_message(void **state)
 {
     (void)state;
     assert_true(init(key, iv, false) && update(out, ciphertext, 9) && init(NULL, NULL, true));
-    feed(plaintext);
-    assert_true(final());
-    assert_tag_is(tag);
-}
-
-static void a_tag_must_exist(void **state)
-{
-    (void)state;
-    assert_true(init(key, iv, true));
-    feed(plaintext);
-    assert_refused(control(EVP_CTRL_AEAD_GET_TAG, TAG, out), "only after the final");
-
-    assert_true(init(key, iv, false));
-    feed(ciphertext);
-    assert_refused(final(), "tag not set: set 'tag' before the final");
-    assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, NULL));
-    assert_refused(final(), "tag not set");
-    assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && final());
-}
-
-static void late_aad_is_refused(void **state)
-{
-    (void)state;
-    assert_true(init(key, iv, true));
-    feed(plaintext);
-    assert_refused(update(NULL, aad, 1), "all AAD must come before the text");
-    assert_true(final());
-    assert_tag_is(tag);
+    assert_seals();
 }
 
 static void a_second_final_changes_nothing(void **state)
 {
     (void)state;
     assert_true(init(key, iv, true));
-    assert_true(update(NULL, NULL, SIZE));
-    feed(plaintext);
-    assert_int_equal(EVP_Cipher(context, NULL, NULL, 0), 0);
-    assert_tag_is(tag);
+    assert_seals();
     assert_true(final());
     assert_tag_is(tag);
 
@@ -249,58 +271,214 @@ static void a_second_final_changes_nothing(void **state)
     assert_false(final());
 }
 
-static void announce_record(uint8_t sequence, size_t size)
+/* ---- The others, whose iv serves one message ---- */
+
+static void only_a_new_iv_starts_another_message(void **state)
 {
-    uint8_t header[RECORD_HEADER_SIZE] = {0, 0, 0, 0, 0, 0, 0, sequence, 23, 3, 3};
+    (void)state;
+    assert_true(init(key, NULL, false));
+    assert_refused(update(out, ciphertext, SIZE), "no iv set: pass an iv of %zu bytes", iv_size);
+    assert_refused(EVP_CIPHER_CTX_get_updated_iv(context, out, iv_size), "no iv set");
+    for (int way = 0; way < 4; way++) {
+        bool sealing = way % 2 != 0;
+        assert_true(init(NULL, iv, sealing) &&
+                    (sealing || control(EVP_CTRL_AEAD_SET_TAG, TAG, tag)));
+        feed(sealing ? plaintext : ciphertext);
+        assert_true(way < 2 ? final() : init(key, NULL, sealing));
+        assert_refused(final(), "the iv is used up: pass a new iv");
+        assert_true(init(key, NULL, !sealing));
+        assert_refused(update(NULL, aad, AAD), "the iv is used up");
+    }
+    /* Nor can a forger have a second try. */
+    assert_true(init(NULL, iv, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, plaintext));
+    feed(ciphertext);
+    assert_false(final());
+    assert_string_equal(test_take_errors(), "");
+    assert_refused(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && final(), "the iv is used up");
+}
+
+/* Else a caller could learn the right tag of a forged message. */
+static void a_decryption_cannot_end_as_an_encryption(void **state)
+{
+    (void)state;
+    assert_true(init(key, iv, false));
+    feed(ciphertext);
+    assert_refused(init(NULL, NULL, true) && final(), "a message has one direction");
+    assert_true(init(NULL, NULL, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && final());
+}
+
+static void the_iv_can_be_read(void **state)
+{
+    (void)state;
+    const void *pointer = NULL;
+    OSSL_PARAM params[] = {OSSL_PARAM_octet_ptr(OSSL_CIPHER_PARAM_IV, (void *)&pointer, MAX_IV),
+                           OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_UPDATED_IV, NULL, 0),
+                           OSSL_PARAM_END};
+    assert_true(init(key, iv, true) && EVP_CIPHER_CTX_get_params(context, params));
+    assert_memory_equal(pointer, iv, iv_size);
+    assert_true(params[0].return_size == iv_size && params[1].return_size == iv_size);
+    assert_refused(EVP_CIPHER_CTX_get_original_iv(context, out, iv_size - 1),
+                   "'iv' needs %zu bytes", iv_size);
+    assert_true(init(NULL, pointer, true));
+    assert_seals();
+}
+
+static void xchacha_makes_no_iv_and_no_record(void **state)
+{
+    (void)state;
+    assert_true(init(key, NULL, true));
+    assert_refused(update(out, plaintext, SIZE), "no iv set: pass an iv of 24 bytes");
+    assert_refused(control(EVP_CTRL_AEAD_TLS1_AAD, RECORD_HEADER_SIZE, out), "'tlsaad' is for TLS");
+    assert_refused(control(EVP_CTRL_AEAD_SET_IV_FIXED, iv_size, iv), "'tlsivfixed' is for TLS");
+}
+
+static bool iv_was_generated(void)
+{
+    unsigned value = 2;
+    OSSL_PARAM params[] = {OSSL_PARAM_uint("iv-generated", &value), OSSL_PARAM_END};
+    assert_true(EVP_CIPHER_CTX_get_params(context, params) && value < 2);
+    return value != 0;
+}
+
+/* Makes an iv, of which `fixed` bytes are given, and checks the message sealed under it. */
+static void seal_under_random_iv(uint8_t *made, size_t size, size_t fixed, bool reads_first)
+{
+    EVP_CIPHER_CTX_free(context);
+    context = evp_ours(library, cipher);
+    assert_true(control(EVP_CTRL_AEAD_SET_IVLEN, size, NULL) && init(key, NULL, true));
+    assert_true(fixed == 0 || control(EVP_CTRL_AEAD_SET_IV_FIXED, fixed, iv));
+    assert_true(reads_first || update(NULL, aad, AAD));
+    assert_true(EVP_CIPHER_CTX_get_updated_iv(context, made, size) && iv_was_generated());
+    assert_true(!reads_first || update(NULL, aad, AAD));
+    assert_true(update(out, plaintext, SIZE) && final());
+    assert_true(memcmp(made, iv, fixed) == 0);
+    seal_under(made, size);
+    assert_tag_is(tag);
+    assert_refused(final(), "the iv is used up");
+    assert_true(init(NULL, iv, true) && !iv_was_generated());
+}
+
+/* A byte that is the same in eight random ivs is wrongly taken for fixed once in 2^56 times. */
+static void a_missing_iv_is_random(void **state)
+{
+    static const size_t shapes[][2] = {{12, 0}, {12, 4}, {MAX_IV, 0}, {MAX_IV, MAX_IV - COUNTER}};
+    (void)state;
+    assert_true(control(EVP_CTRL_AEAD_SET_IVLEN, 11, NULL) && init(key, NULL, true));
+    assert_refused(update(NULL, aad, AAD), "a random iv needs at least 12 bytes, not 11");
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        uint8_t made[8][MAX_IV];
+        uint8_t changes[MAX_IV] = {0};
+        for (size_t round = 0; round < COUNT_OF(made); round++) {
+            seal_under_random_iv(made[round], shapes[i][0], shapes[i][1], round % 2 != 0);
+            for (size_t at = 0; at < shapes[i][0]; at++) {
+                changes[at] |= made[round][at] ^ made[0][at];
+            }
+        }
+        assert_null(memchr(changes + shapes[i][1], 0, shapes[i][0] - shapes[i][1]));
+    }
+}
+
+/* With some of these sizes OpenSSL's own writes outside its iv. */
+static void a_counted_iv_keeps_within_its_size(void **state)
+{
+    (void)state;
+    assert_refused(control(EVP_CTRL_GCM_IV_GEN, 1, out), "no key set");
+    assert_true(init(key, iv, false));
+    assert_refused(control(EVP_CTRL_GCM_IV_GEN, 1, out), "set 'tlsivfixed' before");
+    assert_refused(control(EVP_CTRL_AEAD_SET_IV_FIXED, 5, iv),
+                   "of the iv's 12, so it cannot have 5");
+    assert_refused(control(EVP_CTRL_AEAD_SET_IV_FIXED, 200, out), "so it cannot have 200");
+    assert_true(control(EVP_CTRL_AEAD_SET_IV_FIXED, 4, iv));
+    assert_refused(control(EVP_CTRL_GCM_SET_IV_INV, 13, out), "takes 1 to 12 bytes, not 13");
+    assert_refused(control(EVP_CTRL_GCM_SET_IV_INV, 0, out), "takes 1 to 12 bytes, not 0");
+    assert_refused(control(EVP_CTRL_GCM_IV_GEN, 1, NULL), "with a buffer");
+    assert_true(control(EVP_CTRL_AEAD_SET_IVLEN, 7, NULL));
+    assert_refused(control(EVP_CTRL_GCM_IV_GEN, 1, out), "at least 8 bytes, not 7");
+}
+
+/* ---- TLS 1.2's records ---- */
+
+static void announce_record(size_t size)
+{
+    uint8_t header[RECORD_HEADER_SIZE] = {0, 0, 0, 0, 0, 0, 0, 7, 23, 3, 3};
     set_record_length(header, size);
     assert_true(control(EVP_CTRL_AEAD_TLS1_AAD, sizeof header, header));
 }
 
-/* RFC 7905, with the record's end at an inaccessible page. */
+/* RFC 7905 and RFC 5288. */
+static void seal_record_with_model(uint8_t *record)
+{
+    uint8_t header[RECORD_HEADER_SIZE] = {0, 0, 0, 0, 0, 0, 0, 7, 23, 3, 3};
+    uint8_t nonce[POLYMAC_AEAD_IV_SIZE];
+    size_t at = record_iv_size(cipher);
+    set_record_length(header, SIZE);
+    memcpy(nonce, iv, sizeof nonce);
+    nonce[sizeof nonce - 1] ^= at == 0 ? 7 : 0;
+    memcpy(record, nonce + sizeof nonce - at, at);
+    model_seal(
+        &(aead_input){cipher, key, nonce, sizeof nonce, header, sizeof header, plaintext, SIZE},
+        record + at, record + at + SIZE);
+}
+
+/* The record ends at an inaccessible page. */
 static void a_forged_record_is_wiped(void **state)
 {
     (void)state;
-    uint8_t header[RECORD_HEADER_SIZE] = {0, 0, 0, 0, 0, 0, 0, 7, 23, 3, 3};
-    uint8_t nonce[IV];
-    uint8_t genuine[SIZE + TAG];
-    set_record_length(header, SIZE);
-    memcpy(nonce, iv, IV);
-    nonce[IV - 1] ^= 7;
-    seal_with_default(&(aead_input){key, nonce, IV, header, sizeof header, plaintext, SIZE},
-                      genuine, genuine + SIZE);
-    test_guarded memory = test_guarded_new(sizeof genuine);
-    uint8_t *record = memory.end - sizeof genuine;
+    const size_t at = record_iv_size(cipher);
+    const size_t whole = at + SIZE + TAG;
+    uint8_t genuine[sizeof out];
+    seal_record_with_model(genuine);
+    test_guarded memory = test_guarded_new(whole);
+    uint8_t *record = memory.end - whole;
 
-    /* The sequence number counts even if the iv is set after it. */
+    /* The header counts even if the iv is set after it. */
     assert_true(init(key, NULL, true));
-    announce_record(7, SIZE);
-    assert_true(control(EVP_CTRL_AEAD_SET_IV_FIXED, IV, iv));
-    memcpy(record, plaintext, SIZE);
-    assert_refused(update(record, record, SIZE), "a record of 716 bytes with its tag, but it has");
-    assert_true(update(record, record, sizeof genuine));
-    assert_memory_equal(record, genuine, sizeof genuine);
-    assert_refused(update(record, record, sizeof genuine), "the iv is used up");
+    announce_record(at + SIZE);
+    assert_true(control(EVP_CTRL_AEAD_SET_IV_FIXED, is_gcm(cipher) ? SIZE_MAX : iv_size, iv));
+    memcpy(record + at, plaintext, SIZE);
+    assert_true(update(record, record, whole));
+    assert_memory_equal(record, genuine, whole);
+    assert_refused(update(record, record, whole), "the iv is used up");
 
     assert_true(init(NULL, NULL, false));
-    for (size_t wrong = 0; wrong < sizeof genuine; wrong++) {
-        uint8_t *to = wrong % 2 != 0 ? record : out;
-        memcpy(record, genuine, sizeof genuine);
+    for (size_t wrong = 0; wrong < whole; wrong++) {
+        uint8_t *to = wrong % 2 != 0 || is_gcm(cipher) ? record : out;
+        memcpy(record, genuine, whole);
         record[wrong] ^= 1;
-        announce_record(7, sizeof genuine);
-        assert_false(update(to, record, sizeof genuine));
-        assert_same_bytes(to, zeros, SIZE);
+        announce_record(whole);
+        assert_false(update(to, record, whole));
+        assert_same_bytes(to + at, zeros, SIZE);
         assert_string_equal(test_take_errors(), "");
     }
-    assert_refused(final(), "tag not set");
+    assert_refused(final(), keeps_iv(cipher) ? "tag not set" : "the iv is used up");
 
-    memcpy(record, genuine, sizeof genuine);
-    announce_record(7, sizeof genuine);
-    assert_true(update(record, record, sizeof genuine));
+    memcpy(record, genuine, whole);
+    announce_record(whole);
+    assert_true(update(record, record, whole));
     assert_int_equal(length, SIZE);
-    assert_memory_equal(record, plaintext, SIZE);
-    assert_true(final());
+    assert_memory_equal(record + at, plaintext, SIZE);
+    assert_int_equal(final(), keeps_iv(cipher));
     test_guarded_free(memory);
 }
+
+static void a_misshapen_record_is_named(void **state)
+{
+    (void)state;
+    assert_true(init(key, iv, false));
+    assert_refused(control(EVP_CTRL_AEAD_TLS1_AAD, 5, aad), "13 bytes, not 5");
+    assert_refused(control(EVP_CTRL_AEAD_TLS1_AAD, 13, NULL), "must point to its 13 bytes");
+    assert_refused(control(EVP_CTRL_AEAD_TLS1_AAD, 13, (void *)zeros),
+                   "a record of 0 bytes, and the shortest has %zu", record_iv_size(cipher) + TAG);
+    assert_refused(control(EVP_CTRL_AEAD_SET_IV_FIXED, 12, NULL), "must point to its 12 bytes");
+    assert_refused(control(EVP_CTRL_AEAD_SET_IV_FIXED, 3, iv),
+                   is_gcm(cipher) ? "cannot have 3" : "an iv of 12 bytes, not 3");
+    announce_record(SIZE + TAG);
+    assert_refused(update(out, plaintext, SIZE),
+                   is_gcm(cipher) ? "one update, in place"
+                                  : "a record of 716 bytes with its tag, but it has 700");
+}
+
+/* ---- Below EVP ---- */
 
 static const OSSL_DISPATCH *find_function(const OSSL_DISPATCH *functions, int id)
 {
@@ -316,9 +494,7 @@ static void sizes_that_evp_cannot_pass(void **state)
 {
     (void)state;
     const OSSL_PROVIDER *provider = EVP_CIPHER_get0_provider(EVP_CIPHER_CTX_get0_cipher(context));
-    int no_cache = 0;
-    const OSSL_DISPATCH *table =
-        OSSL_PROVIDER_query_operation(provider, OSSL_OP_CIPHER, &no_cache)->implementation;
+    const OSSL_DISPATCH *table = evp_row(context)->implementation;
     OSSL_FUNC_cipher_encrypt_init_fn *raw_init =
         OSSL_FUNC_cipher_encrypt_init(find_function(table, OSSL_FUNC_CIPHER_ENCRYPT_INIT));
     OSSL_FUNC_cipher_update_fn *raw_update =
@@ -327,16 +503,18 @@ static void sizes_that_evp_cannot_pass(void **state)
         OSSL_PROVIDER_get0_provider_ctx(provider));
 
     size_t written = 0;
-    assert_refused(raw_init(raw, key, KEY - 1, iv, IV, NULL), "a key of 32 bytes, not 31");
-    assert_refused(raw_init(raw, key, KEY, zeros, 16, NULL), "an iv of 12 bytes, not 16");
-    assert_true(raw_init(raw, key, KEY, iv, IV, NULL));
+    assert_refused(raw_init(raw, key, key_size - 1, iv, iv_size, NULL),
+                   "a key of %zu bytes, not %zu", key_size, key_size - 1);
+    assert_refused(raw_init(raw, key, key_size, zeros, 129, NULL), " bytes, not 129");
+    assert_true(raw_init(raw, key, key_size, iv, iv_size, NULL));
     assert_refused(raw_update(raw, out, &written, 9, plaintext, 10), "needs 10 bytes, not 9");
     assert_true(raw_update(raw, out, &written, 10, plaintext, 10));
     assert_memory_equal(out, ciphertext, 10);
-    if (SIZE_MAX > POLYMAC_AEAD_MAX_TEXT_SIZE) {
-        size_t size = (size_t)(POLYMAC_AEAD_MAX_TEXT_SIZE - 9);
-        assert_refused(raw_update(raw, out, &written, size, out, size),
-                       "at most 274877906880 bytes");
+    uint64_t limit = polymac_cipher_max_text_size(cipher);
+    if (SIZE_MAX > limit) {
+        size_t size = (size_t)limit - 9;
+        assert_refused(raw_update(raw, out, &written, size, out, size), "at most %zu bytes",
+                       size + 9);
         assert_refused(OSSL_FUNC_cipher_final(find_function(table, OSSL_FUNC_CIPHER_FINAL))(
                            raw, out, &written, 0),
                        "message too long");
@@ -344,35 +522,56 @@ static void sizes_that_evp_cannot_pass(void **state)
     OSSL_FUNC_cipher_freectx(find_function(table, OSSL_FUNC_CIPHER_FREECTX))(raw);
 }
 
+/* An upgrade must not take over a site's AES-GCM unasked. */
 static void the_option_replace_decides_who_answers(void **state)
 {
+    static const char *const options[] = {"replace = no", "", "replace = all"};
+    size_t first = is_xchacha(cipher) ? 0 : is_gcm(cipher) ? 2 : 1;
     (void)state;
-    for (int replace = 0; replace <= 1; replace++) {
-        OSSL_LIB_CTX *site = test_module_load_with(replace ? "replace = yes" : "replace = no");
-        EVP_CIPHER *cipher = EVP_CIPHER_fetch(site, SN_chacha20_poly1305, "?provider=polymac");
-        assert_string_equal(OSSL_PROVIDER_get0_name(EVP_CIPHER_get0_provider(cipher)),
-                            replace ? "polymac" : "default");
-        EVP_CIPHER_free(cipher);
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        OSSL_LIB_CTX *site = test_module_load_with(options[i]);
+        EVP_CIPHER *found =
+            EVP_CIPHER_fetch(site, polymac_cipher_name(cipher), "?provider=polymac");
+        assert_string_equal(OSSL_PROVIDER_get0_name(EVP_CIPHER_get0_provider(found)),
+                            i >= first ? "polymac" : "default");
+        EVP_CIPHER_free(found);
         OSSL_LIB_CTX_free(site);
     }
 }
 
 #define RULE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
-int main(void)
+static int run_rules(void)
 {
-    const struct CMUnitTest tests[] = {ON_EACH_BACKEND(known_answers),
-                                       ON_EACH_BACKEND(wycheproof),
-                                       RULE(nothing_runs_without_a_key),
-                                       RULE(the_iv_starts_as_zeros),
-                                       RULE(wrong_sizes_are_named),
-                                       RULE(a_nonce_seals_one_message),
-                                       RULE(a_change_of_direction_abandons_the_message),
-                                       RULE(a_tag_must_exist),
-                                       RULE(late_aad_is_refused),
-                                       RULE(a_second_final_changes_nothing),
-                                       RULE(a_forged_record_is_wiped),
-                                       RULE(sizes_that_evp_cannot_pass),
-                                       cmocka_unit_test(the_option_replace_decides_who_answers)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const struct CMUnitTest all[] = {
+        RULE(nothing_runs_without_a_key), RULE(wrong_sizes_are_named),
+        RULE(a_tag_must_exist),           RULE(late_aad_is_refused),
+        RULE(sizes_that_evp_cannot_pass), RULE(the_option_replace_decides_who_answers)};
+    const struct CMUnitTest kept[] = {RULE(the_iv_starts_as_zeros), RULE(a_nonce_seals_one_message),
+                                      RULE(a_change_of_direction_abandons_the_message),
+                                      RULE(a_second_final_changes_nothing)};
+    const struct CMUnitTest spent[] = {RULE(only_a_new_iv_starts_another_message),
+                                       RULE(a_decryption_cannot_end_as_an_encryption),
+                                       RULE(the_iv_can_be_read)};
+    const struct CMUnitTest xchacha[] = {RULE(xchacha_makes_no_iv_and_no_record)};
+    const struct CMUnitTest gcm[] = {RULE(a_missing_iv_is_random),
+                                     RULE(a_counted_iv_keeps_within_its_size)};
+    const struct CMUnitTest records[] = {RULE(a_forged_record_is_wiped),
+                                         RULE(a_misshapen_record_is_named)};
+    return RUN_FOR_EACH(is_any, all) || RUN_FOR_EACH(keeps_iv, kept) ||
+           RUN_FOR_EACH(spends_iv, spent) || RUN_FOR_EACH(is_xchacha, xchacha) ||
+           RUN_FOR_EACH(is_gcm, gcm) || RUN_FOR_EACH(has_records, records);
+}
+
+/* The argument `outside` runs BoringSSL's answers alone. */
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest outside[] = {cmocka_unit_test(outside_answers)};
+    const struct CMUnitTest own[] = {cmocka_unit_test(own_answers)};
+    library = test_module_load(test_backend());
+    int failed = argc == 2 && strcmp(argv[1], "outside") == 0
+                     ? cmocka_run_group_tests(outside, NULL, tear_down)
+                     : cmocka_run_group_tests(own, NULL, tear_down) || run_rules();
+    OSSL_LIB_CTX_free(library);
+    return failed;
 }

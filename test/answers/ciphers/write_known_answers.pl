@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# Prints known_answers.txt, from RFC 8439 and big integers. It shares nothing with the kernels.
+# Prints known_answers.txt, from the standards and big integers. It shares nothing with the kernels.
 
 use v5.26;
 use warnings;
@@ -11,7 +11,9 @@ use Digest::SHA qw(sha256);
 use FindBin     qw($RealBin);
 use lib "$RealBin/../reference/lib";
 
+use Reference::AES      qw(aes_encryptor);
 use Reference::ChaCha20 qw(chacha20_block);
+use Reference::GMAC     ();
 use Reference::Integer  qw(two_to from_le to_le);
 use Reference::Vectors  qw(expand_recipe);
 
@@ -28,7 +30,7 @@ sub poly1305_of_blocks ( $key, $message ) {
     return to_le( ( $sum + from_le( substr $key, 16, 16 ) ) % two_to(128), 16 );
 }
 
-sub tag ( $key, $iv, $aad, $text ) {
+sub chacha_tag ( $key, $iv, $aad, $text ) {
     my $size       = length $text;
     my $keystream  = join q{}, map { chacha20_block( $key, $_, $iv ) } 1 .. ( $size + 63 ) / 64;
     my $ciphertext = $text ^ substr $keystream, 0, $size;
@@ -37,9 +39,54 @@ sub tag ( $key, $iv, $aad, $text ) {
         padded($aad) . padded($ciphertext) . $lengths );
 }
 
-sub line ( $key, $iv, $aad_size, $size ) {
+sub xchacha_tag ( $key, $iv, $aad, $text ) {
+    my @block  = unpack 'V16', chacha20_block( $key, unpack( 'V', $iv ), substr $iv, 4, 12 );
+    my @added  = unpack 'V16', 'expand 32-byte k' . $key . $iv;
+    my $subkey = pack 'V8', map { ( $block[$_] - $added[$_] ) % 2**32 } 0 .. 3, 12 .. 15;
+    return chacha_tag( $subkey, "\0" x 4 . substr( $iv, 16 ), $aad, $text );
+}
+
+sub times_block ( $x, $y ) {
+    my $product = Reference::GMAC::multiply( map { Reference::GMAC::element($_) } $x, $y );
+    return pack 'B128', $product =~ tr/\0\1/01/r;
+}
+
+sub ghash ( $point, $aad, $text ) {
+    my $lengths = pack 'N4', 0, 8 * length $aad, 0, 8 * length $text;
+    my $sum     = "\0" x 16;
+    $sum = times_block( $sum ^ $_, $point )
+        for unpack '(a16)*', padded($aad) . padded($text) . $lengths;
+    return $sum;
+}
+
+sub gcm_tag ( $key, $iv, $aad, $text ) {
+    my $aes   = aes_encryptor($key);
+    my $point = $aes->( "\0" x 16 );
+    my ( $fixed, $first ) = unpack 'a12 N',
+        length $iv == 12 ? "$iv\0\0\0\1" : ghash( $point, q{}, $iv );
+    my ( $pad, @keystream ) = map { $aes->( $fixed . pack 'N', ( $first + $_ ) % 2**32 ) }
+        0 .. ( 15 + length $text ) / 16;
+    return $pad ^ ghash( $point, $aad, $text ^ substr join( q{}, @keystream ), 0, length $text );
+}
+
+# Solves (iv * H + lengths) * H = a counter that wraps after 21 blocks, with 1/H = H^(2^128 - 2).
+sub wrapping_iv ($key) {
+    my $square  = aes_encryptor($key)->( "\0" x 16 );
+    my $inverse = pack 'a16', "\x80";
+    for ( 1 .. 127 ) {
+        $square  = times_block( $square,  $square );
+        $inverse = times_block( $inverse, $square );
+    }
+    return times_block(
+        times_block( 'twelve bytes' . pack( 'N', 2**32 - 22 ), $inverse ) ^
+            pack( 'N4', 0, 0, 0, 128 ),
+        $inverse
+    );
+}
+
+sub line ( $tag_of, $key, $iv, $aad_size, $size ) {
     my $aad = substr expand_recipe( 'seq:' . ( $aad_size + 1 ) ), 1;
-    my $tag = tag( $key, $iv, $aad, expand_recipe("seq:$size") );
+    my $tag = $tag_of->( $key, $iv, $aad, expand_recipe("seq:$size") );
     return join q{ }, ( map { unpack 'H*', $_ } $key, $iv ), $aad_size, $size, unpack 'H*', $tag;
 }
 
@@ -58,6 +105,41 @@ print <<~'END';
     # With s(i) = (167i + 13 + i/256) mod 256, the plaintext starts at s(0) and the AAD at s(1).
     END
 for my $case (@cases) {
-    say line( sha256("key $case->@*"), substr( sha256("iv $case->@*"), 0, 12 ), $case->@* );
+    say line( \&chacha_tag, sha256("key $case->@*"), substr( sha256("iv $case->@*"), 0, 12 ),
+        $case->@* );
 }
-say line( $_ x 32, $_ x 12, 13, 1500 ) for "\0", "\xff";
+say line( \&chacha_tag, $_ x 32, $_ x 12, 13, 1500 ) for "\0", "\xff";
+
+# A case is the sizes of the iv, the AAD and the plaintext.
+sub print_cases ( $name, $tag_of, $key_size, @list ) {
+    for my $case (@list) {
+        my ( $iv_size, @rest ) = $case->@*;
+        my $key = substr sha256("$name key $case->@*"), 0, $key_size;
+        my $iv  = substr join( q{}, map { sha256("$name iv $case->@* $_") } 1 .. 4 ), 0, $iv_size;
+        say "$name ", line( $tag_of, $key, $iv, @rest );
+    }
+    return;
+}
+
+say '# From here on a line starts with its cipher. In the last of each AES-GCM, the counter wraps.';
+print_cases(
+    'XChaCha20-Poly1305', \&xchacha_tag, 32,
+    ( map { [ 24, 13, $_ ] } 0, 1, 64, 65, 1024, 1500, 4096 ),
+    [ 24, 0,    100 ],
+    [ 24, 1000, 0 ]
+);
+
+# Round vectors, batches and reductions. In 4200 bytes the counter's low byte carries.
+my @gcm_sizes = ( 0, 1, 15, 16, 17, 33, 64, 65, 127, 128, 255, 256, 257, 512, 600, 1500, 4200 );
+for my $bits ( 128, 192, 256 ) {
+    print_cases(
+        "AES-$bits-GCM",
+        \&gcm_tag,
+        $bits / 8,
+        ( map { [ 12, 13, $_ ] } @gcm_sizes, $bits == 256 ? 16_385 : () ),
+        ( map { [ 12, $_, $_ % 3 * 50 ] } 0, 16, 17, 600, 1000 ),
+        ( map { [ $_, 13, 100 ] } 1,         8,  13, 16,  17, 128 )
+    );
+    my $key = substr sha256("wrap $bits"), 0, $bits / 8;
+    say "AES-$bits-GCM ", line( \&gcm_tag, $key, wrapping_iv($key), 13, 1000 );
+}

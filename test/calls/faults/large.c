@@ -4,7 +4,7 @@
  *
  *     faults_large NAME BACKEND SIZE
  *
- * A MAC's two tags are printed. The cipher is compared here with the default provider's.
+ * A MAC's two tags are printed. A cipher is compared here with the default provider's.
  */
 #define _GNU_SOURCE /* memfd_create, MAP_NORESERVE */
 
@@ -73,33 +73,47 @@ static void print_tag(const char *name, size_t piece)
     EVP_MAC_CTX_free(context);
 }
 
-/* Encrypts on both providers side by side. Leaves the tag, and the last WINDOW bytes in a ring. */
-static void seal_in_pieces(uint8_t *ring, uint8_t *tag)
+static void take_tag(EVP_CIPHER_CTX *context, uint8_t *tag)
+{
+    int written = 0;
+    TEST_REQUIRE(EVP_EncryptFinal_ex(context, tag, &written) &&
+                 EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, TAG, tag) > 0);
+    EVP_CIPHER_CTX_free(context);
+}
+
+/*
+ * Encrypts on both providers side by side. Leaves the tag, and the last WINDOW bytes in a ring.
+ * Encrypting that again gives `echo_tag`, which is for the message as both AAD and ciphertext.
+ */
+static void seal_in_pieces(const polymac_cipher *cipher, uint8_t *ring, uint8_t *tag,
+                           uint8_t *echo_tag)
 {
     static uint8_t out[2][PIECE];
-    uint8_t tags[2][TAG];
     int written = 0;
-    EVP_CIPHER_CTX *pair[2] = {evp_new(library, "polymac", true),
-                               evp_new(library, "default", true)};
+    EVP_CIPHER_CTX *ours = evp_ours(library, cipher);
+    EVP_CIPHER_CTX *theirs = evp_theirs(library, cipher);
+    EVP_CIPHER_CTX *echo = evp_theirs(library, cipher);
+    TEST_REQUIRE(EVP_EncryptInit_ex2(ours, NULL, key, iv, NULL) &&
+                 EVP_EncryptInit_ex2(theirs, NULL, key, iv, NULL) &&
+                 EVP_EncryptInit_ex2(echo, NULL, key, iv, NULL));
+    for (size_t at = 0; at < size; at += PIECE) {
+        TEST_REQUIRE(
+            EVP_EncryptUpdate(echo, NULL, &written, message + at, (int)piece_at(at, PIECE)));
+    }
     for (size_t at = 0; at < size; at += PIECE) {
         size_t piece = piece_at(at, PIECE);
-        for (size_t side = 0; side < 2; side++) {
-            TEST_REQUIRE(at != 0 || EVP_EncryptInit_ex2(pair[side], NULL, key, iv, NULL));
-            TEST_REQUIRE(
-                EVP_EncryptUpdate(pair[side], out[side], &written, message + at, (int)piece));
-        }
-        TEST_REQUIRE(memcmp(out[0], out[1], piece) == 0);
+        TEST_REQUIRE(EVP_EncryptUpdate(ours, out[0], &written, message + at, (int)piece) &&
+                     EVP_EncryptUpdate(theirs, out[1], &written, message + at, (int)piece) &&
+                     memcmp(out[0], out[1], piece) == 0 &&
+                     EVP_EncryptUpdate(echo, out[0], &written, out[0], (int)piece));
         for (size_t i = 0; size - at <= WINDOW + PIECE && i < piece; i++) {
             ring[(at + i) % WINDOW] = out[1][i];
         }
     }
-    for (size_t side = 0; side < 2; side++) {
-        TEST_REQUIRE(EVP_EncryptFinal_ex(pair[side], out[side], &written) &&
-                     EVP_CIPHER_CTX_ctrl(pair[side], EVP_CTRL_AEAD_GET_TAG, TAG, tags[side]) > 0);
-        EVP_CIPHER_CTX_free(pair[side]);
-    }
-    TEST_REQUIRE(memcmp(tags[0], tags[1], TAG) == 0);
-    memcpy(tag, tags[1], TAG);
+    take_tag(ours, out[0]);
+    take_tag(theirs, tag);
+    take_tag(echo, echo_tag);
+    TEST_REQUIRE(memcmp(out[0], tag, TAG) == 0);
 }
 
 /* Room for the whole output, made of one window that is mapped again and again. */
@@ -116,56 +130,28 @@ static uint8_t *repeated_window(void)
     return memory;
 }
 
-/* RFC 8439's tag for the message as both AAD and ciphertext, from the default provider's parts. */
-static void tag_for_opening(uint8_t *tag)
-{
-    uint8_t counter_and_iv[4 + IV] = {0};
-    uint8_t one_time_key[KEY] = {0};
-    uint8_t lengths[16];
-    int written = 0;
-    memcpy(counter_and_iv + 4, iv, IV);
-    EVP_CIPHER *chacha20 = EVP_CIPHER_fetch(library, "ChaCha20", "provider=default");
-    EVP_CIPHER_CTX *stream = EVP_CIPHER_CTX_new();
-    EVP_MAC_CTX *mac = test_mac_new(library, "POLY1305", "default");
-    TEST_REQUIRE(EVP_EncryptInit_ex2(stream, chacha20, key, counter_and_iv, NULL) &&
-                 EVP_EncryptUpdate(stream, one_time_key, &written, one_time_key, KEY) &&
-                 EVP_MAC_init(mac, one_time_key, KEY, NULL));
-    for (size_t i = 0; i < sizeof lengths; i++) {
-        lengths[i] = (uint8_t)((uint64_t)size >> 8 * (i % 8));
-    }
-    size_t padded = (size + 15) / 16 * 16; /* zeros follow the message */
-    for (size_t part = 0; part < 2; part++) {
-        TEST_REQUIRE(EVP_MAC_update(mac, message, padded));
-    }
-    TEST_REQUIRE(EVP_MAC_update(mac, lengths, sizeof lengths) &&
-                 EVP_MAC_final(mac, tag, NULL, TAG));
-    EVP_MAC_CTX_free(mac);
-    EVP_CIPHER_CTX_free(stream);
-    EVP_CIPHER_free(chacha20);
-}
-
 /* EVP's lengths are ints, so only the library can take it in one update. */
-static void check_cipher(polymac_backend backend)
+static void check_cipher(const polymac_cipher *cipher, polymac_backend backend)
 {
     static uint8_t expected[WINDOW];
     static polymac_aead aead;
     uint8_t tags[2][TAG];
-    seal_in_pieces(expected, tags[0]);
+    uint8_t echo_tag[TAG];
+    seal_in_pieces(cipher, expected, tags[0], echo_tag);
     uint8_t *out = repeated_window();
-    polymac_aead_init(&aead, backend);
+    polymac_aead_init_with(&aead, cipher, backend);
     TEST_REQUIRE(polymac_aead_backend(&aead) == polymac_backend_select(backend));
-    OK(polymac_aead_set_key(&aead, key, KEY));
+    OK(polymac_aead_set_key(&aead, key, polymac_cipher_key_size(cipher)));
     OK(polymac_aead_set_iv(&aead, iv, IV));
     OK(polymac_aead_encrypt(&aead, message, size, out));
     OK(polymac_aead_final(&aead, tags[1], TAG));
     TEST_REQUIRE(memcmp(out, expected, WINDOW) == 0 && memcmp(tags[0], tags[1], TAG) == 0);
 
-    tag_for_opening(tags[0]);
     memset(out, 0, WINDOW);
     OK(polymac_aead_set_iv(&aead, iv, IV));
     OK(polymac_aead_add_aad(&aead, message, size));
     OK(polymac_aead_decrypt(&aead, message, size, out));
-    OK(polymac_aead_verify(&aead, tags[0], TAG));
+    OK(polymac_aead_verify(&aead, echo_tag, TAG));
     TEST_REQUIRE(memcmp(out, expected, WINDOW) == 0);
     printf("same as the default provider\n");
 }
@@ -181,8 +167,8 @@ int main(int argc, char **argv)
     }
     size = (size_t)wanted;
     read_input();
-    if (strcmp(argv[1], "ChaCha20-Poly1305") == 0) {
-        check_cipher(backend);
+    if (polymac_cipher_find(argv[1]) != NULL) {
+        check_cipher(polymac_cipher_find(argv[1]), backend);
     } else {
         print_tag(argv[1], size);
         print_tag(argv[1], PIECE);

@@ -18,6 +18,7 @@ my $long     = grep { $_ eq 'long' } @ARGV;
 my %mac      = map  { $_->{name} => $_ } algorithms();
 my @quick    = qw(POLY1305 4-HASH1271 BRWHASH1305 4-DECBRWHASH1271 CLHASH CLHASH-128 VMAC-64 AES-GMAC);
 my @names    = $long ? ( map { $_->{name} } algorithms() ) : @quick;
+my @ciphers  = ( 'ChaCha20-Poly1305', map { "AES-$_-GCM" } $long ? ( 128, 192, 256 ) : 128 );
 my $programs = build_dir() . '/test/calls/faults';
 my $KEY      = pack 'C*', map { 255 - 7 * $_ } 0 .. 31;
 my $IV       = 'twelve bytes';
@@ -83,7 +84,7 @@ for my $name (@names) {
 }
 
 for my $backend ( $long ? qw(portable mulx avx2 avx512) : 'auto' ) {
-    for my $name ( @names, 'ChaCha20-Poly1305' ) {
+    for my $name ( @names, @ciphers ) {
         my $result = run_large( $name, $backend );
     SKIP: {
             skip "this machine cannot run $name on $backend at this size", 1

@@ -2,7 +2,7 @@
 
 #include "calls/faults/session.h"
 
-#include "answers/ciphers/evp.h"
+#include "answers/ciphers/answers.h"
 #include "support/require.h"
 
 #include <signal.h>
@@ -29,7 +29,9 @@ session session_open(OSSL_LIB_CTX *from, size_t number)
     session it = {
         .s = subject_of(polymac_algorithm_at(number % algorithm_count), POLYMAC_KEYING_DEFAULT),
         .done = number * 397 % MESSAGE_SIZE,
-        .cipher = evp_new(from, "polymac", true)};
+        .cipher =
+            test_cipher_new(from, polymac_cipher_name(polymac_cipher_at(number % cipher_count())),
+                            "polymac", true)};
     it.mac = test_mac_new(from, it.s.name, "polymac");
     session_rewind(&it);
     return it;
@@ -61,8 +63,10 @@ void session_finish(session *it)
     int size = 0;
     TEST_REQUIRE(EVP_EncryptFinal_ex(it->cipher, out, &size));
     TEST_REQUIRE(EVP_CIPHER_CTX_ctrl(it->cipher, EVP_CTRL_AEAD_GET_TAG, TAG, actual.bytes) > 0);
-    TEST_REQUIRE(polymac_seal(keys[0], POLYMAC_AEAD_KEY_SIZE, ivs[0], IV_SIZE, NULL, 0, message,
-                              MESSAGE_SIZE, out, expected.bytes, TAG) == POLYMAC_OK);
+    const polymac_cipher *cipher = polymac_cipher_find(EVP_CIPHER_CTX_get0_name(it->cipher));
+    aead_input input = {cipher, keys[0], ivs[0],  polymac_cipher_iv_size(cipher),
+                        NULL,   0,       message, MESSAGE_SIZE};
+    TEST_REQUIRE(run_one_call(NULL, true, &input, out, expected.bytes));
     TEST_REQUIRE(memcmp(&actual, &expected, TAG) == 0);
 }
 
@@ -100,6 +104,7 @@ bool child_survives(void (*function)(void *argument), void *argument)
 void suite_begin(int argc, char **argv)
 {
     ledger_install();
+    TEST_REQUIRE(setenv("POLYMAC_REPLACE", "all", 1) == 0); /* some loads have no configuration */
     if (argc > 1) {
         cmocka_set_test_filter(argv[1]);
     }

@@ -14,7 +14,7 @@ typedef struct session {
 
 /* These abort when a call fails or an answer is wrong, so any thread or process may use them. */
 
-/* The number chooses the algorithm and where the message stops. */
+/* The number chooses the MAC, the cipher and where the message stops. */
 session session_open(OSSL_LIB_CTX *from, size_t number);
 /* Starts the message again. */
 void session_rewind(session *it);

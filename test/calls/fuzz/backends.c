@@ -18,6 +18,7 @@ enum {
     BACKENDS = POLYMAC_BACKEND_AVX512,
     MAX_PIECES = 8,
     MAX_MESSAGES = 3,
+    MAX_MAC_IV = 24,
     TAG = POLYMAC_AEAD_TAG_SIZE
 };
 
@@ -38,7 +39,7 @@ typedef struct message {
 
 static test_guarded input_pages, output_pages;
 static message text, aad;
-static uint8_t key[4256], iv[24];
+static uint8_t key[4256], iv[POLYMAC_AEAD_MAX_IV_SIZE];
 static size_t key_size, iv_size;
 static size_t backend_count;
 
@@ -119,9 +120,9 @@ static polymac_mac *feed_mac(mac_pair *pair)
 static bool draw_mac_key_and_iv(const polymac_algorithm *algorithm, polymac_keying keying,
                                 size_t number)
 {
-    fuzz_fill(iv, sizeof iv);
+    fuzz_fill(iv, MAX_MAC_IV);
     iv[0] = (uint8_t)((iv[0] & 0x7c) | number); /* never the last one, and in VMAC's range */
-    iv_size = 1 + fuzz_below(sizeof iv);
+    iv_size = 1 + fuzz_below(MAX_MAC_IV);
     iv[iv_size < 12 ? iv_size - 1 : 11] = iv[0];
     if (polymac_algorithm_check_iv(algorithm, keying, iv, iv_size) != POLYMAC_OK) {
         iv_size = polymac_algorithm_check_iv(algorithm, keying, iv, 12) == POLYMAC_OK ? 12 : 0;
@@ -173,7 +174,7 @@ static void compare_macs(void)
     } while (++number < MAX_MESSAGES && fuzz_has_more());
 }
 
-/* ---- The cipher ---- */
+/* ---- Ciphers ---- */
 
 typedef struct aead_pair {
     polymac_aead states[2];
@@ -192,7 +193,7 @@ static polymac_aead *aead_for(aead_pair *pair, const piece *p)
 
 static void run_aead(aead_pair *pair, bool sealing, const uint8_t *output, const uint8_t *tag)
 {
-    OK(polymac_aead_set_iv(&pair->states[pair->live], iv, POLYMAC_AEAD_IV_SIZE));
+    OK(polymac_aead_set_iv(&pair->states[pair->live], iv, iv_size));
     for (const piece *p = aad.pieces; p < aad.pieces + aad.count; p++) {
         OK(polymac_aead_add_aad(aead_for(pair, p), lay_out(&aad, p), p->size));
     }
@@ -212,12 +213,13 @@ static void run_aead(aead_pair *pair, bool sealing, const uint8_t *output, const
     }
 }
 
-static void seal_portably(const uint8_t *in, uint8_t *out, uint8_t *tag)
+static void seal_portably(const polymac_cipher *cipher, const uint8_t *in, uint8_t *out,
+                          uint8_t *tag)
 {
     static polymac_aead fresh;
-    polymac_aead_init(UNSET(&fresh), POLYMAC_BACKEND_PORTABLE);
-    OK(polymac_aead_set_key(&fresh, key, POLYMAC_AEAD_KEY_SIZE));
-    OK(polymac_aead_set_iv(&fresh, iv, POLYMAC_AEAD_IV_SIZE));
+    polymac_aead_init_with(UNSET(&fresh), cipher, POLYMAC_BACKEND_PORTABLE);
+    OK(polymac_aead_set_key(&fresh, key, key_size));
+    OK(polymac_aead_set_iv(&fresh, iv, iv_size));
     OK(polymac_aead_add_aad(&fresh, aad.bytes, aad.size));
     OK(polymac_aead_encrypt(&fresh, in, text.size, out));
     OK(polymac_aead_final(&fresh, tag, TAG));
@@ -228,24 +230,27 @@ static void compare_ciphers(void)
     static aead_pair pairs[BACKENDS];
     static uint8_t output[FUZZ_LONGEST];
     static uint8_t again[FUZZ_LONGEST];
-    fuzz_fill(key, POLYMAC_AEAD_KEY_SIZE);
+    const polymac_cipher *cipher = fuzz_cipher();
+    key_size = polymac_cipher_key_size(cipher);
+    fuzz_fill(key, key_size);
     for (size_t b = 0; b < backend_count; b++) {
         pairs[b].live = 0;
-        polymac_aead_init(UNSET(pairs[b].states), (polymac_backend)(b + 1));
+        polymac_aead_init_with(UNSET(pairs[b].states), cipher, (polymac_backend)(b + 1));
         TEST_REQUIRE(polymac_aead_backend(pairs[b].states) == b + 1);
-        OK(polymac_aead_set_key(pairs[b].states, key, POLYMAC_AEAD_KEY_SIZE));
+        OK(polymac_aead_set_key(pairs[b].states, key, key_size));
     }
     size_t number = 0;
     do {
         uint8_t tag[TAG];
         bool sealing = fuzz_below(2) == 0;
-        fuzz_fill(iv, POLYMAC_AEAD_IV_SIZE);
+        iv_size = fuzz_iv_size(cipher);
+        fuzz_fill(iv, iv_size);
         draw(&text);
         draw(&aad);
-        seal_portably(text.bytes, output, tag);
-        /* When opening, the input chooses the ciphertext, which is what Poly1305 sees. */
+        seal_portably(cipher, text.bytes, output, tag);
+        /* When opening, the input chooses the ciphertext, which is what the hash sees. */
         if (!sealing) {
-            seal_portably(output, again, tag);
+            seal_portably(cipher, output, again, tag);
         }
         for (size_t b = 0; b < backend_count; b++) {
             run_aead(&pairs[b], sealing, output, tag);

@@ -1,8 +1,9 @@
 /*
- * Any calls on the cipher, in any order. No tag that the input chose may be accepted, and a new key
- * and iv must then give the default provider's answer.
+ * Any calls on a cipher, in any order. No tag that the input chose may be accepted, and a new key
+ * and iv must then give the model's answer.
  */
 #include "answers/ciphers/evp.h"
+#include "answers/ciphers/model.h"
 #include "calls/fuzz/calls.h"
 #include "calls/fuzz/input.h"
 #include "calls/fuzz/malformed.h"
@@ -18,7 +19,8 @@ enum {
 
 static param_list some_params(void)
 {
-    static size_t sizes[] = {POLYMAC_AEAD_KEY_SIZE, IV_SIZE, SIZE_MAX};
+    static size_t sizes[] = {POLYMAC_AEAD_KEY_SIZE, IV_SIZE, SIZE_MAX, 0};
+    sizes[3] = fuzz_below(POLYMAC_AEAD_MAX_IV_SIZE + 2);
     uint8_t header[RECORD_HEADER_SIZE] = {0};
     set_record_length(header, fuzz_below(64));
     const OSSL_PARAM well_formed[] = {
@@ -30,6 +32,13 @@ static param_list some_params(void)
         BYTES("tag", message, TAG),
         BYTES("tlsaad", header, sizeof header),
         BYTES("tlsivfixed", ivs[0], IV_SIZE),
+        OSSL_PARAM_construct_size_t("ivlen", &sizes[3]),
+        OSSL_PARAM_construct_size_t("iv-generated", &sizes[1]),
+        BYTES("tlsivfixed", ivs[0], 4),
+        BYTES("tlsivgen", ivs[0], IV_SIZE),
+        BYTES("tlsivinv", ivs[0], 8),
+        BYTES("iv", ivs[0], IV_SIZE),
+        BYTES("updated-iv", ivs[0], IV_SIZE),
         TEXT("backend", "portable"),
         TEXT("", "unknown"),
     };
@@ -51,7 +60,7 @@ static void pass_params(EVP_CIPHER_CTX *context)
         break;
     default: {
         const uint8_t *key = fuzz_below(2) ? keys[0] : NULL;
-        const uint8_t *iv = fuzz_below(2) ? ivs[0] : NULL;
+        const uint8_t *iv = fuzz_below(2) ? message : NULL;
         explained(EVP_CipherInit_ex2(context, NULL, key, iv, (int)fuzz_below(3) - 1, list.params));
         break;
     }
@@ -70,7 +79,8 @@ static void pass_data(EVP_CIPHER_CTX *context)
 {
     size_t size = fuzz_below(fuzz_below(4) == 3 ? MESSAGE_SIZE : 80);
     uint8_t *in = some_buffer(size);
-    uint8_t *out = some_buffer(size);
+    uint8_t *spare = some_buffer(size);
+    uint8_t *out = fuzz_below(2) ? in : spare;
     int written = 0;
     if (fuzz_below(2) == 0) {
         EVP_CipherUpdate(context, out, &written, in, (int)size);
@@ -80,17 +90,19 @@ static void pass_data(EVP_CIPHER_CTX *context)
     assert_true(written <= (int)size || size == 0);
     ERR_clear_error();
     free(in);
-    free(out);
+    free(spare);
 }
 
 static void control(EVP_CIPHER_CTX *context)
 {
-    static const int types[] = {EVP_CTRL_AEAD_SET_IVLEN, EVP_CTRL_AEAD_SET_TAG,
-                                EVP_CTRL_AEAD_GET_TAG, EVP_CTRL_AEAD_TLS1_AAD,
-                                EVP_CTRL_AEAD_SET_IV_FIXED};
+    static const int types[] = {EVP_CTRL_AEAD_SET_IVLEN,    EVP_CTRL_AEAD_SET_TAG,
+                                EVP_CTRL_AEAD_GET_TAG,      EVP_CTRL_AEAD_TLS1_AAD,
+                                EVP_CTRL_AEAD_SET_IV_FIXED, EVP_CTRL_GCM_IV_GEN,
+                                EVP_CTRL_GCM_SET_IV_INV};
     int type = FUZZ_PICK(types);
     int size = (int)fuzz_below(20) - 1;
-    uint8_t *data = some_buffer(size > 0 ? (size_t)size : 0);
+    /* To two of them, a size below 1 means that of the iv. */
+    uint8_t *data = some_buffer((size_t)(size > 0 ? size : EVP_CIPHER_CTX_get_iv_length(context)));
     EVP_CIPHER_CTX_ctrl(context, type, size, data);
     ERR_clear_error();
     free(data);
@@ -107,22 +119,28 @@ static void final(EVP_CIPHER_CTX *context)
     ERR_clear_error();
 }
 
-static void assert_recovers(EVP_CIPHER_CTX *context, OSSL_LIB_CTX *chosen)
+static void assert_recovers(EVP_CIPHER_CTX *context, const polymac_cipher *cipher)
 {
     uint8_t out[2][200 + TAG];
-    aead_input input = {keys[1], ivs[1], IV_SIZE, message, 13, message, 200};
-    EVP_CIPHER_CTX *peer = evp_new(chosen, "default", true);
+    aead_input input = {cipher,  keys[1], message + 1, fuzz_iv_size(cipher),
+                        message, 13,      message,     200};
+    /* GCM's `tlsaad` outlasts a key and an iv. */
+    if (is_gcm(cipher)) {
+        EVP_Cipher(context, NULL, NULL, 0);
+        ERR_clear_error();
+    }
     assert_true(evp_run(context, true, &input, out[0], out[0] + input.size));
-    assert_true(evp_run(peer, true, &input, out[1], out[1] + input.size));
+    model_seal(&input, out[1], out[1] + input.size);
     assert_memory_equal(out[0], out[1], sizeof out[0]);
-    EVP_CIPHER_CTX_free(peer);
 }
 
 void play_cipher_calls(OSSL_LIB_CTX *chosen)
 {
     static void (*const calls[])(EVP_CIPHER_CTX *) = {pass_params, pass_params, pass_data,
                                                       pass_data,   control,     final};
-    EVP_CIPHER_CTX *context = evp_new(chosen, "polymac", fuzz_below(2));
+    const polymac_cipher *cipher = fuzz_cipher();
+    EVP_CIPHER_CTX *context =
+        test_cipher_new(chosen, polymac_cipher_name(cipher), "polymac", fuzz_below(2));
     for (size_t i = 0; i < MAX_CALLS && fuzz_has_more(); i++) {
         size_t what = fuzz_below(COUNT_OF(calls) + 1);
         if (what < COUNT_OF(calls)) {
@@ -134,6 +152,6 @@ void play_cipher_calls(OSSL_LIB_CTX *chosen)
             context = copy;
         }
     }
-    assert_recovers(context, chosen);
+    assert_recovers(context, cipher);
     EVP_CIPHER_CTX_free(context);
 }

@@ -1,27 +1,30 @@
-/* The same calls on our POLY1305 or ChaCha20-Poly1305 and on the default provider's. */
+/* The same calls on one of our standard algorithms and on the default provider's. */
+#include "answers/ciphers/sequences.h"
 #include "calls/fuzz/input.h"
 #include "calls/fuzz/modules.h"
 #include "calls/provider/calls.h"
-#include "support/random.h"
 
-/* The cipher's seeded test, with its dice thrown by the fuzzer. */
-#define test_random_below(random, bound) fuzz_below(bound)
-#define test_random_fill(random, out, size) fuzz_fill(out, size)
-#define main differential_main
-#include "answers/ciphers/differential_test.c" /* NOLINT(bugprone-suspicious-include) */
-#undef main
+#include <openssl/err.h>
+
+enum {
+    KEY = 32,
+    IV = 12,
+    TAG = 16
+};
 
 static void compare_ciphers(OSSL_LIB_CTX *library)
 {
-    peer = evp_new(library, "default", true);
-    pair[0] = evp_new(library, "polymac", true);
-    pair[1] = evp_new(library, "default", true);
-    for (size_t round = 0; round < ROUNDS && fuzz_has_more(); round++) {
-        (below(3) == 0 ? records : streamed_message)(round == 0);
+    const polymac_cipher *cipher = fuzz_cipher();
+    if (!is_xchacha(cipher)) {
+        compare_with_default(library, cipher, (sequence_dice){fuzz_below, fuzz_fill});
     }
-    EVP_CIPHER_CTX_free(pair[0]);
-    EVP_CIPHER_CTX_free(pair[1]);
-    EVP_CIPHER_CTX_free(peer);
+}
+
+static int agreed(int ours, int theirs)
+{
+    assert_int_equal(ours, theirs);
+    ERR_clear_error();
+    return ours;
 }
 
 static EVP_MAC_CTX *macs[2]; /* ours, theirs */
@@ -30,7 +33,7 @@ static EVP_MAC_CTX *macs[2]; /* ours, theirs */
 
 static size_t some_key_size(void)
 {
-    return below(8) == 7 ? below(2 * KEY) : KEY;
+    return fuzz_below(8) == 7 ? fuzz_below(2 * KEY) : KEY;
 }
 
 /* Returns whether both took a key. */
@@ -43,7 +46,7 @@ static bool key_macs(void)
     size_t size = some_key_size();
     OSSL_PARAM *params =
         PARAMS(BYTES(FUZZ_PICK(other_names), bytes[1], IV), BYTES("key", bytes[0], size));
-    switch (below(4)) {
+    switch (fuzz_below(4)) {
     case 0:
         return BOTH_MACS(EVP_MAC_init, bytes[0], size, NULL);
     case 1:
@@ -60,7 +63,7 @@ static bool end_macs(void)
 {
     tag tags[2] = {{{0}}, {{0}}};
     size_t sizes[2] = {0, 0};
-    size_t room = below(8) == 7 ? below(TAG) : TAG;
+    size_t room = fuzz_below(8) == 7 ? fuzz_below(TAG) : TAG;
     int ok = agreed(EVP_MAC_final(macs[0], tags[0].bytes, &sizes[0], room),
                     EVP_MAC_final(macs[1], tags[1].bytes, &sizes[1], room));
     assert_int_equal(sizes[0], sizes[1]);
@@ -75,7 +78,7 @@ static void compare_macs(OSSL_LIB_CTX *library)
     macs[1] = test_mac_new(library, "POLY1305", "default");
     bool keyed = false; /* without a key, the default provider's may crash */
     for (size_t calls = 0; calls < 32 && fuzz_has_more(); calls++) {
-        size_t call = below(8);
+        size_t call = fuzz_below(8);
         if (call == 0) {
             BOTH_MACS(EVP_MAC_init, NULL, 0, NULL);
         } else if (call == 1) {
@@ -109,5 +112,5 @@ void fuzz_set_up(void)
 void fuzz_one(void)
 {
     OSSL_LIB_CTX *library = fuzz_library();
-    (below(2) == 0 ? compare_macs : compare_ciphers)(library);
+    (fuzz_below(2) == 0 ? compare_macs : compare_ciphers)(library);
 }

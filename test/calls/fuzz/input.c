@@ -81,6 +81,23 @@ const polymac_algorithm *fuzz_algorithm(void)
     return polymac_algorithm_at(fuzz_below(count));
 }
 
+const polymac_cipher *fuzz_cipher(void)
+{
+    size_t count = 1;
+    while (polymac_cipher_at(count) != NULL) {
+        count++;
+    }
+    return polymac_cipher_at(fuzz_below(count));
+}
+
+size_t fuzz_iv_size(const polymac_cipher *cipher)
+{
+    size_t size = fuzz_below(2 * (size_t)POLYMAC_AEAD_MAX_IV_SIZE);
+    return polymac_cipher_check_iv_size(cipher, size) == POLYMAC_OK
+               ? size
+               : polymac_cipher_iv_size(cipher);
+}
+
 polymac_keying fuzz_keying(const polymac_algorithm *algorithm)
 {
     polymac_keying keying = (polymac_keying)(POLYMAC_KEYING_NONCE + fuzz_below(4));

@@ -24,6 +24,9 @@ size_t fuzz_size(void);
 /* A few bytes of input describe any number: noise, zeros, ones or a pattern, with some changed. */
 void fuzz_fill(void *out, size_t size);
 const polymac_algorithm *fuzz_algorithm(void);
+const polymac_cipher *fuzz_cipher(void);
+/* One that the cipher takes, and most often its usual one. */
+size_t fuzz_iv_size(const polymac_cipher *cipher);
 /* One that the algorithm has. */
 polymac_keying fuzz_keying(const polymac_algorithm *algorithm);
 

@@ -41,8 +41,8 @@ const uint8_t *plan_add(trial test, const char *origin)
     uncut.max_piece = 0;
     TEST_REQUIRE(trial_run(&bench, &uncut, test.tag));
     printf("%s: %s, keying %u, %u bytes after %u, pieces to %u\n", origin,
-           test.algorithm == TRIAL_CIPHER
-               ? "ChaCha20-Poly1305"
+           test.algorithm >= TRIAL_CIPHER
+               ? polymac_cipher_name(trial_cipher(test.algorithm))
                : polymac_algorithm_name(polymac_algorithm_at(test.algorithm)),
            test.keying, test.message.size, test.before.size, test.max_piece);
     trials[trial_count] = test;

@@ -3,7 +3,7 @@
  *
  * Chooses the guest's trials. `brief` is just enough to meet a planted fault.
  */
-#include "answers/ciphers/answers.h"
+#include "answers/ciphers/model.h"
 #include "answers/reference/vectors.h"
 #include "hash/clhash128.h"
 #include "hash/ghash.h"
@@ -101,7 +101,7 @@ static bool find_target(uint16_t index, target *found)
 
 static bool has_keying(const target *t, polymac_keying keying)
 {
-    return t->algorithm != TRIAL_CIPHER &&
+    return t->algorithm < TRIAL_CIPHER &&
            polymac_algorithm_key_size(polymac_algorithm_at(t->algorithm), keying) != 0;
 }
 
@@ -109,9 +109,12 @@ static bool has_keying(const target *t, polymac_keying keying)
 static trial draft(const target *t, polymac_keying keying, source key, source message, size_t size)
 {
     trial test = {.algorithm = t->algorithm, .seed = below(UINT32_MAX), .at_start = below(4) == 0};
-    size_t key_size = POLYMAC_AEAD_KEY_SIZE;
+    const polymac_cipher *cipher = trial_cipher(t->algorithm);
+    size_t key_size = 0;
     test.iv = draw(RANDOM, POLYMAC_AEAD_IV_SIZE);
-    if (t->algorithm == TRIAL_CIPHER) {
+    if (cipher != NULL) {
+        key_size = polymac_cipher_key_size(cipher);
+        test.iv = draw(RANDOM, polymac_cipher_iv_size(cipher));
         test.before = draw(message, below(below(8) == 0 ? 1500 : 40));
     } else {
         const polymac_algorithm *algorithm = polymac_algorithm_at(t->algorithm);
@@ -241,7 +244,10 @@ static bool add_cipher_answer(void *origin, bool sealing, const aead_input *in, 
         return succeeded;
     }
     trial test = {.algorithm = TRIAL_CIPHER};
-    test.key = plan_keep(in->key, POLYMAC_AEAD_KEY_SIZE);
+    while (trial_cipher(test.algorithm) != in->cipher) {
+        test.algorithm++;
+    }
+    test.key = plan_keep(in->key, polymac_cipher_key_size(in->cipher));
     test.iv = plan_keep(in->iv, in->iv_size);
     test.before = plan_keep(in->aad, in->aad_size);
     test.message = plan_keep(in->text, in->size);
@@ -256,21 +262,47 @@ static void add_answers(void)
         VECTORS_OUTSIDE "/encrypted.txt", VECTORS_OUTSIDE "/authors.txt"};
     TEST_REQUIRE(vectors_for_each(VECTORS_FROZEN, add_mac_answer, "frozen"));
     TEST_REQUIRE(vectors_for_each(VECTORS_PUBLISHED, add_mac_answer, "published"));
-    check_frozen_answers(add_cipher_answer, "frozen");
-    check_rfc8439(add_cipher_answer, "published");
+    check_own_answers(add_cipher_answer, "frozen");
     for (size_t i = 0; is_long && i < sizeof outside / sizeof outside[0]; i++) {
         if (!vectors_for_each(outside[i], add_mac_answer, "outside")) {
             (void)fprintf(stderr, "skipped: there is no %s\n", outside[i]);
         }
     }
-    if (is_long && !check_wycheproof(add_cipher_answer, "outside")) {
-        (void)fprintf(stderr, "skipped: Wycheproof's cases are absent\n");
+    if (is_long) {
+        check_outside_answers(add_cipher_answer, "outside");
+    }
+}
+
+/* GCM's counter carries out of 32 bits in each lane of its first two batches, and in a tail. */
+static void add_counter_wraps(const target *t)
+{
+    for (uint32_t before = 1; before <= 40; before++) {
+        uint8_t key[POLYMAC_AEAD_MAX_KEY_SIZE];
+        uint8_t iv[16];
+        test_random_fill(&choices, key, sizeof key);
+        model_iv_for_counter(trial_cipher(t->algorithm), key, 0 - before, iv);
+        trial test = draft(t, POLYMAC_KEYING_RAW, RANDOM, RANDOM, 16 * before + below(600));
+        test.key = plan_keep(key, test.key.size);
+        test.iv = plan_keep(iv, sizeof iv);
+        plan_add(test, "counter's wrap");
+    }
+}
+
+static void add_ciphers(void)
+{
+    for (uint16_t i = TRIAL_CIPHER; trial_cipher(i) != NULL; i++) {
+        const uint32_t stride =
+            is_gcm(trial_cipher(i)) ? PM_GHASH_POWERS * PM_GHASH_BLOCK : CHACHA_BATCH;
+        const target t = {i, 16, stride, {0, stride}};
+        add_sweeps(&t);
+        if (is_gcm(trial_cipher(i))) {
+            add_counter_wraps(&t);
+        }
     }
 }
 
 int main(int argc, char **argv)
 {
-    static const target cipher = {TRIAL_CIPHER, 16, CHACHA_BATCH, {0, CHACHA_BATCH}};
     TEST_REQUIRE(argc == 3);
     is_long = strcmp(argv[1], "long") == 0;
     make_sources();
@@ -282,7 +314,7 @@ int main(int argc, char **argv)
         add_switch_overs(&t);
     } else {
         add_answers();
-        add_sweeps(&cipher);
+        add_ciphers();
         for (uint16_t i = 0; polymac_algorithm_at(i) != NULL; i++) {
             if (find_target(i, &t)) {
                 add_sweeps(&t);

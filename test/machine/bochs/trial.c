@@ -77,7 +77,7 @@ static polymac_aead *start_cipher(run *r)
 {
     const trial *test = r->test;
     polymac_aead *aead = at_edge(r, r->bench->state, sizeof *aead);
-    polymac_aead_init(aead, r->bench->backend);
+    polymac_aead_init_with(aead, trial_cipher(test->algorithm), r->bench->backend);
     r->failed |= polymac_aead_backend(aead) != r->bench->backend;
     expect_ok(r, polymac_aead_set_key(aead, as_input(r, test->key), test->key.size));
     expect_ok(r, polymac_aead_set_iv(aead, as_input(r, test->iv), test->iv.size));
@@ -116,7 +116,7 @@ bool trial_run(const trial_bench *bench, const trial *test, uint8_t tag[POLYMAC_
 {
     run r = {.bench = bench, .test = test, .cuts = {test->seed}};
     memset(tag, 0, POLYMAC_MAX_TAG_SIZE);
-    if (test->algorithm == TRIAL_CIPHER) {
+    if (test->algorithm >= TRIAL_CIPHER) {
         run_cipher(&r, tag);
     } else {
         run_mac(&r, tag);

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 enum {
-    TRIAL_CIPHER = 0xffff /* in place of the index of a MAC */
+    TRIAL_CIPHER = 0x8000 /* added to the index of a cipher, in place of that of a MAC */
 };
 
 /* Bytes of the plan's pool. */
@@ -47,6 +47,12 @@ typedef struct trial_bench {
     trial_area out;
     trial_area state;
 } trial_bench;
+
+/* Null for a MAC. */
+static inline const polymac_cipher *trial_cipher(uint16_t algorithm)
+{
+    return algorithm >= TRIAL_CIPHER ? polymac_cipher_at((size_t)algorithm - TRIAL_CIPHER) : NULL;
+}
 
 /*
  * Writes the tag over zeros. False if a call fails, another backend answers, or a sealed text does
