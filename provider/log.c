@@ -46,7 +46,10 @@ static void count_fork(void)
 
 static void watch_forks(void)
 {
-    (void)pthread_atfork(NULL, NULL, count_fork);
+    static atomic_flag is_watching = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&is_watching)) {
+        (void)pthread_atfork(NULL, NULL, count_fork);
+    }
 }
 
 /* The name that the program was started by. Servers overwrite argv[0] with a title. */
@@ -114,8 +117,7 @@ pmp_log *pmp_log_open(const pmp_core *core, const char *path)
         return NULL;
     }
     int saved_errno = errno;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    (void)pthread_once(&once, watch_forks);
+    watch_forks();
     for (size_t i = 0; i < MAX_ALGORITHMS; i++) {
         atomic_init(&log->seen[i].name, NULL);
         atomic_init(&log->seen[i].generation, 0);
@@ -144,14 +146,14 @@ static void write_quietly(int file, const char *line, size_t size)
     (void)sigemptyset(&signals);
     (void)sigaddset(&signals, SIGPIPE);
     (void)sigaddset(&signals, SIGXFSZ);
-    if (pthread_sigmask(SIG_BLOCK, &signals, &before) != 0) {
+    if (sigprocmask(SIG_BLOCK, &signals, &before) != 0) {
         return;
     }
     if (write(file, line, size) < 0 && (errno == EPIPE || errno == EFBIG)) {
         (void)sigdelset(&signals, errno == EPIPE ? SIGXFSZ : SIGPIPE);
         (void)sigtimedwait(&signals, NULL, &(struct timespec){0});
     }
-    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
+    (void)sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 /* By the path if possible, which follows a rotation. One write keeps processes' lines apart. */

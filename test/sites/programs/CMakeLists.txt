@@ -2,8 +2,10 @@ if(NOT TARGET polymac)
     return()
 endif()
 
-polymac_add_prove_test(programs_udp udp.t)
-polymac_add_prove_test(programs_library library.t)
-polymac_add_prove_test(programs_ctypes ctypes.t)
-polymac_add_prove_test(programs_scripts scripts.t
-                       ENVIRONMENT POLYMAC_WITNESS=$<TARGET_FILE:witness>)
+foreach(name boringssl cms ctypes library udp)
+    polymac_add_prove_test(programs_${name} ${name}.t)
+endforeach()
+foreach(name node python ruby)
+    polymac_add_prove_test(programs_${name} scripts.t
+                           ENVIRONMENT POLYMAC_LANGUAGE=${name} POLYMAC_WITNESS=$<TARGET_FILE:witness>)
+endforeach()

@@ -1,5 +1,5 @@
 #!/usr/bin/env perl
-# The examples that use libpolymac.
+# The example that uses libpolymac.
 use v5.26;
 use warnings;
 
@@ -12,13 +12,5 @@ my $result = run(["$folder/library/without_openssl"]);
 is $result->{status}, 0, 'without_openssl runs' or diag $result->{err};
 like $result->{out}, qr/^genuine: accepted\naltered: rejected\nopened: hello\n\z/m,
     'it verifies, rejects and decrypts';
-
-SKIP: {
-    my $program = "$folder/boringssl/beside_boringssl";
-    skip 'BoringSSL is not installed', 2 if !-x $program;
-    $result = run([$program]);
-    is $result->{status}, 0, 'beside_boringssl runs' or diag $result->{err};
-    like $result->{out}, qr/libpolymac and BoringSSL agree/, 'the peer is BoringSSL, and agrees';
-}
 
 done_testing;

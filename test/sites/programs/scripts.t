@@ -1,5 +1,6 @@
 #!/usr/bin/env perl
-# Python, Ruby and Node give the same answers with polymac as without, and our code does the work.
+# The language that POLYMAC_LANGUAGE names gives the same answers with polymac as without, and our
+# code does the work.
 use v5.26;
 use warnings;
 use feature 'signatures';
@@ -11,7 +12,9 @@ use lib "$RealBin/../servers/lib";
 use List::Util qw(first);
 use Test::More;
 
-use Polymac::Test qw(source_dir config_file preload_env run);
+use Polymac::Test qw(build_dir source_dir config_file preload_env run temp_file);
+use Servers::Log;
+use Servers::Tls qw(ciphers);
 use Servers::Witness;
 
 my $FOLDER       = source_dir() . '/evp_examples/scripts';
@@ -22,21 +25,24 @@ sub run_under ($config, @command) {
 }
 
 # How many bytes our MAC hashed, and our cipher sealed and opened.
-sub work_done (@command) {
-    my $witness = Servers::Witness->new;
-    run_under($witness->config, @command);
+sub work_done ($cipher, @command) {
+    my $witness = Servers::Witness->new(watch => $cipher);
+    run_under($witness->config, @command, $cipher);
     return [map { $witness->bytes('\d+', $_, 'TLS 1.3') } qw(hash seal open)];
 }
 
 sub check_script ($has_mac, @command) {
-    my $stock = run_under(File::Spec->devnull, @command);
-    my $ours  = run_under(config_file(),       @command);
-    is $ours->{status}, 0, 'it runs' or diag $ours->{err};
-    like $ours->{out}, qr/: [[:xdigit:]]{32}\nopened: $MESSAGE_SIZE bytes\n\z/,
-        'it seals and opens';
-    is $ours->{out}, $stock->{out}, "its tags are the default provider's";
-    is_deeply work_done(@command), [$has_mac ? $MESSAGE_SIZE : 0, $MESSAGE_SIZE, $MESSAGE_SIZE],
-        'our code took every byte';
+    for my $cipher (ciphers) {
+        my $stock = run_under(File::Spec->devnull,           @command, $cipher);
+        my $ours  = run_under(config_file(replace => 'all'), @command, $cipher);
+        is $ours->{status}, 0, "it runs with $cipher" or diag $ours->{err};
+        like $ours->{out}, qr/^$cipher: [[:xdigit:]]{32}\nopened: $MESSAGE_SIZE bytes\n\z/m,
+            'it seals and opens';
+        is $ours->{out}, $stock->{out}, "its tags are the default provider's";
+        is_deeply work_done($cipher, @command),
+            [$has_mac ? $MESSAGE_SIZE : 0, $MESSAGE_SIZE, $MESSAGE_SIZE],
+            'our code took every byte';
+    }
     return;
 }
 
@@ -46,22 +52,43 @@ sub interpreter ($programs, @probe) {
     return $found // plan skip_all => "no $programs->[0] with OpenSSL 3 is installed";
 }
 
-subtest 'Python' => sub {
+sub check_python () {
     my $probe = 'from cryptography.hazmat.backends.openssl.backend import backend as b;'
         . 'print(b.openssl_version_text())';
-    check_script(1, interpreter([qw(/usr/bin/python3 python3)], '-c', $probe),
+    return check_script(1, interpreter([qw(/usr/bin/python3 python3)], '-c', $probe),
         "$FOLDER/poly1305.py");
-};
+}
 
-subtest 'Ruby' => sub {
+sub check_ruby () {
     my $ruby = interpreter(['ruby'], qw(-ropenssl -e), 'puts OpenSSL::OPENSSL_LIBRARY_VERSION');
     check_script(1, $ruby, "$FOLDER/poly1305.rb");
-};
 
-subtest 'Node' => sub {
-    my $node = interpreter(['node'], qw(--openssl-shared-config -p process.versions.openssl));
-    check_script(0, $node, '--openssl-shared-config', "$FOLDER/poly1305.js");
-    is_deeply work_done($node, "$FOLDER/poly1305.js"), [0, 0, 0], 'without the flag, it does not';
-};
+    # The old PEM format keeps no tag. This is the loss, and the way out, that the manual describes.
+    my $write = 'print OpenSSL::PKey::EC.generate("prime256v1")'
+        . '.to_pem(OpenSSL::Cipher.new("chacha20-poly1305"), "secret")';
+    my $pem  = temp_file(run_under(File::Spec->devnull, $ruby, qw(-ropenssl -e), $write)->{out});
+    my @read = ($ruby, qw(-ropenssl -e), 'OpenSSL::PKey.read(File.read(ARGV[0]), "secret")', $pem);
+    like run_under(config_file(), @read)->{err}, qr/PKeyError/, 'a key with no tag does not open';
+    local $ENV{POLYMAC_REPLACE} = 'no';
+    return is run_under(config_file(), @read)->{status}, 0, 'unless the cipher is left to OpenSSL';
+}
+
+sub check_node () {
+    my $node   = interpreter(['node'], qw(--openssl-shared-config -p process.versions.openssl));
+    my $script = "$FOLDER/poly1305.js";
+    my $cipher = 'ChaCha20-Poly1305';
+    check_script(0, $node, '--openssl-shared-config', $script);
+    is_deeply work_done($cipher, $node, $script), [0, 0, 0], 'without the flag, it does not';
+
+    my $log    = temp_file();
+    my $merged = run([build_dir() . '/polymac-config', q{-}], stdin => "nodejs_conf = n\n[n]\n");
+    my $config = temp_file(qq{$merged->{out}\[polymac_sect]\nreplace = yes\nlog = "$log"\n});
+    run_under($config, $node, $script);
+    my $uses = Servers::Log->new($log)->uses('node', $cipher);
+    return is $uses, 1, 'unless nodejs_conf is merged';
+}
+
+my %CHECK = (python => \&check_python, ruby => \&check_ruby, node => \&check_node);
+$CHECK{$ENV{POLYMAC_LANGUAGE}}->();
 
 done_testing;

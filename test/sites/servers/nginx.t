@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# nginx with our cipher, against the stock s_client.
+# nginx with each of our ciphers, against the stock s_client.
 
 use v5.26;
 use warnings;
@@ -11,10 +11,11 @@ use FindBin qw($RealBin);
 use lib "$RealBin/lib";
 use Test::More;
 
-use Polymac::Test qw(config_file find_program);
+use Polymac::Test qw(find_program);
+use Servers::Log;
 use Servers::Nginx;
 use Servers::Relay qw(tampering_relay tampered_size);
-use Servers::Tls   qw(payload s_client);
+use Servers::Tls   qw(ciphers payload s_client suite);
 use Servers::Witness;
 
 plan skip_all => 'nginx is not installed' if !find_program('nginx');
@@ -23,22 +24,26 @@ my @VERSIONS = ( 'TLS 1.2', 'TLS 1.3' );
 my $FILE     = payload(300_000);
 my $PADDING  = 'x' x tampered_size();
 
-sub get ( $version, $port ) {
-    my $client = s_client( undef, $version, $port, '-quiet' );
+sub get ( $tls, $port ) {
+    my $client = s_client( undef, $tls, $port, '-quiet' );
     $client->type("GET /file HTTP/1.0\r\nX-Padding: $PADDING\r\n\r\n");
     $client->ends;
     return $client->output;
 }
 
 # The kernel picks the worker, so this asks until each has answered.
-sub check_each_worker ( $nginx, $version, $witness ) {
+sub check_each_worker ( $nginx, $tls, $proof ) {
+    my ( $version, $suite ) = ( $tls->{version}, suite($tls) );
     my %served = map { $_ => 0 } $nginx->workers;
     for ( 1 .. 64 ) {
-        my $response = get( $version, $nginx->port );
+        my $response = get( $tls, $nginx->port );
         my ($worker) = $response =~ /^X-Worker: (\d+)\r$/m;
-        if ( !$worker || index( $response, "\r\n\r\n$FILE" ) < 0 ) {
+        if (  !$worker
+            || $response !~ /^X-Suite: $suite\r$/m
+            || index( $response, "\r\n\r\n$FILE" ) < 0 )
+        {
             diag substr( $response, 0, 1000 ), $nginx->output;
-            return fail "$version: the file arrives whole";
+            return fail "$version: the file arrives whole, under $suite";
         }
         $served{$worker}++;
         last if !grep { !$_ } values %served;
@@ -46,42 +51,51 @@ sub check_each_worker ( $nginx, $version, $witness ) {
     for my $worker ( sort keys %served ) {
         my $count = $served{$worker};
         ok $count, "$version: worker $worker serves the file";
-        next if !$witness;
-        cmp_ok $witness->bytes( $worker, 'seal', $version ), '>', $count * length $FILE,
+        if ( $proof->isa('Servers::Log') ) {
+            is $proof->uses( $worker, $tls->{cipher} ), 1, 'it has one line in the log';
+            next;
+        }
+        cmp_ok $proof->bytes( $worker, 'seal', $version ), '>', $count * length $FILE,
             'our code sealed it';
-        cmp_ok $witness->bytes( $worker, 'open', $version ), '>', $count * length $PADDING,
+        cmp_ok $proof->bytes( $worker, 'open', $version ), '>', $count * length $PADDING,
             'our code opened the request';
     }
     return;
 }
 
-sub check_tampering ( $nginx, $version, $witness ) {
+sub check_tampering ( $nginx, $tls, $witness ) {
+    my $version  = $tls->{version};
     my $refusals = $witness && $witness->count( '\d+', 'refuse' );
     my ( $relay, $port ) = tampering_relay( $version, $nginx->port, 'server' );
-    my $response = get( $version, $port );
+    my $response = get( $tls, $port );
     like $response,   qr/alert bad record mac/, "$version: a tampered request is refused";
     unlike $response, qr/HTTP/,                 'it gets no answer';
     is $witness->count( '\d+', 'refuse' ) - $refusals, 1, 'our code refused it' if $witness;
     return;
 }
 
-sub check_life ($witness) {
-    my $config = $witness ? $witness->config : config_file();
-    my $nginx =
-        Servers::Nginx->serve( $config, file => $FILE, workers => 2, versions => \@VERSIONS );
+sub check_life ( $cipher, $witness ) {
+    my $proof = $witness // Servers::Log->new;
+    my @tls   = map { { version => $_, cipher => $cipher } } @VERSIONS;
+    my @site  = ( file => $FILE, workers => 2, versions => \@VERSIONS, cipher => $cipher );
+    my $nginx = Servers::Nginx->serve( $proof->config, @site );
     ok $nginx->has_loaded('polymac.so'), 'the workers have the module';
-    check_each_worker( $nginx, $_, $witness ) for @VERSIONS;
-    check_tampering( $nginx, $_, $witness )   for @VERSIONS;
+    check_each_worker( $nginx, $_, $proof ) for @tls;
+    check_tampering( $nginx, $_, $witness ) for @tls;
 
     ok $nginx->reload, 'a reload replaces the workers';
-    check_each_worker( $nginx, $_, $witness ) for @VERSIONS;
+    check_each_worker( $nginx, $_, $proof ) for @tls;
 
     is $nginx->stop, 0, 'it stops cleanly';
     unlike $nginx->output, qr/exited on signal|exited with code [^0]/, 'no worker failed';
     return;
 }
 
-subtest 'the module'            => \&check_life, undef;
-subtest 'the module, witnessed' => \&check_life, Servers::Witness->new;
+for my $cipher (ciphers) {
+    subtest $cipher => \&check_life, $cipher, undef;
+    subtest
+        "$cipher, witnessed" => \&check_life,
+        $cipher, Servers::Witness->new( watch => $cipher );
+}
 
 done_testing;

@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# s_server and s_client, with our cipher on one side and the stock one on the other.
+# s_server and s_client, with each of our ciphers on one side and the stock one on the other.
 
 use v5.26;
 use warnings;
@@ -11,10 +11,11 @@ use FindBin qw($RealBin);
 use lib "$RealBin/lib";
 use Test::More;
 
-use Polymac::Test    qw(config_file read_file temp_file);
+use Polymac::Test qw(read_file temp_file);
+use Servers::Log;
 use Servers::Process qw(eventually);
 use Servers::Relay   qw(tampering_relay tampered_size);
-use Servers::Tls     qw(payload s_client s_server suite);
+use Servers::Tls     qw(arrives ciphers payload s_client s_server suite);
 use Servers::Witness;
 
 my %PEER = ( client => 'server', server => 'client' );
@@ -22,23 +23,17 @@ my %PEER = ( client => 'server', server => 'client' );
 # Where the latest s_server lists the protocol's messages.
 my $TRACE = temp_file();
 
-sub connect_pair ( $version, $role, $config, %how ) {
+sub connect_pair ( $tls, $role, $config, %how ) {
     my %config = ( $role => $config );
     my %side;
-    ( $side{server}, my $port ) = s_server( $config{server}, $version, '-msg', -msgfile => $TRACE );
-    ( $side{relay}, $port ) = tampering_relay( $version, $port, $role ) if $how{tamper};
-    $side{client} = s_client( $config{client}, $version, $port );
+    ( $side{server}, my $port ) = s_server( $config{server}, $tls, '-msg', -msgfile => $TRACE );
+    ( $side{relay}, $port ) = tampering_relay( $tls->{version}, $port, $role ) if $how{tamper};
+    $side{client} = s_client( $config{client}, $tls, $port );
 
-    my $suite = suite($version);
+    my $suite = suite($tls);
     my $agree = $side{client}->prints(qr/Cipher is $suite/) && $side{server}->prints(qr/CIPHER is/);
     ok $agree, "they agree on $suite" or diag map { $side{$_}->output } qw(server client);
     return ( @side{ $role, $PEER{$role} }, $side{relay} );
-}
-
-sub arrives ( $from, $to, $size ) {
-    my $text = payload($size);
-    $from->type($text);
-    return $to->prints(qr/\Q$text\E/);
 }
 
 sub exchange ( $ours, $stock, $size ) {
@@ -58,16 +53,20 @@ sub update_keys ( $asker, $role ) {
     return ok $done, "the $role updates the keys";
 }
 
-sub check_traffic ( $version, $role, $witness ) {
+sub check_traffic ( $tls, $role, $witness ) {
+    my ( $version, $log ) = ( $tls->{version}, Servers::Log->new );
     my $size = $version =~ /^DTLS/ ? 1100 : 40_000;
     my ( $ours, $stock ) =
-        connect_pair( $version, $role, $witness ? $witness->config : config_file() );
+        connect_pair( $tls, $role, ( $witness // $log )->config );
     exchange( $ours, $stock, $_ ) for 20, $size;
     if ($witness) {
         for my $verb (qw(seal open)) {
             cmp_ok $witness->bytes( $ours->pid, $verb, $version ), '>', $size,
                 "our code ran to $verb them";
         }
+    }
+    else {
+        is $log->uses( $ours->pid, $tls->{cipher} ), 1, 'the log shows that our code ran';
     }
     return if $version ne 'TLS 1.3';
 
@@ -81,15 +80,15 @@ sub check_traffic ( $version, $role, $witness ) {
     return;
 }
 
-sub check_tampering ( $version, $role ) {
-    my $witness = Servers::Witness->new;
-    my ( $ours, $stock, $relay ) = connect_pair( $version, $role, $witness->config, tamper => 1 );
+sub check_tampering ( $tls, $role ) {
+    my $witness = Servers::Witness->new( watch => $tls->{cipher} );
+    my ( $ours, $stock, $relay ) = connect_pair( $tls, $role, $witness->config, tamper => 1 );
     ok arrives( $stock, $ours, 100 ), 'a record that is left alone arrives';
 
     my $text = payload( tampered_size() );
     $stock->type($text);
     ok eventually( sub { $witness->count( $ours->pid, 'refuse' ) } ), 'our code refuses the next';
-    if ( $version =~ /^DTLS/ ) {
+    if ( $tls->{version} =~ /^DTLS/ ) {
         ok arrives( $stock, $ours,  100 ), 'the one after that arrives';
         ok arrives( $ours,  $stock, 100 ), 'the connection goes on';
     }
@@ -100,18 +99,22 @@ sub check_tampering ( $version, $role ) {
     return;
 }
 
-for my $version ( 'TLS 1.2', 'TLS 1.3', 'DTLS 1.2' ) {
-    for my $role (qw(server client)) {
-        my $name = "$version, as the $role";
-        subtest $name              => \&check_traffic, $version, $role, undef;
-        subtest "$name, witnessed" => \&check_traffic, $version, $role, Servers::Witness->new;
-        subtest "$name, tampered"  => \&check_tampering, $version, $role;
+for my $cipher (ciphers) {
+    for my $tls ( map { { version => $_, cipher => $cipher } } 'TLS 1.2', 'TLS 1.3', 'DTLS 1.2' ) {
+        for my $role (qw(server client)) {
+            my $name    = "$cipher in $tls->{version}, as the $role";
+            my $witness = Servers::Witness->new( watch => $cipher );
+            subtest $name              => \&check_traffic,   $tls, $role, undef;
+            subtest "$name, witnessed" => \&check_traffic,   $tls, $role, $witness;
+            subtest "$name, tampered"  => \&check_tampering, $tls, $role;
+        }
     }
 }
 
-subtest 'with replace = no, the witness sees nothing' => sub {
-    my $witness = Servers::Witness->new( replace => 'no' );
-    my ( $ours, $stock ) = connect_pair( 'TLS 1.3', 'server', $witness->config );
+subtest 'with replace = yes, the default cipher stays with OpenSSL' => sub {
+    my $tls     = { version => 'TLS 1.3', cipher => (ciphers)[0] };
+    my $witness = Servers::Witness->new( replace => 'yes', watch => $tls->{cipher} );
+    my ( $ours, $stock ) = connect_pair( $tls, 'server', $witness->config );
     exchange( $ours, $stock, 100 );
     is $witness->count( $ours->pid, $_ ), 0, "no $_" for qw(key seal open);
 };

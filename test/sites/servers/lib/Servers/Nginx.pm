@@ -1,6 +1,6 @@
 package Servers::Nginx;
 
-# The system's nginx, serving one file over ChaCha20-Poly1305 on loopback from a folder of its own.
+# The system's nginx, serving one file over TLS on loopback from a folder of its own.
 
 use v5.26;
 use warnings;
@@ -9,26 +9,23 @@ no warnings qw(experimental::signatures);
 
 use parent 'Servers::Process';
 
-use File::Temp       ();
-use IO::Socket::INET ();
+use File::Temp ();
 
 use Polymac::Test    qw(find_program read_file run write_file);
 use Servers::Process qw(eventually);
-use Servers::Tls     qw(credentials suite);
-
-sub free_port () {
-    my $socket = IO::Socket::INET->new( LocalAddr => '127.0.0.1', Listen => 1 )
-        or die "cannot find a port: $!\n";
-    return $socket->sockport;
-}
+use Servers::Tls     qw(ciphers credentials free_port suite);
 
 sub nginx_conf ( $folder, $port, %how ) {
     my ( $certificate, $key ) = credentials();
-    my ( $old_suite, $new_suite ) = map { suite($_) } 'TLS 1.2', 'TLS 1.3';
-    my $protocols = join q{ }, map {s/ /v/r} $how{versions}->@*;
+    my ( $old, $new ) = map { suite( { version => $_, %how{cipher} } ) } 'TLS 1.2', 'TLS 1.3';
+    my $choice =
+        $how{cipher} eq (ciphers)[0]
+        ? q{}
+        : "ssl_ciphers $old; ssl_conf_command Ciphersuites $new;";
+    my $protocols = join q{ }, map { s/ /v/r } $how{versions}->@*;
     my $user      = $> == 0 ? 'user root;' : q{};    # else the workers could not read the folder
     my $temporary = join q{ },
-        map {qq{${_}_temp_path "$folder";}} qw(client_body proxy fastcgi uwsgi scgi);
+        map { qq{${_}_temp_path "$folder";} } qw(client_body proxy fastcgi uwsgi scgi);
     return <<~"END";
         $user
         daemon off;
@@ -44,8 +41,8 @@ sub nginx_conf ( $folder, $port, %how ) {
                 ssl_certificate "$certificate";
                 ssl_certificate_key "$key";
                 ssl_protocols $protocols;
-                ssl_ciphers $old_suite;
-                ssl_conf_command Ciphersuites $new_suite;
+                $choice
+                add_header X-Suite \$ssl_cipher;
                 add_header X-Worker \$pid;
                 location = /file { root "$folder"; }
             }
@@ -53,7 +50,7 @@ sub nginx_conf ( $folder, $port, %how ) {
         END
 }
 
-# serve(config, file => bytes, workers => count, versions => ['TLS 1.3'])
+# serve(config, file => bytes, workers => count, versions => ['TLS 1.3'], cipher => name)
 sub serve ( $class, $config, %how ) {
     my $program = find_program('nginx') // die "nginx is not installed\n";
     my $folder  = File::Temp->newdir( 'polymac-nginx-XXXXXX', TMPDIR => 1 );
@@ -71,6 +68,7 @@ sub serve ( $class, $config, %how ) {
 }
 
 sub port ($self) { return $self->{port} }
+sub url  ($self) { return "https://127.0.0.1:$self->{port}/file" }
 
 # The ids of those that are running.
 sub workers ($self) {

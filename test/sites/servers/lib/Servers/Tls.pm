@@ -7,21 +7,38 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter qw(import);
+use Exporter         qw(import);
+use IO::Socket::INET ();
 
 use Polymac::Test qw(openssl openssl_program temp_file);
 use Servers::Process;
 
-our @EXPORT_OK = qw(credentials suite s_client s_server payload);
+our @EXPORT_OK = qw(arrives ciphers credentials free_port suite s_client s_server payload);
 
-my %OPTIONS = (
-    'TLS 1.2'  => [ '-tls1_2',  '-cipher',       'ECDHE-ECDSA-CHACHA20-POLY1305' ],
-    'DTLS 1.2' => [ '-dtls1_2', '-cipher',       'ECDHE-ECDSA-CHACHA20-POLY1305' ],
-    'TLS 1.3'  => [ '-tls1_3',  '-ciphersuites', 'TLS_CHACHA20_POLY1305_SHA256' ],
+my %VERSION_OPTION =
+    ( 'TLS 1.2' => '-tls1_2', 'DTLS 1.2' => '-dtls1_2', 'TLS 1.3' => '-tls1_3', QUIC => '-quic' );
+my %SUITES = (
+    'ChaCha20-Poly1305' => [qw(ECDHE-ECDSA-CHACHA20-POLY1305 TLS_CHACHA20_POLY1305_SHA256)],
+    'AES-256-GCM'       => [qw(ECDHE-ECDSA-AES256-GCM-SHA384 TLS_AES_256_GCM_SHA384)],
 );
 
-sub suite ($version) {
-    return $OPTIONS{$version}[-1];
+# The first is what programs choose by themselves, so no test names it to them.
+sub ciphers () { return qw(AES-256-GCM ChaCha20-Poly1305) }
+
+# A `tls` is {version, cipher}.
+sub suite ($tls) {
+    return $SUITES{ $tls->{cipher} }[ $tls->{version} =~ /1[.]2/ ? 0 : 1 ];
+}
+
+sub options ($tls) {
+    my @choice = ( $tls->{version} =~ /1[.]2/ ? '-cipher' : '-ciphersuites', suite($tls) );
+    return ( $VERSION_OPTION{ $tls->{version} }, $tls->{cipher} eq (ciphers)[0] ? () : @choice );
+}
+
+sub free_port () {
+    my $socket = IO::Socket::INET->new( LocalAddr => '127.0.0.1', Listen => 1 )
+        or die "cannot find a port: $!\n";
+    return $socket->sockport;
 }
 
 sub new_credentials () {
@@ -38,15 +55,15 @@ sub credentials () {
     return $files->@*;
 }
 
-sub s_client ( $config, $version, $port, @more ) {
-    my @command = ( 's_client', $OPTIONS{$version}->@*, -connect => "127.0.0.1:$port", @more );
+sub s_client ( $config, $tls, $port, @more ) {
+    my @command = ( 's_client', options($tls), -connect => "127.0.0.1:$port", @more );
     return Servers::Process->start( $config, openssl_program(), @command );
 }
 
 # The process, and its port.
-sub s_server ( $config, $version, @more ) {
+sub s_server ( $config, $tls, @more ) {
     my ( $certificate, $key ) = credentials();
-    my @command = ( 's_server', $OPTIONS{$version}->@*, -cert => $certificate, -key => $key );
+    my @command = ( 's_server', options($tls), -cert => $certificate, -key => $key );
     push @command, -accept => '127.0.0.1:0', @more;
     my $server = Servers::Process->start( $config, openssl_program(), @command );
     my $port   = $server->prints(qr/^ACCEPT 127[.]0[.]0[.]1:(\d+)$/m)
@@ -54,11 +71,18 @@ sub s_server ( $config, $version, @more ) {
     return ( $server, $port );
 }
 
+# Whether what is typed into one program comes out of another.
+sub arrives ( $from, $to, $size ) {
+    my $text = payload($size);
+    $from->type($text);
+    return $to->prints(qr/\Q$text\E/);
+}
+
 # Text that no other call gives. It has no letter, which the programs could take for a command.
 sub payload ($size) {
     state $count = 0;
     $count++;
-    return substr( join( q{ }, map {"$count.$_"} 1 .. $size / 3 ), 0, $size - 1 ) . "\n";
+    return substr( join( q{ }, map { "$count.$_" } 1 .. $size / 3 ), 0, $size - 1 ) . "\n";
 }
 
 1;

@@ -17,7 +17,8 @@ sub new ( $class, %options ) {
     my $events  = temp_file();
     my $module  = module_path();
     %options = ( watch => 'ChaCha20-Poly1305', replace => 'all', %options );
-    my $text = read_file( config_file( %options, events => qq{"$events"}, wraps => qq{"$module"} ) );
+    my $text =
+        read_file( config_file( %options, events => qq{"$events"}, wraps => qq{"$module"} ) );
     $text =~ s/^module = .*$/module = "$witness"/m or die "the configuration names no module\n";
     return bless { events => $events, config => temp_file($text) }, $class;
 }

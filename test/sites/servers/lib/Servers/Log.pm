@@ -1,0 +1,26 @@
+package Servers::Log;
+
+# A configuration that gives polymac every name, and the proof of use that its option `log` writes.
+
+use v5.26;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Polymac::Test qw(config_file read_file temp_file);
+
+sub new ( $class, $file = temp_file() ) {
+    return bless { file => $file, config => config_file( replace => 'all', log => qq{"$file"} ) },
+        $class;
+}
+
+sub config ($self) { return $self->{config} }
+
+# How many lines say that a process, or any process of a program, used the algorithm.
+sub uses ( $self, $who, $algorithm ) {
+    my $user  = $who                       =~ /\A\d+\z/ ? "pid=$who \\S+" : "\\S+ program=\Q$who\E";
+    my @lines = read_file( $self->{file} ) =~ /^$user algorithm=\Q$algorithm\E backend=\w+$/gm;
+    return scalar @lines;
+}
+
+1;
