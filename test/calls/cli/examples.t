@@ -9,7 +9,11 @@ use Polymac::Test qw(build_dir openssl openssl_mac run source_dir temp_file);
 use Test::More;
 
 my %modules    = ( OPENSSL_MODULES        => build_dir() );
-my %configured = ( %modules, OPENSSL_CONF => source_dir() . '/evp_examples/openssl.cnf' );
+my %configured = (
+    %modules,
+    OPENSSL_CONF    => source_dir() . '/evp_examples/openssl.cnf',
+    POLYMAC_REPLACE => 'yes'
+);
 
 sub example ( $name, $env, @arguments ) {
     return run( [ build_dir() . "/evp_examples/$name", @arguments ], env => $env );

@@ -125,7 +125,7 @@ sub check_installation ($root, $prefix, $modules) {
     succeeds(
         'polymac-check passes under the result',
         ["$root$prefix/bin/polymac-check"],
-        env => {OPENSSL_CONF => temp_file($merged)}
+        env => {OPENSSL_CONF => temp_file($merged), POLYMAC_REPLACE => 'yes'}
     );
 
     succeeds(
