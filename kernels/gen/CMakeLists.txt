@@ -34,7 +34,7 @@ list(TRANSFORM units TOLOWER)
 list(REMOVE_ITEM units prime)
 if(POLYMAC_X86_64)
     foreach(unit IN LISTS units)
-        polymac_generate(${unit} ${unit}_x86_64.S ${unit}_x86_64.h)
+        polymac_generate(${unit}-x86_64 ${unit}_x86_64.S ${unit}_x86_64.h)
     endforeach()
 endif()
 

@@ -9,7 +9,7 @@ use experimental qw(signatures);
 use Carp  qw(confess);
 use POSIX qw(ceil);
 
-use Gen::Bound qw(big ones power_of_two);
+use Gen::IR::Bound qw(big ones power_of_two);
 
 # block: bytes in a block. Keys and tags have as many, unless `size` says otherwise.
 # key_bits, digest_bits: where fewer than all bits count. brw: also emit BRW and AVX-512.

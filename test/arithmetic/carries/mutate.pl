@@ -37,6 +37,7 @@ die "usage: mutate.pl BUILD [--all] [--steps N] [--only PATTERN] [--search N] [-
 my $judge = "$ARGV[0]/test/arithmetic/carries/carries_judge";
 local $ENV{POLYMAC_SOURCE_DIR} = "$FindBin::Bin/../../..";
 
+my $TARGET = 'Gen::Target::X86';
 my $HORNER = qr/(?:wide_)?marked|first_powers|finish|finish_block/;
 my $BRW    = qr/(?:wide_)?plain|multiply|groups4|two_level4_\w+/;
 my @GROUPS = (
@@ -178,9 +179,11 @@ sub problems ( $listed, @mutants ) {
 my %listed = read_equivalents();
 my @units;
 for my $prime ( $options{all} ? Gen::Prime::names() : qw(1271 1305) ) {
-    push @units, sub { Gen::Unit::Prime::generate( $prime, 'x86_64' ) };
+    push @units, sub { Gen::Unit::Prime::generate( $TARGET, $prime ) };
 }
-push @units, \&Gen::Unit::Chacha20::generate, \&Gen::Unit::Vmac::generate if $options{all};
+push @units, sub { Gen::Unit::Chacha20::generate($TARGET) },
+    sub { Gen::Unit::Vmac::generate($TARGET) }
+    if $options{all};
 my @mutants = map { mutants_of( $_, \%listed ) } @units;
 die "there are no mutants\n" if !@mutants;
 

@@ -11,14 +11,16 @@ use lib "$FindBin::Bin/../../../kernels/gen";
 
 use Test::More;
 
-use Gen::Bound qw(big ones power_of_two);
+use Gen::IR::Bound qw(big ones power_of_two);
+use Gen::Target::X86;
 use Gen::Unit::Prime;
 
 my $PRIME    = Gen::Prime->named('1305');
 my $OVERFLOW = qr/^possible overflow/;
 
 sub x86 ($body) {
-    return Gen::X86::File->new->routine( 'f', [qw(h powers data size)], $body, vector => 'ymm' );
+    return Gen::Target::X86::File->new->routine( 'f', [qw(h powers data size)], $body,
+        vector => 'ymm' );
 }
 
 sub in_block ( $body, %options ) {
@@ -30,7 +32,7 @@ sub in_block ( $body, %options ) {
 }
 
 sub in_c ($body) {
-    return Gen::C::File->new->routine( 'f', [qw(h powers data size)], $body );
+    return Gen::Target::C::File->new->routine( 'f', [qw(h powers data size)], $body );
 }
 
 # `generate` is called without the fault, and with it.
@@ -75,7 +77,7 @@ my %IN_LANES = (
 
 sub stops_in_lanes ( $name, $kind, $within ) {
     my $body = sub ( $r, $fault ) {
-        my $lanes = "Gen::Lanes::$kind"->new($r);
+        my $lanes = $r->lanes;
         $IN_LANES{$name}->( $lanes, sub ($max) { $lanes->load_word( $r->at('h'), $max ) }, $fault );
     };
     return stops_within( $within, "$name in $kind", $OVERFLOW, $body );
@@ -92,14 +94,14 @@ my @IN_BLOCKS = (
     [   'an IFMA factor over 52 bits',
         $OVERFLOW,
         sub ( $r, $w, $fault ) {
-            Gen::Lanes::Avx512->new($r)
+            Gen::Target::X86::Avx512->new($r)
                 ->add_low_product( undef, ( lane( $r, ones(52) + $fault ) ) x 2 );
         }
     ],
     [   'a lane stored above its bound',
         $OVERFLOW,
         sub ( $r, $w, $fault ) {
-            Gen::Lanes::Avx2->new($r)
+            Gen::Target::X86::Avx2->new($r)
                 ->store( $r->at('h'), lane( $r, ones(26) + $fault ), ones(26) );
         }
     ],
@@ -157,7 +159,7 @@ my @IN_BLOCKS = (
         }
     ],
     [   'a load that a wider store overtakes',
-        qr/read after it was overwritten/,
+        qr/^memory order.*overwritten/,
         sub ( $r, $w, $fault ) {
             my $x = $r->load( 'gpr', $r->at( 'h', 32 - $fault ) );
             $r->store( $r->at('h'),      lane($r) );
@@ -178,19 +180,19 @@ for my $name (qw(divq idivq vdivpd vsqrtpd jz loop call vpgatherqq vpscatterqq v
         [
         "$name on a secret",
         qr/must not see a secret/,
-        sub ( $r, $w, $fault ) { $r->update( $fault ? $name : 'xorq', word($r), word($r) ) }
+        sub ( $r, $w, $fault ) { $r->compute( $fault ? $name : 'orq', word($r), word($r) ) }
         ];
 }
 for my $case (@IN_BLOCKS) {
     my ( $name, $error, $body ) = @{$case};
     stops $name, $error, sub ($fault) {
-        in_block( sub ($r) { $body->( $r, Gen::Words->new($r), $fault ) } );
+        in_block( sub ($r) { $body->( $r, $r->words, $fault ) } );
     };
 }
 
 stops 'a chain given to the scheduler', qr/^lost carry/, sub ($fault) {
     my $body = sub ($r) {
-        my $w = Gen::Words->new($r);
+        my $w = $r->words;
         $w->add( ( $w->load( $r->at('h'), ones(128) ) ) x 2 );
     };
     in_block( $body, window => 8, interleave => !$fault );
@@ -200,7 +202,7 @@ stops 'a chain given to the scheduler', qr/^lost carry/, sub ($fault) {
 
 # A loop on one variable, which starts at most 2^60. `step` gets its value and such a term.
 sub counted ( $r, $step, $after = undef, %options ) {
-    my ( $lanes, $sum ) = Gen::Lanes::Avx2->new($r);
+    my ( $lanes, $sum ) = Gen::Target::X86::Avx2->new($r);
     my $term = sub { lane( $r, power_of_two(60) ) };
     my $trip = sub { $r->assign( $sum, $step->( $lanes, $r->current($sum), $term->() ) ) };
     $r->block( sub { $sum = $r->variable( $term->() ) } );
@@ -212,7 +214,7 @@ sub add_term ( $lanes, $sum, $term ) {
 }
 
 sub touch ($r) {
-    return $r->block( sub { $r->update( 'addq', word($r), 1 ) } );
+    return $r->block( sub { $r->compute( 'addq', word($r), 1 ) } );
 }
 
 my @IN_ROUTINES = (
@@ -232,31 +234,23 @@ my @IN_ROUTINES = (
     [   'an early exit from a counted loop',
         qr/second exit/,
         sub ( $r, $fault ) {
-            my $leave = sub { $r->control(qw(cmp h data)); $r->jump(qw(e out)) };
-            counted( $r, \&add_term, ( undef, $leave )[$fault], trips => 5 );
-            $r->label('out');
+            $r->section(
+                sub ($leave) {
+                    counted( $r, \&add_term, sub { $leave->( [qw(h == data)] ) if $fault },
+                        trips => 5 );
+                }
+            );
         }
     ],
-    [   'a branch on the flags of a secret',
-        qr/^a secret cannot steer a branch/,
+    [   'a branch on a secret',
+        qr/^a secret cannot steer/,
         sub ( $r, $fault ) {
-            $r->control(qw(cmp size 1));
-            touch($r) if $fault;
-            $r->jump( 'e', 'out' );
-            $r->label('out');
-        }
-    ],
-    [   'a move on the flags of a secret',
-        qr/^a secret cannot steer a move/,
-        sub ( $r, $fault ) {
-            $r->control(qw(cmp size 1));
-            touch($r) if $fault;
-            $r->control(qw(cmova data h));
+            $r->only_if( [ 'size', '<', $fault ? word($r) : 'h' ], sub { touch($r) } );
         }
     ],
     [   'a secret put into a public register',
         qr/^a secret cannot steer/,
-        sub ( $r, $fault ) { $r->control( 'mov', 'size', $fault ? word($r) : 'h' ) }
+        sub ( $r, $fault ) { $r->control( 'set', 'size', $fault ? word($r) : 'h' ) }
     ],
     [   'a pointer given to the secrets within its loop',
         qr/^h is not public on every path/,

@@ -1,6 +1,6 @@
 package Gen::Field::Limbs;
 
-# A field on limbs well short of 64 bits, in the lanes of Gen::Lanes.
+# A field on limbs well short of 64 bits, in the lanes of Gen::IR::Lanes.
 #
 # An element is an array of lane values, with undef for zero. Entry i has the weight
 # 2^position(i), and may be far wider than the gap to the next: sums and products just grow, until
@@ -15,7 +15,7 @@ use parent qw(Gen::Field);
 use Carp       qw(confess);
 use List::Util qw(any first max);
 
-use Gen::Bound qw(big ones power_of_two shifted_down smaller require_at_most require_bits);
+use Gen::IR::Bound qw(big ones power_of_two shifted_down smaller require_at_most require_bits);
 use Gen::Prime;
 
 sub new ( $class, $lanes, $prime, $positions = $prime->{positions} ) {

@@ -8,7 +8,7 @@ use experimental qw(signatures);
 
 use parent qw(Gen::Field::Limbs);
 
-use Gen::Bound qw(shifted_down smaller ones);
+use Gen::IR::Bound qw(shifted_down smaller ones);
 
 # The bytes that a vector of elements takes.
 sub size ($self) {

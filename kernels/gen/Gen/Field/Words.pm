@@ -1,6 +1,6 @@
 package Gen::Field::Words;
 
-# A field on full 64-bit words and mulx. An element is a number of Gen::Words.
+# A field on full 64-bit words. An element is a number of Gen::IR::Words.
 
 use v5.26;
 use warnings;
@@ -10,11 +10,10 @@ use parent qw(Gen::Field);
 
 use Carp qw(confess);
 
-use Gen::Bound qw(big ones power_of_two shifted_down smaller require_at_most);
-use Gen::Words;
+use Gen::IR::Bound qw(big ones power_of_two shifted_down smaller require_at_most);
 
 sub new ( $class, $routine, $prime ) {
-    my $words = Gen::Words->new($routine);
+    my $words = $routine->words;
     my $count = $words->word_count( $prime->{element_max} );
     return bless { r => $routine, prime => $prime, words => $words, count => $count }, $class;
 }

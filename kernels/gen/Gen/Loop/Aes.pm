@@ -11,19 +11,20 @@ sub new ( $class, $vector, $keys ) {
     return bless { v => $vector, r => $vector->routine, keys => $keys }, $class;
 }
 
-sub _key ( $self, $round ) {
-    return $self->{v}->load_all( $self->{keys}->plus( 16 * $round ) );
+# The round keys from the one at this address backwards, as a target's rounds take them.
+sub _keys_at ( $self, $address ) {
+    return sub ($step) { $self->{v}->load_all( $address->plus( 16 * $step ) ) };
 }
 
-# Round 0 only adds its key. The last round is `finish`.
+# Rounds count from 0, and the last is `finish`. Only the target knows the states in between.
 sub round ( $self, $round, @states ) {
-    my ( $v, $key ) = ( $self->{v}, $self->_key($round) );
-    return map { $round ? $v->aes_round( $_, $key ) : $v->sum( $_, $key ) } @states;
+    return $self->{v}
+        ->aes_round( $round, $self->_keys_at( $self->{keys}->plus( 16 * $round ) ), @states );
 }
 
 sub finish ( $self, $round, @states ) {
-    my $key = $self->_key($round);
-    return map { $self->{v}->aes_last_round( $_, $key ) } @states;
+    return $self->{v}
+        ->aes_last_round( $self->_keys_at( $self->{keys}->plus( 16 * $round ) ), @states );
 }
 
 # For `encrypt`: a public register that, with `rounds`, finds the last round key.
@@ -33,7 +34,7 @@ sub prepare ($self) {
 
 # Encrypts the vectors that `make` returns, in as many rounds as the public `rounds` says, and
 # returns variables that hold them.
-sub encrypt ( $self, $label, $make ) {
+sub encrypt ( $self, $make ) {
     my ( $v, $r ) = @{$self}{qw(v r)};
     my @variables;
     $r->block(
@@ -43,26 +44,17 @@ sub encrypt ( $self, $label, $make ) {
             @variables = map { $r->variable($_) } @states;
         }
     );
-    my $change = sub ($how) {
-        $r->block(
-            sub {
-                my @states = $how->( map { $r->current($_) } @variables );
-                $r->assign( $variables[$_], $states[$_] ) for 0 .. $#states;
+    $r->section(
+        sub ($leave) {
+            for my $done ( 10, 12 ) {
+                $leave->( [ 'rounds', '==', $done ] );
+                $r->update( \@variables,
+                    sub (@states) { $self->round( $done + 1, $self->round( $done, @states ) ) } );
             }
-        );
-    };
-    for my $done ( 10, 12 ) {
-        $r->control( 'cmp', 'rounds', $done );
-        $r->jump( 'e', $label );
-        $change->( sub (@states) { $self->round( $done + 1, $self->round( $done, @states ) ) } );
-    }
-    $r->label($label);
-    $change->(
-        sub (@states) {
-            my $key = $v->load_all( $r->at( 'half_way', $self->{keys}{offset}, 'rounds', 8 ) );
-            return map { $v->aes_last_round( $_, $key ) } @states;
         }
     );
+    my $keys = $self->_keys_at( $r->at( 'half_way', $self->{keys}{offset}, 'rounds', 8 ) );
+    $r->update( \@variables, sub (@states) { $v->aes_last_round( $keys, @states ) } );
     return @variables;
 }
 
@@ -78,8 +70,7 @@ sub _column ( $self, $x, $word, $turn = 0 ) {
     return $self->{v}->shuffle_bytes( $x, map { 4 * $word + ( $_ + $turn ) % 4 } 0 .. 15 );
 }
 
-# Expands a key of `size` bytes at `key`. A step makes `size` more bytes, in one or two vectors. With
-# the same word in every column ShiftRows changes nothing, so a last round is the S-box and an XOR.
+# Expands a key of `size` bytes at `key`. A step makes `size` more bytes, in one or two vectors.
 sub expand ( $self, $key, $size ) {
     my $v     = $self->{v};
     my $total = 16 * ( $size / 4 + 7 );
@@ -91,14 +82,14 @@ sub expand ( $self, $key, $size ) {
         if ($at) {
             my $word = $self->_column( $rest // $first, $size == 24 ? 1 : 3, 1 );
             $first =
-                $self->_running_sum( $first, $v->aes_last_round( $word, $v->constant($constant) ) );
+                $self->_running_sum( $first, $v->aes_substitute( $word, $v->constant($constant) ) );
             $constant = $constant << 1 ^ ( $constant >> 7 ) * 0x11b;
         }
         $v->store( $self->{keys}->plus($at), $first );
         next if !$rest || $at + 16 >= $total;
         if ($at) {
             my $word = $self->_column( $first, 3 );
-            $word = $v->aes_last_round( $word, $v->constant(0) ) if $size == 32;
+            $word = $v->aes_substitute( $word, $v->constant(0) ) if $size == 32;
             $rest = $self->_running_sum( $rest, $word );
         }
         $v->store( $self->{keys}->plus( $at + 16 ), $rest );

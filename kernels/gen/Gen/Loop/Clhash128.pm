@@ -81,10 +81,17 @@ sub _resume ($self) {
             @variables = map { $r->variable( $v->zero ) } @homes;
         }
     );
-    $r->control( 'test', 'used', 'used' );
-    $r->jump( 'z', 'resumed' );
-    $r->block( sub { $r->assign( $variables[$_], $v->load( $homes[$_] ) ) for 0 .. $#homes } );
-    $r->label('resumed');
+    $r->only_if(
+        [qw(used != 0)],
+        sub {
+            $r->update(
+                \@variables,
+                sub (@) {
+                    map { $v->load($_) } @homes;
+                }
+            );
+        }
+    );
     @{$self}{qw(a b parity all)} =
         ( @variables[ 0, 1 ], [ @variables[ 2 .. $#homes ] ], \@variables );
     return;
@@ -120,20 +127,20 @@ sub _trailing_zeros ($number) {
 }
 
 # Adds a x^z to b, for the run that ends at `used`. z is at least `least`.
-sub _end_run ( $self, $label, $least ) {
+sub _end_run ( $self, $least ) {
     my $r    = $self->{r};
     my $most = _trailing_zeros( $CHUNK / $RUN );
-    for my $z ( $least .. $most ) {
-        if ( $z < $most ) {
-            $r->control( 'test', 'used', $RUN << $z );
-            $r->jump( 'z', "$label$z" );
-        }
+    my $add  = sub ($z) {
         $r->block( sub { $self->_add_shifted( (undef) x $z, $r->current( $self->{a} ) ) } );
-        next if $z == $most;
-        $r->jump( 'mp', $label );
-        $r->label("$label$z");
-    }
-    return $r->label($label);
+    };
+    return $r->section(
+        sub ($leave) {
+            for my $z ( $least .. $most - 1 ) {
+                $r->only_if( [ 'used', 'any', $RUN << $z ], sub { $add->($z); $leave->() } );
+            }
+            $add->($most);
+        }
+    );
 }
 
 # Takes `count` runs from `data`, where `used` is a multiple of as many.
@@ -152,7 +159,7 @@ sub _add_runs ( $self, $count ) {
     );
     $r->advance( $count * $RUN );
     $r->control( 'add', 'used', $count * $RUN );
-    return $self->_end_run( "ended${count}_", _trailing_zeros($count) );
+    return $self->_end_run( _trailing_zeros($count) );
 }
 
 # (sum + a) key^(n + 1) + b key^n, not reduced, with the parity's NH in b.
@@ -168,28 +175,20 @@ sub _chunk_product ( $self, $n ) {
 sub absorb ($self) {
     my ( $f, $v, $r ) = @{$self}{qw(f v r)};
     $self->_resume;
-    $r->label( 'next', align => 1 );
-    $r->control( 'cmp', 'size', $GROUP * $RUN );
-    $r->jump( 'b', 'single' );
-    $r->control( 'test', 'used', $GROUP * $RUN - 1 );
-    $r->jump( 'nz', 'single' );
-    $self->_add_runs($GROUP);
-    $r->jump( 'mp', 'added' );
-    $r->label('single');
-    $self->_add_runs(1);
-
-    $r->label('added');
-    $r->control( 'and', 'used', $CHUNK - 1 );
-    $r->jump( 'nz', 'within_chunk' );
-    $r->block(
-        sub {
-            $v->store( $self->_at('sum'), $f->reduce( $self->_chunk_product(1) ) );
-            $r->assign( $_, $v->zero ) for @{ $self->{all} };
-        }
-    );
-    $r->label('within_chunk');
-    $r->control( 'test', 'size', 'size' );
-    $r->jump( 'nz', 'next' );
+    my $end_chunk = sub {
+        $v->store( $self->_at('sum'), $f->reduce( $self->_chunk_product(1) ) );
+        $r->assign( $_, $v->zero ) for @{ $self->{all} };
+    };
+    my $trip = sub {
+        $r->only_if(
+            [ [ 'size', '>=', $GROUP * $RUN ], [ 'used', 'none', $GROUP * $RUN - 1 ] ],
+            sub { $self->_add_runs($GROUP) },
+            sub { $self->_add_runs(1) }
+        );
+        $r->control( 'and', 'used', $CHUNK - 1 );
+        $r->only_if( [qw(used == 0)], sub { $r->block($end_chunk) } );
+    };
+    $r->repeat_while( [qw(size != 0)], $trip );
 
     my @homes = $self->_homes;
     $r->block( sub { $v->store( $homes[$_], $r->take( $self->{all}[$_] ) ) for 0 .. $#homes } );
@@ -204,19 +203,8 @@ sub _write_tag ( $self, $product, $last ) {
     return $v->store_first( $r->at('tag'), $v->sum( $digest, $v->load_first( $r->at('pad') ) ) );
 }
 
-sub finish ($self) {
+sub _add_short_run ($self) {
     my ( $v, $r ) = @{$self}{qw(v r)};
-    $r->control( 'test', 'length', $CHUNK - 1 );
-    $r->jump( 'nz', 'within_chunk' );
-    $r->block( sub { $self->_write_tag( undef, $v->load( $self->_at('sum') ) ) } );
-    $r->jump( 'mp', 'done' );
-
-    $r->label('within_chunk');
-    $r->counter( 'used', 'length' );
-    $r->control( 'and', 'used', $CHUNK - $RUN );
-    $self->_resume;
-    $r->control( 'test', 'length', $RUN - 1 );
-    $r->jump( 'z', 'ended' );
     $r->block(
         sub {
             my @mask = $self->_load_run( $r->at('mask') );
@@ -225,16 +213,33 @@ sub finish ($self) {
         }
     );
     $r->control( 'add', 'used', $RUN );
-    $self->_end_run( 'ended', 0 );
+    return $self->_end_run(0);
+}
+
+sub _finish_within_chunk ($self) {
+    my $r = $self->{r};
+    $r->counter( 'used', 'length' );
+    $r->control( 'and', 'used', $CHUNK - $RUN );
+    $self->_resume;
+    $r->only_if( [ 'length', 'any', $RUN - 1 ], sub { $self->_add_short_run } );
     $r->block(
         sub {
             $self->_write_tag( $self->_chunk_product(2), undef );
             $r->take($_) for @{ $self->{all} };
         }
     );
-    $r->release('used');
-    $r->label('done');
-    return;
+    return $r->release('used');
+}
+
+sub finish ($self) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    return $r->only_if(
+        [ 'length', 'none', $CHUNK - 1 ],
+        sub {
+            $r->block( sub { $self->_write_tag( undef, $v->load( $self->_at('sum') ) ) } );
+        },
+        sub { $self->_finish_within_chunk }
+    );
 }
 
 1;

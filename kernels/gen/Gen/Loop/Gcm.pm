@@ -35,10 +35,10 @@ sub _start_counting ($self) {
     $r->block(
         sub {
             my $x = $v->reverse_bytes( $v->load_all( $r->at( 'core', $AT{counter} ) ) );
-            $x = $v->add_counters( $x, $v->constant( map { ( $_, 0, 0, 0 ) } 0 .. $v->count - 1 ) )
+            $x = $v->add_numbers( $x, $v->constant( map { ( $_, 0, 0, 0 ) } 0 .. $v->count - 1 ) )
                 if $v->count > 1;
             $self->{counter} =
-                $r->variable( $v->add_counters( $x, $v->spread( $v->public_word('block') ) ) );
+                $r->variable( $v->add_numbers( $x, $v->spread( $v->public_word('block') ) ) );
         }
     );
     return $r->release('block');
@@ -50,7 +50,7 @@ sub _next_counters ( $self, $count ) {
     my @blocks;
     for ( 1 .. $count ) {
         push @blocks, $v->reverse_bytes($counter);
-        $counter = $v->add_counters( $counter, $v->constant( $v->count, 0, 0, 0 ) );
+        $counter = $v->add_numbers( $counter, $v->constant( $v->count, 0, 0, 0 ) );
     }
     $r->assign( $self->{counter}, $counter );
     return @blocks;
@@ -64,15 +64,14 @@ sub _apply ( $self, $index, $keystream ) {
 }
 
 # Makes `count` vectors of keystream, and uses them until the text is short of a vector.
-sub _crypt_vectors ( $self, $count ) {
+sub _crypt_vectors ( $self, $count, $leave ) {
     my ( $v, $r ) = @{$self}{qw(v r)};
     my @keystream =
-        $self->{aes}->encrypt( "last_round$count", sub { $self->_next_counters($count) } );
+        $self->{aes}->encrypt( sub { $self->_next_counters($count) } );
     for my $index ( 0 .. $#keystream ) {
         my $vector = $keystream[$index];
         $r->block( sub { $v->store( $r->at( 'core', $AT{keystream} ), $r->current($vector) ) } );
-        $r->control( 'sub', 'size', $v->size );
-        $r->jump( 'b', 'done' );
+        $leave->( [ 'size', 'lacks', $v->size ] );
         $r->block( sub { $self->_apply( $index, $r->take($vector) ) } );
     }
     return;
@@ -84,20 +83,19 @@ sub crypt_text ($self) {
     my @parts = ( $batch / 4, $batch / 2 );
     $self->{aes}->prepare;
     $self->_start_counting;
-    $r->label('next');
-    for my $count (@parts) {
-        $r->control( 'cmp', 'size', $count * $v->size );
-        $r->jump( 'a', "over$count" );
-        $self->_crypt_vectors($count);
-        $r->jump( 'mp', 'done' );
-        $r->label("over$count");
-    }
-    $self->_crypt_vectors($batch);
-    $r->control( 'add',  $_,     $batch * $v->size ) for qw(in out);
-    $r->control( 'test', 'size', 'size' );
-    $r->jump( 'nz', 'next' );
-    $r->label('done');
-    return;
+    my $trip = sub ($leave) {
+        for my $count (@parts) {
+            $r->only_if( [ 'size', '<=', $count * $v->size ],
+                sub { $self->_crypt_vectors( $count, $leave ); $leave->() } );
+        }
+        $self->_crypt_vectors( $batch, $leave );
+        $r->control( 'add', $_, $batch * $v->size ) for qw(in out);
+    };
+    return $r->section(
+        sub ($leave) {
+            $r->repeat_while( [qw(size != 0)], sub { $trip->($leave) }, outer => 1 );
+        }
+    );
 }
 
 # The hash's steps are spread evenly among the rounds, and all come before the first store.
@@ -119,12 +117,12 @@ sub stitched ( $self, $rounds ) {
     my $r     = $self->{r};
     my $bytes = $self->{batch} * $self->{v}->size;
     $self->_start_counting;
-    $r->label( 'batch', align => 1 );
-    $r->block( sub { $self->_stitched_batch($rounds) } );
-    $r->control( 'add', $_,     $bytes ) for qw(in out hashed);
-    $r->control( 'sub', 'size', $bytes );
-    $r->jump( 'nz', 'batch' );
-    return;
+    my $trip = sub {
+        $r->block( sub { $self->_stitched_batch($rounds) } );
+        $r->control( 'add', $_,     $bytes ) for qw(in out hashed);
+        $r->control( 'sub', 'size', $bytes );
+    };
+    return $r->repeat_while( [qw(size != 0)], $trip );
 }
 
 1;

@@ -87,10 +87,7 @@ sub absorb ($self) {
             $r->block( sub { $_->() for $self->steps( $r->at('data'), 16 * $POWERS ) } );
         }
     );
-    $r->jump( 'z', 'done' );
-    $self->_short_run;
-    $r->label('done');
-    return;
+    return $r->only_if( [qw(size != 0)], sub { $self->_short_run } );
 }
 
 1;

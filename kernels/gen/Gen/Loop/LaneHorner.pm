@@ -1,14 +1,14 @@
 package Gen::Loop::LaneHorner;
 
 # Horner's rule on marked 16-byte blocks, one block to a lane, with several steps to a carry. Its
-# table is small, so it is the whole of AVX-512's Horner, and AVX2's for messages of middle length.
+# table is small, so it suits messages of middle length, and lanes that have no word loop.
 #
 # With n lanes, lane i runs Horner's rule in r^n over blocks i, i + n, ... At the end, with k blocks
 # left over, it is multiplied by r^(n + k - i). Those blocks take one more vector product, in which
 # the lanes that have no such block meet a zero. So a ragged count never leaves the vector unit.
 #
 # The table has a row for each limb, with the powers from r^(n * steps) down to r, so the weights at
-# the end are unaligned loads. With mask registers a row ends in n zeros. The lanes' sums follow.
+# the end are unaligned loads. Where loads can be masked, a row ends in n zeros. The lanes' sums follow.
 
 use v5.26;
 use warnings;
@@ -16,21 +16,21 @@ use experimental qw(signatures);
 
 use Carp qw(confess);
 
-use Gen::Field::Words;
+use Gen::Field::Choose qw(scalar_field vector_field);
 use Gen::Loop::Scalar;
 use Gen::Prime;
 
-# field: makes the vector field of a routine. vector: the routines' kind. steps: to a carry.
+# prime. vector: the routines' kind. steps: to a carry.
 sub new ( $class, %settings ) {
     return bless {%settings}, $class;
 }
 
 sub _field ( $self, $r ) {
-    my $f = $self->{field}->($r);
+    my $f = vector_field( $r, $self->{prime} );
     confess 'these loads need 16-byte blocks' if $f->prime->{block} != 16;
     $self->{lanes}      = $f->lanes->count;
     $self->{step}       = 16 * $self->{lanes};
-    $self->{masks}      = $self->{vector} eq 'zmm' ? 1 : 0;
+    $self->{masks}      = $f->lanes->can('row_masks') ? 1 : 0;
     $self->{row}        = $f->lanes->size * ( $self->{steps} + $self->{masks} );
     $self->{sums}       = $f->count * $self->{row};
     $self->{table_size} = $self->{sums} + $f->size;
@@ -45,7 +45,7 @@ sub _power_at ( $self, $r, $exponent, @index ) {
 sub _lowest_powers ( $self, $f ) {
     my @powers =
         map { $f->routine->at( 'powers', $_ * Gen::Prime::element_size() ) } reverse 0 .. 3;
-    return $f->gather(@powers) if $self->{lanes} == 4;
+    return $f->gather( @powers[ -$self->{lanes} .. -1 ] ) if $self->{lanes} <= 4;
     my $factor = $f->add(
         $f->gather( ( $powers[0] ) x 4, (undef) x 4 ),
         [ $f->lanes->pattern( (0) x 4, (1) x 4 ) ]
@@ -82,7 +82,7 @@ sub _step_power ( $self, $f, $count ) {
     return $f->broadcast_limbs( $self->_power_at( $f->routine, $self->{lanes} * $count ) );
 }
 
-# With 32 registers, the scaled copies of each power stay in them.
+# Where the field offers it, the scaled copies of each power stay in variables.
 sub _hold_multiples ( $self, $f ) {
     return if !$f->can('hold_multiples');
     return map { $_ => $f->hold_multiples( $self->_step_power( $f, $_ ) ) } 1 .. $self->{steps};
@@ -104,22 +104,17 @@ sub _strides ( $self, $f, $lanes, $steps, $multiples ) {
     return $r->for_each_run( $self->{step} * $steps, sub { $r->block($body) } );
 }
 
-# The left-over blocks and their weights, where mask registers keep the rest from being read.
+# The left-over blocks and their weights, where masks keep the rest from being read.
 sub _masked_tail ( $self, $f ) {
-    my $r = $f->routine;
-    $r->counter( 'mask', 0 );
-    $r->control( @{$_} ) for [qw(bts mask words)], [qw(sub mask 1)];
-    $r->set_mask( 'k1', 'mask' );
-    $r->control(qw(shr mask 8));
-    $r->set_mask( 'k2', 'mask' );
-    $r->release('mask');
+    my $r     = $f->routine;
+    my @masks = $f->lanes->row_masks('words');
     return sub {
-        return $self->_blocks( $f, $r->at('data'), qw(k1 k2) ),
+        return $self->_blocks( $f, $r->at('data'), @masks ),
             $f->load_limbs( $self->_power_at( $r, 0, 'back' ) );
     };
 }
 
-# Without mask registers the last n blocks are read, and those already taken get no weight.
+# Without masks the last n blocks are read, and those already taken get no weight.
 sub _overlapping_tail ( $self, $f ) {
     my ( $r, $lanes, $n ) = ( $f->routine, $f->lanes, $self->{lanes} );
     return sub {
@@ -133,9 +128,9 @@ sub _overlapping_tail ( $self, $f ) {
 sub _ending ( $self, $f, $lanes ) {
     my ( $r, $n, @sum ) = ( $f->routine, $self->{lanes} );
     $r->counter( 'words', 'size' );
-    $r->control( @{$_} ) for [qw(shr words 4)], [qw(add words words)], [qw(and size 15)];
+    $r->control( @{$_} ) for [qw(down words 4)], [qw(add words words)], [qw(and size 15)];
     $r->counter( 'back', 'words' );
-    $r->control(qw(imul back -4));
+    $r->control(qw(multiply back -4));
     $r->block(
         sub {
             my $weighted = $f->multiply( $f->take($lanes),
@@ -144,19 +139,17 @@ sub _ending ( $self, $f, $lanes ) {
         }
     );
 
-    $r->control(qw(test words words));
-    $r->jump( 'z', 'weighted' );
-    my $tail = $self->{masks} ? $self->_masked_tail($f) : $self->_overlapping_tail($f);
-    $r->block(
+    $r->only_if(
+        [qw(words != 0)],
         sub {
-            my $total = $f->multiply( $tail->(), [ map { $r->current($_) } @sum ] );
-            $r->assign( $sum[$_], $total->[$_] ) for 0 .. $#sum;
+            my $tail = $self->{masks} ? $self->_masked_tail($f) : $self->_overlapping_tail($f);
+            $r->update( \@sum, sub (@limbs) { @{ $f->multiply( $tail->(), \@limbs ) } } );
         }
     );
-    $r->label('weighted');
     $r->release(qw(words back data powers));
 
-    my ( $plain, $sums, @bounds ) = ( $self->{field}->($r), $r->at( 'table', $self->{sums} ) );
+    my ( $plain, $sums, @bounds ) =
+        ( vector_field( $r, $self->{prime} ), $r->at( 'table', $self->{sums} ) );
     $r->block(
         sub {
             my $limbs = $f->as_limbs( [ map { $r->take($_) } @sum ] );
@@ -164,7 +157,7 @@ sub _ending ( $self, $f, $lanes ) {
             $plain->store_limbs( $sums, $limbs, \@bounds );
         }
     );
-    my $scalar = Gen::Field::Words->new( $r, $f->prime );
+    my $scalar = scalar_field( $r, $f->prime );
     return $r->block(
         sub {
             $scalar->store( $r->at('h'),

@@ -10,26 +10,27 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Gen::Field::Words;
-use Gen::Loop::Brw qw(brw);
+use Gen::Field::Choose qw(scalar_field vector_field);
+use Gen::Loop::Brw     qw(brw);
 use Gen::Loop::Scalar;
 use Gen::Prime;
 
-# field: makes the vector field of a routine. scalars: groups for the scalar unit, 0 or 2.
+# prime, height. vector: the routines' kind. window: the scheduler's.
+# scalars: groups for the scalar unit, 0 or 2.
 sub new ( $class, %settings ) {
     return bless {%settings}, $class;
 }
 
 # The state holds vectors: the key's squares, g^W, the lanes. Then elements: g^2, g^W, more lanes.
 sub _layout ( $self, $r ) {
-    my $f        = $self->{field}->($r);
+    my $f        = vector_field( $r, $self->{prime} );
     my $vector   = sub ($i) { $r->at( 'state', $i * $f->size ) };
     my $elements = $vector->( $self->{height} + 2 );
     my @element =
         map { $elements->plus( $_ * Gen::Prime::element_size() ) } 0 .. 2 + $self->{scalars};
     $self->{state_size} = $element[-1]{offset};
     $self->{width}      = $f->lanes->count + $self->{scalars};
-    return $f, Gen::Field::Words->new( $r, $f->prime ),
+    return $f, scalar_field( $r, $f->prime ),
         {
         squares       => [ map { $vector->($_) } 0 .. $self->{height} - 1 ],
         vector_factor => $vector->( $self->{height} ),

@@ -1,6 +1,6 @@
 package Gen::Loop::WordHorner;
 
-# Horner's rule in AVX2, with one carry for a whole stride of steps.
+# Horner's rule in vector lanes, with one carry for a whole stride of steps.
 #
 # A step takes B blocks, and R = r^B. The blocks are not cut into limbs: each of their words, as it
 # lies in memory, is multiplied by the limbs of a power of R, which all lanes share. A stride of t
@@ -15,50 +15,50 @@ package Gen::Loop::WordHorner;
 # The blocks' marks add up to 2^(8 * block) (R + ... + R^t) in each stride. That is
 # summed from the table whenever t changes, and the stride's sums start from it.
 #
-# Blocks of up to 16 bytes go in pairs, half a block to a lane. The even and the odd words then
-# share table entries and have sums of their own. Longer blocks go in fours, one to a lane, and
+# Blocks of up to 16 bytes take a pair of lanes, half a block to each. The even and the odd words then
+# share table entries and have sums of their own. Longer blocks take one lane, and
 # each word has its own entries, since two sets of sums would not fit the registers.
 #
-# The table starts with the lanes' sums and the marks, and then has groups of four entries. A group
-# has, limb by limb, a row of powers for each set of entries.
+# The table starts with the lanes' sums and the marks, and then has groups of one entry for each lane.
+# A group has, limb by limb, a row of powers for each set of entries.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Carp  qw(confess);
-use POSIX qw(ceil);
+use Carp       qw(confess);
+use List::Util qw(min);
+use POSIX      qw(ceil log2);
 
-use Gen::Field::Vector;
-use Gen::Field::Words;
-use Gen::Lanes::Avx2;
+use Gen::Field::Choose qw(scalar_field vector_field);
 use Gen::Loop::Scalar;
 use Gen::Prime;
 
 # PM_HORNER_TABLE_SIZE
 my $TABLE_SIZE = 6400;
+my $MAX_GROUPS = 16;
 
-sub new ( $class, $prime ) {
-    my $paired = $prime->{block} <= 16;
-    my $self   = bless {
-        prime  => $prime,
-        paired => $paired,
-        blocks => $paired ? 2 : 4,
-        rows   => $paired ? 1 : ceil( $prime->{block} / 4 ),
-        row    => 32 * @{ $prime->{positions} },
-    }, $class;
-    $self->{step}   = $self->{blocks} * $prime->{block};
-    $self->{group}  = $self->{rows} * $self->{row};
-    $self->{header} = 2 * $self->{row};
-    return $self;
+# prime. vector: the routines' kind.
+sub new ( $class, %settings ) {
+    return bless { %settings, paired => $settings{prime}{block} <= 16 }, $class;
 }
 
 sub _fields ( $self, $r ) {
-    return Gen::Field::Vector->new( Gen::Lanes::Avx2->new($r), $self->{prime} ),
-        Gen::Field::Words->new( $r, $self->{prime} );
+    my ( $prime, $paired ) = @{$self}{qw(prime paired)};
+    my $f = vector_field( $r, $prime );
+    $self->{lanes}  = $f->lanes->count;
+    $self->{blocks} = $self->{lanes} / ( $paired ? 2 : 1 );
+    $self->{rows}   = $paired ? 1 : ceil( $prime->{block} / 4 );
+    $self->{row}    = $f->size;
+    $self->{step}   = $self->{blocks} * $prime->{block};
+    $self->{group}  = $self->{rows} * $self->{row};
+    $self->{header} = 2 * $self->{row};
+    $self->{groups} //=
+        min( $MAX_GROUPS, int( ( $TABLE_SIZE - $self->{header} ) / $self->{group} ) );
+    return $f, scalar_field( $r, $prime );
 }
 
-# Fills the group at `to` from its four powers.
+# Fills the group at `to` from its powers.
 sub _store_group ( $self, $f, $to, $powers ) {
     for my $index ( 0 .. $self->{rows} - 1 ) {
         $powers = $f->reduce( $f->add_shifted( undef, $powers, 32 ) ) if $index;
@@ -67,18 +67,21 @@ sub _store_group ( $self, $f, $to, $powers ) {
     return;
 }
 
-# The first group, from r alone for pairs, else from r^4. R's powers pass through the header.
+# The first group, from r alone unless R is r^4. R's powers pass through the header.
 sub _seed ( $self, $r ) {
     my ( $f, $scalar ) = $self->_fields($r);
-    my @at = map { $r->at( 'table', $_ * Gen::Prime::element_size() ) } 0 .. 3;
+    my @at = map { $r->at( 'table', $_ * Gen::Prime::element_size() ) } 0 .. $self->{lanes} - 1;
     $r->block(
         sub {
             my $product = sub ( $x, $y ) { $scalar->reduce( $scalar->multiply( $x, $y ) ) };
             my $first =
-                $self->{paired} ? $product->( ( $scalar->power(0) ) x 2 ) : $scalar->power(3);
+                  $self->{blocks} == 2
+                ? $product->( ( $scalar->power(0) ) x 2 )
+                : $scalar->power( $self->{blocks} - 1 );
             $scalar->store( $at[0], $first );
             my $square = $product->( $first, $first );
             $scalar->store( $at[1], $square );
+            return if @at == 2;
             $scalar->store( $at[3], $product->( $square,                 $square ) );
             $scalar->store( $at[2], $product->( $scalar->load( $at[0] ), $square ) );
         }
@@ -90,7 +93,7 @@ sub _seed ( $self, $r ) {
 # `count` more groups at `to`: the first `count`, times the highest power so far.
 sub _extend ( $self, $r ) {
     my ($f) = $self->_fields($r);
-    $r->counter( 'highest', $r->at( 'to', 24 - $self->{group} ) );
+    $r->counter( 'highest', $r->at( 'to', $f->lanes->size - 8 - $self->{group} ) );
     my $body = sub {
         my $powers = $f->multiply( $f->load_limbs( $r->at( 'table', $self->{header} ) ),
             $f->broadcast_limbs( $r->at('highest') ) );
@@ -103,17 +106,6 @@ sub _extend ( $self, $r ) {
     );
 }
 
-# The even and the odd words of two blocks.
-sub _paired_words ( $self, $lanes, $data ) {
-    my ( $size, $bits ) = @{ $self->{prime} }{qw(block word_bits)};
-    return $lanes->load($data), $lanes->load( $data->plus(4) ) if $size == 16;
-
-    my $half  = $bits / 4;
-    my @order = map { ( @{$_}, (128) x ( 8 - @{$_} ) ) } [ 0 .. $half - 1 ], [ $half .. $size - 1 ];
-    my $pairs = $lanes->shuffle_bytes( $lanes->near_chunks( $data, $data->plus($size) ), @order );
-    return $bits == 32 ? $pairs : $lanes->low( $pairs, $bits ), $lanes->down( $pairs, $bits );
-}
-
 # Adds one step's products to the sums: one array of limbs, or two for pairs.
 sub _add_step ( $self, $f, $sums, $data, $entry ) {
     my ( $lanes, $size ) = ( $f->lanes, $self->{prime}{block} );
@@ -124,61 +116,63 @@ sub _add_step ( $self, $f, $sums, $data, $entry ) {
             $sums->[$_][$i] = $lanes->add( $sums->[$_][$i], $products[$_] ) for 0 .. $#words;
         }
     };
-    return $add_words->( 0, $self->_paired_words( $lanes, $data ) ) if $self->{paired};
-    my $read = $lanes->block_reader( [ map { $data->plus( $_ * $size ) } 0 .. 3 ], $size );
+    return $add_words->( 0, $lanes->half_blocks( $data, $size, $self->{prime}{word_bits} ) )
+        if $self->{paired};
+    my $read =
+        $lanes->block_reader( [ map { $data->plus( $_ * $size ) } 0 .. $lanes->count - 1 ], $size );
     $add_words->( $_, $read->( 32 * $_, 32 * $_ + 32, 1 ) ) for 0 .. $self->{rows} - 1;
     return;
 }
 
 # A block that changes arrays of variables through `body`.
 sub _update ( $r, $variables, $body ) {
-    return $r->block(
-        sub {
-            my @sums = map {
-                [ map { $r->current($_) } @{$_} ]
-            } @{$variables};
-            $body->( \@sums );
-            for my $sum ( 0 .. $#sums ) {
-                $r->assign( $variables->[$sum][$_], $sums[$sum][$_] ) for 0 .. $#{ $sums[$sum] };
-            }
-        }
-    );
+    my $count  = @{ $variables->[0] };
+    my $change = sub (@limbs) {
+        my @sums = map { [ splice @limbs, 0, $count ] } @{$variables};
+        $body->( \@sums );
+        return map { @{$_} } @sums;
+    };
+    return $r->update( [ map { @{$_} } @{$variables} ], $change );
 }
 
 # Walks `entry` from `top` down the table: singly to the end of a group, then by whole groups.
 # `visit` gets the count of entries, and `advance` says how far other pointers go for each.
-sub _walk ( $self, $r, $name, $visit, %advance ) {
+sub _walk ( $self, $r, $visit, %advance ) {
+    my $n       = $self->{lanes};
+    my $singles = sub ($leave) {
+        $r->repeat( 'singles', { %advance, entry => -8 }, sub { $visit->(1) }, trips => $n - 1 );
+        $r->release('singles');
+        $r->control( 'add', 'entry', 8 * $n - $self->{group} );
+        $leave->( [qw(entry < floor)] );
+    };
+    my $group = sub {
+        $visit->($n);
+        $r->control( 'add', $_,      $n * $advance{$_} ) for sort keys %advance;
+        $r->control( 'sub', 'entry', $self->{group} );
+    };
     $r->counter( 'singles', 'steps' );
-    $r->control(qw(mov entry top));
-    $r->control(qw(and singles 3));
-    $r->jump( 'z', "${name}_groups" );
-    $r->repeat( 'singles', { %advance, entry => -8 }, sub { $visit->(1) }, trips => 3 );
-    $r->release('singles');
-    $r->control( 'add', 'entry', 32 - $self->{group} );
-    $r->control(qw(cmp entry floor));
-    $r->jump( 'l', "${name}_end" );
-
-    $r->label( "${name}_groups", align => 1 );
-    $visit->(4);
-    $r->control( 'add', $_,      4 * $advance{$_} ) for sort keys %advance;
-    $r->control( 'sub', 'entry', $self->{group} );
-    $r->control(qw(cmp entry floor));
-    $r->jump( 'ge', "${name}_groups", trips => $self->{groups} );
-    return $r->label("${name}_end");
+    $r->control( @{$_} ) for [qw(set entry top)], [ 'and', 'singles', $n - 1 ];
+    return $r->section(
+        sub ($leave) {
+            $r->only_if( [qw(singles != 0)], sub { $singles->($leave) } );
+            $r->repeat_while( [qw(entry >= floor)], $group, trips => $self->{groups} );
+        }
+    );
 }
 
 # Cuts `stride` to the whole steps that are left, and sets `steps` and `top`, its highest entry.
 sub _measure_stride ( $self, $r ) {
-    my ( $step, $most ) = ( $self->{step}, 4 * $self->{groups} * $self->{step} );
+    my ( $step, $n ) = @{$self}{qw(step lanes)};
+    my $most       = $n * $self->{groups} * $step;
     my $reciprocal = ceil( 2**20 / $step );
     confess 'the reciprocal is not exact' if $most * ( $reciprocal * $step - 2**20 ) >= 2**20;
     $r->control( @{$_} )
-        for [qw(mov steps size)], [qw(cmp steps stride)], [qw(cmova steps stride)],
-        [ 'imul', 'steps', $reciprocal ], [qw(shr steps 20)],
-        [qw(mov stride steps)], [ 'imul', 'stride', $step ],
-        [ 'lea', 'entry', $r->at( 'steps', -1 ) ], [qw(mov top entry)], [qw(and entry 3)],
-        [qw(shr top 2)], [ 'imul', 'top', $self->{group} ], [qw(add top floor)],
-        [ 'lea', 'top', $r->at( 'top', 0, 'entry', 8 ) ];
+        for [qw(set steps size)], [qw(min steps stride)],
+        [ 'multiply', 'steps', $reciprocal ], [qw(down steps 20)],
+        [qw(set stride steps)], [ 'multiply', 'stride', $step ],
+        [ 'set',  'entry', $r->at( 'steps', -1 ) ], [qw(set top entry)], [ 'and', 'entry', $n - 1 ],
+        [ 'down', 'top',   log2($n) ], [ 'multiply', 'top', $self->{group} ], [qw(add top floor)],
+        [ 'set',  'top',   $r->at( 'top', 0, 'entry', 8 ) ];
     return;
 }
 
@@ -193,15 +187,15 @@ sub _sum_marks ( $self, $f ) {
     my $visit = sub ($count) {
         my $add = sub ($sums) {
             my $powers =
-                  $count == 4
-                ? $f->load_limbs( $r->at( 'entry', -24 ) )
-                : [ map { $lanes->blend( $_, (undef) x 3 ) }
+                  $count > 1
+                ? $f->load_limbs( $r->at( 'entry', 8 - $lanes->size ) )
+                : [ map { $lanes->blend( $_, (undef) x ( $lanes->count - 1 ) ) }
                     @{ $f->broadcast_limbs( $r->at('entry') ) } ];
             $sums->[0] = $f->add( $sums->[0], $powers );
         };
         _update( $r, [ \@total ], $add );
     };
-    $self->_walk( $r, 'marks', $visit );
+    $self->_walk( $r, $visit );
     $r->block(
         sub {
             my $powers = [ map { $lanes->total( $r->take($_) ) } @total ];
@@ -237,7 +231,7 @@ sub _stride ( $self, $f, $mark_bounds ) {
         };
         _update( $r, \@sums, $add );
     };
-    $self->_walk( $r, 'words', $visit, data => $self->{step} );
+    $self->_walk( $r, $visit, data => $self->{step} );
     return $r->block(
         sub {
             my ( $sum, $odd ) = map {
@@ -266,26 +260,29 @@ sub _ending ( $self, $f, $scalar ) {
         $sum = $scalar->multiply( $scalar->reduce( $scalar->add( $block->($i), $next ) ),
             $scalar->power( $final - 1 - $i ), $sum );
     }
-    return $scalar->store( $r->at('h'), $scalar->add( $sum, $block->($final) ) );
+    return $scalar->store( $r->at('h'),
+        $sum ? $scalar->add( $sum, $block->($final) ) : $block->($final) );
 }
 
 sub _absorb ( $self, $r ) {
     my ( $f, $scalar ) = $self->_fields($r);
-    $r->block( sub { $f->store_limbs( $r->at('table'), $f->gather( $r->at('h'), (undef) x 3 ) ) } );
+    $r->block(
+        sub {
+            $f->store_limbs( $r->at('table'),
+                $f->gather( $r->at('h'), (undef) x ( $self->{lanes} - 1 ) ) );
+        }
+    );
     $r->control( 'sub', 'size', $self->{step} - $self->{prime}{block} );
     $r->counter( 'floor', $r->at( 'table', $self->{header} ) );
     $r->counter( $_,      0 ) for qw(steps top entry);
 
-    $r->label('new_length');
-    $self->_measure_stride($r);
-    my $mark_bounds = $self->_sum_marks($f);
-    $r->label('stride');
-    $self->_stride( $f, $mark_bounds );
-    $r->control(qw(sub size stride));
-    $r->control(qw(cmp size stride));
-    $r->jump( 'ae', 'stride' );
-    $r->control( 'cmp', 'size', $self->{step} );
-    $r->jump( 'ae', 'new_length' );
+    my $strides_of_one_length = sub {
+        $self->_measure_stride($r);
+        my $mark_bounds = $self->_sum_marks($f);
+        my $stride = sub { $self->_stride( $f, $mark_bounds ); $r->control(qw(sub size stride)) };
+        $r->repeat_while( [qw(size >= stride)], $stride, outer => 1 );
+    };
+    $r->repeat_while( [ 'size', '>=', $self->{step} ], $strides_of_one_length, outer => 1 );
 
     $r->release(qw(stride floor steps top entry));
     $r->block( sub { $self->_ending( $f, $scalar ) } );
@@ -297,14 +294,12 @@ sub _absorb ( $self, $r ) {
 sub emit ( $self, $file, $prefix ) {
     my @absorb = Gen::Loop::Scalar::horner_arguments();
     my $absorb;
-    $self->{groups} = int( ( $TABLE_SIZE - $self->{header} ) / $self->{group} );
-    $self->{groups} = 16 if $self->{groups} > 16;
     until (
         $absorb = eval {
             $file->routine(
                 "${prefix}_absorb", \@absorb,
                 sub ($r) { $self->_absorb($r) },
-                vector => 'ymm'
+                vector => $self->{vector}
             );
         }
         )
@@ -316,10 +311,10 @@ sub emit ( $self, $file, $prefix ) {
         extend => [ \&_extend, 'uint8_t *to',    'const uint8_t *table', 'size_t count' ],
     );
     my %members = (
-        $file->methods( $self, $prefix, \%routines, vector => 'ymm' ),
+        $file->methods( $self, $prefix, \%routines, vector => $self->{vector} ),
         absorb      => $absorb,
-        powers      => $self->{paired} ? 1 : 4,
-        group_span  => 4 * $self->{step},
+        powers      => $self->{blocks} > 2 ? 4 : 1,
+        group_span  => $self->{lanes} * $self->{step},
         max_groups  => $self->{groups},
         header_size => $self->{header},
         group_size  => $self->{group},

@@ -1,6 +1,6 @@
 package Gen::Unit::Aes;
 
-# AES with the AES instructions, in the SSE encoding. The keyings need a block or two for each
+# AES on vectors of one block. The keyings need a block or two for each
 # message, so what counts is a block's latency.
 
 use v5.26;
@@ -8,8 +8,6 @@ use warnings;
 use experimental qw(signatures);
 
 use Gen::Loop::Aes;
-use Gen::X86::BlockVector;
-use Gen::X86::File;
 
 # A block is read as two words, since C may have just stored it so.
 sub _encrypt ( $r, $v, $aes ) {
@@ -21,20 +19,21 @@ sub _encrypt ( $r, $v, $aes ) {
         'count',
         { blocks => 16 },
         sub {
-            my ($block) = $aes->encrypt( 'last_round', $read );
+            my ($block) = $aes->encrypt($read);
             $r->block( sub { $v->store( $r->at('blocks'), $r->take($block) ) } );
         }
     );
 }
 
-sub generate () {
-    my $file    = Gen::X86::File->new;
+sub generate ($target) {
+    my $plan    = $target->aes;
+    my $file    = $target->file;
     my $routine = sub ( $name, $arguments, $body ) {
         my $whole = sub ($r) {
-            my $v = Gen::X86::BlockVector->new($r);
+            my $v = $r->blocks;
             $body->( $r, $v, Gen::Loop::Aes->new( $v, $r->at('round_keys') ) );
         };
-        $file->routine( "pm_aesni_$name", $arguments, $whole, vector => 'sse' );
+        $file->routine( "pm_$plan->{prefix}_$name", $arguments, $whole, vector => $plan->{vector} );
     };
     for my $size ( 16, 24, 32 ) {
         $routine->(

@@ -10,15 +10,6 @@ use Gen::Field::Binary;
 use Gen::Loop::Clhash128;
 use Gen::Loop::Gcm;
 use Gen::Loop::Ghash;
-use Gen::X86::BlockVector;
-use Gen::X86::File;
-
-# batch: the vectors that counter mode encrypts side by side.
-my @WIDTHS = (
-    { suffix => '128',    vector => 'sse', batch => 8 },
-    { suffix => '256',    vector => 'ymm', batch => 8 },
-    { suffix => 'avx512', vector => 'zmm', batch => 4 },
-);
 
 my @DATA = ( 'const uint8_t *data', 'size_t size' );
 my @TEXT = ( 'uint8_t *out', 'const uint8_t *in', 'size_t size', 'size_t block' );
@@ -42,16 +33,17 @@ my %ROUTINES = (
 );
 
 sub _loop ( $name, $r, $width ) {
-    my $vector = Gen::X86::BlockVector->new($r);
+    my $vector = $r->blocks;
     return Gen::Loop::Gcm->new( $vector, $width->{batch} ) if $name eq 'gcm';
     return ( 'Gen::Loop::' . ucfirst $name )->new( Gen::Field::Binary->new($vector) );
 }
 
-sub generate () {
-    my $file   = Gen::X86::File->new;
+sub generate ($target) {
+    my @widths = $target->binary_widths;
+    my $file   = $target->file;
     my $macros = q{};
     for my $name ( sort keys %ROUTINES ) {
-        for my $width (@WIDTHS) {
+        for my $width (@widths) {
             for my $row ( @{ $ROUTINES{$name} } ) {
                 my ( $routine, $call, @arguments ) = @{$row};
                 my ( $method, @options ) = @{$call};
@@ -69,9 +61,9 @@ sub generate () {
         $macros .= "struct pm_${name}_core;\n";
         $macros .= "#define PM_\U${name}_AT_$_\E $at{$_}\n" for sort keys %at;
     }
-    $macros .= "#define PM_GCM_BATCH_\U$_->{suffix}\E $_->{batch}\n" for @WIDTHS;
+    $macros .= "#define PM_GCM_BATCH_\U$_->{suffix}\E $_->{batch}\n" for @widths;
     my %files = $file->files('binary');
-    $files{'binary_x86_64.h'} = $macros . $files{'binary_x86_64.h'};
+    substr $files{ 'binary_' . $file->target . '.h' }, 0, 0, $macros;
     return %files;
 }
 

@@ -8,25 +8,22 @@ use experimental qw(signatures);
 
 use List::Util qw(reduce);
 
-use Gen::Field::Words;
+use Gen::Field::Choose qw(scalar_field);
 use Gen::Loop::Chacha;
 use Gen::Prime;
-use Gen::X86::File;
 
 my @INPUT = ( 'const uint8_t *key', 'uint32_t *position' );
 my @TEXT  = ( 'uint8_t *out', 'const uint8_t *data', 'size_t size' );
 
-sub _keystream ( $file, $name, $kind, $body ) {
-    return $file->routine(
-        "pm_chacha20_$name",
-        [ 'uint8_t *out', @INPUT ],
-        sub ($r) { $body->( Gen::Loop::Chacha->new( $r, $kind ) ) },
-        vector => $kind
-    );
+# A whole batch is made in columns, and fewer blocks in rows.
+sub _keystream ( $r, $blocks ) {
+    my $chacha = Gen::Loop::Chacha->new($r);
+    return $chacha->columns(0) if 64 * $blocks == $chacha->batch_size;
+    return $chacha->rows( $blocks / $r->blocks->count );
 }
 
-sub _xor_batches ( $r, $kind ) {
-    my $chacha = Gen::Loop::Chacha->new( $r, $kind );
+sub _xor_batches ($r) {
+    my $chacha = Gen::Loop::Chacha->new($r);
     return $r->for_each_run(
         $chacha->batch_size,
         sub {
@@ -36,60 +33,70 @@ sub _xor_batches ( $r, $kind ) {
     );
 }
 
-# Encrypts whole batches while the scalar unit runs Poly1305 over as many bytes at `hashed`: two
-# blocks before the rounds, and three with each double round. So a batch has been read before any
+# Encrypts whole batches while the scalar unit runs Poly1305 over as many bytes at `hashed`: some
+# blocks before the rounds, and as many with each double round. So a batch has been read before any
 # of it is written. There are too many arguments, so `powers` is r, then h, then `position`.
 sub _stitched ($r) {
-    my $f    = Gen::Field::Words->new( $r, Gen::Prime->named('1305')->clamped );
-    my $home = $r->at( 'powers', Gen::Prime::element_size() );
+    my $f      = scalar_field( $r, Gen::Prime->named('1305')->clamped );
+    my $chacha = Gen::Loop::Chacha->new($r);
+    my $home   = $r->at( 'powers', Gen::Prime::element_size() );
+    my $each   = int( ( $chacha->batch_size / 16 - 1 ) / 10 );
+    my $before = $chacha->batch_size / 16 - 10 * $each;
     my $x;
-    my $block  = sub ($offset) { $f->block( $r->at( 'hashed', $offset ), 1 ) };
-    my $step   = sub ( $sum, $offset ) { $f->times_key( $sum, $block->($offset) ) };
+    my $block = sub ($i) { $f->block( $r->at( 'hashed', 16 * $i ), 1 ) };
+    my $steps = sub ( $sum, @indices ) {
+        reduce { $f->times_key( $a, $block->($b) ) } $sum, @indices;
+    };
     my %scalar = (
-        first =>
-            sub { $x = $f->hold_sum( $step->( $f->add( $f->load($home), $block->(0) ), 16 ) ) },
-        round => sub {
-            $f->assign( $x, reduce { $step->( $a, $b ) } $f->current($x), 32, 48, 64 );
+        first => sub {
+            $x = $f->hold_sum(
+                $steps->( $f->add( $f->load($home), $block->(0) ), 1 .. $before - 1 ) );
         },
-        advance => { hashed => 48 },
+        round =>
+            sub { $f->assign( $x, $steps->( $f->current($x), $before .. $before + $each - 1 ) ) },
+        advance => { hashed => 16 * $each },
         last    => sub { $f->store( $home, $f->times_key( $f->take($x) ) ) },
     );
     $r->alias( 'position', $home->plus( Gen::Prime::element_size() ) );
-    my $chacha = Gen::Loop::Chacha->new( $r, 'ymm' );
     $r->for_each_run(
         $chacha->batch_size,
         sub {
             $chacha->columns( 1, %scalar );
             $r->control( 'add', 'out',    $chacha->batch_size );
-            $r->control( 'add', 'hashed', 32 );
+            $r->control( 'add', 'hashed', 16 * $before );
         }
     );
     return;
 }
 
-sub generate () {
-    my $file = Gen::X86::File->new;
-    _keystream( $file, 'avx2_1', 'xmm', sub ($chacha) { $chacha->rows(1) } );
-    for my $blocks ( 2, 4, 6 ) {
-        _keystream( $file, "avx2_$blocks", 'ymm', sub ($chacha) { $chacha->rows( $blocks / 2 ) } );
+sub generate ($target) {
+    my $file  = $target->file;
+    my @plans = $target->chacha20;
+    for my $plan (@plans) {
+        for my $blocks ( sort { $a <=> $b } keys %{ $plan->{keystream} } ) {
+            $file->routine(
+                "pm_chacha20_$plan->{name}_$blocks",
+                [ 'uint8_t *out', @INPUT ],
+                sub ($r) { _keystream( $r, $blocks ) },
+                vector => $plan->{keystream}{$blocks}
+            );
+        }
     }
-    _keystream( $file, 'avx2_8',    'ymm', sub ($chacha) { $chacha->columns(0) } );
-    _keystream( $file, 'avx512_4',  'zmm', sub ($chacha) { $chacha->rows(1) } );
-    _keystream( $file, 'avx512_8',  'zmm', sub ($chacha) { $chacha->rows(2) } );
-    _keystream( $file, 'avx512_16', 'zmm', sub ($chacha) { $chacha->columns(0) } );
-
-    my %kinds = ( avx2 => 'ymm', avx512 => 'zmm' );
-    for my $name ( sort keys %kinds ) {
+    for my $plan (@plans) {
         $file->routine(
-            "pm_chacha20_${name}_xor",
+            "pm_chacha20_$plan->{name}_xor",
             [ @TEXT, @INPUT ],
-            sub ($r) { _xor_batches( $r, $kinds{$name} ); $r->result('size') },
-            vector => $kinds{$name}
+            sub ($r) { _xor_batches($r); $r->result('size') },
+            vector => $plan->{vector}
         );
     }
-    $file->routine( 'pm_chacha20_avx2_stitched',
-        [ @TEXT, $INPUT[0], 'const uint8_t *hashed', 'void *powers' ],
-        \&_stitched, vector => 'ymm' );
+    for my $plan ( grep { $_->{stitched} } @plans ) {
+        $file->routine(
+            "pm_chacha20_$plan->{name}_stitched",
+            [ @TEXT, $INPUT[0], 'const uint8_t *hashed', 'void *powers' ],
+            \&_stitched, vector => $plan->{vector}
+        );
+    }
     return $file->files('chacha20');
 }
 

@@ -8,87 +8,60 @@ use experimental qw(signatures);
 
 use POSIX qw(ceil);
 
-use Gen::Bound qw(power_of_two shifted_down hex_of);
-use Gen::C::File;
-use Gen::Field::Ifma;
-use Gen::Field::Limbs;
-use Gen::Field::Vector;
-use Gen::Field::Words;
-use Gen::Lanes::Avx2;
-use Gen::Lanes::C;
+use Gen::IR::Bound     qw(power_of_two shifted_down hex_of);
+use Gen::Field::Choose qw(scalar_field);
 use Gen::Loop::LaneHorner;
 use Gen::Loop::Scalar;
 use Gen::Loop::Tree;
 use Gen::Loop::TwoLevel;
 use Gen::Loop::WordHorner;
 use Gen::Prime;
-use Gen::X86::File;
+use Gen::Target::C::File;
 
-sub _scalar_kernels ( $file, $prefix, $prime, $field_of ) {
+sub _scalar_kernels ( $file, $prefix, $prime ) {
     my %kernels = Gen::Loop::Scalar::kernels($prime);
     my %members;
     for my $member ( sort keys %kernels ) {
         my ( $arguments, $body ) = @{ $kernels{$member} };
         $members{$member} = $file->routine( "${prefix}_" . $member =~ s/\W//gr,
-            $arguments, sub ($r) { $body->( $field_of->( $r, $prime ) ) } );
+            $arguments, sub ($r) { $body->( scalar_field( $r, $prime ) ) } );
     }
 
     # With a clamped key, one block at a time is as fast.
     return %members, wide_from => $prime->{is_clamped} ? 'SIZE_MAX' : 12 * $prime->{block};
 }
 
-sub _two_level_kernels ( $file, $prefix, $prime, $scalars_at, %target ) {
+# The kernels that a vector backend has in place of its fallback's.
+sub _vector_kernels ( $file, $prefix, $prime, $plan ) {
+    my %common = ( prime => $prime, vector => $plan->{vector} );
     my %members;
-    for my $height ( 2 .. 5 ) {
-        my $loop = Gen::Loop::TwoLevel->new(
-            %target,
-            height  => $height,
-            scalars => $scalars_at->($height)
-        );
-        $members{"two_level[$height]"} = {
-            %{ $loop->emit( $file, "${prefix}_two_level$height" ) },
-            repaid_from => $prime->{bits} < 128 ? 2600 : 900,
-        };
-    }
-    return %members;
-}
-
-# The sizes at which loops take over were measured on AMD Zen 3.
-sub _avx2_kernels ( $file, $prefix, $prime ) {
-    my %target = (
-        vector => 'ymm',
-        field  => sub ($r) { Gen::Field::Vector->new( Gen::Lanes::Avx2->new($r), $prime ) }
-    );
-    my $words   = Gen::Loop::WordHorner->new($prime)->emit( $file, "${prefix}_words" );
-    my %members = ( 'horner[0]' => { %{$words}, least_size => 384, repaid_from => 1100 } );
-    if ( $prime->{block} == 16 ) {
-        my $lanes =
-            Gen::Loop::LaneHorner->new( %target, steps => 2 )->emit( $file, "${prefix}_lanes" );
-        $members{'horner[0]'} = { %{$lanes}, least_size => 192, repaid_from => 448 };
-        $members{'horner[1]'} = { %{$words}, least_size => 768, repaid_from => 2100 };
+    if ( my $loops = $plan->{horner} ) {
+        $members{'horner[1]'} = '{0}';
+        for my $at ( reverse keys @{$loops} ) {
+            my $loop = $loops->[$at];
+            my $class =
+                $loop->{name} eq 'words' ? 'Gen::Loop::WordHorner' : 'Gen::Loop::LaneHorner';
+            my $kernels =
+                $class->new( %common, %{$loop}{steps} )->emit( $file, "${prefix}_$loop->{name}" );
+            $members{"horner[$at]"} = { %{$kernels}, %{$loop}{qw(least_size repaid_from)} };
+        }
     }
     return %members if !$prime->{brw};
 
-    # Scalar groups pay where an element fits two words, and the loop the cache of decoded code.
-    # Scheduling gains little there, where the multiples for wrapping round are mere shifts.
-    my $is_light = $prime->{bits} < 128;
-    return %members,
-        tree => Gen::Loop::Tree::emit( $file, "${prefix}_tree", $prime, $is_light ? 0 : 24 ),
-        _two_level_kernels( $file, $prefix, $prime,
-        sub ($height) { $is_light && $height < 5 ? 2 : 0 },
-        %target, window => $is_light ? 16 : 24 );
-}
-
-# These replace AVX2 kernels, and the others stay. The sizes are estimates.
-sub _avx512_kernels ( $file, $prefix, $prime ) {
-    my %target =
-        ( vector => 'zmm', field => sub ($r) { Gen::Field::Ifma->for_routine( $r, $prime ) } );
-    my %members = _two_level_kernels( $file, $prefix, $prime, sub ($height) { 0 }, %target );
-    return %members if $prime->{block} != 16;
-    my $lanes = Gen::Loop::LaneHorner->new( %target, steps => 4 )->emit( $file, "${prefix}_lanes" );
-    return %members,
-        'horner[0]' => { %{$lanes}, least_size => 256, repaid_from => 320 },
-        'horner[1]' => '{0}';
+    $members{tree} =
+        Gen::Loop::Tree::emit( $file, "${prefix}_tree", $prime, %common, %{ $plan->{tree} } )
+        if $plan->{tree};
+    my $two_level = $plan->{two_level} // return %members;
+    for my $height ( 2 .. 5 ) {
+        my $loop = Gen::Loop::TwoLevel->new(
+            %common, %{$two_level}{window},
+            height  => $height,
+            scalars => $two_level->{scalars}{$height} // 0
+        );
+        $members{"two_level[$height]"} =
+            { %{ $loop->emit( $file, "${prefix}_two_level$height" ) }, %{$two_level}{repaid_from} };
+    }
+    return %members;
 }
 
 sub _initialiser ( $members, $indent = q{} ) {
@@ -140,29 +113,27 @@ sub _descriptor ( $name, $prime, $backends ) {
         "const pm_prime $name = " . _initialiser( \%members ) . ";\n";
 }
 
-# `target` is x86_64 or portable.
-sub generate ( $name, $target ) {
+# `target` is undef for the portable code alone.
+sub generate ( $target, $name ) {
     my $prime = Gen::Prime->named($name);
-    my ( $c, $assembly ) = ( Gen::C::File->new, Gen::X86::File->new );
-    my $in_limbs = sub ( $r, $field ) { Gen::Field::Limbs->new( Gen::Lanes::C->new($r), $field ) };
-    my $in_words = sub ( $r, $field ) { Gen::Field::Words->new( $r,                     $field ) };
-
-    my %backends =
-        ( portable => { _scalar_kernels( $c, "pm_${name}_portable", $prime, $in_limbs ) } );
-    if ( $target eq 'x86_64' ) {
-        my %scalar = _scalar_kernels( $assembly, "pm_${name}_mulx", $prime, $in_words );
-        $backends{mulx} = \%scalar;
-        $backends{avx2} = { %scalar, _avx2_kernels( $assembly, "pm_${name}_avx2", $prime ) };
-        $backends{avx512} =
-            { %{ $backends{avx2} }, _avx512_kernels( $assembly, "pm_${name}_avx512", $prime ) }
-            if $prime->{brw};
+    my ( $c, $assembly ) = ( Gen::Target::C::File->new, $target && $target->file );
+    my %backends = ( portable => { _scalar_kernels( $c, "pm_${name}_portable", $prime ) } );
+    my $scalar   = $target && $target->scalar_backend;
+    if ($target) {
+        $backends{$scalar} = { _scalar_kernels( $assembly, "pm_${name}_$scalar", $prime ) };
+        for my $plan ( $target->vector_backends($prime) ) {
+            $backends{ $plan->{name} } = {
+                %{ $backends{ $plan->{fallback} } },
+                _vector_kernels( $assembly, "pm_${name}_$plan->{name}", $prime, $plan )
+            };
+        }
     }
     my @descriptors = _descriptor( "pm_prime$name", $prime, \%backends );
 
     if ( $prime->{clamp} ) {
         my %faster =
-            $target eq 'x86_64'
-            ? _scalar_kernels( $assembly, "pm_${name}_clamped_mulx", $prime->clamped, $in_words )
+            $target
+            ? _scalar_kernels( $assembly, "pm_${name}_clamped_$scalar", $prime->clamped )
             : ();
         $backends{$_} = { %{ $backends{$_} }, %faster }
             for grep { $_ ne 'portable' } keys %backends;
@@ -170,9 +141,9 @@ sub generate ( $name, $target ) {
     }
 
     my $source = join "\n", ( map { qq{#include "$_.h"} } qw(hash/prime util/bytes util/secret) ),
-        q{}, $assembly->prototypes, q{}, $c->render, @descriptors;
+        q{}, $target ? $assembly->prototypes : (), q{}, $c->render, @descriptors;
     return "prime$name.c" => $source,
-        $target eq 'x86_64' ? ( "prime${name}_x86_64.S" => $assembly->render ) : ();
+        $target ? ( "prime${name}_" . $assembly->target . '.S' => $assembly->render ) : ();
 }
 
 1;

@@ -1,14 +1,12 @@
 package Gen::Unit::Vmac;
 
-# VMAC's hash on mulx, for one lane and for two. hash/vmac_portable.c explains the arithmetic.
+# VMAC's hash in 64-bit words, for one lane and for two. hash/vmac_portable.c explains the arithmetic.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Gen::Bound qw(big ones power_of_two require_at_most);
-use Gen::Words;
-use Gen::X86::File;
+use Gen::IR::Bound qw(big ones power_of_two require_at_most);
 
 my ( $UNIT, $CHUNK ) = ( 16, 128 );
 
@@ -28,11 +26,11 @@ sub _field ( $r, $lane, $name, $word = 0 ) {
 
 # Each lane's total, which may be undef, plus its next term of NH, modulo 2^128.
 sub _add_unit ( $r, $w, $data, $key, @totals ) {
-    my @words = map { $r->load( 'gpr', $data->plus( 8 * $_ ) ) } 0, 1;
+    my @words = map { $w->load_word( $data->plus( 8 * $_ ) ) } 0, 1;
     for my $total (@totals) {
         my @factors =
-            map { $r->update( 'addq', $words[$_], $r->load( 'gpr', $key->plus( 8 * $_ ) ) ) } 0, 1;
-        my $product = $w->number( [ $r->mulx(@factors) ] );
+            map { $w->word_add_wrapping( $words[$_], $w->load_word( $key->plus( 8 * $_ ) ) ) } 0, 1;
+        my $product = $w->number( [ $w->wide_product(@factors) ] );
         $total = $total ? $w->add( $total, $product, wrap => 2 ) : $product;
         $key   = $key->plus($UNIT);
     }
@@ -51,17 +49,17 @@ sub _step ( $r, $w, $lane, $nh ) {
     my $middle = $w->add_products( undef,               [ [ $y0, $k1, 0 ], [ $y1, $k0, 0 ] ] );
     $low = $w->add_products( $low, [ [ $y1, $doubled, 0 ] ] );
 
-    # Bit 127 has weight 1, and the word above it weight 2. Doubling by lea keeps the carry flag.
+    # Bit 127 has weight 1, and the word above it weight 2. Doubling keeps the carry flag.
     my ( $below, $above ) = $w->detach_top_bit( $w->add( $low, $w->words_up( $middle, 1 ) ), 1 );
     my $folded = $w->number( [ $w->word_times( $w->words_of( $above, 1 ), 2 ) ] );
     return $w->store( $home, $w->add( $below, $folded, carry => 1 ), $SUM_MAX );
 }
 
 sub _absorb ( $r, @lanes ) {
-    my $w     = Gen::Words->new($r);
+    my $w     = $r->words;
     my $chunk = sub {
         my @totals;
-        for ( my $at = 0 ; $at < $CHUNK ; $at += $UNIT ) {
+        for ( my $at = 0; $at < $CHUNK; $at += $UNIT ) {
             @totals =
                 _add_unit( $r, $w, $r->at( 'data', $at ), $r->at( 'core', $at ), @totals[@lanes] );
         }
@@ -72,7 +70,7 @@ sub _absorb ( $r, @lanes ) {
 }
 
 sub _absorb_short ( $r, @lanes ) {
-    my $w = Gen::Words->new($r);
+    my $w = $r->words;
     my @pairs;    # of variables, for each lane's NH
     my $zero = sub { $r->variable( $r->word_constant(0), ones(64) ) };
     my $unit = sub {
@@ -86,10 +84,12 @@ sub _absorb_short ( $r, @lanes ) {
     };
     $r->counter( 'key', 'core' );
     $r->block( sub { $pairs[$_] = [ $zero->(), $zero->() ] for @lanes } );
-    $r->control( 'test', 'units', 'units' );
-    $r->jump( 'z', 'summed' );
-    $r->repeat( 'units', { data => $UNIT, key => $UNIT }, sub { $r->block($unit) } );
-    $r->label('summed');
+    $r->only_if(
+        [qw(units != 0)],
+        sub {
+            $r->repeat( 'units', { data => $UNIT, key => $UNIT }, sub { $r->block($unit) } );
+        }
+    );
     $r->block(
         sub {
             for my $lane (@lanes) {
@@ -126,15 +126,11 @@ sub _divide ( $r, $w, $y ) {
     my $raised = $w->add( $w->number( [$digits] ), $w->constant( big(1) ) )->{words}[0];
     my $extra  = $w->word_down( $w->word_add( $raised, $w->word_down( $digits, 32 ) ), 32 );
     return $w->word_add( $w->word_add( $high, $top ), $extra ),
-        $r->update(
-        'orq',
-        $w->word_up( $w->word_add( $digits, $extra ), 32 ),
-        $w->word_low( $low, 32 )
-        );
+        $w->word_or( $w->word_up( $w->word_add( $digits, $extra ), 32 ), $w->word_low( $low, 32 ) );
 }
 
 sub _last_layer ( $r, $w, $lane ) {
-    my $length = $r->load( 'gpr', $r->at('tail_bits'), loader => 'leaq', max => big(1023) );
+    my $length = { %{ $r->public_value('tail_bits') }, max => big(1023) };
     my $y      = $w->add( $w->load( _field( $r, $lane, 'sum' ), $SUM_MAX ),
         $w->number( [ undef, $length ] ) );
     my @parts = _divide( $r, $w, _canonical( $w, $y, 127, 1 ) );
@@ -153,18 +149,19 @@ sub _finish ( $r, @lanes ) {
     $r->block(
         sub {
             for my $lane (@lanes) {
-                my $hash = _last_layer( $r, Gen::Words->new($r), $lane );
-                my $pad  = $r->update( 'bswapq', $r->load( 'gpr', $r->at( 'pad', 8 * $lane ) ) );
-                my $tag  = $r->update( 'bswapq', $r->update( 'addq', $hash, $pad ) );
-                $r->store( $r->at( 'tag', 8 * $lane ), $tag );
+                my $w    = $r->words;
+                my $hash = _last_layer( $r, $w, $lane );
+                my $pad  = $w->word_reversed( $w->load_word( $r->at( 'pad', 8 * $lane ) ) );
+                my $tag  = $w->word_reversed( $w->word_add_wrapping( $hash, $pad ) );
+                $w->store_word( $r->at( 'tag', 8 * $lane ), $tag );
             }
         }
     );
     return;
 }
 
-sub generate () {
-    my $file     = Gen::X86::File->new;
+sub generate ($target) {
+    my $file     = $target->file;
     my $core     = 'struct pm_vmac_core *core';
     my %routines = (
         absorb       => [ \&_absorb,       $core, 'const uint8_t *data', 'size_t count' ],
@@ -176,12 +173,13 @@ sub generate () {
     for my $lanes ( 1, 2 ) {
         for my $name ( sort keys %routines ) {
             my ( $body, @arguments ) = @{ $routines{$name} };
-            $file->routine( "pm_vmac_${name}_mulx_$lanes", \@arguments,
-                sub ($r) { $body->( $r, 0 .. $lanes - 1 ) } );
+            $file->routine( "pm_vmac_${name}_" . $target->scalar_backend . "_$lanes",
+                \@arguments, sub ($r) { $body->( $r, 0 .. $lanes - 1 ) } );
         }
     }
     my %files = $file->files('vmac');
-    $files{'vmac_x86_64.h'} .= "#define PM_VMAC_AT_\U$_\E $AT{$_}\n" for sort keys %AT;
+    $files{ 'vmac_' . $file->target . '.h' } .= "#define PM_VMAC_AT_\U$_\E $AT{$_}\n"
+        for sort keys %AT;
     return %files;
 }
 

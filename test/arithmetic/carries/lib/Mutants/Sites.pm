@@ -8,7 +8,8 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Gen::Bound qw(big ones hex_of);
+use Gen::IR::Bound qw(big ones hex_of);
+use Gen::Target::X86;
 use Gen::Unit::Prime;
 use Mutants::Wrap qw(wrap callers);
 
@@ -28,13 +29,13 @@ sub _note ( $name, $operands ) {
     my $kind   = _kind( $name, $origin ) // return;
     my $mask   = $operands->[1];
     push @sites, { kind => $kind, origin => $origin, index => scalar @sites };
-    $sites[-1]{mask} = ref $mask ? $mask->{max} : big( $mask =~ s/^\$//r ) % ( ones(64) + 1 )
+    $sites[-1]{mask} = ref $mask ? $mask->{max} : big($mask) % ( ones(64) + 1 )
         if $kind eq 'mask';
     return $sites[-1];
 }
 
 wrap(
-    'Gen::Lanes::C::operation',
+    'Gen::Target::C::Lanes::operation',
     sub ( $original, $lanes, $name, @operands ) {
         my $value = $lanes->$original( $name, @operands );
         my $site  = _note( $name, \@operands );
@@ -43,20 +44,20 @@ wrap(
     }
 );
 wrap(
-    'Gen::X86::Block::instruction',
+    'Gen::IR::Block::instruction',
     sub ( $original, $r, %instruction ) {
         return $r->$original( %instruction, site => scalar _note( @instruction{qw(name in)} ) );
     }
 );
-wrap( 'Gen::X86::Allocate::_better_swapped',
+wrap( 'Gen::IR::Allocate::_better_swapped',
     sub ( $original, @arguments ) { $is_swapped = $original->(@arguments) } );
 wrap(
-    'Gen::X86::Allocate::_instruction',
+    'Gen::IR::Allocate::_instruction',
     sub ( $original, $allocator, $instruction, @others ) {
         $allocator->$original( $instruction, @others );
         my $site = $instruction->{site} // return;
         $site->{is_swapped} = $is_swapped;
-        $allocator->{lines}[-1] .= " /*site $site->{index}*/";
+        $allocator->{lines}[-1]{text} .= " /*site $site->{index}*/";
         return;
     }
 );

@@ -14,6 +14,7 @@ use experimental qw(signatures);
 use File::Temp qw(tempfile);
 use POSIX      qw(_exit);
 
+use Gen::Target::X86;
 use Gen::Unit::Prime;
 use Mutants::Wrap qw(wrap callers);
 
@@ -101,7 +102,7 @@ sub _fold ( $original, $field, $x, @arguments ) {
     return $field->$original( $x, @arguments );
 }
 
-wrap( "Gen::${_}::File::routine",    \&_routine ) for qw(C X86);
+wrap( "Gen::${_}::File::routine",    \&_routine ) for qw(Target::C IR);
 wrap( 'Gen::Field::Limbs::_carry',   \&_carry_limb );
 wrap( 'Gen::Field::Limbs::reduce',   \&_reduce_limbs );
 wrap( 'Gen::Field::Words::reduce',   \&_reduce_words );

@@ -24,7 +24,7 @@ sub wrap ( $name, $around ) {
 sub callers () {
     my @names;
     for ( my $depth = 1; my $name = ( caller $depth )[3]; $depth++ ) {
-        push @names, $name =~ /^Gen::(?!X86|C::).*::(?!__)(\w+)$/;
+        push @names, $name =~ /^Gen::(?!Target::|IR::(?!Words|Lanes)).*::(?!__)(\w+)$/;
     }
     return join q{ }, @names;
 }

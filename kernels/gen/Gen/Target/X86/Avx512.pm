@@ -1,4 +1,4 @@
-package Gen::Lanes::Avx512;
+package Gen::Target::X86::Avx512;
 
 # Eight lanes in a zmm register, with the 52-bit multiplications of IFMA.
 #
@@ -9,11 +9,11 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use parent qw(Gen::Lanes::Avx2);
+use parent qw(Gen::Target::X86::Avx2);
 
 use List::Util qw(min);
 
-use Gen::Bound qw(ones shifted_down smaller require_bits);
+use Gen::IR::Bound qw(ones shifted_down smaller require_bits);
 
 sub count ($self) {
     return 8;
@@ -32,7 +32,7 @@ sub operation ( $self, $name, @operands ) {
 sub _multiply_add ( $self, $name, $sum, $factors, $part ) {
     require_bits( 'a factor', $_->{max}, 52 ) for @{$factors};
     $sum //= $self->zero;
-    my $result = $self->{r}->update( $name, $sum, @{$factors} );
+    my $result = $self->{r}->compute( $name, $sum, @{$factors} );
     $result->{max} = require_bits( 'a lane', $sum->{max} + $part, 64 );
     return $result;
 }
@@ -80,11 +80,11 @@ sub blend ( $self, @values ) {
 
 sub chunks ( $self, $first, @others ) {
     my $r      = $self->{r};
-    my $vector = $r->load( 'vec', $first, loader => 'vbroadcasti32x4' );
+    my $vector = $r->load( 'vec', $first, bytes => 16, loader => 'vbroadcasti32x4' );
     for my $i ( 0 .. $#others ) {
         $vector = $r->instruction(
             name => 'vinserti32x4',
-            in   => [ $vector, $r->address_text( $others[$i] ), q{$} . ( $i + 1 ) ],
+            in   => [ $vector, $r->load( 'vec', $others[$i], bytes => 16, stays => 1 ), $i + 1 ],
             out  => [ { class => 'vec', max => ones(64) } ],
         );
     }
@@ -110,13 +110,26 @@ sub block_reader ( $self, $addresses, $size, %options ) {
 
 # The words at `address` that a mask register lets through, and zeros. The rest is not read.
 sub _load_masked ( $self, $address, $mask ) {
-    my $from = $self->{r}->address_text($address);
     return $self->{r}->instruction(
         name   => 'vmovdqu64',
-        in     => [],
+        in     => [ $self->{r}->load( 'vec', $address, stays => 1 ) ],
         out    => [ { class => 'vec', max => ones(64) } ],
-        format => sub ($to) { "vmovdqu64 $from, $to\{%$mask\}{z}" },
+        format => sub ( $to, $from ) { "vmovdqu64 $from, $to\{%$mask\}{z}" },
     );
+}
+
+# Masks for row_reader that let through as many first words as a public register counts. Mask
+# registers are public too.
+sub row_masks ( $self, $name ) {
+    my $r = $self->{r};
+    $r->counter( 'mask', 0 );
+    $r->emit( $r->public_line( 'bts', 'mask', $name ) );
+    $r->control(qw(sub mask 1));
+    $r->emit( 'kmovw ' . $r->public_text( 'mask', 32 ) . ', %k1' );
+    $r->control(qw(down mask 8));
+    $r->emit( 'kmovw ' . $r->public_text( 'mask', 32 ) . ', %k2' );
+    $r->release('mask');
+    return qw(k1 k2);
 }
 
 # Two mask registers may keep words of the two vectors from being read.
@@ -131,7 +144,7 @@ sub row_reader ( $self, $address, @masks ) {
         my $word    = $self->window_for( $from, $to );
         my @indices = map { ( 4 * $_ + $word, 4 * $_ + $word + 1 ) } 0 .. 7;
         my $window  = $self->{r}
-            ->update( 'vpermi2d', $self->{r}->vector_constant( '.long', @indices ), @vectors );
+            ->compute( 'vpermi2d', $self->{r}->vector_constant( '.long', @indices ), @vectors );
         return $self->_bit_range( $window, $from - 32 * $word, $to - 32 * $word );
     };
 }

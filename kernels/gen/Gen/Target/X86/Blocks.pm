@@ -1,4 +1,4 @@
-package Gen::X86::BlockVector;
+package Gen::Target::X86::Blocks;
 
 # A vector of one, two or four blocks of 128 bits, as the routine's vector kind has it. Each block
 # is two 64-bit words, and operations treat the blocks alike unless they say otherwise.
@@ -7,8 +7,7 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Gen::Bound          qw(ones);
-use Gen::X86::Registers qw(vector_size);
+use Gen::IR::Bound qw(ones);
 
 my %HALF = ( low => 0, high => 1 );
 
@@ -21,7 +20,7 @@ sub routine ($self) {
 }
 
 sub size ($self) {
-    return vector_size( $self->{kind} );
+    return $self->{r}->vector_size;
 }
 
 sub count ($self) {
@@ -30,18 +29,15 @@ sub count ($self) {
 
 # An SSE instruction, or its AVX form.
 sub _op ( $self, $name, @operands ) {
-    my $r = $self->{r};
-    return $r->compute( $name, @operands ) if $self->{kind} eq 'sse' && $name eq 'pshufd';
-    return $r->update( $name, @operands )  if $self->{kind} eq 'sse';
-    $name .= 'q'                           if $self->{kind} eq 'zmm' && $name =~ /^p(?:xor|and)$/;
-    return $r->compute( "v$name", @operands );
+    $name .= 'q' if $self->{kind} eq 'zmm' && $name =~ /^p(?:xor|and)$/;
+    return $self->{r}->compute( $self->{kind} eq 'sse' ? $name : "v$name", @operands );
 }
 
 # The same with a width for the result and for each operand. A narrow result has zeros above it.
 sub _narrow ( $self, $name, $widths, @operands ) {
     return $self->{r}->instruction(
         name   => $name,
-        in     => [ map { ref ? $_ : "\$$_" } @operands ],
+        in     => \@operands,
         out    => [ { class => 'vec', max => ones(64) } ],
         widths => $widths
     );
@@ -56,20 +52,28 @@ sub load ( $self, $address ) {
 # One block, with zeros above it.
 sub load_first ( $self, $address ) {
     my $loader = { ymm => 'vmovdqu', zmm => 'vmovdqu64' }->{ $self->{kind} };
-    return $self->{r}
-        ->load( 'vec', $address, $loader ? ( loader => $loader, width => 'xmm' ) : () );
+    return $self->{r}->load(
+        'vec', $address,
+        bytes => 16,
+        $loader ? ( loader => $loader, width => 'xmm' ) : ()
+    );
 }
 
 # One block, in every place.
 sub load_all ( $self, $address ) {
     my $loader = { ymm => 'vbroadcasti128', zmm => 'vbroadcasti32x4' }->{ $self->{kind} };
-    return $self->{r}->load( 'vec', $address, $loader ? ( loader => $loader ) : () );
+    return $self->{r}->load( 'vec', $address, bytes => 16, $loader ? ( loader => $loader ) : () );
 }
 
 # One word, with zeros above it.
 sub load_word ( $self, $address ) {
     my $loader = $self->{kind} eq 'sse' ? 'movq' : 'vmovq';
-    return $self->{r}->load( 'vec', $address, loader => $loader, width => 'xmm' );
+    return $self->{r}->load( 'vec', $address, bytes => 8, loader => $loader, width => 'xmm' );
+}
+
+# One 32-bit number, in every place.
+sub load_number ( $self, $address ) {
+    return $self->{r}->load( 'vec', $address, bytes => 4, loader => 'vpbroadcastd' );
 }
 
 sub store ( $self, $address, $x ) {
@@ -77,7 +81,11 @@ sub store ( $self, $address, $x ) {
 }
 
 sub store_first ( $self, $address, $x ) {
-    return $self->{r}->store( $address, $x, width => 'xmm' );
+    return $self->{r}->store( $address, $x, 16 );
+}
+
+sub store_word ( $self, $address, $x ) {
+    return $self->{r}->store( $address, $x, 8 );
 }
 
 # ---- Public values ----
@@ -97,7 +105,7 @@ sub constant ( $self, @numbers ) {
 sub public_word ( $self, $name ) {
     my $r = $self->{r};
     return $self->_narrow( $self->{kind} eq 'sse' ? 'movq' : 'vmovq',
-        ['xmm'], $r->load( 'gpr', $r->at($name), loader => 'leaq' ) );
+        ['xmm'], $r->public_value($name) );
 }
 
 # ---- Bits ----
@@ -108,7 +116,7 @@ sub sum ( $self, @terms ) {
     while (@rest) {
         $sum =
               $self->{kind} eq 'zmm' && @rest > 1
-            ? $self->{r}->update( 'vpternlogq', $sum, splice( @rest, 0, 2 ), 0x96 )
+            ? $self->{r}->compute( 'vpternlogq', $sum, splice( @rest, 0, 2 ), 0x96 )
             : $self->_op( 'pxor', $sum, shift @rest );
     }
     return $sum;
@@ -135,6 +143,10 @@ sub bytes_up ( $self, $x, $bytes ) {
     return $self->_op( 'pslldq', $x, $bytes );
 }
 
+sub bytes_down ( $self, $x, $bytes ) {
+    return $self->_op( 'psrldq', $x, $bytes );
+}
+
 sub swap_words ( $self, $x ) {
     return $self->_op( 'pshufd', $x, 0x4e );
 }
@@ -152,12 +164,58 @@ sub reverse_bytes ( $self, $x ) {
     return $self->shuffle_bytes( $x, reverse 0 .. 15 );
 }
 
-# Adds 32-bit numbers, which wrap round.
-sub add_counters ( $self, $x, $y ) {
+# ---- 32-bit numbers ----
+
+sub add_numbers ( $self, $x, $y ) {
     return $self->_op( 'paddd', $x, $y );
 }
 
+sub rotate_numbers ( $self, $x, $bits ) {
+    my $r = $self->{r};
+    return $r->compute( 'vprold', $x, $bits ) if $self->{kind} eq 'zmm';
+    if ( $bits % 8 == 0 ) {
+        my @order = map { $_ - $_ % 4 + ( $_ - $bits / 8 ) % 4 } 0 .. 15;
+        return $r->compute( 'vpshufb', $x, $r->vector_constant( '.byte', @order ) );
+    }
+    my $high = $r->compute( 'vpsrld', $x, 32 - $bits );
+    return $r->compute( 'vpor', $r->compute( 'vpslld', $x, $bits ), $high );
+}
+
+# Number i of the result is number i + places of x, round the block.
+sub turn_numbers ( $self, $x, $places ) {
+    return $self->_op( 'pshufd', $x, ( 0xe4, 0x39, 0x4e, 0x93 )[$places] );
+}
+
+# Of four vectors, block by block: number j of result i is number i of vector j.
+sub transpose_numbers ( $self, @words ) {
+    my ( $r, @rows ) = ( $self->{r} );
+    for my $unpack (qw(vpunpckldq vpunpckhdq)) {
+        my @pair = map { $r->compute( $unpack, @words[ $_, $_ + 1 ] ) } 0, 2;
+        push @rows, map { $r->compute( $_, @pair ) } qw(vpunpcklqdq vpunpckhqdq);
+    }
+    return @rows;
+}
+
 # ---- Across blocks ----
+
+# The first blocks of four vectors, then their second blocks, and so on, as four vectors.
+sub interleave ( $self, @rows ) {
+    my $r = $self->{r};
+    return @rows if $self->size == 16;
+    if ( $self->size == 32 ) {
+        return map {
+            (   $r->compute( 'vperm2i128', @rows[ 0, 1 ], $_ ),
+                $r->compute( 'vperm2i128', @rows[ 2, 3 ], $_ )
+            )
+        } 0x20, 0x31;
+    }
+    my @blocks;
+    for my $halves ( 0x44, 0xee ) {
+        my @pair = map { $r->compute( 'vshufi32x4', @rows[ $_, $_ + 1 ], $halves ) } 0, 2;
+        push @blocks, map { $r->compute( 'vshufi32x4', @pair, $_ ) } 0x88, 0xdd;
+    }
+    return @blocks;
+}
 
 # The XOR of the blocks, with zeros above it.
 sub total ( $self, $x ) {
@@ -181,12 +239,20 @@ sub spread ( $self, $x ) {
 
 # ---- AES ----
 
-sub aes_round ( $self, $x, $key ) {
-    return $self->_op( 'aesenc', $x, $key );
+# `key` gives this round's key for 0, and the one before for -1. Round 0 only adds its key.
+sub aes_round ( $self, $round, $key, @states ) {
+    my $own = $key->(0);
+    return map { $self->_op( $round ? 'aesenc' : 'pxor', $_, $own ) } @states;
 }
 
-sub aes_last_round ( $self, $x, $key ) {
-    return $self->_op( 'aesenclast', $x, $key );
+sub aes_last_round ( $self, $key, @states ) {
+    my $own = $key->(0);
+    return map { $self->_op( 'aesenclast', $_, $own ) } @states;
+}
+
+# The S-box of each byte, XOR the addend, where all four numbers of a block are the same.
+sub aes_substitute ( $self, $x, $addend ) {
+    return $self->_op( 'aesenclast', $x, $addend );
 }
 
 1;

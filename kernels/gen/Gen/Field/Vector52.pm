@@ -1,8 +1,8 @@
-package Gen::Field::Ifma;
+package Gen::Field::Vector52;
 
-# Three limbs of 44 bits in eight lanes.
+# Three limbs of 44 bits, for lanes that multiply 52-bit numbers.
 #
-# IFMA gives a product as its low 52 bits and the rest, each added to a sum of its own. So an
+# These give a product as its low 52 bits and the rest, each added to a sum of its own. So an
 # element that is not reduced has three more entries, whose weights are 2^52 times the limbs'.
 
 use v5.26;
@@ -13,11 +13,9 @@ use parent qw(Gen::Field::Vector);
 
 use Carp qw(confess);
 
-use Gen::Lanes::Avx512;
-
 sub for_routine ( $class, $routine, $prime ) {
     confess "$prime->{name} does not fit three limbs" if $prime->{bits} > 132;
-    return $class->new( Gen::Lanes::Avx512->new($routine), $prime, [ 0, 44, 88 ] );
+    return $class->new( $routine->lanes, $prime, [ 0, 44, 88 ] );
 }
 
 sub add_product ( $self, $sum, $k, $x, $y ) {

@@ -1,4 +1,4 @@
-package Gen::Bound;
+package Gen::IR::Bound;
 
 # Exact arithmetic on bounds. Every value in generated code carries `max`, the largest number that
 # it can hold, and generation stops where one does not fit.

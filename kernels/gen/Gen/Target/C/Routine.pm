@@ -1,21 +1,26 @@
-package Gen::C::Routine;
+package Gen::Target::C::Routine;
 
-# The body of a generated C function, with the blocks, variables and loop of Gen::X86::Routine.
+# The body of a generated C function, with the blocks, variables and loop of Gen::IR::Routine.
 # Its only branch tests `size`, and its only indices are constants.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Gen::Address;
-use Gen::Bound qw(hex_of require_at_most);
+use Gen::IR::Address;
+use Gen::IR::Bound qw(hex_of require_at_most);
+use Gen::Target::C::Lanes;
 
 sub new ($class) {
     return bless { lines => [], indent => q{}, count => 0 }, $class;
 }
 
+sub lanes ($self) {
+    return Gen::Target::C::Lanes->new($self);
+}
+
 sub at ( $self, @address ) {
-    return Gen::Address->new(@address);
+    return Gen::IR::Address->new(@address);
 }
 
 sub statement ( $self, $text, $value = undef ) {

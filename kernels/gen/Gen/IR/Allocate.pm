@@ -1,6 +1,7 @@
-package Gen::X86::Allocate;
+package Gen::IR::Allocate;
 
-# Turns a straight run of instructions on values into text on registers.
+# Turns a straight run of instructions on values into lines on registers. A line has its `text`,
+# the loaded values that it `reads` from memory, and what it `stores`.
 #
 # When registers run out, the value whose next use is furthest away leaves. One that came from
 # memory is dropped and read again; any other goes to a slot of the frame. The allocator itself
@@ -11,18 +12,21 @@ use warnings;
 use experimental qw(signatures);
 
 use Carp       qw(confess);
-use List::Util qw(any first reduce);
-
-use Gen::X86::Registers qw(register_name is_vector);
+use List::Util qw(first reduce);
 
 my $NEVER = 1e9;
 
 # A vector in memory is worth a free register if it is needed again within this many instructions.
 my $SOON = 24;
 
-# registers: those that may be used, best first. vector: the routine's vector kind.
-sub new ( $class, %settings ) {
-    return bless { %settings, holds => {}, in => {}, slot => {}, slots => {}, lines => [] }, $class;
+# For each class, the registers that may be used, best first.
+sub new ( $class, $routine, %registers ) {
+    return bless {
+        r         => $routine,
+        registers => \%registers,
+        lines     => [],
+        map { $_ => {} } qw(holds in slot slots)
+    }, $class;
 }
 
 # `entry` and `exit` map registers to the values that they hold before and after.
@@ -101,33 +105,22 @@ sub _memory ( $self, $value ) {
 }
 
 sub _can_fold ( $self, $value ) {
-    return 0 if $value->{loader};
-    return 1 if $value->{class} eq 'gpr' || $self->{vector} ne 'sse';
-    return !$value->{home} || $value->{aligned};
+    return $self->{r}->can_fold($value);
 }
 
-sub _name ( $self, $register, $width = undef ) {
-    return register_name( $register, $width // ( is_vector($register) ? $self->{vector} : 64 ) );
-}
-
-sub _move ( $self, $class, $from, $to ) {
-    my $mnemonic = { sse => 'movdqu', zmm => 'vmovdqu64' }->{ $self->{vector} } // 'vmovdqu';
-    push @{ $self->{lines} }, ( $class eq 'gpr' ? 'movq' : $mnemonic ) . " $from, $to";
+sub _add_lines ( $self, $texts, $reads = [], $stores = undef ) {
+    my @loads = grep { $_->{address} } @{$reads};
+    push @{ $self->{lines} },
+        map { +{ text => $_, reads => \@loads, stores => $stores } } @{$texts};
     return;
 }
 
-sub _copy_into ( $self, $register, $value ) {
-    if ( my $source = $self->{in}{$value} ) {
-        $self->_move( $value->{class}, $self->_name($source), $self->_name($register) );
-    }
-    elsif ( $value->{loader} ) {
-        push @{ $self->{lines} },
-            "$value->{loader} $value->{home}, " . $self->_name( $register, $value->{width} );
-    }
-    else {
-        $self->_move( $value->{class}, $self->_memory($value), $self->_name($register) );
-    }
-    return;
+sub copy_into ( $self, $register, $value ) {
+    my $source = $self->{in}{$value};
+    $self->{used}{$register} = 1;
+    return $self->_add_lines( [ $self->{r}->copy_text( $source, $register ) ] ) if $source;
+    return $self->_add_lines(
+        [ $self->{r}->fetch_text( $value, $self->_memory($value), $register ) ], [$value] );
 }
 
 sub _evict ( $self, $value ) {
@@ -136,8 +129,8 @@ sub _evict ( $self, $value ) {
         my $slot  = first { !$slots->[$_] } 0 .. @{$slots};
         $slots->[$slot] = 1;
         $self->{slot}{$value} = $slot;
-        $self->_move( $value->{class}, $self->_name( $self->{in}{$value} ),
-            $self->_memory($value) );
+        $self->_add_lines(
+            [ $self->{r}->spill_text( $self->{in}{$value}, $self->_memory($value) ) ] );
     }
     return $self->_vacate($value);
 }
@@ -166,12 +159,13 @@ sub _take_register ( $self, $class, $locked, @preferred ) {
 sub _bring ( $self, $value, $locked ) {
     return $self->{in}{$value} if $self->{in}{$value};
     my $register = $self->_take_register( $value->{class}, $locked, $self->{hint}{$value} );
-    $self->_copy_into( $register, $value );
+    $self->copy_into( $register, $value );
     return $self->_assign( $register, $value );
 }
 
 sub _operand ( $self, $operand, $may_fold, $locked, $width ) {
-    return $operand if !ref $operand;
+    return $operand         if ref $operand ne 'HASH';
+    return $operand->{home} if $operand->{stays};
     if ( $may_fold && !$self->{in}{$operand} && $self->_can_fold($operand) ) {
         my $worth_loading =
                $operand->{class} eq 'vec'
@@ -179,12 +173,12 @@ sub _operand ( $self, $operand, $may_fold, $locked, $width ) {
             && 2 < grep { !$self->{holds}{$_} } @{ $self->{registers}{ $operand->{class} } };
         return $self->_memory($operand) if !$worth_loading;
     }
-    return $self->_name( $self->_bring( $operand, $locked ), $width );
+    return $self->{r}->register_text( $self->_bring( $operand, $locked ), $width );
 }
 
 # Whether to swap the first two operands of an instruction that commutes.
 sub _better_swapped ( $self, $instruction, $x, $y ) {
-    return 0 if !$instruction->{commutes} || !ref $y;
+    return 0 if !$instruction->{commutes} || ref $y ne 'HASH';
     if ( $instruction->{tied} ) {
         my ( $x_spare, $y_spare ) = map { $self->{in}{$_} && $self->_next_use($_) == $NEVER } $x,
             $y;
@@ -194,17 +188,11 @@ sub _better_swapped ( $self, $instruction, $x, $y ) {
     return !$self->{in}{$x} && $self->_can_fold($x) && ( $self->{in}{$y} || !$self->_can_fold($y) );
 }
 
-# mulx takes one factor from rdx, which holds nothing else. Returns the other factor.
-sub _load_multiplier ( $self, $instructions, $x, $y ) {
-    my $held = $self->{rdx} // 0;
-    return $y if $held == $x;
-    return $x if $held == $y;
-    my $later = first { $instructions->[$_]{implicit} } $self->{at} + 1 .. $#{$instructions};
-    ( $x, $y ) = ( $y, $x ) if $later && any { $_ == $y } @{ $instructions->[$later]{in} };
-    $self->_copy_into( 'rdx', $x );
-    $self->{rdx} = $x;
-    $self->{used}{rdx} = 1;
-    return $y;
+# The operands that the instruction names, in order. A target may place some in fixed registers.
+sub arrange ( $self, $instruction, $instructions ) {
+    my @in = @{ $instruction->{in} };
+    @in[ 0, 1 ] = @in[ 1, 0 ] if @in > 1 && $self->_better_swapped( $instruction, @in[ 0, 1 ] );
+    return @in;
 }
 
 # The register of a result that overwrites its first operand.
@@ -215,48 +203,48 @@ sub _overwritable ( $self, $source, $result, $locked ) {
         return $register;
     }
     $register = $self->_take_register( $source->{class}, $locked, $self->{hint}{$result} );
-    $self->_copy_into( $register, $source );
+    $self->copy_into( $register, $source );
     return $register;
 }
 
 sub _instruction ( $self, $instruction, $instructions ) {
-    my @in    = @{ $instruction->{in} };
     my @out   = @{ $instruction->{out} };
-    my @read  = _values(@in);
+    my @read  = _values( @{ $instruction->{in} } );
     my $width = $instruction->{widths} // [];
     shift @{ $self->{uses}{$_} } for @read;
 
-    if ( $instruction->{implicit} ) {
-        @in = $self->_load_multiplier( $instructions, @in );
-    }
-    elsif ( @in > 1 && $self->_better_swapped( $instruction, @in[ 0, 1 ] ) ) {
-        @in[ 0, 1 ] = @in[ 1, 0 ];
-    }
-
+    my @in     = $self->arrange( $instruction, $instructions );
     my %locked = map { $_ => 1 } _values(@in), @out;
     my $fold   = $instruction->{folds} // -1;
     my @text   = map { $self->_operand( $in[$_], $_ == $fold, \%locked, $width->[ @out + $_ ] ) }
         ( $instruction->{tied} ? 1 : 0 ) .. $#in;
 
-    my @vacated = map { $self->{in}{$_} } grep { $self->_next_use($_) == $NEVER } @read;
+    my @folded =
+        grep { !$self->{in}{$_} } _values( @in[ ( $instruction->{tied} ? 1 : 0 ) .. $#in ] );
+    my %vacated;
+    push @{ $vacated{ $_->{class} } }, $self->{in}{$_}
+        for grep { $self->_next_use($_) == $NEVER } @read;
     $self->_assign( $self->_overwritable( $in[0], $out[0], \%locked ), $out[0] )
         if $instruction->{tied};
 
     # A result may take a dead operand's register. Its slot must last until it has been read.
     $self->_vacate($_) for grep { $self->_next_use($_) == $NEVER } @read;
     for my $result ( grep { !$self->{in}{$_} } @out ) {
-        my @same_class =
-            grep { defined && is_vector($_) == ( $result->{class} eq 'vec' ) } @vacated;
-        my $register =
-            $self->_take_register( $result->{class}, \%locked, $self->{hint}{$result},
-            @same_class );
+        my $register = $self->_take_register(
+            $result->{class}, \%locked,
+            $self->{hint}{$result},
+            @{ $vacated{ $result->{class} } // [] }
+        );
         $self->_assign( $register, $result );
     }
 
-    unshift @text, map { $self->_name( $self->{in}{ $out[$_] }, $width->[$_] ) } 0 .. $#out;
-    push @{ $self->{lines} }, $instruction->{format}
+    unshift @text,
+        map { $self->{r}->register_text( $self->{in}{ $out[$_] }, $width->[$_] ) } 0 .. $#out;
+    my @lines =
+          $instruction->{format}
         ? $instruction->{format}->(@text)
-        : "$instruction->{name} " . join ', ', reverse @text;
+        : $self->{r}->instruction_text( $instruction, @text );
+    $self->_add_lines( \@lines, \@folded, $instruction->{stores} );
     $self->_release_if_dead($_) for @read, @out;
     return;
 }
@@ -272,8 +260,7 @@ sub _settle ( $self, $exit ) {
             $self->_evict( $self->{holds}{ ( sort keys %pending )[0] } );
             next;
         }
-        $self->_copy_into( $register, delete $pending{$register} );
-        $self->{used}{$register} = 1;
+        $self->copy_into( $register, delete $pending{$register} );
     }
     return;
 }

@@ -1,4 +1,4 @@
-package Gen::X86::Frame;
+package Gen::Target::X86::Frame;
 
 # Wraps a routine's body in its entry and exit: the CET mark, saved registers, unwind information,
 # the spill slots, and the wiping of every slot and scratch register that the body used.
@@ -7,9 +7,10 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Exporter qw(import);
+use Exporter   qw(import);
+use List::Util qw(min);
 
-use Gen::X86::Registers qw(register_name is_vector saved_registers vector_size);
+use Gen::Target::X86::Registers qw(register_name is_vector saved_registers size_of_kind);
 
 our @EXPORT_OK = qw(framed);
 
@@ -30,25 +31,37 @@ sub _clear_vectors ( $kind, @registers ) {
 
 # Vector slots come first, at the aligned bottom of the frame.
 sub _wipe_slots ( $kind, $slots ) {
-    my $size  = vector_size($kind);
+    my $size  = size_of_kind($kind);
     my $store = { sse => 'movdqa', zmm => 'vmovdqa64' }->{$kind} // 'vmovdqa';
     my $zero  = register_name( 'v0', $kind );
     return ( map { "$store $zero, " . $size * $_ . '(%rsp)' } 0 .. $slots->{vec} - 1 ),
         map { 'movq $0, ' . ( $size * $slots->{vec} + 8 * $_ ) . '(%rsp)' } 0 .. $slots->{gpr} - 1;
 }
 
+# A large frame is touched at every step, so that it cannot pass over a guard page. A step is half
+# a page, which leaves room for the alignment.
+sub _descend ( $bytes, $is_unwound_by_rsp ) {
+    my @lines;
+    while ( my $step = min( $bytes, 2048 ) ) {
+        $bytes -= $step;
+        push @lines, "subq \$$step, %rsp",
+            $is_unwound_by_rsp ? ".cfi_adjust_cfa_offset $step" : (),
+            $bytes             ? 'movq $0, (%rsp)'              : ();
+    }
+    return @lines;
+}
+
 sub _reserve ( $kind, $slots ) {
-    my $size  = vector_size($kind);
+    my $size  = size_of_kind($kind);
     my $bytes = $size * $slots->{vec} + 8 * $slots->{gpr};
     return [], [] if !$bytes;
-    return [ "subq \$$bytes, %rsp", ".cfi_adjust_cfa_offset $bytes" ],
-        [ "addq \$$bytes, %rsp", ".cfi_adjust_cfa_offset -$bytes" ]
+    return [ _descend( $bytes, 1 ) ], [ "addq \$$bytes, %rsp", ".cfi_adjust_cfa_offset -$bytes" ]
         if !$slots->{vec};
     return [
         _push('rbp'),
         'movq %rsp, %rbp',
         '.cfi_def_cfa_register %rbp',
-        "subq \$$bytes, %rsp",
+        _descend( $bytes, 0 ),
         "andq \$-$size, %rsp"
         ],
         [ 'movq %rbp, %rsp', '.cfi_def_cfa_register %rsp', _pop('rbp') ];
@@ -65,8 +78,8 @@ sub framed (%routine) {
     my @scratch = map { register_name( $_, 32 ) } grep { !is_vector($_) && !$is_saved{$_} } @secret;
 
     my ( $enter, $leave ) = _reserve( $kind, $slots );
-    my %start = ( vec => 0, gpr => vector_size($kind) * $slots->{vec} );
-    my %size  = ( vec => vector_size($kind), gpr => 8 );
+    my %start = ( vec => 0, gpr => size_of_kind($kind) * $slots->{vec} );
+    my %size  = ( vec => size_of_kind($kind), gpr => 8 );
     my @lines = (
         '.cfi_startproc',
         'endbr64',

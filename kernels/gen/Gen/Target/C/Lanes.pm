@@ -1,4 +1,4 @@
-package Gen::Lanes::C;
+package Gen::Target::C::Lanes;
 
 # One lane, as portable C. Products are 32 by 32 bits, which every target has.
 
@@ -6,9 +6,9 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use parent qw(Gen::Lanes);
+use parent qw(Gen::IR::Lanes);
 
-use Gen::Bound qw(ones hex_of);
+use Gen::IR::Bound qw(ones hex_of);
 use Gen::Prime;
 
 my %FORMATS = (

@@ -1,4 +1,4 @@
-package Gen::Lanes;
+package Gen::IR::Lanes;
 
 # Unsigned 64-bit lanes with tracked bounds: one in C, several in a vector register. Nothing here
 # may wrap round, and generation stops where it could. A subclass emits the operations, through
@@ -8,7 +8,7 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Gen::Bound qw(big ones power_of_two shifted_down smaller bit_length require_bits);
+use Gen::IR::Bound qw(big ones power_of_two shifted_down smaller bit_length require_bits);
 
 sub new ( $class, $routine ) {
     return bless { r => $routine }, $class;

@@ -1,9 +1,10 @@
-package Gen::Words;
+package Gen::IR::Words;
 
 # Unsigned integers of several 64-bit words in general registers, with tracked bounds.
 #
 # A number is { words => [least significant first, undef for zero], max => its bound }. A sum gets
 # as many words as its bound needs, and a carry is dropped only where the bounds rule it out.
+# A target's subclass emits the operations on single words.
 
 use v5.26;
 use warnings;
@@ -11,7 +12,7 @@ use experimental qw(signatures);
 
 use List::Util qw(first max);
 
-use Gen::Bound qw(big ones power_of_two shifted_down smaller require_at_most require_bits);
+use Gen::IR::Bound qw(big ones power_of_two shifted_down smaller require_at_most require_bits);
 
 sub new ( $class, $routine ) {
     return bless { r => $routine }, $class;
@@ -80,7 +81,7 @@ sub store_bytes ( $self, $address, $x, $size ) {
     $self->{r}->store( $address->plus( 8 * $_ ), $words[$_] ) for 0 .. int( $size / 8 ) - 1;
     return if !( $size % 8 );
     $self->{r}->store( $address->plus( $size - 8 ),
-        $self->{r}->update( 'shrdq', @words[ -2, -1 ], $size % 8 * 8 ) );
+        $self->operation( 'down_pair', @words[ -2, -1 ], $size % 8 * 8 ) );
     return;
 }
 
@@ -88,26 +89,18 @@ sub store_bytes ( $self, $address, $x, $size ) {
 
 sub word_down ( $self, $x, $bits ) {
     return $x if !$bits;
-    return _bounded( $self->{r}->update( 'shrq', $x, $bits ), shifted_down( $x->{max}, $bits ) );
+    return _bounded( $self->operation( 'down', $x, $bits ), shifted_down( $x->{max}, $bits ) );
 }
 
 # x * 2^bits mod 2^64.
 sub word_up ( $self, $x, $bits ) {
     return $x if !$bits;
-    return _bounded( $self->{r}->update( 'shlq', $x, $bits ),
+    return _bounded( $self->operation( 'up', $x, $bits ),
         smaller( $x->{max} * power_of_two($bits), ones(64) ) );
 }
 
-# An immediate if it fits the signed 32 bits of one, else a constant in memory.
-sub _literal ( $self, $number ) {
-    return "$number"                            if $number <= ones(31);
-    return ( $number - power_of_two(64) )->bstr if $number > ones(64) - power_of_two(31);
-    return $self->{r}->word_constant($number);
-}
-
 sub word_and ( $self, $x, $mask ) {
-    return _bounded( $self->{r}->update( 'andq', $x, $self->_literal($mask) ),
-        smaller( $x->{max}, $mask ) );
+    return _bounded( $self->operation( 'and', $x, $mask ), smaller( $x->{max}, $mask ) );
 }
 
 sub word_low ( $self, $x, $bits ) {
@@ -115,21 +108,45 @@ sub word_low ( $self, $x, $bits ) {
 }
 
 sub word_add ( $self, $x, $y ) {
-    return _bounded( $self->{r}->update( 'addq', $x, $y ), $x->{max} + $y->{max} );
+    return _bounded( $self->sum( $x, $y, 0, 0 ), $x->{max} + $y->{max} );
 }
 
 sub word_times ( $self, $x, $factor ) {
     return $x if $factor == 1;
-    my $product =
-        "$factor" =~ /^[2359]$/
-        ? $self->{r}->scaled_sum( $x, $x, $factor - 1 )
-        : $self->{r}->update( 'imulq', $x, $self->{r}->word_constant($factor) );
-    return _bounded( $product, $x->{max} * $factor );
+    return _bounded( $self->operation( 'times', $x, $factor ), $x->{max} * $factor );
+}
+
+# x + y mod 2^64.
+sub word_add_wrapping ( $self, $x, $y ) {
+    return $self->sum( $x, $y, 0, 0 );
+}
+
+sub word_or ( $self, $x, $y ) {
+    return $self->operation( 'or', $x, $y );
+}
+
+sub word_reversed ( $self, $x ) {
+    return $self->operation( 'reverse_bytes', $x );
+}
+
+sub load_word ( $self, $address ) {
+    return $self->{r}->load( 'gpr', $address );
+}
+
+sub store_word ( $self, $address, $x ) {
+    return $self->{r}->store( $address, $x );
+}
+
+# Adds to the 32-bit number at the address, which wraps round.
+sub increase_counter ( $self, $address, $step ) {
+    my ($word) = @{ $self->constant( big($step) )->{words} };
+    return $self->{r}
+        ->store( $address, $self->word_add_wrapping( $self->load_half($address), $word ), 4 );
 }
 
 # ---- Numbers ----
 
-# A constant. Its small words become immediates when it is added.
+# A constant. Its words keep their `number`, of which a target may make an immediate.
 sub constant ( $self, $number ) {
     my @words;
     for my $at ( 0 .. $self->word_count($number) - 1 ) {
@@ -137,11 +154,6 @@ sub constant ( $self, $number ) {
         $words[$at] = { %{ $self->{r}->word_constant($word) }, number => $word } if $word != 0;
     }
     return $self->number( \@words );
-}
-
-sub _addend ( $self, $word ) {
-    return 0 if !$word;
-    return $word->{number} && $word->{number} <= ones(31) ? "$word->{number}" : $word;
 }
 
 # x + y. cap: a proven bound on the sum. carry: 1 if the carry flag is to be added too.
@@ -161,12 +173,10 @@ sub add ( $self, $x, $y, %options ) {
         my $reach = big($carry);
         $reach += $_->{max} for @terms;
         @terms = reverse @terms if @terms == 2 && $terms[0]{number};
-        my $sum = $self->{r}->update(
-            $carry ? 'adcq' : 'addq',
-            $terms[0] // $self->{r}->word_constant(0),
-            $self->_addend( $terms[1] )
-        );
-        $carry = $reach > ones(64) ? 1 : 0;
+        my $carries = $reach > ones(64) ? 1 : 0;
+        my $sum     = $self->sum( $terms[0] // $self->{r}->word_constant(0),
+            $terms[1], $carry, $carries && $at < $count - 1 );
+        $carry = $carries;
         $self->{r}->keep_carry if $carry && $at < $count - 1;
         push @words, _bounded( $sum, smaller( $reach, ones(64) ) );
     }
@@ -197,7 +207,7 @@ sub high ( $self, $x, $bits ) {
     return $self->number( \@source, $max ) if !$rest;
     my @words = map {
               $_ < $#source
-            ? $self->{r}->update( 'shrdq', @source[ $_, $_ + 1 ], $rest )
+            ? $self->operation( 'down_pair', @source[ $_, $_ + 1 ], $rest )
             : $self->word_down( $source[$_], $rest )
     } 0 .. $self->word_count($max) - 1;
     return $self->number( \@words, $max );
@@ -207,7 +217,7 @@ sub high ( $self, $x, $bits ) {
 # bit is left in the carry flag: an `add` with `carry` must come next and take it.
 sub detach_top_bit ( $self, $x, $at ) {
     my @words = $self->padded( $x, max( $at + 1, scalar @{ $x->{words} } ) );
-    my $top   = _bounded( $self->{r}->update( 'btrq', $words[$at], 63 ), ones(63) );
+    my $top   = _bounded( $self->operation( 'detach_top_bit', $words[$at] ), ones(63) );
     $self->{r}->keep_carry;
     return $self->number( [ @words[ 0 .. $at - 1 ], $top ] ),
         $self->number( [ @words[ $at + 1 .. $#words ] ], shifted_down( $x->{max}, 64 * $at + 64 ) );
@@ -224,10 +234,10 @@ sub _row ( $self, @products ) {
         my $reach = $x->{max} * $y->{max};
         $max += $reach * power_of_two( 64 * $at );
         if ( _is_single($product) ) {
-            $words[$at] = _bounded( $self->{r}->update( 'imulq', $x, $y ), $reach );
+            $words[$at] = _bounded( $self->operation( 'multiply', $x, $y ), $reach );
             next;
         }
-        @words[ $at, $at + 1 ] = $self->{r}->mulx( $x, $y );
+        @words[ $at, $at + 1 ] = $self->wide_product( $x, $y );
         _bounded( $words[ $at + 1 ], shifted_down( $reach, 64 ) );
     }
     return $self->number( \@words, $max );

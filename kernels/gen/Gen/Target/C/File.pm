@@ -1,12 +1,12 @@
-package Gen::C::File;
+package Gen::Target::C::File;
 
-# Generated C. Its routines are described as those of Gen::X86::File are.
+# Generated C. Its routines are described as those of Gen::IR::File are.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Gen::C::Routine;
+use Gen::Target::C::Routine;
 
 sub new ($class) {
     return bless { routines => [] }, $class;
@@ -14,7 +14,7 @@ sub new ($class) {
 
 # The compiler spills what it likes, so each routine is called through one that wipes the stack.
 sub routine ( $self, $name, $arguments, $body ) {
-    my $routine = Gen::C::Routine->new;
+    my $routine = Gen::Target::C::Routine->new;
     $body->($routine);
     my $type       = $routine->return_type;
     my $parameters = join ', ', @{$arguments};

@@ -1,4 +1,4 @@
-package Gen::X86::Schedule;
+package Gen::IR::Schedule;
 
 # Reorders instructions so that an out-of-order core finds work close at hand.
 
@@ -9,58 +9,38 @@ use experimental qw(signatures);
 use Exporter   qw(import);
 use List::Util qw(first max min);
 
-our @EXPORT_OK = qw(scheduled merged with_waypoints);
-
-# A model of the vector unit of AMD Zen 3: pipes in all, and for multiplications and for shuffles.
-my %PIPES = ( any => 4, multiply => 2, shuffle => 2 );
-
-sub _kind ($instruction) {
-    return 'multiply' if $instruction->{name} =~ /mul|madd/;
-    return 'shuffle'  if $instruction->{name} =~ /shuf|unpck|ps[lr]l|perm|align/;
-    return 'other';
-}
-
-sub _latency ($instruction) {
-    return _kind($instruction) eq 'multiply' ? 3 : 1;
-}
+our @EXPORT_OK = qw(scheduled merged);
 
 # List scheduling of vector instructions. Each cycle takes the earliest ones whose operands are
 # ready, looking at most `window` instructions ahead, which limits the need for registers. Nothing
-# that touches memory passes a store, and a store passes nothing.
-sub scheduled ( $instructions, $window ) {
+# that touches memory passes a store, and a store passes nothing. `pipes` counts the
+# instructions of a cycle: `any` in all, and those of each `pipe` that the opcode table names.
+sub scheduled ( $instructions, $window, $pipes ) {
     my @waiting = @{$instructions};
     my %ready   = map { $_ => 1e9 } map { @{ $_->{out} } } @waiting;
     my @order;
     for ( my $cycle = 0; @waiting; $cycle++ ) {
-        my %free = ( %PIPES, other => $PIPES{any} );
+        my %free = ( %{$pipes}, other => $pipes->{any} );
         my ( $at, $behind_store ) = ( 0, 0 );
         while ( $free{any} && $at < min( $window, scalar @waiting ) ) {
             my $instruction = $waiting[$at];
-            my @values      = grep { ref } @{ $instruction->{in} };
+            my @values      = grep { ref eq 'HASH' } @{ $instruction->{in} };
             my $blocked =
                 $instruction->{stores} ? $at > 0 : $behind_store && first { $_->{address} } @values;
             if (   $blocked
-                || !$free{ _kind($instruction) }
+                || !$free{ $instruction->{pipe} }
                 || $cycle < max( 0, map { $ready{$_} // 0 } @values ) )
             {
                 $behind_store ||= $instruction->{stores};
                 $at++;
                 next;
             }
-            $free{$_}-- for 'any', _kind($instruction);
-            $ready{$_} = $cycle + _latency($instruction) for @{ $instruction->{out} };
+            $free{$_}-- for 'any', $instruction->{pipe};
+            $ready{$_} = $cycle + $instruction->{latency} for @{ $instruction->{out} };
             push @order, splice @waiting, $at, 1;
         }
     }
     return @order;
-}
-
-# After one miss in its cache of decoded code, AMD Zen stays with its slower decoder until a taken
-# branch. So a long block has a jump to the next instruction now and then.
-sub with_waypoints (@lines) {
-    my $run = 128;
-    return @lines if @lines < 3 * $run;
-    return map { ( $_ && $_ % $run == 0 ? ( 'jmp 1f', '1:' ) : (), $lines[$_] ) } 0 .. $#lines;
 }
 
 # Mixes independent lists of lines, each in its own order, so that all end together.

@@ -1,4 +1,4 @@
-package Gen::X86::Registers;
+package Gen::Target::X86::Registers;
 
 # Register names and the System V calling convention. Vector registers are called v0, v1, ...
 
@@ -9,7 +9,7 @@ use experimental qw(signatures);
 use Exporter qw(import);
 
 our @EXPORT_OK = qw(register_name is_vector argument_registers scratch_registers saved_registers
-    vector_registers vector_size);
+    vector_registers size_of_kind);
 
 sub argument_registers () {
     return qw(rdi rsi rdx rcx r8 r9);
@@ -24,12 +24,11 @@ sub saved_registers () {
     return qw(rbx r12 r13 r14 r15 rbp);
 }
 
-# A routine's vector kind is 'none', 'sse' (no AVX encoding), 'xmm', 'ymm' or 'zmm'.
 sub vector_registers ($kind) {
     return map { "v$_" } 0 .. ( $kind eq 'zmm' ? 31 : 15 );
 }
 
-sub vector_size ($kind) {
+sub size_of_kind ($kind) {
     return { ymm => 32, zmm => 64 }->{$kind} // 16;
 }
 

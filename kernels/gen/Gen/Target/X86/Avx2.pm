@@ -1,4 +1,4 @@
-package Gen::Lanes::Avx2;
+package Gen::Target::X86::Avx2;
 
 # Four lanes in a ymm register.
 
@@ -6,12 +6,12 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use parent qw(Gen::Lanes);
+use parent qw(Gen::IR::Lanes);
 
 use Carp       qw(confess);
 use List::Util qw(max min);
 
-use Gen::Bound qw(big ones hex_of larger require_at_most);
+use Gen::IR::Bound qw(big ones hex_of larger require_at_most);
 
 my %MNEMONICS =
     ( add => 'vpaddq', and => 'vpand', multiply => 'vpmuludq', down => 'vpsrlq', up => 'vpsllq' );
@@ -36,7 +36,7 @@ sub operation ( $self, $name, @operands ) {
 sub rearrange ( $self, $name, @operands ) {
     my $result = $self->{r}->compute( $name, @operands );
     $result->{max} = big(0);
-    $result->{max} = larger( $result->{max}, $_->{max} ) for grep { ref } @operands;
+    $result->{max} = larger( $result->{max}, $_->{max} ) for grep { ref eq 'HASH' } @operands;
     return $result;
 }
 
@@ -62,7 +62,7 @@ sub store ( $self, $address, $x, $max ) {
 
 # The same word in every lane.
 sub load_word ( $self, $address, $max ) {
-    return $self->{r}->load( 'vec', $address, loader => 'vpbroadcastq', max => $max );
+    return $self->{r}->load( 'vec', $address, bytes => 8, loader => 'vpbroadcastq', max => $max );
 }
 
 # One value for each lane, from values that have it in all. An undef gives zero.
@@ -102,7 +102,7 @@ sub chunks ( $self, $low, $high ) {
 # The same for any two addresses.
 sub near_chunks ( $self, $low, $high ) {
     my $r      = $self->{r};
-    my @halves = map { $r->load( 'vec', $_, loader => 'vbroadcasti128' ) } $low, $high;
+    my @halves = map { $r->load( 'vec', $_, bytes => 16, loader => 'vbroadcasti128' ) } $low, $high;
     return $r->compute( 'vpblendd', @halves, 0xf0 );
 }
 
@@ -143,14 +143,30 @@ sub row_reader ( $self, $address ) {
     return $self->block_reader( [ map { $address->plus( 16 * $_ ) } 0 .. 3 ], 16 );
 }
 
+# Which block of a row each lane should take, for whole loads to serve.
+sub row_order ( $self, $size ) {
+    return $size == 16 ? ( 0, 2, 1, 3 ) : ( 0 .. 3 );
+}
+
+# The even and the odd words of two blocks.
+sub half_blocks ( $self, $data, $size, $bits ) {
+    return $self->load($data), $self->load( $data->plus(4) ) if $size == 16;
+
+    my $half  = $bits / 4;
+    my @order = map { ( @{$_}, (128) x ( 8 - @{$_} ) ) } [ 0 .. $half - 1 ], [ $half .. $size - 1 ];
+    my $pairs = $self->shuffle_bytes( $self->near_chunks( $data, $data->plus($size) ), @order );
+    return $bits == 32 ? $pairs : $self->low( $pairs, $bits ), $self->down( $pairs, $bits );
+}
+
 # All ones in as many last lanes as a public register counts, in units of `unit`.
 sub last_lanes ( $self, $name, $unit ) {
-    my $r     = $self->{r};
+    my ( $r, $from ) = ( $self->{r}, $self->{r}->public_text($name) );
     my $count = $r->instruction(
         name   => 'vmovq',
-        in     => [ $r->public_text($name) ],
-        out    => [ { class => 'vec', max => ones(64) } ],
+        in     => [],
+        out    => [ $r->value('vec') ],
         widths => ['xmm'],
+        format => sub ($to) { "vmovq $from, $to" },
     );
     $count = $r->instruction(
         name   => 'vpbroadcastq',

@@ -1,0 +1,80 @@
+package Gen::Target::X86;
+
+# Which kernels x86-64 has, and how they are tuned. The sizes at which loops take over were measured
+# on AMD Zen 3, and those of avx512 are estimates.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Gen::Target::X86::File;
+
+sub file ($class) {
+    return Gen::Target::X86::File->new;
+}
+
+sub scalar_backend ($class) {
+    return 'mulx';
+}
+
+# Scalar groups pay where an element fits two words, and the loop the cache of decoded code.
+# Scheduling gains little there, where the multiples for wrapping round are mere shifts.
+sub vector_backends ( $class, $prime ) {
+    my $is_light  = $prime->{bits} < 128;
+    my %two_level = ( repaid_from => $is_light ? 2600 : 900 );
+    my %avx2      = (
+        name      => 'avx2',
+        fallback  => 'mulx',
+        vector    => 'ymm',
+        horner    => [ { name => 'words', least_size => 384, repaid_from => 1100 } ],
+        tree      => { window => $is_light ? 0 : 24 },
+        two_level => {
+            %two_level,
+            window  => $is_light ? 16 : 24,
+            scalars => { map { $_ => 2 } $is_light ? 2 .. 4 : () }
+        },
+    );
+    my %avx512 =
+        ( name => 'avx512', fallback => 'avx2', vector => 'zmm', two_level => \%two_level );
+    if ( $prime->{block} == 16 ) {
+        $avx2{horner} = [
+            { name => 'lanes', least_size => 192, repaid_from => 448, steps => 2 },
+            { name => 'words', least_size => 768, repaid_from => 2100 }
+        ];
+        $avx512{horner} = [ { name => 'lanes', least_size => 256, repaid_from => 320, steps => 4 } ]
+            if $prime->{brw};
+    }
+    return \%avx2, \%avx512;
+}
+
+# keystream: the vector kind for each count of blocks that has a routine.
+sub chacha20 ($class) {
+    return (
+        {   name      => 'avx2',
+            vector    => 'ymm',
+            stitched  => 1,
+            keystream => { 1 => 'xmm', map { $_ => 'ymm' } 2, 4, 6, 8 }
+        },
+        { name => 'avx512', vector => 'zmm', keystream => { map { $_ => 'zmm' } 4, 8, 16 } },
+    );
+}
+
+sub aes ($class) {
+    return { prefix => 'aesni', vector => 'sse' };
+}
+
+# The first has one block.
+sub clhash_widths ($class) {
+    return { suffix => '128', vector => 'sse' }, { suffix => '256', vector => 'ymm' };
+}
+
+# batch: the vectors that counter mode encrypts side by side.
+sub binary_widths ($class) {
+    return (
+        { suffix => '128',    vector => 'sse', batch => 8 },
+        { suffix => '256',    vector => 'ymm', batch => 8 },
+        { suffix => 'avx512', vector => 'zmm', batch => 4 },
+    );
+}
+
+1;
