@@ -21,10 +21,19 @@ enum {
     PIECE_SIZE = 16384,
     /* The last piece may be longer, which keeps the largest TLS record whole. */
     MAX_PIECE_SIZE = PIECE_SIZE + 2048,
-    STITCH_ENCRYPT_FROM = 2048,
-    STITCH_DECRYPT_FROM = 1024
+
+    /* A batch of the avx2 kernel that does both at once, and the least text that goes to it. */
+    STITCHED_BATCH = 8 * BLOCK,
+    STITCH_ENCRYPT_FROM = 2 * STITCHED_BATCH - BLOCK + 1,
+    STITCH_DECRYPT_FROM = 2 * STITCHED_BATCH,
+    /* When encrypting, a last batch that is cut short is stitched too if it has this much. */
+    STITCH_TAIL_FROM = 5 * BLOCK
 };
 
+_Static_assert(PM_AEAD_BUFFERED_BLOCKS *BLOCK == STITCHED_BATCH, "a tail goes through the buffer");
+_Static_assert(STITCH_ENCRYPT_FROM >= 2 * STITCHED_BATCH - BLOCK &&
+                   STITCH_DECRYPT_FROM >= 2 * STITCHED_BATCH - BLOCK,
+               "the text must cover the buffered keystream and a batch");
 _Static_assert(PM_AEAD_GATHER_SIZE % HASH_BLOCK == 0, "padding must not overflow the buffer");
 _Static_assert(sizeof(pm_chacha_state) + PM_CHACHA20_NONCE_SIZE <= PM_AEAD_MODE_ROOM,
                "the state is too large");
@@ -101,14 +110,22 @@ static void buffer_keystream(pm_chacha_state *message, uint32_t counter, size_t 
 }
 
 /* Along with block 0 come as many blocks as leave whole batches for the rest of the text. */
+static size_t odd_blocks(size_t text_size, size_t batch)
+{
+    return (text_size / BLOCK + (text_size % BLOCK != 0)) & (batch - 1);
+}
+
+static void take_hash_key(pm_chacha_state *message, const uint8_t *first_block)
+{
+    pm_horner.set_key(&message->hash.base, first_block);
+    memcpy(message->pad, first_block + HASH_BLOCK, sizeof message->pad);
+    message->hash_is_keyed = true;
+}
+
 static void key_hash(pm_chacha_state *message, size_t text_size)
 {
-    size_t text_blocks = text_size / BLOCK + (text_size % BLOCK != 0);
-    size_t odd_blocks = text_blocks & (buffer_batch(message) - 1);
-    buffer_keystream(message, 0, 1 + odd_blocks, BLOCK);
-    pm_horner.set_key(&message->hash.base, message->keystream);
-    memcpy(message->pad, message->keystream + HASH_BLOCK, sizeof message->pad);
-    message->hash_is_keyed = true;
+    buffer_keystream(message, 0, 1 + odd_blocks(text_size, buffer_batch(message)), BLOCK);
+    take_hash_key(message, message->keystream);
 }
 
 static uint32_t next_counter(const pm_chacha_state *message)
@@ -215,45 +232,94 @@ static void crypt_and_hash(pm_chacha_state *message, bool decrypt, uint8_t *out,
     }
 }
 
-#ifdef PM_X86_64
-/*
- * Runs the whole batches of a long text through the kernel that does both at once. It hashes
- * ciphertext, so when encrypting it works one batch behind. Returns how much text it took.
- */
-static size_t stitch(pm_chacha_state *message, bool decrypt, uint8_t *out, const uint8_t *in,
-                     size_t size)
+/* A first text whose odd blocks do not fit in the state, because the batch is larger. */
+static PM_NOINLINE void key_hash_and_crypt(pm_chacha_state *message, bool decrypt, uint8_t *out,
+                                           const uint8_t *in, size_t size)
 {
-    const size_t batch = pm_chacha20_batch(message->features) * BLOCK;
-    size_t head = message->keystream_end - message->keystream_next;
-    head = head != 0 ? head : (size_t)(0 - message->text_size) % BLOCK;
-    if (head != 0) {
-        crypt_and_hash(message, decrypt, out, in, head);
+    _Alignas(64) uint8_t keystream[PM_CHACHA20_MAX_BATCH * BLOCK];
+    size_t blocks = odd_blocks(size, PM_CHACHA20_MAX_BATCH);
+    size_t head = size < blocks * BLOCK ? size : blocks * BLOCK;
+    pm_chacha20_blocks(message->features, keystream, 1 + blocks, message->key, 0, message->nonce);
+    take_hash_key(message, keystream);
+    if (decrypt) {
+        hash(message, in, size);
     }
-    if (message->keystream_next != message->keystream_end) {
-        return head;
+    pm_xor(out, in, keystream + BLOCK, head);
+    pm_wipe(keystream, sizeof keystream);
+    message->text_size = head;
+    xor_text(message, out + head, in + head, size - head);
+    if (!decrypt) {
+        hash(message, out, size);
+    }
+}
+
+#ifdef PM_X86_64
+/* Whole batches, from the next block of keystream on. The hash takes as much at `hashed`. */
+static void run_stitched(pm_chacha_state *message, uint8_t *out, const uint8_t *in, size_t size,
+                         const uint8_t *hashed)
+{
+    PM_ASSERT_BOUND(message->hash.powers.kernels, &message->hash.h, 1);
+    pm_chacha20_xor_and_hash(out, in, size, message->key, next_counter(message), message->nonce,
+                             hashed, &message->hash.powers.at[0], &message->hash.h);
+    PM_ASSERT_BOUND(message->hash.powers.kernels, &message->hash.h, 1);
+}
+
+static size_t decrypt_stitched(pm_chacha_state *message, uint8_t *out, const uint8_t *in,
+                               size_t size)
+{
+    size_t head = message->keystream_end - message->keystream_next;
+    size_t run = (size - head) & ~(size_t)(STITCHED_BATCH - 1);
+    if (head != 0) {
+        crypt_and_hash(message, true, out, in, head);
     }
     absorb_gathered(message);
-
-    size_t lead = decrypt ? 0 : batch;
-    size_t start = head + lead;
-    size_t run = (size - start) & ~(batch - 1);
-    xor_text(message, out + head, in + head, lead);
-    PM_ASSERT_BOUND(message->hash.powers.kernels, &message->hash.h, 1);
-    pm_chacha20_xor_and_hash(out + start, in + start, run, message->key, next_counter(message),
-                             message->nonce, (decrypt ? in : out) + head,
-                             &message->hash.powers.at[0], &message->hash.h);
-    PM_ASSERT_BOUND(message->hash.powers.kernels, &message->hash.h, 1);
+    run_stitched(message, out + head, in + head, run, in + head);
     message->text_size += run;
+    return head + run;
+}
 
-    size_t done = start + run;
-    if (decrypt) {
-        return done;
+/*
+ * The hash takes ciphertext, so the cipher starts ahead by the buffered keystream and a batch. All
+ * its later batches hide one of the hash's, which then has only that lead left, for a single call.
+ */
+static size_t encrypt_stitched(pm_chacha_state *message, uint8_t *out, const uint8_t *in,
+                               size_t size)
+{
+    static const uint8_t zeros[STITCHED_BATCH];
+    size_t lead = message->keystream_end - message->keystream_next + STITCHED_BATCH;
+    size_t hashed = (size - lead) & ~(size_t)(STITCHED_BATCH - 1);
+    size_t done = lead + hashed;
+    xor_text(message, out, in, lead);
+    absorb_gathered(message);
+    if (hashed != 0) {
+        run_stitched(message, out + lead, in + lead, hashed, out);
+        message->text_size += hashed;
+    }
+    if (size - done >= STITCH_TAIL_FROM) {
+        run_stitched(message, message->keystream, zeros, STITCHED_BATCH, out + hashed);
+        message->keystream_next = 0;
+        message->keystream_end = STITCHED_BATCH;
+        message->keystream_dirty = STITCHED_BATCH;
+        hashed += STITCHED_BATCH;
     }
     if (done != size) {
         xor_text(message, out + done, in + done, size - done);
     }
-    hash(message, out + done - lead, size - done + lead);
+    hash(message, out + hashed, size - hashed);
     return size;
+}
+
+/* Returns how much of the text it took. */
+static size_t stitch(pm_chacha_state *message, bool decrypt, uint8_t *out, const uint8_t *in,
+                     size_t size)
+{
+    size_t rest_of_block = (size_t)(0 - message->text_size) % BLOCK;
+    if (rest_of_block != 0) {
+        crypt_and_hash(message, decrypt, out, in, rest_of_block);
+        return rest_of_block;
+    }
+    return decrypt ? decrypt_stitched(message, out, in, size)
+                   : encrypt_stitched(message, out, in, size);
 }
 #endif
 
@@ -288,6 +354,12 @@ void pm_chacha_text(void *state, bool decrypt, uint8_t *out, const uint8_t *in, 
         pad_gathered(message);
     }
     if (!message->hash_is_keyed) {
+        if (PM_UNLIKELY(odd_blocks(size, pm_chacha20_batch(message->features)) >=
+                        PM_AEAD_BUFFERED_BLOCKS) &&
+            size <= MAX_PIECE_SIZE) {
+            key_hash_and_crypt(message, decrypt, out, in, size);
+            return;
+        }
         key_hash(message, size);
     }
     while (size != 0) {
