@@ -11,6 +11,9 @@ target_include_directories(polymac_core PUBLIC include
 set(architecture $<$<BOOL:${POLYMAC_X86_64}>:PM_X86_64> $<$<BOOL:${POLYMAC_ARM64}>:PM_ARM64>)
 target_compile_definitions(polymac_core PRIVATE ${architecture})
 
+# gcc then names each cast to a type that may not alias the object, even through void *.
+target_compile_options(polymac_core PRIVATE $<$<COMPILE_LANG_AND_ID:C,GNU>:-Wstrict-aliasing=1>)
+
 # The same with its private headers, for tests.
 add_library(polymac_internal INTERFACE)
 target_link_libraries(polymac_internal INTERFACE polymac_core)

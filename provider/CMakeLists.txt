@@ -9,6 +9,7 @@ target_compile_definitions(polymac PRIVATE PMP_VERSION="${PROJECT_VERSION}")
 # Errors name their source file, but not the folder that it was built in.
 target_compile_options(polymac PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 find_package(Threads REQUIRED)
+target_compile_options(polymac PRIVATE $<$<C_COMPILER_ID:GNU>:-Wstrict-aliasing=1>)
 target_link_libraries(polymac PRIVATE polymac_core Threads::Threads)
 
 include(CheckIPOSupported)

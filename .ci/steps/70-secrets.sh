@@ -53,3 +53,8 @@ build/ci/secrets-parent/with_static
 same_code build/ci/secrets-parent/_deps/polymac-build kernels/libpolymac_core.a
 
 must_fail 'other code' same_code build/ci/secrets-debian kernels/libpolymac_core.a
+
+# Without may_alias, the casts from the public state types must stop the build.
+cd build/ci/secrets-gcc
+must_fail strict-aliasing sh -c "$(ninja -t commands polymac_core | grep 'mac/lifecycle.c$') \
+    -Dmay_alias=unused -fsyntax-only"

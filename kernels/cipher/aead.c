@@ -1,6 +1,7 @@
 /* The life of a streaming AEAD state, for every cipher. */
 #include "cipher/aead.h"
 
+#include "util/registers.h"
 #include "util/secret.h"
 
 static const pm_aead *inside_const(const polymac_aead *aead)
@@ -56,6 +57,7 @@ void polymac_aead_wipe(polymac_aead *handle)
     pm_wipe(stored_iv(aead), aead->cipher->max_iv_size);
     aead->phase = PM_AEAD_NO_IV;
     aead->has_key = false;
+    pm_wipe_all_registers();
 }
 
 void polymac_aead_copy(polymac_aead *to, const polymac_aead *from)

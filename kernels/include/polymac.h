@@ -21,6 +21,9 @@
 
 #if defined(__GNUC__) && defined(POLYMAC_BUILDING_SHARED)
 #define POLYMAC_API __attribute__((visibility("default")))
+#elif defined(__GNUC__) && __GNUC__ >= 6 && defined(__ELF__) && !defined(__clang__)
+/* Binding a function at its first call would save registers that hold a key on the stack. */
+#define POLYMAC_API __attribute__((noplt))
 #else
 #define POLYMAC_API
 #endif

@@ -2,6 +2,7 @@
 #include "hash/horner.h"
 #include "hash/poly1305.h"
 #include "mac/keying.h"
+#include "util/registers.h"
 
 enum {
     SEALED_SIZE = 16
@@ -68,6 +69,7 @@ void polymac_mac_wipe(polymac_mac *handle)
     clear_check(mac);
     pm_stream_wipe(&mac->stream);
     pm_mac_use_keying(mac, mac->algorithm->keyings[POLYMAC_KEYING_DEFAULT]);
+    pm_wipe_all_registers();
 }
 
 polymac_keying polymac_mac_keying(const polymac_mac *handle)

@@ -1,6 +1,7 @@
 /* Signing and verifying a whole message in one call. */
 #include "hash/poly1305.h"
 #include "mac/keying.h"
+#include "util/registers.h"
 
 enum {
     POLY1305_KEY_SIZE = 32,
@@ -48,6 +49,7 @@ polymac_status polymac_sign(const polymac_algorithm *algorithm, const void *key,
     if (is_plain_poly1305(algorithm, key, key_size, iv_size, message, tag) &&
         tag_capacity >= POLY1305_TAG_SIZE) {
         pm_poly1305(pm_features_select(POLYMAC_BACKEND_AUTO), tag, key, message, message_size);
+        pm_wipe_all_registers();
         return POLYMAC_OK;
     }
     return run(algorithm, key, key_size, iv, iv_size, message, message_size, false, tag, NULL,
@@ -64,6 +66,7 @@ polymac_status polymac_verify(const polymac_algorithm *algorithm, const void *ke
         pm_poly1305(pm_features_select(POLYMAC_BACKEND_AUTO), computed, key, message, message_size);
         bool match = pm_equal(computed, tag, sizeof computed);
         pm_wipe(computed, sizeof computed);
+        pm_wipe_all_registers();
         return match ? POLYMAC_OK : POLYMAC_ERR_MISMATCH;
     }
     return run(algorithm, key, key_size, iv, iv_size, message, message_size, true, NULL, tag,

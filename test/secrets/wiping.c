@@ -10,6 +10,7 @@
 
 #include <string.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 enum {
     STACK_SIZE = 48 << 10,
@@ -32,6 +33,9 @@ static size_t failures;
 static void run_current(void)
 {
     job_run(current);
+    if (current->front == &job_library) {
+        (void)getppid(); /* the program's next call: binding it saves the registers */
+    }
 }
 
 static void collect(const job *task, uint8_t variant, remains *left)
