@@ -5,11 +5,35 @@ cd "$(dirname "$0")/../.."
 # shellcheck source=evp_examples/packages.sh
 . evp_examples/packages.sh
 
+# unpack_package PACKAGE FOLDER fetches a Debian package and installs nothing.
+unpack_package() (
+    mkdir -p "$2" && cd "$2" && rm -f "$1"_*.deb &&
+        { apt-get -qq download "$1" || { apt-get -qq update && apt-get -qq download "$1"; }; } &&
+        dpkg-deb -x "$1"_*.deb .
+)
+
+# need_servers PACKAGE:COMMAND... puts the commands on the PATH. To install their packages would
+# start system services, so only their libraries are installed.
+need_servers() {
+    servers=$PWD/build/ci/servers
+    PATH=$PATH:/usr/sbin:$servers/usr/sbin:$servers/usr/bin
+    for server; do
+        if ! command -v "${server#*:}" >/dev/null && command -v apt-get >/dev/null; then
+            unpack_package "${server%:*}" "$servers"
+            # shellcheck disable=SC2046 # a list of words
+            need_packages $(dpkg-deb -f "$servers/${server%:*}"_*.deb Depends | tr , '\n' |
+                sed -n 's/^ *\(lib[^ ]*\).*/\1/p')
+        fi
+    done
+}
+
 # What the suites need so that none is skipped.
 # shellcheck disable=SC2120 # further packages are optional
 need_test_packages() {
-    need_build_packages libcmocka-dev ninja-build:ninja nginx-light:nginx gnuplot-nox:gnuplot \
+    need_build_packages libcmocka-dev ninja-build:ninja gnuplot-nox:gnuplot \
+        curl:curl openssh-client:sftp libnss-wrapper patch:patch \
         libsodium-dev libgcrypt20-dev libcrypto++-dev g++:c++ "$@"
+    need_servers nginx:nginx haproxy:haproxy stunnel4:stunnel4 openssh-server:sshd
     if [ "$(uname -m)" = x86_64 ]; then
         need_packages libipsec-mb-dev
     fi

@@ -4,19 +4,15 @@
 # shellcheck source=.ci/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-need_test_packages patch:patch
+need_test_packages
 build gcc -DCMAKE_C_COMPILER=gcc
 module=build/ci/gcc/polymac.so
 
 # The installed openssl.cnf may have been edited, so take the stock one from its package.
 debian=$PWD/build/ci/openssl-debian
-rm -rf "$debian"
-mkdir -p "$debian"
-if (cd "$debian" && { apt-get -qq download openssl ||
-    { apt-get -qq update && apt-get -qq download openssl; }; }); then
-    dpkg-deb -x "$debian"/openssl_*.deb "$debian"
+if unpack_package openssl "$debian"; then
     export POLYMAC_STOCK_CONFIG="$debian/etc/ssl/openssl.cnf"
-    run_tests gcc -R '^tools_config$'
+    run_tests gcc -R '^tools_config_stock$'
 else
     echo "skipped: Debian's stock openssl.cnf, as its package could not be fetched"
 fi
@@ -35,7 +31,7 @@ for version in 3.5 4.0; do
     fi
     "$prefix/bin/openssl" version | grep "^OpenSSL $version\\."
     export POLYMAC_OPENSSL="$prefix/bin/openssl" POLYMAC_STOCK_CONFIG="$prefix/ssl/openssl.cnf"
-    run_tests gcc -R '^(cli_.*|tools_config)$'
+    run_tests gcc -R '^(cli_.*|tools_config(_stock)?|servers_openssl|programs_cms)$'
 
     # The test programs are built anew for this libcrypto, and then given the one module.
     configure evp -U '*OPENSSL*' -DOPENSSL_ROOT_DIR="$prefix"
@@ -43,8 +39,8 @@ for version in 3.5 4.0; do
         sed -n 's/^ *Test *#[0-9]*: /test_/p' | grep -v tools_check |
         sed -E 's/_(portable|mulx|avx2|avx512)$//' | sort -u)
     # shellcheck disable=SC2086 # a list of words
-    cmake --build build/ci/evp --target $targets polymac-check not_a_provider
+    cmake --build build/ci/evp --target $targets polymac-check not_a_provider quic_echo
     ldd build/ci/evp/test/calls/provider/test_provider_drop_in | grep -F "$prefix/lib/libcrypto"
     cp "$module" build/ci/evp/polymac.so
-    run_tests evp -R "$evp_tests"
+    run_tests evp -R "$evp_tests|^servers_quic\$"
 done
