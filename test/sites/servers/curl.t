@@ -11,7 +11,7 @@ use FindBin qw($RealBin);
 use lib "$RealBin/lib";
 use Test::More;
 
-use Polymac::Test qw(find_program run);
+use Polymac::Test qw(find_program preload_env run);
 use Servers::Log;
 use Servers::Nginx;
 use Servers::Process;
@@ -26,6 +26,8 @@ my ($CIPHER) = ciphers;
 my $FILE = payload(300_000);
 
 sub check ( $version, @ours ) {
+    plan skip_all => 'curl hangs under AddressSanitizer, even without polymac'
+        if preload_env() && grep { $_ eq 'curl' } @ours;
     my $log    = Servers::Log->new;
     my %config = map { $_ => $log->config } @ours;
     my @site   = ( file => $FILE, workers => 1, versions => ["TLS $version"], cipher => $CIPHER );

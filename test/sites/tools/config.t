@@ -49,8 +49,7 @@ merges('an empty file',                         q{});
 merges('only a comment, with no final newline', '# nothing');
 merges('no openssl_conf line',                  "[req]\ndefault_bits = 2048\n");
 merges('a site with its own names',
-    $SITE, @LEGACY,
-    has => qr/legacy\npolymac = .*preferred=yes,fips=no.*replace = auto/s);
+    $SITE, @LEGACY, has => qr/legacy\npolymac = .*preferred=yes,fips=no.*replace = auto/s);
 merges('CRLF', $SITE =~ s/\n/\r\n/gr, @LEGACY, has => qr/\A(?:[^\n]*\r\n)+\z/);
 merges('a byte-order mark', "\xef\xbb\xbf$SITE", @LEGACY);
 merges(
@@ -166,6 +165,7 @@ merges(
 subtest 'a line at which OpenSSL stops is pointed out' => sub {
     for my $case (
         ["ssl_conf = s\n[s]\nsystem_default = d\n[d]", qr/line 5: \[d\] is empty or missing/],
+        ["alg_section = a\n[a]\nfips_mode = 0",        qr/line 5: fips_mode = 0 is not a setting/],
         ['oid_section = o',                            qr/line 3: there is no section \[o\]/],
         ["typo = i",                                   qr/line 3: there is no module typo/],
         ["engines = e\n[e]", qr/line 3: from 4.0 on there is no module engines/],

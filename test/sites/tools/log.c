@@ -142,6 +142,7 @@ static void a_reused_descriptor_is_left_alone(void **state)
         held++;
     }
     int other = open(other_path, O_WRONLY | O_APPEND | O_CREAT, 0600);
+    TEST_REQUIRE(other >= 0);
     assert_int_equal(dup2(other, held), held);
     assert_int_equal(unlink(path), 0);
     use_mac("POLY1305");

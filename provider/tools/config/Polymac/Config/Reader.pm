@@ -6,10 +6,11 @@ use warnings;
 use feature 'signatures';
 no warnings 'experimental::signatures';
 
-my $SPACE   = qr/[ \t\r\n]/;
-my $ESCAPE  = qr/\\.?/s;
-my $QUOTED  = join q{|}, map { qr/$_(?:$ESCAPE|[^$_\\]+)*+$_?/ } qw(" ' `);
-my %CONTROL = (r => "\r", n => "\n", b => "\b", t => "\t");
+my $SPACE     = qr/[ \t\r\n]/;
+my $ESCAPE    = qr/\\.?/s;
+my $QUOTED    = join q{|}, map { qr/$_(?:$ESCAPE|[^$_\\]+)*+$_?/ } qw(" ' `);
+my $STATEMENT = qr/\A((?:[^#"'`\\]+|$QUOTED|$ESCAPE)*)/;
+my %CONTROL   = (r => "\r", n => "\n", b => "\b", t => "\t");
 
 # These count a file each time that it is included, and the bytes that variables stand for.
 my %BUDGET    = (bytes => 4 << 20, lines => 100_000, 'included files' => 1000);
@@ -61,9 +62,9 @@ sub has_section ($self, $name) {
 # has the line and column (from 0) at which its value starts, and that value as it was typed.
 # `was_set_early` says that the name had a value before the first .include.
 sub settings ($self, $section) {
-    my @settings =
-        sort { $a->{rank} <=> $b->{rank} } values(($self->{sections}{$section} // {})->%*);
-    return @settings;
+    my $by_name = $self->{sections}{$section} // {};
+    $self->{in_order}{$section} //= [sort { $a->{rank} <=> $b->{rank} } values $by_name->%*];
+    return $self->{in_order}{$section}->@*;
 }
 
 sub all_settings ($self) {
@@ -117,7 +118,7 @@ sub read_text ($self, $path, $text) {
         $self->fail("the line is too long; the limit is $MAX_LINE bytes")
             if length $joined > $MAX_LINE;
         $self->{line} = $first if $self->{depth} == 0;
-        my ($statement) = $joined =~ /\A((?:[^#"'`\\]+|$QUOTED|$ESCAPE)*)/;
+        my ($statement) = $joined =~ $STATEMENT;
         next if $statement =~ /\A$SPACE*\z/;
 
         my ($setting, $offset) = $self->read_statement($statement);

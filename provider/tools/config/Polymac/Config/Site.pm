@@ -85,29 +85,34 @@ sub check_not_fips ($site) {
     return;
 }
 
-# Lines of an initialisation section at which OpenSSL gives up, and so skips all that follow.
-sub stumbling_blocks ($site, $init) {
-    my (@blocks, %is_checked, %is_empty);
-    my $stop = sub ($setting, $reason) {
-        push @blocks, "$setting->{place}: $reason, so OpenSSL stops here and may not reach polymac";
-    };
-    for my $setting ($site->settings($init)) {
-        my ($module, $section) = (module_of($setting), $setting->{value});
-        if ($module eq q{} || $module eq 'engines') {
-            $stop->(
-                $setting, ($module ? 'from 4.0 on ' : q{}) . "there is no module $setting->{name}"
-            );
-        }
-        elsif (!$site->has_section($section)) {
-            $stop->($setting, "there is no section [$section]");
-        }
-        elsif ($module eq 'ssl_conf' && !$is_checked{$section}++) {
-            $stop->($_, "[$_->{value}] is empty or missing")
-                for grep { $is_empty{$_->{value}} //= !$site->settings($_->{value}) } $setting,
-                $site->settings($section);
-        }
+# Red Hat's OpenSSL has settings of its own there.
+sub suits_alg_section ($setting) {
+    return $setting->{name} eq 'fips_mode'
+        ? scalar $setting->{value} =~ /\A(?:n|N|no|NO|false|FALSE)\z/
+        : scalar $setting->{name}  =~ /\A(?:default_properties\z|rh-)/;
+}
+
+# Pairs of a setting and its fault, for one line of an initialisation section.
+sub faults_in ($site, $setting) {
+    my ($module, $section) = (module_of($setting), $setting->{value});
+    return [$setting, "there is no module $setting->{name}"]             if $module eq q{};
+    return [$setting, "from 4.0 on there is no module $setting->{name}"] if $module eq 'engines';
+    return [$setting, "there is no section [$section]"] if !$site->has_section($section);
+    if ($module eq 'alg_section') {
+        return map { [$_, "$_->{name} = $_->{value} is not a setting for this section"] }
+            grep { !suits_alg_section($_) } $site->settings($section);
     }
-    return @blocks;
+    return if $module ne 'ssl_conf';
+    return map { [$_, "[$_->{value}] is empty or missing"] }
+        grep { !$site->settings($_->{value}) } $setting, $site->settings($section);
+}
+
+# Lines at which OpenSSL gives up, and so skips all that follow.
+sub stumbling_blocks ($site, $init) {
+    my %is_seen;
+    return map { "$_->[0]{place}: $_->[1], so OpenSSL stops here and may not reach polymac" }
+        map    { faults_in($site, $_) }
+        grep   { !$is_seen{module_of($_)}{$_->{value}}++ } $site->settings($init);
 }
 
 # Where a site seems to mean a setting that OpenSSL does not see.
