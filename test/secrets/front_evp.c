@@ -4,9 +4,11 @@
 #include "support/module.h"
 #include "support/require.h"
 
+#include <fcntl.h>
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_RECORD_SIZE = 16384
@@ -71,6 +73,21 @@ static void *create(const job *task)
     return mac;
 }
 
+/* In hex, if it is short. Only static memory holds it here. */
+static void write_key_file(const job *task)
+{
+    static char hex[2 * JOB_MAX_KEY_SIZE];
+    for (size_t i = 0; i < 2 * task->key_size; i++) {
+        ((volatile char *)hex)[i] =
+            "0123456789abcdef"[data->secret.key[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    }
+    bool as_hex = task->key_size <= 32;
+    size_t size = as_hex ? 2 * task->key_size : task->key_size;
+    int file = open(task->key_file, O_WRONLY | O_TRUNC);
+    TEST_REQUIRE(write(file, as_hex ? (void *)hex : data->secret.key, size) == (ssize_t)size);
+    TEST_REQUIRE(close(file) == 0);
+}
+
 static void start(const job *task, void *context, bool keep_key)
 {
     const uint8_t *key = keep_key ? NULL : data->secret.key;
@@ -79,6 +96,12 @@ static void start(const job *task, void *context, bool keep_key)
         TEST_REQUIRE(EVP_CipherInit_ex2(context, NULL, key, data->iv, -1, NULL));
         TEST_REQUIRE(EVP_CipherUpdate(context, NULL, &size, data->secret.aad, (int)task->aad_size));
         return;
+    }
+    if (task->key_file != NULL) {
+        write_key_file(task);
+        set_parameter(context,
+                      OSSL_PARAM_construct_utf8_string("keyfile", (char *)task->key_file, 0));
+        key = NULL;
     }
     const OSSL_PARAM iv[] = {OSSL_PARAM_octet_string(OSSL_MAC_PARAM_IV, data->iv, task->iv_size),
                              OSSL_PARAM_END};

@@ -32,6 +32,7 @@ static const size_t plans[][JOB_MAX_UPDATES + 1] = {
     {70001},
     {3, 61, 7, 600, 1, 130},
     {1100, 3000, 17, 5000, 260, 2111},
+    {900, 200, 850, 200, 1850, 200},
 };
 
 /* Those on which every ending is tried. The others are only signed and rejected. */

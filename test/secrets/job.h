@@ -36,7 +36,8 @@ typedef struct job {
     const size_t *updates; /* their sizes, up to the first 0 */
     size_t size;           /* their sum */
     job_ending ending;
-    bool at_once; /* by the front's `at_once` */
+    bool at_once;         /* by the front's `at_once` */
+    const char *key_file; /* if set, a MAC's key reaches EVP through this file */
 } job;
 
 /* The caller's buffers. */

@@ -124,6 +124,21 @@ static void check(const job *task)
     (void)fprintf(stderr, "\n");
 }
 
+static void check_key_files(const job *base)
+{
+    char path[] = "wiping-XXXXXX";
+    TEST_REQUIRE(close(mkstemp(path)) == 0);
+    job task = *base;
+    task.algorithm = polymac_algorithm_find("CLHASH-128");
+    task.iv_size = 0;
+    task.key_file = path;
+    for (task.keying = POLYMAC_KEYING_RAW; task.keying <= POLYMAC_KEYING_ENCRYPTED; task.keying++) {
+        task.key_size = polymac_algorithm_key_size(task.algorithm, task.keying);
+        check(&task);
+    }
+    TEST_REQUIRE(unlink(path) == 0);
+}
+
 /* ---- Planted faults ---- */
 
 static const job_front *sound;
@@ -166,6 +181,7 @@ int main(int count, char **arguments)
     job base = job_from_arguments(count, arguments);
     TEST_REQUIRE(getcontext(&blank) == 0);
     size_t jobs = job_for_each(&base, check);
+    check_key_files(&base);
     require_planted_faults_are_caught(&base);
     printf("%zu jobs, %zu of which left a secret\n", jobs, failures);
     return failures != 0;

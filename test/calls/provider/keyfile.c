@@ -3,6 +3,7 @@
 
 #include "calls/provider/subject.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 enum {
@@ -14,10 +15,8 @@ static char text[LIMIT + 1];
 
 static OSSL_PARAM file_with(const void *bytes, size_t size)
 {
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
-    assert_int_equal(fwrite(bytes, 1, size, file), size);
-    assert_int_equal(fclose(file), 0);
+    int file = open(path, O_WRONLY | O_TRUNC);
+    TEST_REQUIRE(file >= 0 && write(file, bytes, size) == (ssize_t)size && close(file) == 0);
     return TEXT("keyfile", path);
 }
 
