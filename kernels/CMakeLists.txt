@@ -1,6 +1,6 @@
 add_subdirectory(gen)
 
-file(GLOB sources CONFIGURE_DEPENDS cipher/*.c cpu/*.c hash/*.c mac/*.c util/*.c)
+file(GLOB sources CONFIGURE_DEPENDS cipher/*.c cpu/*.c hash/*.c mac/*.c select/*.c util/*.c)
 
 # The code that the provider and both forms of libpolymac share.
 add_library(polymac_core STATIC ${sources} ${POLYMAC_GENERATED_SOURCES})

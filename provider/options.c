@@ -56,6 +56,12 @@ void pmp_read_options(const pmp_core *core, pmp_options *options)
 
     (void)snprintf(options->build_info, sizeof options->build_info, "backend=%s; replace=%s",
                    polymac_backend_name(host.backend), options->replace.text);
+    polymac_backend failed = polymac_backend_failed(options->ceiling);
+    if (failed != POLYMAC_BACKEND_AUTO) {
+        size_t used = strlen(options->build_info);
+        (void)snprintf(options->build_info + used, sizeof options->build_info - used,
+                       "; %s FAILED its self-test", polymac_backend_name(failed));
+    }
     note_ignored(options, "backend", unknown_backend(backend));
     note_ignored(options, "POLYMAC_BACKEND", unknown_backend(environment("POLYMAC_BACKEND")));
     note_ignored(options, "replace", unknown_in_option);

@@ -1,6 +1,7 @@
 /* The life of a streaming AEAD state, for every cipher. */
 #include "cipher/aead.h"
 
+#include "select/select.h"
 #include "util/registers.h"
 #include "util/secret.h"
 

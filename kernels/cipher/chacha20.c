@@ -35,7 +35,7 @@ static size_t vector_blocks(pm_features features, uint8_t *out, size_t count, co
                                        pm_chacha20_avx2_8};
     static kernel *const by_fours[] = {pm_chacha20_avx512_4, pm_chacha20_avx512_8,
                                        pm_chacha20_avx512_16};
-    if ((features & PM_AVX512) != 0) {
+    if ((features & PM_AVX512) != 0 && count > 2) {
         size_t index = count > 8 ? 2 : (count - 1) / 4;
         by_fours[index](out, key, position);
         return (size_t)4 << index;

@@ -1,4 +1,4 @@
-/* Asks the CPU and the environment, once, which backend to use. */
+/* Asks the CPU and the environment, once, which features may be used. */
 #define _GNU_SOURCE /* secure_getenv */
 
 #include "cpu/cpu.h"
@@ -38,7 +38,7 @@ polymac_backend polymac_backend_find(const char *name)
     return POLYMAC_BACKEND_AUTO;
 }
 
-static pm_cpuid ask_cpu(void)
+pm_cpuid pm_cpuid_ask(void)
 {
     pm_cpuid cpuid = {0};
 #ifdef PM_X86_64
@@ -60,7 +60,7 @@ static pm_features ask_features(void)
 #ifdef PM_ARM64
     return pm_features_decode_hwcap(getauxval(AT_HWCAP));
 #else
-    pm_cpuid cpuid = ask_cpu();
+    pm_cpuid cpuid = pm_cpuid_ask();
     return pm_features_decode(&cpuid);
 #endif
 }
@@ -84,7 +84,7 @@ static polymac_backend environment_ceiling(void)
     return is_foreign(named) ? POLYMAC_BACKEND_AUTO : named;
 }
 
-pm_features pm_features_select(polymac_backend ceiling)
+pm_features pm_features_detect(polymac_backend ceiling)
 {
     /* CPUID traps in a virtual machine. Threads that race here store the same word. */
     static _Atomic uint32_t cache;
@@ -96,15 +96,4 @@ pm_features pm_features_select(polymac_backend ceiling)
     polymac_backend override = (polymac_backend)((known - PROBED) >> OVERRIDE_SHIFT);
     return pm_features_limit(known & FEATURE_MASK,
                              override != POLYMAC_BACKEND_AUTO ? override : ceiling);
-}
-
-polymac_backend polymac_backend_select(polymac_backend ceiling)
-{
-    return pm_features_backend(pm_features_select(ceiling));
-}
-
-unsigned polymac_cpu_traits(polymac_backend ceiling)
-{
-    pm_cpuid cpuid = ask_cpu();
-    return pm_cpu_traits(&cpuid, pm_features_select(ceiling));
 }

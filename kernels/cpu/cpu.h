@@ -37,6 +37,7 @@ typedef struct pm_cpuid {
     uint64_t xcr0;
 } pm_cpuid;
 
+pm_cpuid pm_cpuid_ask(void);
 pm_features pm_features_decode(const pm_cpuid *cpuid);
 /* The same for AArch64, from Linux's AT_HWCAP. */
 pm_features pm_features_decode_hwcap(uint64_t hwcap);
@@ -52,6 +53,6 @@ static inline size_t pm_features_width(pm_features features, pm_features wide)
 }
 
 /* This CPU's features, under POLYMAC_BACKEND if that names a backend, else under the ceiling. */
-pm_features pm_features_select(polymac_backend ceiling);
+pm_features pm_features_detect(polymac_backend ceiling);
 
 #endif

@@ -83,10 +83,10 @@ pm_features pm_features_limit(pm_features features, polymac_backend ceiling)
         return 0;
     case POLYMAC_BACKEND_MULX:
         return features & (PM_MULX | PM_AESNI | PM_CLMUL | PM_NEON);
-    case POLYMAC_BACKEND_AVX512:
-        return features;
-    default: /* avx512 has not been timed on real hardware, so it must be asked for */
+    case POLYMAC_BACKEND_AVX2:
         return features & ~(pm_features)PM_AVX512;
+    default:
+        return features;
     }
 }
 

@@ -12,7 +12,6 @@ enum {
 
 _Static_assert(STATE_SIZE + PM_HORNER_TABLE_SIZE <= PM_MAX_HASH_STATE, "the state is too large");
 
-extern const pm_prime pm_prime1305_clamped;
 const pm_hash_shape pm_poly1305_shape = {.prime = &pm_prime1305_clamped};
 
 static pm_horner_state *inside(pm_hash_state *state)

@@ -16,6 +16,7 @@
 enum {
     PM_ELEMENT_WORDS = 5,
     PM_MAX_GROUP_HEIGHT = 5,
+    PM_TWO_LEVEL_LANES_SIZE = 1536,
     PM_HORNER_TABLE_SIZE = 6400
 };
 
@@ -110,6 +111,9 @@ typedef struct pm_kernels {
 typedef struct pm_prime {
     const pm_kernels *backends[PM_BACKEND_COUNT]; /* null where there are none */
 } pm_prime;
+
+extern const pm_prime pm_prime1271, pm_prime1305, pm_prime1305_clamped, pm_prime1163, pm_prime1223,
+    pm_prime1503, pm_prime1743, pm_prime2663;
 
 static inline const pm_kernels *pm_prime_kernels(const pm_prime *prime, pm_features features)
 {

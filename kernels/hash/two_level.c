@@ -4,10 +4,6 @@
 
 #include <assert.h>
 
-enum {
-    LANES_SIZE = 1536
-};
-
 typedef struct PM_MAY_ALIAS two_level_state {
     pm_hash_state base;
     pm_element h;
@@ -19,7 +15,7 @@ typedef struct PM_MAY_ALIAS two_level_state {
     bool prepared;
     bool in_lanes; /* the lanes hold the message so far, not h */
     uint32_t seen; /* bytes under this key, until the lanes are prepared */
-    uint8_t lanes[LANES_SIZE];
+    uint8_t lanes[PM_TWO_LEVEL_LANES_SIZE];
     pm_powers powers;
 } two_level_state;
 
@@ -70,7 +66,7 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
     state->seen = 0;
     state->prepared = false;
     restart(base);
-    assert(vector_kernels(state)->state_size <= LANES_SIZE);
+    assert(vector_kernels(state)->state_size <= PM_TWO_LEVEL_LANES_SIZE);
     assert(vector_kernels(state)->stride <= PM_MAX_GATHER_SIZE);
 }
 

@@ -78,6 +78,12 @@ typedef enum polymac_backend {
 
 /* The backend in use under a ceiling. It is never POLYMAC_BACKEND_AUTO. */
 POLYMAC_API polymac_backend polymac_backend_select(polymac_backend ceiling);
+/*
+ * avx512 and neon must pass a self-test, which the first call that would use one runs, on about
+ * 8 KB of stack. This is the backend that failed it under a ceiling, so that a lower one answers;
+ * POLYMAC_BACKEND_AUTO if none did.
+ */
+POLYMAC_API polymac_backend polymac_backend_failed(polymac_backend ceiling);
 /* "auto", "portable", "mulx", "avx2", "avx512" or "neon"; null for any other value. */
 POLYMAC_API const char *polymac_backend_name(polymac_backend backend);
 /* The inverse, ignoring case. A null or unknown name gives POLYMAC_BACKEND_AUTO. */

@@ -1,6 +1,7 @@
 /* Signing and verifying a whole message in one call. */
 #include "hash/poly1305.h"
 #include "mac/keying.h"
+#include "select/select.h"
 #include "util/registers.h"
 
 enum {

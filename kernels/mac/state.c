@@ -1,5 +1,6 @@
 /* Laying a context out in the caller's memory, and copying it. */
 #include "mac/keying.h"
+#include "select/select.h"
 
 typedef struct layout {
     size_t cipher_key_at;

@@ -8,9 +8,6 @@
 #include "mac/keying.h"
 #include "mac/keying_vmac.h"
 
-extern const pm_prime pm_prime1271, pm_prime1305, pm_prime1305_clamped, pm_prime1163, pm_prime1223,
-    pm_prime1503, pm_prime1743, pm_prime2663;
-
 /* A hash over a prime, whose key and tag have `size` bytes. The rest is its pm_hash_shape. */
 #define ROW(name_, description_, id_, size, keyings_, hash_, ...)                                  \
     {                                                                                              \

@@ -2,6 +2,10 @@
 add_executable(test_machine_answers EXCLUDE_FROM_ALL answers.c)
 target_link_libraries(test_machine_answers PRIVATE test_cipher_support test_vectors)
 
+add_executable(test_self_test self_test.c)
+target_link_libraries(test_self_test PRIVATE test_support polymac_internal)
+polymac_add_test(self_test EACH_BACKEND COMMAND test_self_test)
+
 if(NOT POLYMAC_X86_64 OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
     return()
 endif()

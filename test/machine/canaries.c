@@ -5,6 +5,7 @@
 #include "cpu/cpu.h"
 #include "secrets/heap.h"
 #include "secrets/job.h"
+#include "select/select.h"
 #include "support/require.h"
 
 #include <string.h>

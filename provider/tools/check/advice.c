@@ -75,20 +75,20 @@ void advise(FILE *out, const findings *found)
         }
     }
 
+    if (found->failed_self_test) {
+        fprintf(out,
+                "Warning: a backend FAILED its self-test on this CPU, so %s answers in its place.\n"
+                "  Please report this, with the output of `polymac-bench --report`.\n",
+                polymac_backend_name(found->backend));
+    }
     if (found->replace_from_environment) {
         fputs("Note: POLYMAC_REPLACE is set, and overrides the configuration's `replace`.\n", out);
     }
     if (found->backend_from_environment) {
         fputs("Note: POLYMAC_BACKEND is set, and overrides the configuration's `backend`.\n", out);
-    } else if (found->backend < found->best_backend) {
+    } else if (!found->failed_self_test && found->backend < found->best_backend) {
         const char *name = polymac_backend_name(found->best_backend);
-        if (found->best_backend == POLYMAC_BACKEND_AVX512) {
-            fputs("Note: this CPU has AVX-512 IFMA. The avx512 backend is used only when "
-                  "asked for.\n",
-                  out);
-        } else {
-            fputs("Note: `backend` in polymac's section holds this CPU back.\n", out);
-        }
+        fputs("Note: `backend` in polymac's section holds this CPU back.\n", out);
         fprintf(out,
                 "  To try it, run `POLYMAC_BACKEND=%s polymac-check`. If that passes and is\n"
                 "  faster, put `backend = %s` in polymac's section.\n",

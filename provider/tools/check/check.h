@@ -118,6 +118,7 @@ void explain_absence(FILE *out, const site *self);
 typedef struct findings {
     polymac_backend backend;      /* in use */
     polymac_backend best_backend; /* the highest that this CPU can run */
+    bool failed_self_test;
     bool backend_from_environment;
     bool replace_from_environment;
     const char *query;    /* default_properties, or null */

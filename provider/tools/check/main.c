@@ -134,7 +134,9 @@ static findings read_findings(const site *self, const OSSL_PROVIDER *module)
     const char *log = site_option(self, "log");
     return (findings){
         .backend = polymac_backend_find(module != NULL ? module_text(module, "backend") : NULL),
-        .best_backend = polymac_backend_select(POLYMAC_BACKEND_AVX512),
+        .best_backend = polymac_backend_select(POLYMAC_BACKEND_AUTO),
+        .failed_self_test = module != NULL && strstr(module_text(module, OSSL_PROV_PARAM_BUILDINFO),
+                                                     "FAILED its self-test") != NULL,
         .backend_from_environment =
             polymac_backend_find(getenv("POLYMAC_BACKEND")) != POLYMAC_BACKEND_AUTO,
         .replace_from_environment = replace != NULL && replace[0] != '\0',

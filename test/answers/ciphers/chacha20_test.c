@@ -1,5 +1,6 @@
 /* Each backend's ChaCha20 against RFC 8439 and against the portable block function. */
 #include "cipher/chacha20.h"
+#include "select/select.h"
 #include "support/backend.h"
 #include "support/guard.h"
 #include "support/hex.h"

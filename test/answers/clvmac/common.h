@@ -3,6 +3,7 @@
 #define TEST_CLVMAC_COMMON_H
 
 #include "cpu/cpu.h"
+#include "select/select.h"
 #include "support/random.h"
 #include "support/unit.h"
 

@@ -78,8 +78,7 @@ static void test_generations_under_each_ceiling(void **state)
     for (size_t i = 0; i < COUNT_OF(cpus); i++) {
         pm_features features = pm_features_decode(&cpus[i].cpuid);
         for (unsigned ceiling = 0; ceiling <= POLYMAC_BACKEND_AVX512; ceiling++) {
-            /* avx512 is used only when asked for. */
-            unsigned highest = ceiling == POLYMAC_BACKEND_AUTO ? POLYMAC_BACKEND_AVX2 : ceiling;
+            unsigned highest = ceiling == POLYMAC_BACKEND_AUTO ? POLYMAC_BACKEND_AVX512 : ceiling;
             pm_features limited = pm_features_limit(features, (polymac_backend)ceiling);
             assert_int_equal(limited & ~features, 0);
             assert_int_equal(pm_features_backend(limited),
@@ -161,7 +160,7 @@ static polymac_backend best_by_compiler(void)
 static void test_this_cpu(void **state)
 {
     (void)state;
-    assert_int_equal(selected_in_child(NULL, POLYMAC_BACKEND_AVX512), best_by_compiler());
+    assert_int_equal(selected_in_child(NULL, POLYMAC_BACKEND_AUTO), best_by_compiler());
 }
 
 static void test_environment_replaces_the_ceiling(void **state)

@@ -8,13 +8,12 @@
 #include "hash/horner.h"
 #include "hash/tree.h"
 #include "hash/two_level.h"
+#include "select/select.h"
 #include "support/unit.h"
 
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-extern const pm_prime pm_prime1305;
 
 enum {
     SIZE = 4096,

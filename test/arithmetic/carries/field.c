@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-extern const pm_prime pm_prime1271, pm_prime1305, pm_prime1305_clamped, pm_prime1163, pm_prime1223,
-    pm_prime1503, pm_prime1743, pm_prime2663;
-
 static const field fields[] = {
     {"1271", &pm_prime1271, {127, 1}, 15, 16, 126, false},
     {"1305", &pm_prime1305, {130, 5}, 16, 16, 128, false},

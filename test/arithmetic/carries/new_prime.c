@@ -18,7 +18,7 @@ int main(int argc, char **argv)
     }
     polymac_backend backend = polymac_backend_find(argv[1]);
     const pm_hash_shape shape = {.prime = &NEW_PRIME};
-    pm_horner.init(&state.base, &shape, pm_features_select(backend));
+    pm_horner.init(&state.base, &shape, pm_features_detect(backend));
     if (state.powers.kernels != NEW_PRIME.backends[backend]) {
         puts("skipped");
         return EXIT_SUCCESS;

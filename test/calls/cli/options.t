@@ -20,7 +20,7 @@ sub build_info (@how) {
     return $info;
 }
 
-my ($best) = build_info( {} ) =~ /\Abackend=(portable|mulx|avx2|avx512); replace=yes\z/;
+my ($best) = build_info( {} ) =~ /\Abackend=(portable|mulx|avx2|avx512|neon); replace=yes\z/;
 ok $best, 'the build info names the backend';
 my $usual    = "backend=$best; replace=yes";
 my $portable = 'backend=portable; replace=yes';

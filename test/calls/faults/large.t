@@ -83,7 +83,7 @@ for my $name (@names) {
         "$name: the short cut agrees with the reference";
 }
 
-for my $backend ( $long ? qw(portable mulx avx2 avx512) : 'auto' ) {
+for my $backend ( $long ? qw(portable mulx avx2 avx512 neon) : 'auto' ) {
     for my $name ( @names, @ciphers ) {
         my $result = run_large( $name, $backend );
     SKIP: {

@@ -12,9 +12,3 @@ foreach(suite life_cycle parameters sequences drop_in loading keyfile contexts)
 endforeach()
 polymac_add_cmocka_test(provider_known_answers SOURCES known_answers.c
                         LIBRARIES test_mac_calls test_vectors EACH_BACKEND)
-
-# The suites above use the automatic backend, which is never avx512.
-foreach(suite life_cycle sequences drop_in)
-    polymac_add_test(provider_${suite}_avx512 COMMAND test_provider_${suite}
-                     ENVIRONMENT POLYMAC_TEST_BACKEND=avx512)
-endforeach()

@@ -41,24 +41,35 @@ sub outcome ( $image, $plan ) {
     my $trial = $reports->{'failed in trial'} or return $reports, "no verdict. $log";
     my ($why) = grep { !/^backend|trial/ } keys %{$reports};
     my $what  = $reports->{$why}[0];
-    $what = $routines[$what]                    if $why =~ /routine$/;
+    $what = $routines[$what]                   if $why =~ /routine$/;
     $what = $image->routine_at($what) // $what if $why =~ /instruction$/;
     return $reports, "$why $what ($plan->{trials}[ $trial->[0] ])";
 }
 
-sub never_run ($reports) {
-    my %ran = map { $_ => 1 } @{ $reports->{'ran routine'} };
+sub never_run ( $reports, $when = 'ran routine' ) {
+    my %ran = map { $_ => 1 } @{ $reports->{$when} };
     return @routines[ grep { !$ran{$_} } 0 .. $#routines ];
+}
+
+sub choices ($reports) {
+    return [
+        map { $reports->{"backend $_"}[0] } 'when held back',
+        'by default',
+        'when asked',
+        'that failed'
+    ];
 }
 
 my $plan = make_plan( $ENV{POLYMAC_AVX512_LONG} ? 'long' : 'quick' );
 my ( $reports, $failure ) = outcome( $guest, $plan );
 my %counts;
 $counts{s/:.*//r}++ for @{ $plan->{trials} };
-note join ', ', map {"$counts{$_} $_"} sort keys %counts;
+note join ', ', map { "$counts{$_} $_" } sort keys %counts;
 
-is $reports->{'backend by default'}[0], $AVX2,   'avx512 is not chosen by default';
-is $reports->{'backend when asked'}[0], $AVX512, 'avx512 is chosen when asked for';
+is_deeply choices($reports), [ $AVX2, $AVX512, $AVX512, 0 ], 'avx512 is chosen unless held back';
+is_deeply [ never_run( $reports, "backend's self-test ran routine" ) ], [],
+    'the self-test reaches every routine';
+ok !$reports->{'backend tested needlessly'}, 'it runs once, and not under a lower ceiling';
 is $failure, q{}, @{ $plan->{trials} } . ' trials pass';
 is_deeply [ never_run($reports) ], [], 'each of the ' . @routines . ' avx512 routines ran';
 
@@ -67,31 +78,37 @@ my $MAP_0F38  = join q{}, map { sprintf '\x%x2', $_ } 0 .. 15;
 my $victim    = 'pm_1305_avx512_lanes_absorb';
 my $two_level = 'pm_1271_avx512_two_level4_absorb';
 my $brief     = make_plan('brief');
-my @faults    = (
-    [   'vpmadd52luq for one vpmadd52huq',
-        qr/^wrong answer/,
-        sub {s/(\x62[$MAP_0F38].[\x40\x48])\xb5/$1\xb4/s}
-    ],
+my $low_half  = sub { s/(\x62[$MAP_0F38].[\x40\x48])\xb5/$1\xb4/s };
+( $reports, $failure ) = outcome( $guest->patched( $victim, $low_half ), $brief );
+is_deeply choices($reports), [ $AVX2, $AVX2, $AVX2, $AVX512 ],
+    'with vpmadd52luq for one vpmadd52huq, the self-test fails';
+is $failure, q{}, 'and avx2 gives the right answers';
+
+# The trials must catch faults by themselves, so the self-test becomes mov $1, %eax; ret.
+my $untested = $guest->patched( 'pm_self_test', sub { s/\A.{6}/\xb8\x01\0\0\0\xc3/s } );
+my @faults   = (
+    [ 'vpmadd52luq for one vpmadd52huq', qr/^wrong answer/, $low_half ],
     [   'a load without its mask',
         qr/^touched an unmapped page at instruction $victim/,
-        sub {s/(\x62.\xfe)\xca\x6f/$1\x48\x6f/s}
+        sub { s/(\x62.\xfe)\xca\x6f/$1\x48\x6f/s }
     ],
     [   'the last block of a stride read forwards',
         qr/^touched an unmapped page at instruction $two_level/,
-        sub {s/\Q@{[ pack 'V', 1800 - 16 ]}\E/pack 'V', 1800 - 15/e}, $two_level
+        sub { s/\Q@{[ pack 'V', 1800 - 16 ]}\E/pack 'V', 1800 - 15/e },
+        $two_level
     ],
     [   'not %ebx for vzeroupper',
         qr/^changed a callee-saved register: routine $victim/,
-        sub {s/.*\K\xc5\xf8\x77/\xf7\xd3\x90/s}
+        sub { s/.*\K\xc5\xf8\x77/\xf7\xd3\x90/s }
     ],
     [   'a vector that is not wiped',
         qr/^left data in a vector register: routine $victim/,
-        sub {s/.*\K\x62\xf1\x7d\x08\xef\xc0/\x90\x90\x90\x90\x90\x90/s}
+        sub { s/.*\K\x62\xf1\x7d\x08\xef\xc0/\x90\x90\x90\x90\x90\x90/s }
     ],
 );
 for my $fault (@faults) {
     my ( $name, $expected, $change, $routine ) = @{$fault};
-    like( ( outcome( $guest->patched( $routine // $victim, $change ), $brief ) )[1],
+    like( ( outcome( $untested->patched( $routine // $victim, $change ), $brief ) )[1],
         $expected, "a planted fault is caught: $name" );
 }
 

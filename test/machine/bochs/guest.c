@@ -7,13 +7,29 @@ extern const trial_plan guest_plan;
 
 _Noreturn void guest_start(void);
 
+/* Since the last report. */
+static void report_calls(const char *text)
+{
+    for (size_t i = 0; i < sizeof watch_calls / sizeof watch_calls[0]; i++) {
+        if (watch_calls[i] != 0) {
+            machine_report(text, i);
+            watch_calls[i] = 0;
+        }
+    }
+}
+
 void guest_start(void)
 {
     machine_init();
+    machine_report("backend when held back", polymac_backend_select(POLYMAC_BACKEND_AVX2));
+    report_calls("backend tested needlessly");
     machine_report("backend by default", polymac_backend_select(POLYMAC_BACKEND_AUTO));
+    report_calls("backend's self-test ran routine");
+    machine_report("backend that failed", polymac_backend_failed(POLYMAC_BACKEND_AUTO));
     machine_report("backend when asked", polymac_backend_select(POLYMAC_BACKEND_AVX512));
+    report_calls("backend tested needlessly");
 
-    trial_bench bench = {.backend = POLYMAC_BACKEND_AVX512,
+    trial_bench bench = {.backend = polymac_backend_select(POLYMAC_BACKEND_AVX512),
                          .pool = (const uint8_t *)&guest_plan.trials[guest_plan.count]};
     bench.in = machine_fenced_area();
     bench.out = machine_fenced_area();
@@ -26,11 +42,7 @@ void guest_start(void)
         }
     }
 
-    for (size_t i = 0; i < sizeof watch_calls / sizeof watch_calls[0]; i++) {
-        if (watch_calls[i] != 0) {
-            machine_report("ran routine", i);
-        }
-    }
+    report_calls("ran routine");
     machine_report("trials passed", machine_trial);
     machine_stop();
 }

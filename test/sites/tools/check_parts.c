@@ -66,16 +66,14 @@ static void the_replace_line_has_the_clear_wins(void **state)
     assert_string_equal(output_of(advise_replace, &(findings){0}), "");
 }
 
-static void ifma_is_offered_until_it_is_in_use(void **state)
+static void a_failed_self_test_is_pointed_out(void **state)
 {
     (void)state;
     findings found = content;
     found.best_backend = POLYMAC_BACKEND_AVX512;
-    assert_true(mentions(&found, "AVX-512 IFMA"));
-    assert_true(mentions(&found, "`POLYMAC_BACKEND=avx512 polymac-check`"));
-    assert_true(mentions(&found, "`backend = avx512`"));
-    found.backend = POLYMAC_BACKEND_AVX512;
-    assert_string_equal(output_of(advise, &found), "");
+    found.failed_self_test = true;
+    assert_true(mentions(&found, "FAILED its self-test on this CPU, so avx2 answers"));
+    assert_false(mentions(&found, "`backend = avx512`"));
 }
 
 static void a_low_ceiling_is_pointed_out(void **state)
@@ -84,7 +82,6 @@ static void a_low_ceiling_is_pointed_out(void **state)
     findings found = content;
     found.backend = POLYMAC_BACKEND_PORTABLE;
     assert_true(mentions(&found, "`backend = avx2`"));
-    assert_false(mentions(&found, "AVX-512"));
 }
 
 static void winning_by_order_is_pointed_out(void **state)
@@ -117,7 +114,7 @@ int main(void)
         cmocka_unit_test(a_win_or_a_tie_needs_no_advice),
         cmocka_unit_test(the_slower_algorithm_is_named),
         cmocka_unit_test(the_replace_line_has_the_clear_wins),
-        cmocka_unit_test(ifma_is_offered_until_it_is_in_use),
+        cmocka_unit_test(a_failed_self_test_is_pointed_out),
         cmocka_unit_test(a_low_ceiling_is_pointed_out),
         cmocka_unit_test(winning_by_order_is_pointed_out),
         cmocka_unit_test(wrong_answers_are_caught),
