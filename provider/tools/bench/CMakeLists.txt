@@ -10,7 +10,9 @@ add_custom_command(OUTPUT answers.c
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(bench_objects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/answers.c)
 target_include_directories(bench_objects PRIVATE .)
-target_compile_definitions(bench_objects PRIVATE MODULES_FROM_TOOLS="${modules_from_tools}")
+target_compile_definitions(bench_objects PRIVATE MODULES_FROM_TOOLS="${modules_from_tools}"
+    POLYMAC_BENCH_VERSION="${PROJECT_VERSION}"
+    POLYMAC_BENCH_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 target_link_libraries(bench_objects PUBLIC polymac_core OpenSSL::SSL Threads::Threads
                                            ${CMAKE_DL_LIBS})
 

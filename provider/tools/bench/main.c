@@ -3,6 +3,7 @@
 #include "measure.h"
 #include "providers.h"
 #include "report.h"
+#include "survey.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,8 +11,12 @@
 int main(int argc, char **argv)
 {
     options asked = options_parse(argc, argv);
+    bool passed = true;
     if (asked.list) {
         roster_print_names();
+    } else if (asked.report) {
+        providers_set_module(asked.module);
+        passed = survey(&asked);
     } else {
         providers_set_module(asked.module);
         roster *list = roster_new(&asked);
@@ -19,11 +24,11 @@ int main(int argc, char **argv)
         report(list, &asked, ns);
         free(ns);
         free(list);
-        providers_unload();
     }
+    providers_unload();
     free(asked.sizes);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fatal("cannot write the results");
     }
-    return EXIT_SUCCESS;
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -47,6 +47,7 @@ static const char help[] =
     "      --module FILE     the provider (default: the one built or installed with this program)\n"
     "      --csv             print CSV, which plot.pl reads\n"
     "  -q, --quiet           show no progress\n"
+    "      --report          check and time every backend of this CPU, for a bug report\n"
     "      --list            list the contenders\n"
     "  -h, --help            print this text\n"
     "\n"
@@ -109,8 +110,10 @@ static bool skip_over(const char **text, char wanted)
     return found;
 }
 
-static void parse_sizes(options *parsed, const char *text)
+void options_set_sizes(options *parsed, const char *text)
 {
+    parsed->size_count = 0;
+    parsed->largest_size = 0;
     parsed->sizes = allocate(MAX_SIZE_COUNT * sizeof *parsed->sizes);
     const char *rest = text;
     do {
@@ -197,6 +200,9 @@ static void apply(options *parsed, int letter, const char *value)
     case 'L':
         parsed->list = true;
         break;
+    case 'R':
+        parsed->report = true;
+        break;
     case 'h':
         fputs(help, stdout);
         exit(EXIT_SUCCESS);
@@ -208,14 +214,23 @@ static void apply(options *parsed, int letter, const char *value)
 options options_parse(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"sizes", required_argument, NULL, 's'},   {"keying", required_argument, NULL, 'k'},
-        {"backend", required_argument, NULL, 'b'}, {"iv-size", required_argument, NULL, 'I'},
-        {"offset", required_argument, NULL, 'O'},  {"chunk", required_argument, NULL, 'U'},
-        {"new-context", no_argument, NULL, 'N'},   {"threads", required_argument, NULL, 'T'},
-        {"time", required_argument, NULL, 't'},    {"baseline", required_argument, NULL, 'B'},
-        {"module", required_argument, NULL, 'M'},  {"csv", no_argument, NULL, 'C'},
-        {"quiet", no_argument, NULL, 'q'},         {"list", no_argument, NULL, 'L'},
-        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0},
+        {"sizes", required_argument, NULL, 's'},
+        {"keying", required_argument, NULL, 'k'},
+        {"backend", required_argument, NULL, 'b'},
+        {"iv-size", required_argument, NULL, 'I'},
+        {"offset", required_argument, NULL, 'O'},
+        {"chunk", required_argument, NULL, 'U'},
+        {"new-context", no_argument, NULL, 'N'},
+        {"threads", required_argument, NULL, 'T'},
+        {"time", required_argument, NULL, 't'},
+        {"baseline", required_argument, NULL, 'B'},
+        {"module", required_argument, NULL, 'M'},
+        {"csv", no_argument, NULL, 'C'},
+        {"quiet", no_argument, NULL, 'q'},
+        {"list", no_argument, NULL, 'L'},
+        {"report", no_argument, NULL, 'R'},
+        {"help", no_argument, NULL, 'h'},
+        {NULL, 0, NULL, 0},
     };
     static char *const default_names[] = {"CLHASH-128", "POLY1305", "4-HASH1271", "peers"};
 
@@ -225,8 +240,10 @@ options options_parse(int argc, char **argv)
     unsetenv("POLYMAC_BACKEND");
     unsetenv("POLYMAC_REPLACE");
 
-    const char *sizes = "16,64,256,1024,1500,4096,16K,1M";
+    const char *sizes = NULL;
+    bool suits_report = true;
     for (int letter = 0; (letter = getopt_long(argc, argv, "s:k:b:t:qh", known, NULL)) != -1;) {
+        suits_report = suits_report && strchr("RstMq", letter) != NULL;
         if (letter == 's') {
             sizes = optarg;
         } else {
@@ -236,7 +253,12 @@ options options_parse(int argc, char **argv)
     if (parsed.calling.new_context && parsed.calling.chunk != 0) {
         fatal_usage("--new-context takes each message in one call, so it excludes --chunk");
     }
-    parse_sizes(&parsed, sizes);
+    if (parsed.report && (optind < argc || !suits_report)) {
+        fatal_usage("--report takes no contender, and only --sizes, --time, --module and --quiet");
+    }
+    const char *usual =
+        parsed.report ? "64,256,512,1500,4096,16K" : "16,64,256,1024,1500,4096,16K,1M";
+    options_set_sizes(&parsed, sizes != NULL ? sizes : usual);
     parsed.names = optind < argc ? argv + optind : default_names;
     parsed.name_count =
         optind < argc ? (size_t)(argc - optind) : sizeof default_names / sizeof default_names[0];

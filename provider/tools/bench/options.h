@@ -30,10 +30,14 @@ typedef struct options {
     bool csv;
     bool quiet;
     bool list;
+    bool report;
 } options;
 
 /* Exits on --help and on a mistake. The caller frees `sizes`. */
 options options_parse(int argc, char **argv);
+
+/* Gives `parsed` a new array, from a list as for --sizes. */
+void options_set_sizes(options *parsed, const char *text);
 
 /* Both exit on an unknown name. */
 polymac_keying options_keying(const char *name);

@@ -5,35 +5,72 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Reads the first processor's entry. */
-static void print_cpu(void)
+/* Those of the kernel's flags that decide a backend of ours or OpenSSL's. */
+static void print_features(char *flags)
+{
+    static const char known[] = " bmi2 adx aes pclmulqdq avx2 vaes vpclmulqdq avx512f avx512vl "
+                                "avx512bw avx512ifma hypervisor asimd pmull sha3 sve sve2 bti ";
+    fputs("# features:", stdout);
+    for (const char *flag = strtok(flags, " "); flag != NULL; flag = strtok(NULL, " ")) {
+        char word[40];
+        snprintf(word, sizeof word, " %s ", flag);
+        if (strstr(known, word) != NULL) {
+            printf(" %s", flag);
+        }
+    }
+    putchar('\n');
+}
+
+/* Reads the first processor's entry. On Arm that has no name, but numbers for maker and part. */
+static void print_cpu(bool with_features)
 {
     char name[128] = "unknown";
     char family[16] = "";
     char model[16] = "";
-    char line[256];
+    char maker[16] = "";
+    char flags[4096] = "";
+    char line[4096];
     FILE *file = fopen("/proc/cpuinfo", "r");
     if (file != NULL) {
         while (fgets(line, sizeof line, file) != NULL && line[0] != '\n') {
             sscanf(line, "model name : %127[^\n]", name);
             sscanf(line, "cpu family : %15s", family);
             sscanf(line, "model : %15s", model);
+            sscanf(line, "flags : %4095[^\n]", flags);
+            sscanf(line, "CPU implementer : %15s", maker);
+            sscanf(line, "CPU part : %15s", model);
+            sscanf(line, "Features : %4095[^\n]", flags);
         }
         fclose(file);
     }
     printf("# CPU: %s", name);
     if (family[0] != '\0') {
         printf(" (family %s, model %s)", family, model);
+    } else if (maker[0] != '\0') {
+        printf(" (implementer %s, part %s)", maker, model);
     }
     putchar('\n');
+    if (with_features) {
+        print_features(flags);
+    }
+}
+
+void report_machine(bool with_features)
+{
+#ifdef __aarch64__
+    const char *variable = "OPENSSL_armcap";
+#else
+    const char *variable = "OPENSSL_ia32cap";
+#endif
+    const char *mask = getenv(variable);
+    print_cpu(with_features);
+    printf("# OpenSSL: %s\n", OpenSSL_version(OPENSSL_VERSION));
+    printf("# %s: %s\n", variable, mask != NULL ? mask : "not set");
 }
 
 static void print_conditions(const roster *list, const options *asked)
 {
-    const char *mask = getenv("OPENSSL_ia32cap");
-    print_cpu();
-    printf("# OpenSSL: %s\n", OpenSSL_version(OPENSSL_VERSION));
-    printf("# OPENSSL_ia32cap: %s\n", mask != NULL ? mask : "not set");
+    report_machine(false);
     printf("# backend: %s\n", polymac_backend_name(polymac_backend_select(asked->backend)));
     for (const contender *who = list->entries; who < list->entries + list->count; who++) {
         if (who->driver->version != NULL) {

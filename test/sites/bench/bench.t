@@ -42,7 +42,7 @@ subtest 'the table' => sub {
     my $result = bench(q{}, POLYMAC_BACKEND => 'portable', OPENSSL_ia32cap => ':~0xc0230000');
     is($result->{status}, 0, 'the default contenders run');
     like($result->{out}, $_, "has $_") for qr/^\# CPU: \S/m, qr/^\# OpenSSL: OpenSSL \d/m,
-        qr/^\# OPENSSL_ia32cap: :~0xc0230000$/m, qr/^\# backend: portable$/m,
+        qr/^\# OPENSSL_(?:ia32cap: :~0xc0230000|armcap: not set)$/m, qr/^\# backend: portable$/m,
         qr{^ +bytes +contender +ns +median +GB/s +ratio$}m, qr/^ +64 +4-HASH1271:nonce( +[\d.]+){4}$/m,
         qr{^ +64 +openssl/POLY1305 .* 1[.]00  baseline$}m;
     like($result->{out}, qr{ $_ }, "has $_")
@@ -119,12 +119,28 @@ subtest 'finding the module' => sub {
     refuses(1, '--module ' . temp_file('not a library'), 'cannot load the polymac provider');
 };
 
+subtest 'the report' => sub {
+    my ($best) = bench('POLY1305')->{out} =~ /^\# backend: (\w+)/m;
+    my $result = bench('--report --quiet', POLYMAC_BACKEND => 'portable');
+    is("$result->{status}$result->{err}", '0', 'succeeds silently');
+    like($result->{out}, $_, "has $_") for qr/^\# features:/m, qr/^portable +passed: \d\d /m,
+        qr/^$best +passed/m, qr/OpenSSL, ns .* $best$/m, qr/^AES-256-GCM +64 +\d+ +\d+[.]\d\d /m,
+        qr/^Every backend passed/m;
+
+    $result = bench('--report', program => $ENV{BENCH_WITH_FAULT}, FAULT_FROM_SIZE => 9000,
+        OPENSSL_MODULES => build_dir());
+    is($result->{status}, 1, 'fails for a fault at a size that is not timed');
+    like($result->{out}, qr/^$best .*disagrees.* 9001 bytes\n+A backend FAILED/m, 'and shows it');
+};
+
 subtest 'mistakes' => sub {
     refuses(2, "--sizes $_", '--sizes takes')
         for qw(x -1 5-1 1-9:0 1G 1025M 0-1M 99999999999999999999), '1,';
     refuses(2, $_->@*)
         for (
         ['--frobnicate',            '--help'],
+        ['--report POLY1305',       '--report takes no contender'],
+        ['--report --csv',          '--report takes no contender'],
         ['--threads 0',             'from 1 to 64'],
         ['--chunk 0',               '--chunk takes'],
         ['--offset 4096',           'from 0 to 4095'],
