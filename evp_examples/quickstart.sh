@@ -14,7 +14,7 @@ case $#:${1-} in
 *) echo "$usage" >&2 && exit 2 ;;
 esac
 given=${1-$root/docs}
-if [ ! -r -- "$given" ] || { [ ! -f "$given" ] && [ ! -d "$given" ]; }; then
+if [ ! -r "$given" ] || { [ ! -f "$given" ] && [ ! -d "$given" ]; }; then
     echo "$0: $given is not a readable file or folder" >&2
     exit 2
 fi

@@ -12,10 +12,10 @@ my $OTHER  = qr/(?:\A|[.]{2} )skipped: /;
 STDOUT->autoflush(1);
 my $skips = 0;
 open my $output, q{-|}, 'sh', '-c', 'exec "$@" 2>&1', 'sh', @ARGV or die "cannot run sh: $!\n";
-while (my $line = <$output>) {
+while ( my $line = <$output> ) {
     print $line;
     $skips++ if $line =~ /$CMOCKA|$TAP|$OTHER/;
 }
-exit($skips ? 77 : 0) if close $output;
+exit( $skips ? 77 : 0 )               if close $output;
 say "ended by signal ${\ ($? & 127)}" if $? & 127;
-exit($? >> 8 || 1);
+exit( $? >> 8 || 1 );

@@ -131,8 +131,9 @@ static bool read_line(reader *in)
         }
     }
     in->line[size] = '\0';
-    if (byte == '\r' && (byte = getc_unlocked(in->file)) != '\n') {
-        ungetc(byte, in->file);
+    if (byte == '\r') {
+        int next = getc_unlocked(in->file);
+        ungetc(next != '\n' ? next : EOF, in->file); /* which ignores EOF */
     }
     if (ferror(in->file)) {
         return refuse(in, strerror(errno));
@@ -197,7 +198,7 @@ static bool read_file(reader *in, list *result)
         return refuse_line(in, "has a backslash that is out of place");
     }
     size_t size = TAG_SIZE + strlen(name) + 1;
-    if (in->capacity - result->size < size) {
+    if (result->files == NULL || in->capacity - result->size < size) {
         result->files = resize(result->files, 2, result->size + size);
         in->capacity = 2 * (result->size + size);
     }

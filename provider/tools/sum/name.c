@@ -78,7 +78,10 @@ bool name_unescape(char *name)
     for (const char *from = name; *from != '\0'; from++) {
         if (*from != '\\') {
             *to++ = *from;
-        } else if (*++from != '\0' && strchr(letters, *from) != NULL) {
+            continue;
+        }
+        from++;
+        if (*from != '\0' && strchr(letters, *from) != NULL) {
             *to++ = escaped[strchr(letters, *from) - letters];
         } else if (*from == 'x' && isxdigit((unsigned char)from[1]) &&
                    isxdigit((unsigned char)from[2]) && strncmp(from, "x00", 3) != 0) {

@@ -9,15 +9,15 @@ use Polymac::Test qw(build_dir find_program openssl_mac preload_env run source_d
 plan skip_all => 'python3 is not installed' if !find_program('python3');
 
 my $folder = source_dir() . '/evp_examples/scripts';
-my %env    = (preload_env(), LD_LIBRARY_PATH => build_dir() . '/lib', PYTHONPATH => $folder);
+my %env    = ( preload_env(), LD_LIBRARY_PATH => build_dir() . '/lib', PYTHONPATH => $folder );
 my @python = qw(python3 -B);
 
-is run([@python, "$folder/libpolymac.py"], env => \%env)->{out},
+is run( [ @python, "$folder/libpolymac.py" ], env => \%env )->{out},
     "accepted: open valve 1\nrefused: open valve 7\n", 'it refuses the altered message';
 
 my $script = 'import libpolymac as p; print(p.sign(b"k" * 32, b"a\0b").hex()); p.sign(b"k", b"")';
-my $result = run([@python, '-c', $script], env => \%env);
-is $result->{out}, lc openssl_mac('CLHASH-128', ['key:' . 'k' x 32], stdin => "a\0b")->{out},
+my $result = run( [ @python, '-c', $script ], env => \%env );
+is $result->{out}, lc openssl_mac( 'CLHASH-128', [ 'key:' . 'k' x 32 ], stdin => "a\0b" )->{out},
     'openssl mac gives the same tag';
 like $result->{err}, qr/ValueError: invalid key length/, 'a short key raises an error';
 

@@ -17,25 +17,26 @@ our @EXPORT_OK = qw(key program sum sum_in_shell names_in refused);
 sub key ()     { return pack 'C*', 0 .. 31 }
 sub program () { return build_dir() . '/polymac-sum' }
 
-chdir tempdir(CLEANUP => 1) or die "cannot enter a new folder: $!\n";
+chdir tempdir( CLEANUP => 1 ) or die "cannot enter a new folder: $!\n";
 END { chdir q{/} or die "cannot leave the folder: $!\n" }
-write_file(key => unpack('H*', key()) . "\n");
+write_file( key => unpack( 'H*', key() ) . "\n" );
 
-sub sum ($arguments, %how) {
-    return run([qw(timeout 60), program(), qw(-k key), $arguments->@*], %how);
+sub sum ( $arguments, %how ) {
+    return run( [ qw(timeout 60), program(), qw(-k key), $arguments->@* ], %how );
 }
 
 # The command calls the program `sum`.
 sub sum_in_shell ($command) {
-    return run(['sh', '-c', "sum() { \"\$SUM\" \"\$@\"; }; $command"], env => { SUM => program() });
+    return run( [ 'sh', '-c', "sum() { \"\$SUM\" \"\$@\"; }; $command" ],
+        env => { SUM => program() } );
 }
 
 sub names_in ($list) {
-    return [$list =~ /^\\?[[:xdigit:]]{32}  (.*)$/mg];
+    return [ $list =~ /^\\?[[:xdigit:]]{32}  (.*)$/mg ];
 }
 
 # It failed, gave no result, and said why.
-sub refused ($result, $reason, $title) {
+sub refused ( $result, $reason, $title ) {
     return like "$result->{status} [$result->{out}] $result->{err}",
         qr/\A1 \[\] polymac-sum: .*$reason/, $title;
 }
