@@ -31,7 +31,11 @@ int pmp_cipher_fail(const pmp_cipher *cipher, polymac_status status)
 
 static inline int result(const pmp_cipher *cipher, polymac_status status)
 {
-    return PMP_LIKELY(status == POLYMAC_OK) || pmp_cipher_fail(cipher, status);
+    if (PMP_LIKELY(status == POLYMAC_OK)) {
+        return 1;
+    }
+    pmp_cipher_fail(cipher, status);
+    return 0;
 }
 
 static inline int add_aad(pmp_cipher *cipher, const uint8_t *aad, size_t size)
@@ -55,34 +59,44 @@ static void derive_record_nonce(pmp_cipher_settings *settings)
     }
 }
 
-/* Starts a message unless one is running. */
-static inline int enter_message(pmp_cipher *cipher)
+static inline int start_message(pmp_cipher *cipher)
 {
     pmp_cipher_settings *settings = &cipher->settings;
-    if (settings->phase == PMP_CIPHER_RUNNING) {
-        return 1;
-    }
-    bool spends_iv = settings->sealing || !cipher->rules.keeps_iv;
+    settings->phase = PMP_CIPHER_RUNNING;
+    settings->iv_is_spent |= settings->sealing | !cipher->rules.keeps_iv;
+    return result(cipher,
+                  polymac_aead_set_iv(pmp_cipher_state(cipher), settings->iv, settings->iv_size));
+}
+
+static __attribute__((noinline)) int start_unusual_message(pmp_cipher *cipher)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
     if (!settings->has_key) {
         return pmp_cipher_fail(cipher, POLYMAC_ERR_NO_KEY);
     }
-    if (settings->iv_is_spent && spends_iv) {
+    if (settings->iv_is_spent && (settings->sealing || !cipher->rules.keeps_iv)) {
         /* So that a final cannot report success for the message that was refused. */
         settings->phase = PMP_CIPHER_IDLE;
         return pmp_cipher_fail(cipher, POLYMAC_ERR_IV_USED);
     }
-    if (!settings->has_iv && !pmp_cipher_make_iv(cipher)) {
-        return 0;
-    }
-    settings->phase = PMP_CIPHER_RUNNING;
-    settings->iv_is_spent |= spends_iv;
     if (settings->record_is_next) {
         derive_record_nonce(settings);
+        return start_message(cipher) && add_aad(cipher, settings->header, sizeof settings->header);
     }
-    return result(cipher,
-                  polymac_aead_set_iv(pmp_cipher_state(cipher), settings->iv, settings->iv_size)) &&
-           (!settings->record_is_next ||
-            add_aad(cipher, settings->header, sizeof settings->header));
+    return (settings->has_iv || pmp_cipher_make_iv(cipher)) && start_message(cipher);
+}
+
+/* Starts a message unless one is running. */
+static inline __attribute__((always_inline)) int enter_message(pmp_cipher *cipher)
+{
+    const pmp_cipher_settings *settings = &cipher->settings;
+    if (settings->phase == PMP_CIPHER_RUNNING) {
+        return 1;
+    }
+    return PMP_LIKELY(settings->has_key && settings->has_iv && !settings->iv_is_spent &&
+                      !settings->record_is_next)
+               ? start_message(cipher)
+               : start_unusual_message(cipher);
 }
 
 /*

@@ -43,11 +43,14 @@ typedef struct PM_MAY_ALIAS pm_aead {
 enum {
     /* A cache line, so that a mode's tables are as well aligned as the caller's memory. */
     PM_AEAD_HEAD_SIZE = 64,
+    /* No cipher uses more of a polymac_aead. */
+    PM_AEAD_MAX_SIZE = 2048,
     /* What a mode may take for its state and its longest iv. */
-    PM_AEAD_MODE_ROOM = sizeof(polymac_aead) - PM_AEAD_HEAD_SIZE
+    PM_AEAD_MODE_ROOM = PM_AEAD_MAX_SIZE - PM_AEAD_HEAD_SIZE
 };
 
 _Static_assert(sizeof(pm_aead) <= PM_AEAD_HEAD_SIZE, "the head is too large");
+_Static_assert(PM_AEAD_MAX_SIZE <= sizeof(polymac_aead), "the public state is too small");
 
 static inline pm_aead *pm_aead_inside(polymac_aead *aead)
 {

@@ -26,15 +26,16 @@ polymac_status polymac_cipher_seal(const polymac_cipher *cipher, const void *key
     if (tag == NULL) {
         return POLYMAC_ERR_NULL;
     }
-    _Alignas(64) polymac_aead aead;
-    polymac_status status = begin(&aead, cipher, key, key_size, iv, iv_size, aad, aad_size);
+    _Alignas(64) uint8_t room[PM_AEAD_MAX_SIZE];
+    polymac_aead *aead = (polymac_aead *)(void *)room;
+    polymac_status status = begin(aead, cipher, key, key_size, iv, iv_size, aad, aad_size);
     if (status == POLYMAC_OK) {
-        status = polymac_aead_encrypt(&aead, plaintext, size, ciphertext);
+        status = polymac_aead_encrypt(aead, plaintext, size, ciphertext);
     }
     if (status == POLYMAC_OK) {
-        status = polymac_aead_final(&aead, tag, tag_capacity);
+        status = polymac_aead_final(aead, tag, tag_capacity);
     }
-    polymac_aead_wipe(&aead);
+    polymac_aead_wipe(aead);
     return status;
 }
 
@@ -53,18 +54,19 @@ polymac_status polymac_cipher_open(const polymac_cipher *cipher, const void *key
     uint8_t expected[POLYMAC_AEAD_TAG_SIZE];
     memcpy(expected, tag, sizeof expected);
 
-    _Alignas(64) polymac_aead aead;
-    polymac_status status = begin(&aead, cipher, key, key_size, iv, iv_size, aad, aad_size);
+    _Alignas(64) uint8_t room[PM_AEAD_MAX_SIZE];
+    polymac_aead *aead = (polymac_aead *)(void *)room;
+    polymac_status status = begin(aead, cipher, key, key_size, iv, iv_size, aad, aad_size);
     if (status == POLYMAC_OK) {
-        status = polymac_aead_decrypt(&aead, ciphertext, size, plaintext);
+        status = polymac_aead_decrypt(aead, ciphertext, size, plaintext);
     }
     if (status == POLYMAC_OK) {
-        status = polymac_aead_verify(&aead, expected, sizeof expected);
+        status = polymac_aead_verify(aead, expected, sizeof expected);
     }
     if (status == POLYMAC_ERR_MISMATCH && size != 0) {
         pm_wipe(plaintext, size);
     }
-    polymac_aead_wipe(&aead);
+    polymac_aead_wipe(aead);
     return status;
 }
 
