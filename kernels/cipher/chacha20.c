@@ -61,11 +61,7 @@ void pm_chacha20_xor_and_hash(uint8_t *out, const uint8_t *in, size_t size, cons
                               uint32_t counter, const uint8_t nonce[12], const uint8_t *hashed,
                               const pm_element *r, pm_element *h)
 {
-    struct {
-        pm_element r;
-        pm_element h;
-        uint32_t position[4];
-    } arguments = {.r = *r, .h = *h};
+    struct pm_stitched arguments = {.key = *r, .h = *h};
     set_position(arguments.position, counter, nonce);
     pm_chacha20_avx2_stitched(out, in, size, key, hashed, &arguments);
     *h = arguments.h;

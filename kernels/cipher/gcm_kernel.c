@@ -31,11 +31,6 @@ static void crypt_portable(pm_gcm_core *core, uint8_t *out, const uint8_t *in, s
 #ifdef PM_X86_64
 #include "gen/binary_x86_64.h"
 
-_Static_assert(offsetof(pm_gcm_core, counter) == PM_GCM_AT_COUNTER &&
-                   offsetof(pm_gcm_core, keystream) == PM_GCM_AT_KEYSTREAM &&
-                   offsetof(pm_gcm_core, key.round_keys) == PM_GCM_AT_KEY,
-               "the assembly expects another layout");
-
 #define KERNEL(name, width, vector, batch)                                                         \
     {                                                                                              \
         name, vector, (size_t)(vector) * (batch), pm_gcm_crypt_##width,                            \

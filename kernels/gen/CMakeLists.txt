@@ -7,7 +7,7 @@ function(polymac_generate unit)
     add_custom_command(OUTPUT ${files}
                        COMMAND ${PERL_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/generate.pl ${unit}
                                ${CMAKE_CURRENT_BINARY_DIR}
-                       DEPENDS generate.pl ${modules}
+                       DEPENDS generate.pl ${modules} ../hash/prime.h
                        COMMENT "Generating ${unit}" VERBATIM)
     set(outputs ${outputs} ${files} PARENT_SCOPE)
 endfunction()

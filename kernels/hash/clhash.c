@@ -21,13 +21,6 @@ _Static_assert(sizeof((pm_clhash_core){0}.key) == PM_CLHASH_KEY_SIZE, "the key i
 #ifdef PM_X86_64
 #include "gen/clhash_x86_64.h"
 
-_Static_assert(offsetof(pm_clhash_core, key.units) == 0 &&
-                   offsetof(pm_clhash_core, key.polynomial) == PM_CLHASH_AT_POLYNOMIAL &&
-                   offsetof(pm_clhash_core, key.fold) == PM_CLHASH_AT_FOLD &&
-                   offsetof(pm_clhash_core, key.length) == PM_CLHASH_AT_LENGTH &&
-                   offsetof(pm_clhash_core, sum) == PM_CLHASH_AT_SUM,
-               "the assembly expects another layout");
-
 static const pm_clhash_kernel clmul128 = {"clmul128", pm_clhash_absorb_128, pm_clhash_finish_128};
 static const pm_clhash_kernel clmul256 = {"clmul256", pm_clhash_absorb_256, pm_clhash_finish_128};
 #endif

@@ -24,15 +24,6 @@ typedef struct PM_MAY_ALIAS clhash128_state {
 #ifdef PM_X86_64
 #include "gen/binary_x86_64.h"
 
-_Static_assert(offsetof(pm_clhash128_core, parity_key) == PM_CLHASH128_AT_PARITY_KEY &&
-                   offsetof(pm_clhash128_core, powers) == PM_CLHASH128_AT_POWERS &&
-                   offsetof(pm_clhash128_core, halves) == PM_CLHASH128_AT_HALVES &&
-                   offsetof(pm_clhash128_core, parity) == PM_CLHASH128_AT_PARITY &&
-                   offsetof(pm_clhash128_core, a) == PM_CLHASH128_AT_A &&
-                   offsetof(pm_clhash128_core, b) == PM_CLHASH128_AT_B &&
-                   offsetof(pm_clhash128_core, sum) == PM_CLHASH128_AT_SUM,
-               "the assembly expects another layout");
-
 #define KERNEL(name, width)                                                                        \
     {name, pm_clhash128_powers_##width, pm_clhash128_absorb_##width, pm_clhash128_finish_##width}
 static const pm_clhash128_kernel by_width[] = {KERNEL("clmul128", 128), KERNEL("clmul256", 256),

@@ -32,10 +32,6 @@ static void absorb_portable(pm_ghash_core *core, const uint8_t *data, size_t siz
 #ifdef PM_X86_64
 #include "gen/binary_x86_64.h"
 
-_Static_assert(offsetof(pm_ghash_core, halves) == PM_GHASH_AT_HALVES &&
-                   offsetof(pm_ghash_core, sum) == PM_GHASH_AT_SUM,
-               "the assembly expects another layout");
-
 #define KERNEL(name, width)                                                                        \
     {name, pm_ghash_powers_##width, pm_ghash_absorb_##width, pm_ghash_absorb_128}
 static const pm_ghash_kernel by_width[] = {KERNEL("clmul128", 128), KERNEL("clmul256", 256),

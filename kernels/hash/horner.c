@@ -73,7 +73,6 @@ static void grow_table(pm_horner_state *state, uint8_t *table, const pm_horner_k
         wanted++;
     }
     assert(wanted <= vector->max_groups); /* the bounds hold for no longer stride */
-    assert(vector->header_size + wanted * vector->group_size <= PM_HORNER_TABLE_SIZE);
     while (state->groups < wanted) {
         uint32_t count = wanted < 2 * state->groups ? wanted - state->groups : state->groups;
         vector->extend(table + vector->header_size + state->groups * vector->group_size, table,

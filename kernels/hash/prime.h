@@ -3,6 +3,10 @@
  *
  * A kernel that takes `data` and `size` hashes as many whole runs as they hold, and returns the
  * count of bytes left. `powers` is the array of a pm_powers. An output may be one of the inputs.
+ *
+ * A vector kernel keeps elements side by side, one in each *lane* of a register. Its table takes
+ * time to make, which is *repaid* once the faster loop has saved as much: `repaid_from` is the
+ * count of bytes under one key at which that happens.
  */
 #ifndef PM_HASH_PRIME_H
 #define PM_HASH_PRIME_H
@@ -13,11 +17,13 @@
 #include <assert.h>
 #include <stdbool.h>
 
+/* The generator reads these, and asserts that the tables of its kernels fit. */
 enum {
     PM_ELEMENT_WORDS = 5,
     PM_MAX_GROUP_HEIGHT = 5,
+    PM_HORNER_TABLE_SIZE = 6400,
     PM_TWO_LEVEL_LANES_SIZE = 1536,
-    PM_HORNER_TABLE_SIZE = 6400
+    PM_TREE_TABLE_SIZE = 2880
 };
 
 /* A number at most `element_max`, in the low words only. The others are never read. */
@@ -32,10 +38,10 @@ typedef struct pm_horner_kernels {
     size_t header_size;
     size_t group_size;
     size_t max_groups;
-    size_t group_span;  /* the bytes of message that a group covers */
-    size_t least_size;  /* it would not pay for less; a loop can take the first one's */
-    size_t repaid_from; /* so many bytes under one key repay the table */
-    size_t powers;      /* how many the kernels read */
+    size_t group_span; /* the bytes of message that a group covers */
+    size_t least_size; /* it would not pay for less; a loop can take the first one's */
+    size_t repaid_from;
+    size_t powers; /* how many the kernels read */
     /* Writes the first group. */
     void (*seed)(uint8_t *table, const pm_element *powers);
     /* Appends groups at `to`, at least one, and no more than there are. */
@@ -49,7 +55,7 @@ typedef struct pm_horner_kernels {
 typedef struct pm_two_level_kernels {
     size_t stride;
     size_t state_size;
-    size_t repaid_from; /* so many bytes under one key repay `prepare` */
+    size_t repaid_from;
     void (*prepare)(uint8_t *state, const pm_element *powers);
     void (*enter)(uint8_t *state, const pm_element *h);
     size_t (*absorb)(uint8_t *state, const pm_element *powers, const uint8_t *data, size_t size);

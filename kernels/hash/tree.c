@@ -19,7 +19,7 @@ enum {
     UNIT_HEIGHT = 4,
     UNIT = 1 << UNIT_HEIGHT,
     MAX_BLOCK_SIZE = 16,
-    TABLE_SIZE = 2880,
+
     /* Each of four trees has two levels fewer than one alone. */
     SLOTS = LANES * (MAX_LEVEL - 1 - MIN_HEIGHT)
 };
@@ -33,7 +33,7 @@ typedef struct PM_MAY_ALIAS tree_state {
     size_t slots_written; /* since the last wipe */
     size_t high_count;    /* of the high squares that are known */
     uint8_t alignment[16];
-    uint8_t table[TABLE_SIZE];
+    uint8_t table[PM_TREE_TABLE_SIZE];
     pm_powers powers;
     pm_element high_squares[MAX_LEVEL - PM_MAX_GROUP_HEIGHT]; /* those above the powers */
     pm_element slots[SLOTS];                                  /* by level, then by tree */
@@ -77,7 +77,6 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
     state->slots_written = 0;
     state->blocks = 0;
     assert(kernels->block_size <= MAX_BLOCK_SIZE);
-    assert(kernels->tree.max_height * kernels->tree.level_size <= TABLE_SIZE);
 }
 
 static void set_key(pm_hash_state *base, const uint8_t *key)

@@ -2,8 +2,6 @@
 
 #include "hash/powers.h"
 
-#include <assert.h>
-
 typedef struct PM_MAY_ALIAS two_level_state {
     pm_hash_state base;
     pm_element h;
@@ -66,8 +64,6 @@ static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features fe
     state->seen = 0;
     state->prepared = false;
     restart(base);
-    assert(vector_kernels(state)->state_size <= PM_TWO_LEVEL_LANES_SIZE);
-    assert(vector_kernels(state)->stride <= PM_MAX_GATHER_SIZE);
 }
 
 static void set_key(pm_hash_state *base, const uint8_t *key)

@@ -17,15 +17,6 @@ _Static_assert(sizeof(vmac_state) <= PM_MAX_HASH_STATE, "the state is too large"
 #ifdef PM_X86_64
 #include "gen/vmac_x86_64.h"
 
-_Static_assert(offsetof(pm_vmac_core, nh) == 0 &&
-                   offsetof(pm_vmac_core, lanes) == PM_VMAC_AT_LANES &&
-                   sizeof(pm_vmac_lane) == PM_VMAC_AT_NEXT_LANE &&
-                   offsetof(pm_vmac_lane, sum) == PM_VMAC_AT_SUM &&
-                   offsetof(pm_vmac_lane, key) == PM_VMAC_AT_KEY &&
-                   offsetof(pm_vmac_lane, doubled_high) == PM_VMAC_AT_DOUBLED_HIGH &&
-                   offsetof(pm_vmac_lane, last) == PM_VMAC_AT_LAST,
-               "the assembly expects another layout");
-
 static const pm_vmac_kernel mulx[PM_VMAC_MAX_LANES] = {
     {"mulx", pm_vmac_absorb_mulx_1, pm_vmac_absorb_short_mulx_1, pm_vmac_finish_mulx_1},
     {"mulx", pm_vmac_absorb_mulx_2, pm_vmac_absorb_short_mulx_2, pm_vmac_finish_mulx_2}};

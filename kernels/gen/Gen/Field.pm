@@ -2,7 +2,7 @@ package Gen::Field;
 
 # Arithmetic modulo a prime, as code. The loops in Gen::Loop are written once against this:
 #
-#   load(address, max)       an element in memory, which is at most `max`
+#   load(address)            an element in memory
 #   store(address, x)        reduces, and writes an element
 #   block(address, marked)   a message block, reading only its own bytes
 #   padded_block(address)    a short block that zeros follow, read as whole words
@@ -30,11 +30,12 @@ sub prime ($self) {
 }
 
 # Entry `index` of the array of key powers. The first is the key, which is smaller.
+sub power_at ( $self, $index ) {
+    return $self->{r}->field( 'powers', $index ? ( 'higher', $index - 1 ) : 'key' );
+}
+
 sub power ( $self, $index ) {
-    return $self->load(
-        $self->{r}->at( 'powers', $index * Gen::Prime::element_size() ),
-        $self->{prime}{ $index ? 'element_max' : 'key_max' }
-    );
+    return $self->load( $self->power_at($index) );
 }
 
 # The key to the power 2^level.

@@ -9,7 +9,9 @@ use experimental qw(signatures);
 use Carp  qw(confess);
 use POSIX qw(ceil);
 
-use Gen::IR::Bound qw(big ones power_of_two);
+use Gen::IR::Bound  qw(big ones power_of_two shifted_down);
+use Gen::IR::Layout qw(array bytes masked number record rows);
+use Gen::Sizes      qw(size_in_c);
 
 # block: bytes in a block. Keys and tags have as many, unless `size` says otherwise.
 # key_bits, digest_bits: where fewer than all bits count. brw: also emit BRW and AVX-512.
@@ -30,7 +32,25 @@ my @ROWS = (
 
 # The size of a pm_element, which holds a number of any of the fields as 64-bit words.
 sub element_size () {
-    return 40;
+    return 8 * size_in_c('PM_ELEMENT_WORDS');
+}
+
+sub element_layout ($self) {
+    return number( element_size(), $self->{element_max} );
+}
+
+# The key's element. A clamped key has 5/4 of its second word too (see Gen::Field::Words).
+sub key_layout ($self) {
+    my $size   = 8 * ceil( $self->{bits} / 64 );
+    my @fields = ( r => masked( $size, $self->{key_max} ) );
+    push @fields, scaled => rows( 1, 8, shifted_down( $self->{key_max}, 64 ) * 5 / 4 )
+        if $self->{is_clamped};
+    my $rest = element_size() - record(@fields)->size;
+    return record( @fields, $rest ? ( unused => bytes($rest) ) : () );
+}
+
+sub powers_layout ($self) {
+    return record( key => $self->key_layout, higher => array( $self->element_layout ) );
 }
 
 # An array of key powers holds r, r^2, r^3, r^4, and then r^8, r^16, ...

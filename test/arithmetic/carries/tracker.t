@@ -11,28 +11,36 @@ use lib "$FindBin::Bin/../../../kernels/gen";
 
 use Test::More;
 
-use Gen::IR::Bound qw(big ones power_of_two);
+use Gen::IR::Bound  qw(big ones power_of_two);
+use Gen::IR::Layout qw(bytes number record rows);
 use Gen::Target::X86;
 use Gen::Unit::Prime;
 
 my $PRIME    = Gen::Prime->named('1305');
 my $OVERFLOW = qr/^possible overflow/;
 
+sub in_file ( $file, $body ) {
+    return $file->routine(
+        'f', [qw(h powers data size)],
+        sub ($r) { $r->describe('A test.'); $body->($r) },
+        $file->can('target') ? ( vector => 'ymm' ) : ()
+    );
+}
+
 sub x86 ($body) {
-    return Gen::Target::X86::File->new->routine( 'f', [qw(h powers data size)], $body,
-        vector => 'ymm' );
+    return in_file( Gen::Target::X86::File->new, $body );
 }
 
 sub in_block ( $body, %options ) {
     return x86(
         sub ($r) {
-            $r->block( sub { $body->($r) }, %options );
+            $r->block( 'A block', sub { $body->($r) }, %options );
         }
     );
 }
 
 sub in_c ($body) {
-    return Gen::Target::C::File->new->routine( 'f', [qw(h powers data size)], $body );
+    return in_file( Gen::Target::C::File->new, $body );
 }
 
 # `generate` is called without the fault, and with it.
@@ -48,12 +56,21 @@ sub stops_within ( $within, $name, $error, $body ) {
     };
 }
 
+# The address of words, or of a number, with this bound.
+sub words_at ( $r, $max ) {
+    return $r->declare( 'data', rows( 1, 32, $max ) );
+}
+
+sub number_at ( $r, $max, $name = 'data' ) {
+    return $r->declare( $name, number( 40, $max ) );
+}
+
 sub word ( $r, $max = ones(64) ) {
-    return $r->load( 'gpr', $r->at('data'), max => $max );
+    return $r->load( 'gpr', words_at( $r, $max ) );
 }
 
 sub lane ( $r, $max = ones(64) ) {
-    return $r->load( 'vec', $r->at('data'), max => $max );
+    return $r->load( 'vec', words_at( $r, $max ) );
 }
 
 # ---- Limbs ----
@@ -78,7 +95,8 @@ my %IN_LANES = (
 sub stops_in_lanes ( $name, $kind, $within ) {
     my $body = sub ( $r, $fault ) {
         my $lanes = $r->lanes;
-        $IN_LANES{$name}->( $lanes, sub ($max) { $lanes->load_word( $r->at('h'), $max ) }, $fault );
+        $IN_LANES{$name}
+            ->( $lanes, sub ($max) { $lanes->load_word( words_at( $r, $max ), $max ) }, $fault );
     };
     return stops_within( $within, "$name in $kind", $OVERFLOW, $body );
 }
@@ -101,8 +119,8 @@ my @IN_BLOCKS = (
     [   'a lane stored above its bound',
         $OVERFLOW,
         sub ( $r, $w, $fault ) {
-            Gen::Target::X86::Avx2->new($r)
-                ->store( $r->at('h'), lane( $r, ones(26) + $fault ), ones(26) );
+            Gen::Target::X86::Avx2->new($r)->store( $r->declare( 'h', rows( 1, 32, ones(26) ) ),
+                lane( $r, ones(26) + $fault ) );
         }
     ],
     [   'a sum of words without its carry',
@@ -117,13 +135,14 @@ my @IN_BLOCKS = (
     [   'a number stored above its bound',
         $OVERFLOW,
         sub ( $r, $w, $fault ) {
-            $w->store( $r->at('h'), $w->load( $r->at('data'), ones(128) + $fault ), ones(128) );
+            $w->store( number_at( $r, ones(128), 'h' ),
+                $w->load( number_at( $r, ones(128) + $fault ) ) );
         }
     ],
     [   'a tag from 2p',
         $OVERFLOW,
         sub ( $r, $w, $fault ) {
-            my $x = $w->load( $r->at('data'), 2 * $PRIME->{p} - 1 + $fault );
+            my $x = $w->load( number_at( $r, 2 * $PRIME->{p} - 1 + $fault ) );
             Gen::Field::Words->new( $r, $PRIME )->store_tag( $r->at('h'), $x, $r->at('powers') );
         }
     ],
@@ -133,13 +152,14 @@ my @IN_BLOCKS = (
             my $prime = $PRIME->clamped;
             $prime->{key_max} |= ones(64) if $fault;
             my $f = Gen::Field::Words->new( $r, $prime );
-            $f->times_key( $f->load( $r->at('h'), ones(128) ) );
+            $r->declare( 'powers', $prime->powers_layout );
+            $f->times_key( $f->load( number_at( $r, ones(128) ) ) );
         }
     ],
     [   'a shift between two links of a chain',
         qr/^lost carry: shlq/,
         sub ( $r, $w, $fault ) {
-            my ( $low, $above ) = $w->detach_top_bit( $w->load( $r->at('h'), ones(130) ), 1 );
+            my ( $low, $above ) = $w->detach_top_bit( $w->load( number_at( $r, ones(130) ) ), 1 );
             my $top = $above->{words}[0];
             $top = $fault ? $w->word_up( $top, 1 ) : $w->word_times( $top, 2 );
             $w->add( $low, $w->number( [$top] ), carry => 1 );
@@ -148,14 +168,14 @@ my @IN_BLOCKS = (
     [   'a carry that nothing takes',
         qr/^lost carry/,
         sub ( $r, $w, $fault ) {
-            my @parts = $w->detach_top_bit( $w->load( $r->at('h'), ones(128) ), 1 );
+            my @parts = $w->detach_top_bit( $w->load( number_at( $r, ones(128) ) ), 1 );
             $w->add( @parts, carry => 1 - $fault );
         }
     ],
     [   'a carry from nowhere',
         qr/^stray carry/,
         sub ( $r, $w, $fault ) {
-            $w->add( ( $w->load( $r->at('h'), ones(128) ) ) x 2, carry => $fault );
+            $w->add( ( $w->load( number_at( $r, ones(128) ) ) ) x 2, carry => $fault );
         }
     ],
     [   'a load that a wider store overtakes',
@@ -165,6 +185,63 @@ my @IN_BLOCKS = (
             $r->store( $r->at('h'),      lane($r) );
             $r->store( $r->at('powers'), $x );
         }
+    ],
+    [   'a false cap',
+        qr/^false bound/,
+        sub ( $r, $w, $fault ) {
+            $w->add( ( $w->load( number_at( $r, ones(128) ) ) ) x 2,
+                $fault ? ( cap => ones(128) ) : () );
+        }
+    ],
+    [   'a false bound on a number',
+        qr/^Too many arguments/,
+        sub ( $r, $w, $fault ) { $w->number( [ word($r) ], $fault ? ones(8) : () ) }
+    ],
+    [   'a word stored below 2^60 and loaded as below 2^26',
+        qr/^false bound/,
+        sub ( $r, $w, $fault ) {
+            my $place = $r->declare( 'h', rows( 1, 32, ones(60) ) );
+            $r->store( $place, lane( $r, ones(60) ) );
+            $r->lanes->load( $place, ones( $fault ? 26 : 60 ) );
+        }
+    ],
+    [   'the same through memory without a layout',
+        qr/^false bound/,
+        sub ( $r, $w, $fault ) {
+            $r->store( $r->at('h'), lane( $r, ones(60) ) );
+            $r->lanes->load( $r->at('h'), ones( $fault ? 26 : 64 ) );
+        }
+    ],
+    [   'a number loaded below its bound',
+        qr/^false bound/,
+        sub ( $r, $w, $fault ) { $w->load( number_at( $r, ones(128) ), ones(128) - $fault ) }
+    ],
+    [   'a number stored word by word',
+        qr/only as a whole/,
+        sub ( $r, $w, $fault ) {
+            $w->store_word( $fault ? number_at( $r, power_of_two(64), 'h' ) : $r->at('h'),
+                word($r) );
+        }
+    ],
+    [   'a load across two fields',
+        qr/outside the layout/,
+        sub ( $r, $w, $fault ) {
+            $r->load( 'vec',
+                $r->declare( 'h', record( x => bytes(32), y => bytes(32) ) )->plus( 8 * $fault ) );
+        }
+    ],
+    [   'a load before the store that gives the bound',
+        qr/^nothing is stored/,
+        sub ( $r, $w, $fault ) {
+            my $f     = Gen::Field::Vector->new( $r->lanes, $PRIME );
+            my $place = $r->declare( 'h', $f->layout_with );
+            $f->store_limbs( $place, [ lane($r) ] ) if !$fault;
+            $f->load_limbs($place);
+        }
+    ],
+    [   'a load written as text',
+        qr/is text/,
+        sub ( $r, $w, $fault ) { $r->compute( 'vpaddq', lane($r), $fault ? '(%rdi)' : lane($r) ) }
     ],
     [   'a secret base',
         qr/^a secret cannot steer/,
@@ -190,10 +267,41 @@ for my $case (@IN_BLOCKS) {
     };
 }
 
+# Enough vector work comes first that an even mixture puts the scalar load before the store.
+stops 'a scalar load interleaved above its vector store', qr/^memory order.*must follow/,
+    sub ($fault) {
+    my $body = sub ($r) {
+        my $x = lane($r);
+        $x = $r->compute( 'vpxor', $x, $x ) for 1 .. 8;
+        $r->store( $r->at('h'),      $x );
+        $r->store( $r->at('powers'), $r->load( 'gpr', $r->at( 'h', 32 - 8 * $fault ) ) );
+    };
+    in_block( $body, interleave => 1 );
+    };
+
+# The first operand is in memory and the second in a register, so a swap would save a load.
+sub second_instruction ($name) {
+    my $file = Gen::Target::X86::File->new;
+    my $body = sub ($r) { $r->compute( $name, lane($r), $r->vector_zero ) };
+    in_file(
+        $file,
+        sub ($r) {
+            $r->block( 'A block', sub { $body->($r) } );
+        }
+    );
+    return $file->render =~ /^ *$name (.*)/m && $1;
+}
+like second_instruction('vpand'),    qr/^\(/,      'operands are swapped where the table allows it';
+like second_instruction('vpcmpgtq'), qr/^%ymm0, /, 'and nowhere else';
+for my $name (qw(andnq vpandn)) {
+    stops "$name taken for an and", qr/not in the opcode table/,
+        sub ($fault) { second_instruction( $fault ? $name : 'vpand' ) };
+}
+
 stops 'a chain given to the scheduler', qr/^lost carry/, sub ($fault) {
     my $body = sub ($r) {
         my $w = $r->words;
-        $w->add( ( $w->load( $r->at('h'), ones(128) ) ) x 2 );
+        $w->add( ( $w->load( number_at( $r, ones(128) ) ) ) x 2 );
     };
     in_block( $body, window => 8, interleave => !$fault );
 };
@@ -205,8 +313,12 @@ sub counted ( $r, $step, $after = undef, %options ) {
     my ( $lanes, $sum ) = Gen::Target::X86::Avx2->new($r);
     my $term = sub { lane( $r, power_of_two(60) ) };
     my $trip = sub { $r->assign( $sum, $step->( $lanes, $r->current($sum), $term->() ) ) };
-    $r->block( sub { $sum = $r->variable( $term->() ) } );
-    return $r->repeat( 'size', {}, sub { $r->block($trip); $after && $after->() }, %options );
+    $r->block( 'A block', sub { $sum = $r->variable( $term->() ) } );
+    return $r->repeat(
+        'size', {}, sub { $r->block( 'A trip', $trip ); $after && $after->() },
+        because => 'the test says so',
+        %options
+    );
 }
 
 sub add_term ( $lanes, $sum, $term ) {
@@ -214,7 +326,7 @@ sub add_term ( $lanes, $sum, $term ) {
 }
 
 sub touch ($r) {
-    return $r->block( sub { $r->compute( 'addq', word($r), 1 ) } );
+    return $r->block( 'A block', sub { $r->compute( 'addq', word($r), 1 ) } );
 }
 
 my @IN_ROUTINES = (
@@ -223,6 +335,16 @@ my @IN_ROUTINES = (
     ],
     [   'growth in a loop without a count',
         $OVERFLOW, sub ( $r, $fault ) { counted( $r, \&add_term, undef, trips => 1 - $fault ) }
+    ],
+    [   'a count of trips without its reason',
+        qr/needs its reason/,
+        sub ( $r, $fault ) {
+            counted( $r, \&add_term, undef, trips => 5, $fault ? ( because => undef ) : () );
+        }
+    ],
+    [   'a routine that does not say what it computes',
+        qr/does not say/,
+        sub ( $r, $fault ) { $r->describe( $fault ? undef : 'Nothing.' ) }
     ],
     [   'doubling in a counted loop',
         qr/does more than add/,

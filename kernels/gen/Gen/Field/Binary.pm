@@ -11,6 +11,8 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use Gen::IR::Layout qw(bytes);
+
 sub new ( $class, $vector ) {
     return bless { v => $vector }, $class;
 }
@@ -47,17 +49,23 @@ sub reduce ( $self, $product ) {
     return $self->_divide_by_word( $middle, $high );
 }
 
-# A table of `count` key powers has them in falling order, and then the XORs of their words. Returns
-# a factor from it: `how` is the vector's way to load.
+# A table of `count` key powers has them in falling order, and then the XORs of their words.
+sub table_fields ($count) {
+    return map { $_ => bytes( 16 * $count ) } qw(powers halves);
+}
+
+# A factor from such a table. `how` is the vector's way to load.
 sub factor ( $self, $address, $count, $how = 'load' ) {
     return [ map { $self->{v}->$how( $address->plus($_) ) } 0, 16 * $count ];
 }
 
 # Fills such a table, of which the last power, the key itself, is there. Each step doubles the powers.
 sub fill_table ( $self, $table, $count ) {
-    my $v     = $self->{v};
+    my $v = $self->{v};
+    $v->routine->describe("From the key, fills the table of its powers up to the power $count.");
     my $power = sub ($exponent) { $table->plus( 16 * ( $count - $exponent ) ) };
     $v->routine->block(
+        'The halves of the key',
         sub {
             $v->store_first( $power->(1)->plus( 16 * $count ),
                 $self->_halves( $v->load_first( $power->(1) ) ) );
@@ -68,6 +76,7 @@ sub fill_table ( $self, $table, $count ) {
             $known < $v->count ? qw(1 load_first store_first) : ( $v->count, qw(load store) );
         for ( my $exponent = $known; $exponent > 0; $exponent -= $step ) {
             $v->routine->block(
+                'From the power ' . ( $known + $exponent ) . ' down',
                 sub {
                     my $highest = $self->factor( $power->($known), $count, 'load_all' );
                     my $to      = $power->( $known + $exponent );

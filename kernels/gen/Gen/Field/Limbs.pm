@@ -73,6 +73,7 @@ sub from_bits ( $self, $read, $spans = [ map { [ $_, $_ ] } $self->indices ] ) {
 }
 
 sub load_words ( $self, $address, $max ) {
+    $address->number_max($max);
     return [
         map {
             $self->{lanes}->load_word( $address->plus( 8 * $_ ),
@@ -93,7 +94,8 @@ sub from_words ( $self, $words, $max, @spans ) {
     return $self->from_bits( $read, @spans );
 }
 
-sub load ( $self, $address, $max = $self->{prime}{element_max} ) {
+sub load ( $self, $address ) {
+    my $max = $address->number_max;
     return $self->from_words( $self->load_words( $address, $max ), $max );
 }
 
@@ -238,9 +240,9 @@ sub store ( $self, $address, $x ) {
         $self->_carry( $limbs, $top );
         $limbs = $self->_tight($limbs);
     }
-    require_at_most( 'a stored element', $self->_reach($limbs), $self->{prime}{element_max} );
+    my $place = $address->for_number( $self->_reach($limbs) );
     my $words = $self->_to_words($limbs);
-    $self->{lanes}->store_word( $address->plus( 8 * $_ ), $words->[$_] ) for 0 .. $#{$words};
+    $self->{lanes}->store_word( $place->plus( 8 * $_ ), $words->[$_] ) for 0 .. $#{$words};
     return;
 }
 

@@ -8,56 +8,62 @@ use experimental qw(signatures);
 
 use parent qw(Gen::Field::Limbs);
 
-use Gen::IR::Bound qw(shifted_down smaller ones);
+use Carp qw(confess);
+
+use Gen::IR::Bound  qw(shifted_down smaller ones);
+use Gen::IR::Layout qw(rows);
 
 # The bytes that a vector of elements takes.
 sub size ($self) {
     return $self->count * $self->{lanes}->size;
 }
 
-# The same field, with its stored limbs so many bytes apart.
-sub with_limb_spacing ( $self, $bytes ) {
-    return bless { %{$self}, spacing => $bytes }, ref $self;
+# The layout of limbs with these bounds, or with those of their first store.
+sub layout_with ( $self, @bounds ) {
+    return rows( $self->count, $self->{lanes}->size, @bounds );
 }
 
-sub _limb_at ( $self, $address, $i ) {
-    return $address->plus( $i * ( $self->{spacing} // $self->{lanes}->size ) );
+sub reduced_layout ($self) {
+    return $self->layout_with( $self->part_bounds );
 }
 
-# Bounds are those of `reduce` unless given. Limbs without one are not kept.
-sub load_limbs ( $self, $address, $bounds = [ $self->part_bounds ] ) {
-    return [
-        map {
-            $bounds->[$_] && $self->{lanes}->load( $self->_limb_at( $address, $_ ), $bounds->[$_] )
-        } $self->indices
-    ];
+sub pieces_layout ($self) {
+    return $self->layout_with( $self->_piece_bounds );
 }
 
-sub store_limbs ( $self, $address, $x, $bounds = [ $self->part_bounds ] ) {
-    my @limbs = $self->parts($x);
-    $self->{lanes}->store( $self->_limb_at( $address, $_ ), $limbs[$_], $bounds->[$_] )
-        for grep { $bounds->[$_] || $x->[$_] } $self->indices;
-    return;
+sub _load_rows ( $self, $address, $how ) {
+    return [ map { @{$_} ? $self->{lanes}->$how( @{$_} ) : undef }
+            map { [ $address->row($_) ] } $self->indices ];
+}
+
+sub load_limbs ( $self, $address ) {
+    return $self->_load_rows( $address, 'load' );
 }
 
 # One lane of stored limbs, at the address of its first, in every lane.
-sub broadcast_limbs ( $self, $address, $bounds = [ $self->part_bounds ] ) {
-    return [ map { $self->{lanes}->load_word( $self->_limb_at( $address, $_ ), $bounds->[$_] ) }
-            $self->indices ];
+sub broadcast_limbs ( $self, $address ) {
+    return $self->_load_rows( $address, 'load_word' );
 }
 
-# The sum of some lanes of stored limbs with these bounds, as an element of a Gen::Field::Words.
-sub lanes_as_words ( $self, $scalar, $address, $bounds, @lanes ) {
+sub store_limbs ( $self, $address, $x ) {
+    my @limbs = $self->parts($x);
+    $address->settle( map { $_ && $_->{max} } @{$x} );
+    for my $i ( $self->indices ) {
+        my ( $row, $bound ) = $address->row($i);
+        confess "the layout has no row for limb $i"       if $x->[$i] && !$row;
+        $self->{lanes}->store( $row, $limbs[$i], $bound ) if $row;
+    }
+    return;
+}
+
+# The sum of some lanes of stored limbs, as an element of a Gen::Field::Words.
+sub lanes_as_words ( $self, $scalar, $address, @lanes ) {
     my @limbs;
     for my $i ( $self->indices ) {
-        my @terms = map { $self->_limb_at( $address, $i )->plus( 8 * $_ ) } @lanes;
-        push @limbs, [ $self->position($i), $bounds->[$i], @terms ];
+        my ($row) = $address->row($i);
+        push @limbs, [ $self->position($i), map { $row->plus( 8 * $_ ) } @lanes ];
     }
     return $scalar->from_limbs(@limbs);
-}
-
-sub lane_as_words ( $self, $scalar, $address, $lane ) {
-    return $self->lanes_as_words( $scalar, $address, [ $self->part_bounds ], $lane );
 }
 
 # A product as one value for each limb.
@@ -100,18 +106,13 @@ sub _piece_bounds ($self) {
             ? shifted_down( $self->{prime}{element_max}, $from )
             : ones( $to - $from );
     }
-    return \@bounds;
+    return @bounds;
 }
 
 sub store_pieces ( $self, $address, $element ) {
     my $max = $self->{prime}{element_max};
     return $self->store_limbs( $address,
-        $self->from_words( $self->load_words( $element, $max ), $max, $self->_spans ),
-        $self->_piece_bounds );
-}
-
-sub load_pieces ( $self, $address ) {
-    return $self->load_limbs( $address, $self->_piece_bounds );
+        $self->from_words( $self->load_words( $element, $max ), $max, $self->_spans ) );
 }
 
 # A plain block from each address, in pieces. The options are those of the lanes' block_reader.

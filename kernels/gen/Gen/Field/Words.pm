@@ -28,7 +28,7 @@ sub parts ( $self, $x, $slack ) {
 }
 
 sub from_parts ( $self, $slack, @words ) {
-    return $self->{words}->number( \@words, $self->_held_max($slack) );
+    return $self->{words}->held_number( \@words, $self->_held_max($slack) );
 }
 
 sub part_bounds ( $self, $slack ) {
@@ -41,12 +41,12 @@ sub zero ($self) {
     return $self->{words}->number( [] );
 }
 
-sub load ( $self, $address, $max = $self->{prime}{element_max} ) {
-    return $self->{words}->load( $address, $max );
+sub load ( $self, $address ) {
+    return $self->{words}->load($address);
 }
 
 sub store ( $self, $address, $x ) {
-    return $self->{words}->store( $address, $self->reduce($x), $self->{prime}{element_max} );
+    return $self->{words}->store( $address, $self->reduce($x) );
 }
 
 sub block ( $self, $address, $marked = 0 ) {
@@ -56,15 +56,15 @@ sub block ( $self, $address, $marked = 0 ) {
 }
 
 sub padded_block ( $self, $address ) {
-    return $self->load( $address, ones( 8 * $self->{prime}{block} ) );
+    return $self->load($address);
 }
 
-# The element whose limbs a vector kernel left in memory: [bit position, bound, addresses to add].
+# The element whose limbs a vector kernel left in memory: [bit position, addresses to add].
 sub from_limbs ( $self, @limbs ) {
     my @parts;
     for my $limb (@limbs) {
-        my ( $position, $max, @addresses ) = @{$limb};
-        my ( $sum, @terms ) = map { $self->{r}->load( 'gpr', $_, max => $max ) } @addresses;
+        my ( $position, @addresses ) = @{$limb};
+        my ( $sum,      @terms )     = map { $self->{words}->load_word($_) } @addresses;
         $sum = $self->{words}->word_add( $sum, $_ ) for @terms;
         push @parts, [ $sum, $position ];
     }
@@ -87,18 +87,31 @@ sub multiply ( $self, $x, $y, $addend = undef ) {
 
 # The clamp makes r1, the key's high word, a multiple of 4. With 2^130 = 5, r1 * 2^128 is then
 # s = 5 * r1 / 4, so the products that would pass 2^128 can wrap before they are made. The key's
-# element keeps s in its fourth word. The products are in the order in which x's words are ready.
+# element keeps s too. The products are in the order in which x's words are ready.
 sub times_key ( $self, $x, $addend = undef ) {
-    my ( $r, $words, $prime ) = @{$self}{qw(r words prime)};
-    return $self->SUPER::times_key( $x, $addend ) if !$prime->{is_clamped};
-    my ( $max0, $max1 ) =
-        ( $prime->{key_max} % power_of_two(64), shifted_down( $prime->{key_max}, 64 ) );
-    confess 'the clamp does not allow the short product'
-        if $prime->{bits} != 130 || $prime->{c} != 5 || $max1 % 4;
+    return $self->SUPER::times_key( $x, $addend ) if !$self->{prime}{is_clamped};
+    my $key = $self->power_at(0);
+    my @key = map { $self->{words}->load_word($_) } $key, $key->plus(8), $key->field('scaled');
+    return $self->times_clamped( $x, \@key, $addend );
+}
 
-    my ( $r0, $r1, $s ) =
-        map { $r->load( 'gpr', $r->at( 'powers', $_->[0] ), max => $_->[1] ) } [ 0, $max0 ],
-        [ 8, $max1 ], [ 24, $max1 * 5 / 4 ];
+# The words that times_clamped takes, from a key's 16 bytes.
+sub clamp ( $self, $address ) {
+    my ( $words, $mask ) = ( $self->{words}, $self->{prime}{key_max} );
+    my ( $r0,    $r1 )   = map {
+        $words->word_and(
+            $words->load_word( $address->plus( 8 * $_ ) ),
+            shifted_down( $mask, 64 * $_ ) % power_of_two(64)
+        )
+    } 0, 1;
+    return $r0, $r1, $words->word_add( $words->word_down( $r1, 2 ), $r1 );
+}
+
+sub times_clamped ( $self, $x, $key, $addend = undef ) {
+    my ( $words, $prime ) = @{$self}{qw(words prime)};
+    my ( $r0, $r1, $s ) = @{$key};
+    confess 'the clamp does not allow the short product'
+        if $prime->{bits} != 130 || $prime->{c} != 5 || shifted_down( $prime->{key_max}, 64 ) % 4;
     my ( $x0, $x1, $x2 ) = $words->words_of( $x, 3 );
     my ( $low, $middle, $wrapped, $upper ) =
         map { $words->add_products( undef, [ [ @{$_}, 0 ] ] ) } [ $x0, $r0 ], [ $x0, $r1 ],
@@ -120,10 +133,10 @@ sub times_key ( $self, $x, $addend = undef ) {
 # For p = 2^(64n-1) - 1 the part above the top bit is doubled on its way down, which is an addition.
 sub _fold_mersenne ( $self, $x ) {
     my $words = $self->{words};
-    my ( $low, $above ) = $words->detach_top_bit( $x, $self->{count} - 1 );
-    my $high_max = shifted_down( $x->{max}, $self->{prime}{bits} );
-    return $words->add( $low, $above, carry => 1 ) if $high_max <= 1;
-    return $words->add( $low, $words->add( $above, $above, carry => 1, cap => $high_max ) );
+    my $at    = $self->{count} - 1;
+    return $words->add( $words->detach_top_bit( $x, $at ), carry => 1 )
+        if shifted_down( $x->{max}, $self->{prime}{bits} ) <= 1;
+    return $words->add( $words->split_at_top_bit( $x, $at ) );
 }
 
 # Whole words above the element's own come down by one multiplication each.
@@ -139,23 +152,12 @@ sub _fold_words ( $self, $x, $factor ) {
 # x = low + 2^bits * high is congruent to low + c * high. An addend joins low, which is ready first.
 sub _fold_bits ( $self, $x, $addend = undef ) {
     my ( $words, $bits, $c ) = ( $self->{words}, @{ $self->{prime} }{qw(bits c)} );
-    my $shift = $bits % 64;
-    my $high  = $words->high( $x, $bits );
-    my $scaled;
-    if ( $c == 2**$shift + 1 ) {
-
-        # 2^shift * high stands in x already, but for the low bits.
-        my ( $first, @rest ) = @{ $words->high( $x, $bits - $shift )->{words} };
-        $first = $words->word_and( $first, ones(64) - ones($shift) );
-        $scaled =
-            $words->add( $words->number( [ $first, @rest ] ), $high, cap => $high->{max} * $c );
-    }
-    elsif ( $high->{max} * $c <= ones(64) ) {
-        $scaled = $words->number( [ $words->word_times( $high->{words}[0], $c ) ] );
-    }
-    else {
-        $scaled = $words->multiply( $high, $words->constant( big($c) ) );
-    }
+    my $high_max = shifted_down( $x->{max}, $bits );
+    my $scaled =
+          $c == 2**( $bits % 64 ) + 1 ? $words->high_times_fermat( $x, $bits )
+        : $high_max * $c <= ones(64)
+        ? $words->number( [ $words->word_times( $words->high( $x, $bits )->{words}[0], $c ) ] )
+        : $words->multiply( $words->high( $x, $bits ), $words->constant( big($c) ) );
     my $low = $words->low( $x, $bits );
     return $words->add( $addend ? $words->add( $low, $addend ) : $low, $scaled );
 }

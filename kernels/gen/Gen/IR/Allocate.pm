@@ -249,6 +249,16 @@ sub _instruction ( $self, $instruction, $instructions ) {
     return;
 }
 
+# Breaks a cycle of moves: through a spare register if there is one, else through the frame.
+sub _set_aside ( $self, $value, $exit ) {
+    my $spare =
+        first { !$self->{holds}{$_} && !$exit->{$_} } @{ $self->{registers}{ $value->{class} } };
+    return $self->_evict($value) if !$spare;
+    $self->copy_into( $spare, $value );
+    $self->_vacate($value);
+    return $self->_assign( $spare, $value );
+}
+
 # Moves the values that outlive the block into their registers.
 sub _settle ( $self, $exit ) {
     my %pending = map { $_ => $exit->{$_} }
@@ -257,7 +267,7 @@ sub _settle ( $self, $exit ) {
         my %needed = map { $self->{in}{$_} ? ( $self->{in}{$_} => 1 ) : () } values %pending;
         my ($register) = grep { !$needed{$_} } sort keys %pending;
         if ( !$register ) {
-            $self->_evict( $self->{holds}{ ( sort keys %pending )[0] } );
+            $self->_set_aside( $self->{holds}{ ( sort keys %pending )[0] }, $exit );
             next;
         }
         $self->copy_into( $register, delete $pending{$register} );

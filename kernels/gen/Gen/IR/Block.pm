@@ -54,14 +54,16 @@ sub _size_of ( $self, $class ) {
 
 # A value that is read from memory when, and as often as, it is needed.
 #   bytes: how many are read, if not a whole register's
+#   max:   a bound, if it is to be higher than the layout's
 #   stays: it never enters a register, because its instruction reads it
 # Other fields are for the target's `fetch_text`.
 sub load ( $self, $class, $address, %fields ) {
     $self->require_public($address);
+    $fields{bytes} //= $self->_size_of($class);
     return $self->value(
         $class,
-        bytes => $self->_size_of($class),
         %fields,
+        max      => $address->readable( @fields{qw(bytes max)} ),
         home     => $self->address_text($address),
         address  => $address,
         asked_at => scalar @{ $self->{instructions} // [] },
@@ -71,6 +73,7 @@ sub load ( $self, $class, $address, %fields ) {
 # Writes the low bytes of a value.
 sub store ( $self, $address, $value, $bytes = $self->_size_of( $value->{class} ) ) {
     $self->require_public($address);
+    $address->require_writable( $bytes, $value->{max} );
     $self->instruction(
         $self->store_form( $address, $value->{class}, $bytes ),
         in     => [$value],

@@ -15,7 +15,7 @@ sub new ($class) {
 sub routine ( $self, $name, $arguments, $body, %options ) {
     my $routine = $self->routine_class->new( $self, $name, $arguments, $options{vector} // 'none' );
     $body->($routine);
-    push @{ $self->{routines} }, $routine->render;
+    push @{ $self->{routines} }, $routine->heading($name) . "\n" . $routine->render;
     push @{ $self->{prototypes} },
         $routine->return_type . " $name(" . join( ', ', @{$arguments} ) . ');';
     return $name;
@@ -47,10 +47,12 @@ sub prototypes ($self) {
     return @{ $self->{prototypes} };
 }
 
-# What a unit returns: NAME_TARGET.S, and NAME_TARGET.h with the prototypes.
-sub files ( $self, $name ) {
+# What a unit returns: NAME_TARGET.S, and NAME_TARGET.h with some C and then the prototypes.
+sub files ( $self, $name, @c ) {
     my $stem   = "${name}_" . $self->target;
-    my $header = join "\n", '#include <stddef.h>', '#include <stdint.h>', $self->prototypes, q{};
+    my $guard  = uc "PM_GEN_${stem}_H";
+    my $header = join "\n", "#ifndef $guard", "#define $guard", '#include <stddef.h>',
+        '#include <stdint.h>', @c, $self->prototypes, '#endif', q{};
     return "$stem.S" => $self->render, "$stem.h" => $header;
 }
 

@@ -137,7 +137,7 @@ sub section ( $self, $body ) {
 
 # Runs the body once, and again while the condition holds. With none, a section must be left.
 # A trip may not raise a variable's bound, unless it only adds to it and `trips` is given.
-#   trips: the most times that the body runs.
+#   trips: the most times that the body runs, `because` of a reason that nothing here checks.
 #   outer: the loop is not worth aligning.
 #   lead_in: [condition, code] that comes before each trip, but before the first only on the condition.
 sub repeat_while ( $self, $condition, $body, %options ) {
@@ -149,6 +149,7 @@ sub repeat_while ( $self, $condition, $body, %options ) {
         $lead_in->();
         $self->_place($middle);
     }
+    $self->assume( $options{because} ) if $options{trips};
     $body->();
     return $self->_back( $top, $condition, $options{trips} );
 }

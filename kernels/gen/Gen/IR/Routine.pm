@@ -15,12 +15,11 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use parent qw(Gen::IR::Block Gen::IR::Flow);
+use parent qw(Gen::IR::Block Gen::IR::Flow Gen::IR::Pointers);
 
 use Carp       qw(confess);
 use List::Util qw(first max);
 
-use Gen::IR::Address;
 use Gen::IR::Bound    qw(require_at_most);
 use Gen::IR::Check    qw(check_carries check_memory_order not_only_added_to);
 use Gen::IR::Schedule qw(scheduled merged);
@@ -32,6 +31,7 @@ sub new ( $class, $file, $name, $arguments, $vector ) {
     my $self = bless {
         file          => $file,
         name          => $name,
+        arguments     => $arguments,
         vector        => $vector,
         body          => [],
         variables     => [],
@@ -102,6 +102,12 @@ sub release ( $self, @names ) {
     return;
 }
 
+# A public register as a value, which is at most `max` for a reason that nothing here checks.
+sub bounded_public ( $self, $name, $max, $reason ) {
+    $self->assume($reason);
+    return { %{ $self->public_value($name) }, max => $max };
+}
+
 # Ends the routine, which returns this public register.
 sub result ( $self, $name ) {
     $self->require_public($name);
@@ -111,17 +117,6 @@ sub result ( $self, $name ) {
 
 sub return_type ($self) {
     return $self->{returns} ? 'size_t' : 'void';
-}
-
-# Lets `at` take a name for a fixed place, which then needs no register.
-sub alias ( $self, $name, $address ) {
-    $self->{aliases}{$name} = $address;
-    return;
-}
-
-sub at ( $self, $base, $offset = 0, @index ) {
-    my $alias = $self->{aliases}{$base};
-    return $alias ? $alias->plus($offset) : Gen::IR::Address->new( $base, $offset, @index );
 }
 
 # ---- Blocks and variables ----
@@ -167,8 +162,9 @@ sub _allocate ( $self, $instructions, $entry, $exit ) {
 }
 
 # A block that gives the variables what `change` makes of their values.
-sub update ( $self, $variables, $change ) {
+sub update ( $self, $about, $variables, $change ) {
     return $self->block(
+        $about,
         sub {
             my @values = $change->( map { $self->current($_) } @{$variables} );
             $self->assign( $variables->[$_], $values[$_] ) for keys @{$variables};
@@ -176,10 +172,10 @@ sub update ( $self, $variables, $change ) {
     );
 }
 
-# Emits the instructions that `body` asks for, in its order.
+# Emits the instructions that `body` asks for, in its order, under a comment `about` them.
 #   interleave: the scalar and the vector instructions are independent. Mix them evenly.
 #   window: with interleave, or with no scalar code, let vector instructions move this far.
-sub block ( $self, $body, %options ) {
+sub block ( $self, $about, $body, %options ) {
     confess 'blocks do not nest' if $self->{instructions};
     $_->{value} = { class => $_->{class}, max => $_->{max} } for @{ $self->{variables} };
     my %entry        = map { $_          => $self->_in_registers($_) } qw(gpr vec);
@@ -210,7 +206,7 @@ sub block ( $self, $body, %options ) {
 
     my @lines = merged(@streams);
     check_memory_order( $instructions, @lines );
-    return $self->emit( $self->block_text( map { $_->{text} } @lines ) );
+    return $self->emit( "/* $about */", $self->block_text( map { $_->{text} } @lines ) );
 }
 
 1;

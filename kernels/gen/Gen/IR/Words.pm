@@ -10,9 +10,10 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use Carp       qw(confess);
 use List::Util qw(first max);
 
-use Gen::IR::Bound qw(big ones power_of_two shifted_down smaller require_at_most require_bits);
+use Gen::IR::Bound qw(big ones power_of_two shifted_down smaller  larger require_bits);
 
 sub new ( $class, $routine ) {
     return bless { r => $routine }, $class;
@@ -23,8 +24,18 @@ sub _bounded ( $value, $max ) {
     return $value;
 }
 
-# The number made of these words. `max` is a proven bound, where tighter than the words' own.
-sub number ( $self, $words, $max = undef ) {
+# The number made of these words.
+sub number ( $self, $words ) {
+    return $self->_number($words);
+}
+
+# The same for words that variables have kept. `held` is the bound that was checked as they went in.
+sub held_number ( $self, $words, $held ) {
+    return $self->_number( $words, $held );
+}
+
+# `max` is a bound that this module has derived, where tighter than the words' own.
+sub _number ( $self, $words, $max = undef ) {
     my $sum = big(0);
     $sum += $words->[$_]{max} * power_of_two( 64 * $_ ) for grep { $words->[$_] } 0 .. $#{$words};
     $max = defined $max ? smaller( $max, $sum ) : $sum;
@@ -39,11 +50,12 @@ sub word_count ( $self, $max ) {
     return first { $max < power_of_two( 64 * $_ ) } 0 .. 64;
 }
 
-# Reads a number that the routine's contract keeps at or below `max`.
-sub load ( $self, $address, $max ) {
-    my @words = map { $self->{r}->load( 'gpr', $address->plus( 8 * $_ ) ) }
+# Reads a number with the bound of its layout, or a higher one.
+sub load ( $self, $address, $claim = undef ) {
+    my $max   = $address->number_max($claim);
+    my @words = map { $self->{r}->load( 'gpr', $address->plus( 8 * $_ ), max => ones(64) ) }
         0 .. $self->word_count($max) - 1;
-    return $self->number( \@words, $max );
+    return $self->_number( \@words, $max );
 }
 
 # The words of a number, with zeros made explicit.
@@ -57,9 +69,9 @@ sub words_of ( $self, $x, $count ) {
     return @{ $x->{words} }[ 0 .. $count - 1 ];
 }
 
-sub store ( $self, $address, $x, $max ) {
-    require_at_most( 'a stored number', $x->{max}, $max );
-    my @words = $self->padded( $x, $self->word_count($max) );
+sub store ( $self, $place, $x ) {
+    my $address = $place->for_number( $x->{max} );
+    my @words   = $self->padded( $x, $self->word_count( $place->number_max ) );
     $self->{r}->store( $address->plus( 8 * $_ ), $words[$_] ) for 0 .. $#words;
     return;
 }
@@ -72,7 +84,7 @@ sub load_bytes ( $self, $address, $size ) {
         $self->word_down( $self->{r}->load( 'gpr', $address->plus( $size - 8 ) ),
         64 - $size % 8 * 8 )
         if $size % 8;
-    return $self->number( \@words );
+    return $self->_number( \@words );
 }
 
 # Writes the low `size` bytes.
@@ -153,12 +165,18 @@ sub constant ( $self, $number ) {
         my $word = shifted_down( $number, 64 * $at ) % power_of_two(64);
         $words[$at] = { %{ $self->{r}->word_constant($word) }, number => $word } if $word != 0;
     }
-    return $self->number( \@words );
+    return $self->_number( \@words );
 }
 
-# x + y. cap: a proven bound on the sum. carry: 1 if the carry flag is to be added too.
-# wrap: keep only so many words, on purpose.
+# x + y. carry: 1 if the carry flag is to be added too. wrap: keep only so many words, on purpose.
 sub add ( $self, $x, $y, %options ) {
+    confess "false bound: a sum takes no $_, since its bound must be derived"
+        for grep { !/^(?:carry|wrap)$/ } keys %options;
+    return $self->_add( $x, $y, %options );
+}
+
+# `cap` is a bound on the sum that this module has derived.
+sub _add ( $self, $x, $y, %options ) {
     my $carry = $options{carry} // 0;
     my $max   = $x->{max} + $y->{max} + $carry;
     $max = smaller( $max, $options{cap} ) if defined $options{cap};
@@ -180,12 +198,12 @@ sub add ( $self, $x, $y, %options ) {
         $self->{r}->keep_carry if $carry && $at < $count - 1;
         push @words, _bounded( $sum, smaller( $reach, ones(64) ) );
     }
-    return $self->number( \@words, $max );
+    return $self->_number( \@words, $max );
 }
 
 # x * 2^(64 * count).
 sub words_up ( $self, $x, $count ) {
-    return $self->number( [ (undef) x $count, @{ $x->{words} } ],
+    return $self->_number( [ (undef) x $count, @{ $x->{words} } ],
         $x->{max} * power_of_two( 64 * $count ) );
 }
 
@@ -195,7 +213,7 @@ sub low ( $self, $x, $bits ) {
     my ( $whole, $rest ) = ( int( $bits / 64 ), $bits % 64 );
     my @words = @{ $x->{words} }[ 0 .. $whole - 1 ];
     push @words, $self->word_low( $x->{words}[$whole], $rest ) if $rest && $x->{words}[$whole];
-    return $self->number( \@words );
+    return $self->_number( \@words );
 }
 
 # x / 2^bits, rounded down.
@@ -204,13 +222,13 @@ sub high ( $self, $x, $bits ) {
     my $max    = shifted_down( $x->{max}, $bits );
     my @source = $self->padded( $x, scalar @{ $x->{words} } );
     splice @source, 0, $whole;
-    return $self->number( \@source, $max ) if !$rest;
+    return $self->_number( \@source, $max ) if !$rest;
     my @words = map {
               $_ < $#source
             ? $self->operation( 'down_pair', @source[ $_, $_ + 1 ], $rest )
             : $self->word_down( $source[$_], $rest )
     } 0 .. $self->word_count($max) - 1;
-    return $self->number( \@words, $max );
+    return $self->_number( \@words, $max );
 }
 
 # Splits x at the top bit of a word. Returns what is below the bit and the words above it. The
@@ -219,8 +237,35 @@ sub detach_top_bit ( $self, $x, $at ) {
     my @words = $self->padded( $x, max( $at + 1, scalar @{ $x->{words} } ) );
     my $top   = _bounded( $self->operation( 'detach_top_bit', $words[$at] ), ones(63) );
     $self->{r}->keep_carry;
-    return $self->number( [ @words[ 0 .. $at - 1 ], $top ] ),
-        $self->number( [ @words[ $at + 1 .. $#words ] ], shifted_down( $x->{max}, 64 * $at + 64 ) );
+    return $self->_number( [ @words[ 0 .. $at - 1 ], $top ] ),
+        $self->_number( [ @words[ $at + 1 .. $#words ] ],
+        shifted_down( $x->{max}, 64 * $at + 64 ) );
+}
+
+# The same split, but with all of x from that bit up, which is twice the words above plus the bit.
+sub split_at_top_bit ( $self, $x, $at ) {
+    my ( $low, $above ) = $self->detach_top_bit( $x, $at );
+    return $low,
+        $self->_add( $above, $above, carry => 1, cap => shifted_down( $x->{max}, 64 * $at + 63 ) );
+}
+
+# (x / 2^bits) (2^s + 1), for s = bits mod 64. The first term stands in x already, but for low bits.
+sub high_times_fermat ( $self, $x, $bits ) {
+    my ( $shift, $high ) = ( $bits % 64, $self->high( $x, $bits ) );
+    my ( $first, @rest ) = @{ $self->high( $x, $bits - $shift )->{words} };
+    $first = $self->word_and( $first, ones(64) - ones($shift) );
+    return $self->_add( $self->_number( [ $first, @rest ] ),
+        $high, cap => $high->{max} * ( 2**$shift + 1 ) );
+}
+
+# The low word of x, plus its second word times a factor. If x is only just over a word, the low
+# word is small whenever there is a second.
+sub fold_second_word ( $self, $x, $factor ) {
+    my ( undef, $high ) = $self->words_of( $x, 2 );
+    my $cap =
+        $high->{max} == 1 ? larger( ones(64), $x->{max} - power_of_two(64) + $factor ) : undef;
+    my $product = [ $high, $self->constant( big($factor) )->{words}[0], 0 ];
+    return $self->_add_products( $self->low( $x, 64 ), [$product], $cap );
 }
 
 sub _is_single ($product) {
@@ -240,12 +285,16 @@ sub _row ( $self, @products ) {
         @words[ $at, $at + 1 ] = $self->wide_product( $x, $y );
         _bounded( $words[ $at + 1 ], shifted_down( $reach, 64 ) );
     }
-    return $self->number( \@words, $max );
+    return $self->_number( \@words, $max );
 }
 
 # `sum` plus the products [x, y, word position]. Products that do not overlap share a row, and
-# each row takes one chain of additions. `cap` is a proven bound on the result.
-sub add_products ( $self, $sum, $products, $cap = undef ) {
+# each row takes one chain of additions.
+sub add_products ( $self, $sum, $products ) {
+    return $self->_add_products( $sum, $products, undef );
+}
+
+sub _add_products ( $self, $sum, $products, $cap ) {
     my @rows;
     for my $product ( sort { $a->[2] <=> $b->[2] } @{$products} ) {
         my $row = first { $_->{end} <= $product->[2] } @rows;
@@ -255,7 +304,7 @@ sub add_products ( $self, $sum, $products, $cap = undef ) {
     }
     for my $row (@rows) {
         my $addend = $self->_row( @{ $row->{products} } );
-        $sum = $sum ? $self->add( $sum, $addend, cap => $cap ) : $addend;
+        $sum = $sum ? $self->_add( $sum, $addend, cap => $cap ) : $addend;
     }
     return $sum;
 }
@@ -268,7 +317,7 @@ sub multiply ( $self, $x, $y, $addend = undef ) {
             grep { $y->{words}[$_] } 0 .. $#{ $y->{words} };
     }
     my $cap = $x->{max} * $y->{max} + ( $addend ? $addend->{max} : 0 );
-    return $self->add_products( $addend, \@products, $cap );
+    return $self->_add_products( $addend, \@products, $cap );
 }
 
 # The sum of words at any bit positions: [word, position], ...
@@ -286,8 +335,8 @@ sub assemble ( $self, @parts ) {
         $place->( $self->word_down( $word, 64 - $shift ), $at + 1 )
             if $word->{max} > ones( 64 - $shift );
     }
-    my $sum = $self->number( shift @rows, $max );
-    $sum = $self->add( $sum, $self->number($_), cap => $max ) for @rows;
+    my $sum = $self->_number( shift @rows, $max );
+    $sum = $self->_add( $sum, $self->_number($_), cap => $max ) for @rows;
     return $sum;
 }
 

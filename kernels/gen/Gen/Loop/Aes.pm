@@ -6,6 +6,13 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use Gen::IR::Layout qw(bytes);
+
+# Of the round keys.
+sub layout () {
+    return bytes( 16 * 15 );
+}
+
 # `keys` is the address of the round keys.
 sub new ( $class, $vector, $keys ) {
     return bless { v => $vector, r => $vector->routine, keys => $keys }, $class;
@@ -29,7 +36,9 @@ sub finish ( $self, $round, @states ) {
 
 # For `encrypt`: a public register that, with `rounds`, finds the last round key.
 sub prepare ($self) {
-    return $self->{r}->counter( 'half_way', $self->{r}->at( $self->{keys}{base}, 0, 'rounds', 8 ) );
+    my ( $r, $start ) = ( $self->{r}, $self->{keys}->plus( -$self->{keys}{offset} ) );
+    $r->counter( 'half_way', $start->indexed( 'rounds', 8 ) );
+    return $r->points_like( 'half_way', $start->plus( 16 * 10 ), '`rounds` is 10, 12 or 14' );
 }
 
 # Encrypts the vectors that `make` returns, in as many rounds as the public `rounds` says, and
@@ -38,6 +47,7 @@ sub encrypt ( $self, $make ) {
     my ( $v, $r ) = @{$self}{qw(v r)};
     my @variables;
     $r->block(
+        'Rounds 0 to 9',
         sub {
             my @states = $make->();
             @states    = $self->round( $_, @states ) for 0 .. 9;
@@ -48,13 +58,15 @@ sub encrypt ( $self, $make ) {
         sub ($leave) {
             for my $done ( 10, 12 ) {
                 $leave->( [ 'rounds', '==', $done ] );
-                $r->update( \@variables,
+                $r->update( "Rounds $done and " . ( $done + 1 ),
+                    \@variables,
                     sub (@states) { $self->round( $done + 1, $self->round( $done, @states ) ) } );
             }
         }
     );
     my $keys = $self->_keys_at( $r->at( 'half_way', $self->{keys}{offset}, 'rounds', 8 ) );
-    $r->update( \@variables, sub (@states) { $v->aes_last_round( $keys, @states ) } );
+    $r->update( 'The last round',
+        \@variables, sub (@states) { $v->aes_last_round( $keys, @states ) } );
     return @variables;
 }
 

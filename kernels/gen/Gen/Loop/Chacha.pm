@@ -61,6 +61,7 @@ sub _double_round_in_columns ( $self, $x ) {
 sub _permute ( $self, $start, $double_round, $finish, %scalar ) {
     my ( $r, @variables ) = ( $self->{r} );
     $r->block(
+        'The starting state',
         sub {
             @variables = map { $r->variable($_) } $start->();
             $scalar{first}->() if $scalar{first};
@@ -77,9 +78,14 @@ sub _permute ( $self, $start, $double_round, $finish, %scalar ) {
         $scalar{round}->() if $scalar{round};
     };
     my $count = $r->counter( 'rounds', 10 );
-    $r->repeat( $count, $scalar{advance} // {}, sub { $r->block( $trip, interleave => 1 ) } );
+    $r->repeat(
+        $count,
+        $scalar{advance} // {},
+        sub { $r->block( 'A double round', $trip, interleave => 1 ) }
+    );
     $r->release($count);
     return $r->block(
+        'Adds the starting state, and writes the blocks',
         sub {
             my @start = $start->();
             $finish->( map { $self->{v}->add_numbers( $r->take( $variables[$_] ), $start[$_] ) }

@@ -7,13 +7,20 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use Gen::IR::Layout qw(bytes record);
+
 my ( $UNIT, $CHUNK ) = ( 16, 1024 );
 
-# Offsets in pm_clhash_core, which hash/clhash.c checks against the generated header.
-my %AT = ( polynomial => 1024, fold => 1040, length => 1056, sum => 1064 );
-
 sub layout () {
-    return %AT;
+    return record(
+        key => record(
+            units      => bytes($CHUNK),
+            polynomial => bytes(16),
+            fold       => bytes(16),
+            length     => bytes(8)
+        ),
+        sum => bytes(16)
+    );
 }
 
 # The bytes of one trip round the inner loop.
@@ -28,7 +35,7 @@ sub _clnh ( $v, $x, $key ) {
 # x k mod x^128 + x^2 + x, by Karatsuba's method, since multiplications limit the loop. As k has 126
 # bits, the product's top half has 125, and one fold is enough.
 sub _times_key ( $v, $x ) {
-    my $k     = $v->load_all( $v->routine->at( 'core', $AT{polynomial} ) );
+    my $k     = $v->load_all( $v->routine->field( 'core', 'key', 'polynomial' ) );
     my @mixed = map { $v->sum( $v->swap_words($_), $_ ) } $x, $k;
     my ( $low, $high ) = map { $v->product( $x, $_, $k, $_ ) } qw(low high);
     my $middle = $v->sum( $low, $high, $v->product( $mixed[0], 'low', $mixed[1], 'low' ) );
@@ -54,7 +61,7 @@ sub _add_bytes ( $v, $sum, $size ) {
         }
         return $v->sum( $x, $total );
     };
-    $r->update( [$sum], $add );
+    $r->update( "sum += NH of $size bytes", [$sum], $add );
     $r->control( 'add', $_, $size ) for qw(data key);
     return;
 }
@@ -73,14 +80,16 @@ sub _add_run ( $v, $sum ) {
 
 sub absorb ($r) {
     my ( $v, $sum ) = ( $r->blocks );
-    my $home = $r->at( 'core', $AT{sum} );
+    $r->describe('Adds NH of the units to the sum, which is multiplied by k between chunks.');
+    my $home = $r->declare( 'core', layout() )->field('sum');
+    $r->points_like( 'key', $r->field( 'core', 'key', 'units' ), '`used` is at most a chunk' );
     $r->counter( 'key', $r->at( 'core', 0, 'used' ) );
     $r->counter( 'run', $CHUNK );
-    $r->block( sub { $sum = $r->variable( $v->load_first($home) ) } );
+    $r->block( 'Loads the sum', sub { $sum = $r->variable( $v->load_first($home) ) } );
     $r->control(qw(sub run used));
 
     my $next_chunk = sub {
-        $r->update( [$sum], sub ($x) { _times_key( $v, $x ) } );
+        $r->update( 'sum = sum k', [$sum], sub ($x) { _times_key( $v, $x ) } );
         $r->control( @{$_} ) for [qw(set key core)], [ 'set', 'run', $CHUNK ];
     };
     my $within_chunk = sub {
@@ -92,24 +101,28 @@ sub absorb ($r) {
         outer   => 1,
         lead_in => [ [qw(run == 0)], $next_chunk ]
     );
-    return $r->block( sub { $v->store_first( $home, $v->total( $r->take($sum) ) ) } );
+    return $r->block( 'Stores the sum',
+        sub { $v->store_first( $home, $v->total( $r->take($sum) ) ) } );
 }
 
 # For vectors of one block.
 sub finish ($r) {
     my ( $v, $sum ) = ( $r->blocks );
-    my $at = sub ($name) { $r->at( 'core', $AT{$name} ) };
-    $r->block( sub { $sum = $r->variable( $v->load( $at->('sum') ) ) } );
+    $r->describe('tag = the digest XOR the pad.');
+    my $core = $r->declare( 'core', layout() );
+    $r->block( 'Loads the sum', sub { $sum = $r->variable( $v->load( $core->field('sum') ) ) } );
     $r->only_if(
         [ 'length', '>', $CHUNK ],
         sub {
-            $r->update( [$sum], sub ($x) { _clnh( $v, $x, $v->load( $at->('fold') ) ) } );
+            $r->update( 'sum = NH(sum), for more than one chunk',
+                [$sum], sub ($x) { _clnh( $v, $x, $v->load( $core->field( 'key', 'fold' ) ) ) } );
         }
     );
     return $r->block(
+        'Adds the length, reduces, and adds the pad',
         sub {
             my $term = $v->product( $v->public_word('length'),
-                'low', $v->load_word( $at->('length') ), 'low' );
+                'low', $v->load_word( $core->field( 'key', 'length' ) ), 'low' );
             my $x = $v->sum( $r->take($sum), $term );
 
             # x^64 is x^4 + x^3 + x + 1. The first fold leaves four bits for the second.

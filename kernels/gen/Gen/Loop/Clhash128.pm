@@ -8,32 +8,30 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use Gen::Field::Binary;
+use Gen::IR::Layout qw(bytes record);
+
 my ( $RUN, $CHUNK, $POWERS ) = ( 128, 4096, 4 );
 
 # The inner loop takes so many runs, which share their shifts.
 my $GROUP = 8;
 
-# Offsets in pm_clhash128_core.
 sub layout () {
-    my $parity = $CHUNK + $RUN + 32 * $POWERS;
-    return (
-        parity_key => $CHUNK,
-        powers     => $CHUNK + $RUN,
-        halves     => $CHUNK + $RUN + 16 * $POWERS,
-        parity     => $parity,
-        a          => $parity + $RUN,
-        b          => $parity + $RUN + 64,
-        sum        => $parity + $RUN + 128
+    return record(
+        run_keys   => bytes($CHUNK),
+        parity_key => bytes($RUN),
+        Gen::Field::Binary::table_fields($POWERS),
+        parity => bytes($RUN),
+        map { $_ => bytes(64) } qw(a b sum)
     );
 }
-my %AT = layout();
 
 sub new ( $class, $field ) {
     return bless { f => $field, v => $field->vector, r => $field->vector->routine }, $class;
 }
 
 sub _at ( $self, $name ) {
-    return $self->{r}->at( 'core', $AT{$name} );
+    return $self->{r}->field( 'core', $name );
 }
 
 sub powers ($self) {
@@ -77,6 +75,7 @@ sub _resume ($self) {
     my @homes = $self->_homes;
     my @variables;
     $r->block(
+        'a, b and the parity start at zero',
         sub {
             @variables = map { $r->variable( $v->zero ) } @homes;
         }
@@ -85,6 +84,7 @@ sub _resume ($self) {
         [qw(used != 0)],
         sub {
             $r->update(
+                'Within a chunk they are loaded',
                 \@variables,
                 sub (@) {
                     map { $v->load($_) } @homes;
@@ -104,7 +104,8 @@ sub _add_to ( $self, $variable, @terms ) {
 
 # Adds run `index` from `used` on to a and the parity.
 sub _add_run ( $self, $index, @run ) {
-    my $key = $self->{r}->at( 'core', $index * $RUN, 'used' );
+    my $key = $self->_at('run_keys')->plus( $index * $RUN )->indexed('used');
+    $self->{r}->assume('`used` leaves room for the runs in the chunk');
     my $nh =
         $self->_nh( \@run, $key, sub ($i) { $self->_add_to( $self->{parity}[$i], $run[$i] ) } );
     return $self->_add_to( $self->{a}, $nh );
@@ -131,7 +132,8 @@ sub _end_run ( $self, $least ) {
     my $r    = $self->{r};
     my $most = _trailing_zeros( $CHUNK / $RUN );
     my $add  = sub ($z) {
-        $r->block( sub { $self->_add_shifted( (undef) x $z, $r->current( $self->{a} ) ) } );
+        $r->block( "b += a x^$z",
+            sub { $self->_add_shifted( (undef) x $z, $r->current( $self->{a} ) ) } );
     };
     return $r->section(
         sub ($leave) {
@@ -147,6 +149,7 @@ sub _end_run ( $self, $least ) {
 sub _add_runs ( $self, $count ) {
     my ( $v, $r ) = @{$self}{qw(v r)};
     $r->block(
+        "Adds NH of the next runs ($count) to a, and the runs to the parity",
         sub {
             my @terms;
             for my $j ( 1 .. $count ) {
@@ -174,6 +177,7 @@ sub _chunk_product ( $self, $n ) {
 
 sub absorb ($self) {
     my ( $f, $v, $r ) = @{$self}{qw(f v r)};
+    $r->describe('Adds whole runs to a, b and the parity, and each full chunk to the sum.');
     $self->_resume;
     my $end_chunk = sub {
         $v->store( $self->_at('sum'), $f->reduce( $self->_chunk_product(1) ) );
@@ -186,12 +190,14 @@ sub absorb ($self) {
             sub { $self->_add_runs(1) }
         );
         $r->control( 'and', 'used', $CHUNK - 1 );
-        $r->only_if( [qw(used == 0)], sub { $r->block($end_chunk) } );
+        $r->only_if( [qw(used == 0)],
+            sub { $r->block( 'sum = (sum + a) key^2 + (b + NH(parity)) key', $end_chunk ) } );
     };
     $r->repeat_while( [qw(size != 0)], $trip );
 
     my @homes = $self->_homes;
-    $r->block( sub { $v->store( $homes[$_], $r->take( $self->{all}[$_] ) ) for 0 .. $#homes } );
+    $r->block( 'Stores a, b and the parity',
+        sub { $v->store( $homes[$_], $r->take( $self->{all}[$_] ) ) for 0 .. $#homes } );
     return;
 }
 
@@ -206,6 +212,7 @@ sub _write_tag ( $self, $product, $last ) {
 sub _add_short_run ($self) {
     my ( $v, $r ) = @{$self}{qw(v r)};
     $r->block(
+        'Adds the short run',
         sub {
             my @mask = $self->_load_run( $r->at('mask') );
             $self->_add_run( 0,
@@ -223,6 +230,7 @@ sub _finish_within_chunk ($self) {
     $self->_resume;
     $r->only_if( [ 'length', 'any', $RUN - 1 ], sub { $self->_add_short_run } );
     $r->block(
+        'The tag, with the last chunk',
         sub {
             $self->_write_tag( $self->_chunk_product(2), undef );
             $r->take($_) for @{ $self->{all} };
@@ -233,10 +241,12 @@ sub _finish_within_chunk ($self) {
 
 sub finish ($self) {
     my ( $v, $r ) = @{$self}{qw(v r)};
+    $r->describe('tag = the digest XOR the pad, after any short run.');
     return $r->only_if(
         [ 'length', 'none', $CHUNK - 1 ],
         sub {
-            $r->block( sub { $self->_write_tag( undef, $v->load( $self->_at('sum') ) ) } );
+            $r->block( 'The tag, after whole chunks',
+                sub { $self->_write_tag( undef, $v->load( $self->_at('sum') ) ) } );
         },
         sub { $self->_finish_within_chunk }
     );

@@ -8,15 +8,18 @@ use warnings;
 use experimental qw(signatures);
 
 use Gen::Field::Binary;
+use Gen::IR::Layout qw(bytes record);
 use Gen::Loop::Aes;
 use Gen::Loop::Ghash;
 
-# Offsets in pm_gcm_core, which starts with a pm_ghash_core.
 sub layout () {
-    my $counter = { Gen::Loop::Ghash::layout() }->{sum} + 16;
-    return ( counter => $counter, keystream => $counter + 16, key => $counter + 80 );
+    return record(
+        hash      => Gen::Loop::Ghash::layout(),
+        counter   => bytes(16),
+        keystream => bytes(64),
+        key       => record( round_keys => Gen::Loop::Aes::layout(), rounds => bytes(8) ),
+    );
 }
-my %AT = layout();
 
 # A batch has enough vectors to keep the AES unit busy.
 sub new ( $class, $vector, $batch ) {
@@ -25,16 +28,18 @@ sub new ( $class, $vector, $batch ) {
         v     => $vector,
         r     => $r,
         batch => $batch,
-        aes   => Gen::Loop::Aes->new( $vector, $r->at( 'core', $AT{key} ) ),
-        hash  => Gen::Loop::Ghash->new( Gen::Field::Binary->new($vector) ),
+        aes   => Gen::Loop::Aes->new( $vector, $r->field( 'core', 'key' ) ),
+        hash  =>
+            Gen::Loop::Ghash->new( Gen::Field::Binary->new($vector), $r->field( 'core', 'hash' ) ),
     }, $class;
 }
 
 sub _start_counting ($self) {
     my ( $v, $r ) = @{$self}{qw(v r)};
     $r->block(
+        'The first counters',
         sub {
-            my $x = $v->reverse_bytes( $v->load_all( $r->at( 'core', $AT{counter} ) ) );
+            my $x = $v->reverse_bytes( $v->load_all( $r->field( 'core', 'counter' ) ) );
             $x = $v->add_numbers( $x, $v->constant( map { ( $_, 0, 0, 0 ) } 0 .. $v->count - 1 ) )
                 if $v->count > 1;
             $self->{counter} =
@@ -70,9 +75,10 @@ sub _crypt_vectors ( $self, $count, $leave ) {
         $self->{aes}->encrypt( sub { $self->_next_counters($count) } );
     for my $index ( 0 .. $#keystream ) {
         my $vector = $keystream[$index];
-        $r->block( sub { $v->store( $r->at( 'core', $AT{keystream} ), $r->current($vector) ) } );
+        $r->block( 'Keeps a vector of keystream',
+            sub { $v->store( $r->field( 'core', 'keystream' ), $r->current($vector) ) } );
         $leave->( [ 'size', 'lacks', $v->size ] );
-        $r->block( sub { $self->_apply( $index, $r->take($vector) ) } );
+        $r->block( 'out = in XOR that vector', sub { $self->_apply( $index, $r->take($vector) ) } );
     }
     return;
 }
@@ -81,6 +87,8 @@ sub _crypt_vectors ( $self, $count, $leave ) {
 sub crypt_text ($self) {
     my ( $v, $r, $batch ) = @{$self}{qw(v r batch)};
     my @parts = ( $batch / 4, $batch / 2 );
+    $r->describe(
+        'out = in XOR the keystream from `block` on. The core keeps the vector for a ragged end.');
     $self->{aes}->prepare;
     $self->_start_counting;
     my $trip = sub ($leave) {
@@ -116,9 +124,13 @@ sub _stitched_batch ( $self, $rounds ) {
 sub stitched ( $self, $rounds ) {
     my $r     = $self->{r};
     my $bytes = $self->{batch} * $self->{v}->size;
+    $r->describe(
+        "out = in XOR the keystream of $rounds rounds from `block` on, while GHASH takes in `hashed`."
+    );
     $self->_start_counting;
     my $trip = sub {
-        $r->block( sub { $self->_stitched_batch($rounds) } );
+        $r->block( 'A batch of AES, with as much GHASH among its rounds',
+            sub { $self->_stitched_batch($rounds) } );
         $r->control( 'add', $_,     $bytes ) for qw(in out hashed);
         $r->control( 'sub', 'size', $bytes );
     };

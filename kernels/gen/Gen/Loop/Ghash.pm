@@ -8,35 +8,42 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use Gen::Field::Binary;
+use Gen::IR::Layout qw(bytes record);
+
 my $POWERS = 32;
 
-# Offsets in pm_ghash_core.
 sub layout () {
-    return ( powers => 0, halves => 16 * $POWERS, sum => 32 * $POWERS );
+    return record( Gen::Field::Binary::table_fields($POWERS), sum => bytes(16) );
 }
-my %AT = layout();
 
-sub new ( $class, $field ) {
-    return bless { f => $field, v => $field->vector, r => $field->vector->routine }, $class;
+sub new ( $class, $field, $core ) {
+    return bless { f => $field, v => $field->vector, r => $field->vector->routine, core => $core },
+        $class;
+}
+
+# The power for the first of so many last bytes.
+sub _power_for ( $self, $size ) {
+    return $self->{core}->field('powers')->plus( 16 * $POWERS - $size );
 }
 
 sub powers ($self) {
-    return $self->{f}->fill_table( $self->{r}->at( 'core', $AT{powers} ), $POWERS );
+    return $self->{f}->fill_table( $self->{core}->field('powers'), $POWERS );
 }
 
 sub _sum ($self) {
-    return $self->{r}->at( 'core', $AT{sum} );
+    return $self->{core}->field('sum');
 }
 
 # The steps that hash `size` bytes of whole vectors, for a caller to run in order within one block.
 sub steps ( $self, $data, $size ) {
-    my ( $f, $v, $r ) = @{$self}{qw(f v r)};
+    my ( $f, $v ) = @{$self}{qw(f v)};
     my ( @steps, $product );
     for my $at ( map { $_ * $v->size } 0 .. $size / $v->size - 1 ) {
         push @steps, sub {
             my $x = $v->reverse_bytes( $v->load( $data->plus($at) ) );
             $x = $v->sum( $x, $v->load_first( $self->_sum ) ) if !$at;
-            my $power = $r->at( 'core', $AT{halves} - $size + $at );
+            my $power = $self->_power_for( $size - $at );
             $product = $f->multiply( $x, $f->factor( $power, $POWERS ), $product );
         };
     }
@@ -47,9 +54,15 @@ sub steps ( $self, $data, $size ) {
 sub _short_run ($self) {
     my ( $f, $v, $r ) = @{$self}{qw(f v r)};
     my ( $sum, @product );
-    $r->counter( 'power', $r->at( 'core', $AT{halves} ) );
+    $r->counter( 'power', $self->_power_for(0) );
     $r->control( 'sub', 'power', 'size' );
+    $r->points_like(
+        'power',
+        $self->_power_for( 16 * $POWERS ),
+        'fewer blocks are left than there are powers'
+    );
     $r->block(
+        'Loads the sum',
         sub {
             $sum     = $r->variable( $v->load_first( $self->_sum ) );
             @product = map { $r->variable( $v->zero ) } 1 .. 3;
@@ -67,9 +80,16 @@ sub _short_run ($self) {
             $r->assign( $product[$_], $next->[$_] ) for 0 .. 2;
             $r->assign( $sum,         $v->zero );
         };
-        $r->for_each_run( $bytes, sub { $r->block($step); $r->control( 'add', 'power', $bytes ) } );
+        $r->for_each_run(
+            $bytes,
+            sub {
+                $r->block( "product += the next $bytes bytes times their powers", $step );
+                $r->control( 'add', 'power', $bytes );
+            }
+        );
     }
     $r->block(
+        'sum = the product, reduced',
         sub {
             $r->take($sum);
             $v->store_first( $self->_sum,
@@ -81,10 +101,14 @@ sub _short_run ($self) {
 
 sub absorb ($self) {
     my $r = $self->{r};
+    $r->describe('For each block: sum = (sum + block) H.');
     $r->for_each_run(
         16 * $POWERS,
         sub {
-            $r->block( sub { $_->() for $self->steps( $r->at('data'), 16 * $POWERS ) } );
+            $r->block(
+                "$POWERS blocks times their powers, with one reduction",
+                sub { $_->() for $self->steps( $r->at('data'), 16 * $POWERS ) }
+            );
         }
     );
     return $r->only_if( [qw(size != 0)], sub { $self->_short_run } );

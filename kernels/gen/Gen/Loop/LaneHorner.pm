@@ -17,8 +17,8 @@ use experimental qw(signatures);
 use Carp qw(confess);
 
 use Gen::Field::Choose qw(scalar_field vector_field);
+use Gen::IR::Layout    qw(record rows);
 use Gen::Loop::Scalar;
-use Gen::Prime;
 
 # prime. vector: the routines' kind. steps: to a carry.
 sub new ( $class, %settings ) {
@@ -28,23 +28,25 @@ sub new ( $class, %settings ) {
 sub _field ( $self, $r ) {
     my $f = vector_field( $r, $self->{prime} );
     confess 'these loads need 16-byte blocks' if $f->prime->{block} != 16;
-    $self->{lanes}      = $f->lanes->count;
-    $self->{step}       = 16 * $self->{lanes};
-    $self->{masks}      = $f->lanes->can('row_masks') ? 1 : 0;
-    $self->{row}        = $f->lanes->size * ( $self->{steps} + $self->{masks} );
-    $self->{sums}       = $f->count * $self->{row};
-    $self->{table_size} = $self->{sums} + $f->size;
-    return $f->with_limb_spacing( $self->{row} );
+    $self->{lanes} = $f->lanes->count;
+    $self->{step}  = 16 * $self->{lanes};
+    $self->{masks} = $f->lanes->can('row_masks') ? 1 : 0;
+    my $row = $f->lanes->size * ( $self->{steps} + $self->{masks} );
+    $self->{table} =
+        record( powers => rows( $f->count, $row, $f->part_bounds ), sums => $f->layout_with );
+    $r->declare( 'table', $self->{table} );
+    return $f;
 }
 
 sub _power_at ( $self, $r, $exponent, @index ) {
-    return $r->at( 'table', 8 * ( $self->{lanes} * $self->{steps} - $exponent ), @index );
+    return $r->field( 'table', 'powers' )
+        ->plus( 8 * ( $self->{lanes} * $self->{steps} - $exponent ) )->indexed(@index);
 }
 
 # r^n down to r, from r^4 down to r.
 sub _lowest_powers ( $self, $f ) {
     my @powers =
-        map { $f->routine->at( 'powers', $_ * Gen::Prime::element_size() ) } reverse 0 .. 3;
+        map { $f->power_at($_) } reverse 0 .. 3;
     return $f->gather( @powers[ -$self->{lanes} .. -1 ] ) if $self->{lanes} <= 4;
     my $factor = $f->add(
         $f->gather( ( $powers[0] ) x 4, (undef) x 4 ),
@@ -54,8 +56,11 @@ sub _lowest_powers ( $self, $f ) {
 }
 
 sub _seed ( $self, $r ) {
-    my ( $f, $n ) = ( $self->_field($r), $self->{lanes} );
+    my $f = $self->_field($r);
+    my $n = $self->{lanes};
+    $r->describe( 'Fills the table with the limbs of r^' . $n * $self->{steps} . ' down to r.' );
     $r->block(
+        "r^$n down to r",
         sub {
             $f->store_limbs( $self->_power_at( $r, $n ), $self->_lowest_powers($f) );
             $f->store_limbs( $self->_power_at( $r, 0 ),  [] ) if $self->{masks};
@@ -65,6 +70,7 @@ sub _seed ( $self, $r ) {
         my $half = int( $step / 2 );
         my ( $run, $factor ) = map { $self->_power_at( $r, $n * $_ ) } $half, $step - $half;
         $r->block(
+            'The next powers, up to r^' . $n * $step,
             sub {
                 my $product = $f->multiply( $f->load_limbs($run), $f->broadcast_limbs($factor) );
                 $f->store_limbs( $self->_power_at( $r, $n * $step ), $f->reduce($product) );
@@ -101,7 +107,17 @@ sub _strides ( $self, $f, $lanes, $steps, $multiples ) {
         $sum = $f->multiply( $blocks->($_), $power->( $steps - 1 - $_ ), $sum ) for 0 .. $steps - 2;
         $f->assign( $lanes, $f->multiply( $f->current($lanes), $power->($steps), $sum ) );
     };
-    return $r->for_each_run( $self->{step} * $steps, sub { $r->block($body) } );
+    return $r->for_each_run(
+        $self->{step} * $steps,
+        sub {
+            $r->block(
+                "lanes = lanes r^"
+                    . $self->{lanes} * $steps
+                    . ' + the next blocks times their powers',
+                $body
+            );
+        }
+    );
 }
 
 # The left-over blocks and their weights, where masks keep the rest from being read.
@@ -131,7 +147,9 @@ sub _ending ( $self, $f, $lanes ) {
     $r->control( @{$_} ) for [qw(down words 4)], [qw(add words words)], [qw(and size 15)];
     $r->counter( 'back', 'words' );
     $r->control(qw(multiply back -4));
+    $r->assume('fewer blocks are left than there are lanes, so their weights are within a row');
     $r->block(
+        'sums = each lane times its weight',
         sub {
             my $weighted = $f->multiply( $f->take($lanes),
                 $f->load_limbs( $self->_power_at( $r, $n, 'back' ) ) );
@@ -143,33 +161,34 @@ sub _ending ( $self, $f, $lanes ) {
         [qw(words != 0)],
         sub {
             my $tail = $self->{masks} ? $self->_masked_tail($f) : $self->_overlapping_tail($f);
-            $r->update( \@sum, sub (@limbs) { @{ $f->multiply( $tail->(), \@limbs ) } } );
+            $r->update( 'sums += the left-over blocks times their weights',
+                \@sum, sub (@limbs) { @{ $f->multiply( $tail->(), \@limbs ) } } );
         }
     );
     $r->release(qw(words back data powers));
 
-    my ( $plain, $sums, @bounds ) =
-        ( vector_field( $r, $self->{prime} ), $r->at( 'table', $self->{sums} ) );
+    my $sums = $r->field( 'table', 'sums' );
     $r->block(
+        'Stores the sums',
         sub {
-            my $limbs = $f->as_limbs( [ map { $r->take($_) } @sum ] );
-            @bounds = map { $_->{max} } @{$limbs};
-            $plain->store_limbs( $sums, $limbs, \@bounds );
+            $f->store_limbs( $sums, $f->as_limbs( [ map { $r->take($_) } @sum ] ) );
         }
     );
     my $scalar = scalar_field( $r, $f->prime );
     return $r->block(
+        'h = the total of the sums',
         sub {
-            $scalar->store( $r->at('h'),
-                $plain->lanes_as_words( $scalar, $sums, \@bounds, 0 .. $n - 1 ) );
+            $scalar->store( $r->at('h'), $f->lanes_as_words( $scalar, $sums, 0 .. $n - 1 ) );
         }
     );
 }
 
 sub _absorb ( $self, $r ) {
     my ( $f, $lanes, %multiples ) = ( $self->_field($r) );
+    $r->describe("For each marked block: h = (h + block) r, in $self->{lanes} lanes.");
     $r->release('stride');
     $r->block(
+        'lanes = the first blocks, with h in the first',
         sub {
             my $h = $f->gather( $r->at('h'), (undef) x ( $self->{lanes} - 1 ) );
             $lanes = $f->hold_sum( $f->add( $self->_blocks( $f, $r->at('data') ), $h ) );
@@ -191,7 +210,7 @@ sub emit ( $self, $file, $prefix ) {
         absorb => [ \&_absorb, Gen::Loop::Scalar::horner_arguments() ],
     );
     my %members = $file->methods( $self, $prefix, \%routines, vector => $self->{vector} );
-    return { %members, powers => 4, max_groups => 1, group_size => $self->{table_size} };
+    return { %members, powers => 4, max_groups => 1, group_size => $self->{table}->size };
 }
 
 1;

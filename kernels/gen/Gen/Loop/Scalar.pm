@@ -1,14 +1,17 @@
 package Gen::Loop::Scalar;
 
-# The kernels that work on one element at a time, for the portable and the mulx backend alike.
+# The kernels that work on one element at a time, for C and for assembly alike.
 # kernels/hash/prime.h says what each computes.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Gen::Loop::Brw qw(brw);
+use Gen::IR::Bound  qw(ones);
+use Gen::IR::Layout qw(number);
+use Gen::Loop::Brw  qw(brw);
 use Gen::Prime;
+use Gen::Sizes qw(size_in_c);
 
 my @LOOP   = ( 'pm_element *h', 'const pm_element *powers', 'const uint8_t *data', 'size_t size' );
 my @BINARY = ( 'pm_element *out', 'const pm_element *a',    'const pm_element *b' );
@@ -23,31 +26,34 @@ sub _block_at ( $f, $i, $marked = 0 ) {
 }
 
 # h = step(h) for each run of so many blocks.
-sub _loop ( $blocks, $step ) {
+sub _loop ( $about, $blocks, $step ) {
     return [
         \@LOOP,
         sub ($f) {
             my ( $r, $h ) = ( $f->routine );
-            $r->block( sub { $h = $f->hold( $f->load( $r->at('h') ) ) } );
+            $r->describe("For each run of $blocks blocks: $about.");
+            $r->block( 'Loads h', sub { $h = $f->hold( $f->load( $r->at('h') ) ) } );
             $r->for_each_run(
                 $blocks * $f->prime->{block},
                 sub {
-                    $r->block( sub { $f->assign( $h, $step->( $f, $f->current($h) ) ) } );
+                    $r->block( $about, sub { $f->assign( $h, $step->( $f, $f->current($h) ) ) } );
                 }
             );
-            $r->block( sub { $f->store( $r->at('h'), $f->take($h) ) } );
+            $r->block( 'Stores h', sub { $f->store( $r->at('h'), $f->take($h) ) } );
             $r->result('size');
         }
     ];
 }
 
 # A routine without a loop. The body gets the field and the address of each argument.
-sub _straight ( $arguments, $body ) {
+sub _straight ( $about, $arguments, $body ) {
     return [
         $arguments,
         sub ($f) {
             my $r = $f->routine;
+            $r->describe("$about.");
             $r->block(
+                $about,
                 sub {
                     $body->( $f, map { $r->at(/(\w+)$/) } @{$arguments} );
                 }
@@ -60,16 +66,18 @@ sub _straight ( $arguments, $body ) {
 sub _horner ($marked) {
     my $body = sub ($f) {
         my ( $r, $size, $x ) = ( $f->routine, $f->prime->{block} );
+        $r->describe(
+            'For each ' . ( $marked ? 'marked' : 'plain' ) . ' block: h = (h + block) r.' );
         my $first = sub {
             $x = $f->hold_sum( $f->add( $f->load( $r->at('h') ), _block_at( $f, 0, $marked ) ) );
         };
         my $next = sub {
             $f->assign( $x, $f->times_key( $f->current($x), _block_at( $f, 0, $marked ) ) );
         };
-        $r->block($first);
+        $r->block( 'x = h + block', $first );
         $r->advance($size);
-        $r->for_each_run( $size, sub { $r->block($next) } );
-        $r->block( sub { $f->store( $r->at('h'), $f->times_key( $f->take($x) ) ) } );
+        $r->for_each_run( $size, sub { $r->block( 'x = x r + block', $next ) } );
+        $r->block( 'h = x r', sub { $f->store( $r->at('h'), $f->times_key( $f->take($x) ) ) } );
         $r->result('size');
     };
     return [ \@LOOP, $body ];
@@ -78,12 +86,12 @@ sub _horner ($marked) {
 # r^2, r^3 and r^4. Products with a clamped key are cheap enough to wait for one another.
 sub _first_powers () {
     return _straight(
+        'Appends r^2, r^3 and r^4 to r',
         ['pm_element *powers'],
         sub ( $f, $powers ) {
             my $keep = sub ( $exponent, $product ) {
                 my $power = $f->reduce($product);
-                $f->store( $powers->plus( ( $exponent - 1 ) * Gen::Prime::element_size() ),
-                    $power );
+                $f->store( $f->power_at( $exponent - 1 ), $power );
                 return $power;
             };
             my $square = $keep->( 2, $f->times_key( $f->power(0) ) );
@@ -97,9 +105,13 @@ sub _first_powers () {
 
 sub _finish_block () {
     return _straight(
+        'tag = digest of (h + block) r, plus the pad',
         [ 'uint8_t *tag', 'const pm_element *h', 'const uint8_t *pad', @LOOP[ 1, 2 ] ],
         sub ( $f, $tag, $h, $pad, $powers, $data ) {
-            my $product = $f->times_key( $f->add( $f->load($h), $f->padded_block($data) ) );
+            my $block = $f->routine->declare( 'data',
+                number( Gen::Prime::element_size(), ones( 8 * $f->prime->{block} ) ) );
+            $f->routine->assume('zeros follow the block, to the end of a word');
+            my $product = $f->times_key( $f->add( $f->load($h), $f->padded_block($block) ) );
             $f->store_tag( $tag, $f->reduce($product), $pad );
         }
     );
@@ -108,6 +120,7 @@ sub _finish_block () {
 # Four steps with one reduction. The product that waits for h comes last.
 sub _wide_horner ($marked) {
     return _loop(
+        'h = (h + m1) r^4 + m2 r^3 + m3 r^2 + m4 r',
         4,
         sub ( $f, $h ) {
             my $sum;
@@ -129,6 +142,7 @@ sub group ( $f, $height, $first ) {
 
 sub _groups ($height) {
     return _loop(
+        'h = h r^' . 2**$height . ' + BRW(blocks)',
         2**$height - 1,
         sub ( $f, $h ) {
             my $sum = group( $f, $height, 0 );
@@ -137,7 +151,7 @@ sub _groups ($height) {
     );
 }
 
-# Maps each member of pm_scalar_kernels to [arguments, body].
+# Maps each member of pm_kernels to [arguments, body].
 sub kernels ($prime) {
     my %narrow = (
         marked       => _horner(1),
@@ -149,6 +163,8 @@ sub kernels ($prime) {
         %narrow,
         wide_marked => _wide_horner(1),
         finish      => _straight(
+            'tag = digest of h, plus the pad',
+
             [ 'uint8_t *tag', 'const pm_element *h', 'const uint8_t *pad' ],
             sub ( $f, $tag, $h, $pad ) { $f->store_tag( $tag, $f->load($h), $pad ) }
         ),
@@ -157,6 +173,8 @@ sub kernels ($prime) {
     return (
         %kernels,
         multiply => _straight(
+            'out = a b',
+
             \@BINARY,
             sub ( $f, $out, $x, $y ) {
                 $f->store( $out, $f->multiply( $f->load($x), $f->load($y) ) );
@@ -165,17 +183,21 @@ sub kernels ($prime) {
         plain      => _horner(0),
         wide_plain => _wide_horner(0),
         add        => _straight(
+            'out = a + b',
+
             \@BINARY,
             sub ( $f, $out, $x, $y ) { $f->store( $out, $f->add( $f->load($x), $f->load($y) ) ) }
         ),
         node => _straight(
+            'out = a (b + block)',
+
             [ @BINARY, 'const uint8_t *data' ],
             sub ( $f, $out, $x, $y, $data ) {
                 $f->store( $out,
                     $f->multiply( $f->load($x), $f->add( $f->load($y), $f->block($data) ) ) );
             }
         ),
-        map { ( "groups[$_]" => _groups($_) ) } 2 .. 5,
+        map { ( "groups[$_]" => _groups($_) ) } 2 .. size_in_c('PM_MAX_GROUP_HEIGHT'),
     );
 }
 

@@ -15,6 +15,7 @@ use experimental qw(signatures);
 
 use Gen::IR::Bound     qw(ones);
 use Gen::Field::Choose qw(scalar_field vector_field);
+use Gen::IR::Layout    qw(array record);
 use Gen::Loop::Brw     qw(brw);
 use Gen::Prime;
 
@@ -49,29 +50,37 @@ sub _block_source ( $f, $decimated ) {
     };
 }
 
-sub _waiting ($f) {
-    return [ ( ones(60) ) x $f->count ];
+# Nothing waits within a unit, so a low level has room for the results.
+sub _level_layout ( $f, $is_low ) {
+    return record(
+        square => $f->pieces_layout,
+        $is_low
+        ? ( results => $f->reduced_layout )
+        : ( waiting => $f->layout_with( ( ones(60) ) x $f->count ) )
+    );
 }
 
 # The next unit's BRW with the partial results that it takes in. `level` ends at the one above them.
 sub _unit ( $f, $block, $window ) {
-    my ( $r, $level_size, @sum, $value ) = ( $f->routine, 2 * $f->size );
-    my $square = sub ($level) { $f->load_pieces( $r->at( 'table', $level * $level_size ) ) };
+    my ( $r, $level_size, @sum, $value ) = ( $f->routine, _level_layout( $f, 0 )->size );
+    my $square = sub ($level) { $f->load_limbs( $r->field( 'table', 'low', $level, 'square' ) ) };
     $r->block(
+        'sum = BRW of a unit',
         sub {
             @sum = map { $r->variable($_) } @{ brw( $f, $UNIT_HEIGHT, $block, $square ) };
         },
         window => $window
     );
     $r->control( @{$_} )
-        for [ 'set', 'level', $r->at( 'table', $UNIT_HEIGHT * $level_size ) ], [qw(set bit done)],
+        for [ 'set', 'level', $r->field( 'table', 'high' ) ], [qw(set bit done)],
         [qw(add done 1)];
 
     my $take_in = sub {
         $r->update(
+            'sum += the partial result that waits at this level',
             \@sum,
             sub (@limbs) {
-                @{ $f->add( \@limbs, $f->load_limbs( $r->at( 'level', $f->size ), _waiting($f) ) ) };
+                @{ $f->add( \@limbs, $f->load_limbs( $r->field( 'level', 'waiting' ) ) ) };
             }
         );
         $r->control( @{$_} ) for [ 'add', 'level', $level_size ], [qw(down bit 1)];
@@ -82,12 +91,14 @@ sub _unit ( $f, $block, $window ) {
         sub {
             $r->repeat_while(
                 $is_waiting, $take_in,
-                outer => 1,
-                trips => $MAX_HEIGHT - $UNIT_HEIGHT
+                outer   => 1,
+                trips   => $MAX_HEIGHT - $UNIT_HEIGHT,
+                because => 'there are at most ' . 2**( $MAX_HEIGHT - $UNIT_HEIGHT ) . ' units'
             );
         }
     );
     $r->block(
+        'Reduces the sum',
         sub {
             $value = $f->hold( [ map { $r->take($_) } @sum ] );
         }
@@ -100,18 +111,17 @@ sub _pass ( $f, $decimated, $window, @spent ) {
     my ( $r,       $value ) = ( $f->routine );
     my ( $advance, $block ) = _block_source( $f, $decimated );
     $r->counter( $_, 0 ) for qw(done level bit);
+    $r->points_like( 'level', $r->field( 'table', 'high', 0 ), '`level` moves by whole levels' );
     my $wait = sub {
-        my $keyed = $f->add( $block->( 2**$UNIT_HEIGHT - 1 ), $f->load_pieces( $r->at('level') ) );
-        $f->store_limbs(
-            $r->at( 'level', $f->size ),
-            $f->multiply( $f->take($value), $keyed ),
-            _waiting($f)
-        );
+        my $keyed = $f->add( $block->( 2**$UNIT_HEIGHT - 1 ),
+            $f->load_limbs( $r->field( 'level', 'square' ) ) );
+        $f->store_limbs( $r->field( 'level', 'waiting' ),
+            $f->multiply( $f->take($value), $keyed ) );
     };
     my $trip = sub ($leave) {
         $value = _unit( $f, $block, $window );
         $leave->( [qw(done == units)] );
-        $r->block($wait);
+        $r->block( "sum (the level's square + the unit's last block) waits at this level", $wait );
         $r->control( 'add', $_, $advance->{$_} ) for sort keys %{$advance};
     };
     $r->section(
@@ -121,13 +131,14 @@ sub _pass ( $f, $decimated, $window, @spent ) {
     );
     $r->release( qw(done level bit), @spent, grep { $_ ne 'data' } keys %{$advance} );
 
-    my $results = $r->at( 'table', $f->size );
-    $r->block( sub { $f->store_limbs( $results, $f->take($value) ) } );
+    my $results = $r->field( 'table', 'low', 0, 'results' );
+    $r->block( 'Stores the lanes', sub { $f->store_limbs( $results, $f->take($value) ) } );
     my $scalar = scalar_field( $r, $f->prime );
     my @order  = _lane_order( $f, $decimated );
     for my $lane ( keys @order ) {
-        my $out = $r->at( 'out', $order[$lane] * Gen::Prime::element_size() );
-        $r->block( sub { $scalar->store( $out, $f->lane_as_words( $scalar, $results, $lane ) ) } );
+        my $out = $r->field( 'out', $order[$lane] );
+        $r->block( "Lane $lane as an element",
+            sub { $scalar->store( $out, $f->lanes_as_words( $scalar, $results, $lane ) ) } );
     }
     return;
 }
@@ -135,6 +146,15 @@ sub _pass ( $f, $decimated, $window, @spent ) {
 sub _subtrees ( $r, $prime, $decimated, $window ) {
     my $f = vector_field( $r, $prime );
     my $n = $f->lanes->count;
+    $r->describe( 'out[i] = the BRW of run i without its last block. Run i has '
+            . ( $decimated ? 'blocks i, i + 4, ...' : 'quarter i of the blocks.' ) );
+    $r->declare(
+        'table',
+        record(
+            low  => array( _level_layout( $f, 1 ), $UNIT_HEIGHT ),
+            high => array( _level_layout( $f, 0 ), $MAX_HEIGHT - $UNIT_HEIGHT )
+        )
+    );
     return _pass( $f, $decimated, $window, qw(units data) ) if $n == $TREES;
     $r->counter( 'start', 'data' );
     my $pass = sub {
@@ -159,8 +179,11 @@ sub emit ( $file, $prefix, $prime, %settings ) {
         [ 'uint8_t *level', 'const pm_element *square' ],
         sub ($r) {
             my $f = vector_field( $r, $prime );
-            $members{level_size} = 2 * $f->size;
-            $r->block( sub { $f->store_pieces( $r->at('level'), $r->at('square') ) } );
+            $members{level_size} = _level_layout( $f, 0 )->size;
+            $r->describe('Writes a square of the key into its level of the table.');
+            $r->declare( 'level', _level_layout( $f, 0 ) );
+            $r->block( 'The square, in pieces',
+                sub { $f->store_pieces( $r->field( 'level', 'square' ), $r->at('square') ) } );
         },
         vector => $settings{vector}
     );

@@ -11,6 +11,7 @@ use warnings;
 use experimental qw(signatures);
 
 use Gen::Field::Choose qw(scalar_field vector_field);
+use Gen::IR::Layout    qw(array record);
 use Gen::Loop::Brw     qw(brw);
 use Gen::Loop::Scalar;
 use Gen::Prime;
@@ -21,64 +22,70 @@ sub new ( $class, %settings ) {
     return bless {%settings}, $class;
 }
 
-# The state holds vectors: the key's squares, g^W, the lanes. Then elements: g^2, g^W, more lanes.
-sub _layout ( $self, $r ) {
-    my $f        = vector_field( $r, $self->{prime} );
-    my $vector   = sub ($i) { $r->at( 'state', $i * $f->size ) };
-    my $elements = $vector->( $self->{height} + 2 );
-    my @element =
-        map { $elements->plus( $_ * Gen::Prime::element_size() ) } 0 .. 2 + $self->{scalars};
-    $self->{state_size} = $element[-1]{offset};
+# Returns the vector and the scalar field, and a function from a field of the state to its address.
+sub _fields ( $self, $r ) {
+    my $f       = vector_field( $r, $self->{prime} );
+    my $element = $self->{prime}->element_layout;
+    my $state   = record(
+        squares       => array( $f->pieces_layout, $self->{height} ),    # of the key
+        vector_factor => $f->reduced_layout,                             # g^W
+        vector_lanes  => $f->reduced_layout,
+        pair_factor   => $element,                                       # g^2
+        factor        => $element,                                       # g^W
+        $self->{scalars} ? ( scalar_lanes => array( $element, $self->{scalars} ) ) : (),
+    );
+    $r->declare( 'state', $state );
+    $self->{state_size} = $state->size;
     $self->{width}      = $f->lanes->count + $self->{scalars};
-    return $f, scalar_field( $r, $f->prime ),
-        {
-        squares       => [ map { $vector->($_) } 0 .. $self->{height} - 1 ],
-        vector_factor => $vector->( $self->{height} ),
-        vector_lanes  => $vector->( $self->{height} + 1 ),
-        pair_factor   => $element[0],
-        factor        => $element[1],
-        scalar_lanes  => [ @element[ 2 .. 1 + $self->{scalars} ] ],
-        };
+    return $f, scalar_field( $r, $f->prime ), sub (@path) { $r->field( 'state', @path ) };
 }
 
 sub _prepare ( $self, $r ) {
-    my ( $f, $scalar, $at ) = $self->_layout($r);
+    my ( $f, $scalar, $at ) = $self->_fields($r);
+    $r->describe(
+              "Writes the key's squares into the state, with g^2 and g^$self->{width} for g = r^"
+            . 2**$self->{height}
+            . q{.} );
     $r->block(
+        'The powers of g',
         sub {
             my $g    = $scalar->square( $self->{height} );
             my $pair = $scalar->reduce( $scalar->multiply( $g, $g ) );
-            $scalar->store( $at->{pair_factor}, $pair );
+            $scalar->store( $at->('pair_factor'), $pair );
             my $factor = $pair;
             for ( my $reached = 2; $reached < $f->lanes->count; $reached *= 2 ) {
                 $factor = $scalar->reduce( $scalar->multiply( $factor, $factor ) );
             }
-            $scalar->store( $at->{factor},
+            $scalar->store( $at->('factor'),
                 $self->{scalars} ? $scalar->multiply( $factor, $pair ) : $factor );
         }
     );
     return $r->block(
+        'The squares and the factor as vectors',
         sub {
             for my $level ( 0 .. $self->{height} - 1 ) {
-                my $offset = Gen::Prime::index_of_square($level) * Gen::Prime::element_size();
-                $f->store_pieces( $at->{squares}[$level], $r->at( 'powers', $offset ) );
+                $f->store_pieces( $at->( 'squares', $level ),
+                    $f->power_at( Gen::Prime::index_of_square($level) ) );
             }
-            $f->store_limbs( $at->{vector_factor}, $f->load( $at->{factor} ) );
+            $f->store_limbs( $at->('vector_factor'), $f->load( $at->('factor') ) );
         }
     );
 }
 
 # The value so far becomes the last lane.
 sub _enter ( $self, $r ) {
-    my ( $f, $scalar, $at ) = $self->_layout($r);
+    my ( $f, $scalar, $at ) = $self->_fields($r);
+    $r->describe('Moves h into the lanes.');
     return $r->block(
+        'The last lane is h, and the others are zero',
         sub {
-            my ( $spare, $last_lane ) = @{ $at->{scalar_lanes} };
-            return $f->store_limbs( $at->{vector_lanes},
+
+            return $f->store_limbs( $at->('vector_lanes'),
                 $f->gather( (undef) x ( $f->lanes->count - 1 ), $r->at('h') ) )
                 if !$self->{scalars};
-            $f->store_limbs( $at->{vector_lanes}, [] );
-            $scalar->store( $spare,     $scalar->zero );
-            $scalar->store( $last_lane, $scalar->load( $r->at('h') ) );
+            $f->store_limbs( $at->('vector_lanes'), [] );
+            $scalar->store( $at->( 'scalar_lanes', 0 ), $scalar->zero );
+            $scalar->store( $at->( 'scalar_lanes', 1 ), $scalar->load( $r->at('h') ) );
         }
     );
 }
@@ -92,46 +99,51 @@ sub _vector_stride ( $self, $f, $at ) {
         return $f->blocks( \@addresses, backward => $i == $blocks - 1 );
     };
     my $sum = brw( $f, $self->{height}, $block,
-        sub ($level) { $f->load_pieces( $at->{squares}[$level] ) } );
-    $sum = $f->multiply( ( map { $f->load_limbs( $at->{$_} ) } qw(vector_lanes vector_factor) ),
+        sub ($level) { $f->load_limbs( $at->( 'squares', $level ) ) } );
+    $sum = $f->multiply( ( map { $f->load_limbs( $at->($_) ) } qw(vector_lanes vector_factor) ),
         $sum );
-    return $f->store_limbs( $at->{vector_lanes}, $f->reduce($sum) );
+    return $f->store_limbs( $at->('vector_lanes'), $f->reduce($sum) );
 }
 
 sub _absorb ( $self, $r ) {
-    my ( $f, $scalar, $at ) = $self->_layout($r);
+    my ( $f, $scalar, $at ) = $self->_fields($r);
+    $r->describe(
+        "For each $self->{width} groups, one to a lane: lane = lane g^$self->{width} + BRW(group)."
+    );
     my $blocks = 2**$self->{height} - 1;
     my $stride = sub {
         $self->_vector_stride( $f, $at );
         for my $i ( 0 .. $self->{scalars} - 1 ) {
-            my $lane = $at->{scalar_lanes}[$i];
+            my $lane = $at->( 'scalar_lanes', $i );
             my $sum  = Gen::Loop::Scalar::group( $scalar, $self->{height},
                 ( $f->lanes->count + $i ) * $blocks );
             $scalar->store( $lane,
-                $scalar->multiply( $scalar->load($lane), $scalar->load( $at->{factor} ), $sum ) );
+                $scalar->multiply( $scalar->load($lane), $scalar->load( $at->('factor') ), $sum ) );
         }
     };
     $self->{stride} = $self->{width} * $blocks * $f->prime->{block};
     $r->for_each_run( $self->{stride},
-        sub { $r->block( $stride, interleave => 1, window => $self->{window} ) } );
+        sub { $r->block( 'One stride', $stride, interleave => 1, window => $self->{window} ) } );
     return $r->result('size');
 }
 
 # Lanes are joined two at a time, so that fewer products wait for one another.
 sub _leave ( $self, $r ) {
-    my ( $f, $scalar, $at ) = $self->_layout($r);
+    my ( $f, $scalar, $at ) = $self->_fields($r);
+    $r->describe("h = Horner's rule in g on the lanes.");
     my $lane = sub ($i) {
-        return $scalar->load( $at->{scalar_lanes}[ $i - $f->lanes->count ] )
+        return $scalar->load( $at->( 'scalar_lanes', $i - $f->lanes->count ) )
             if $i >= $f->lanes->count;
-        return $scalar->reduce( $f->lane_as_words( $scalar, $at->{vector_lanes}, $i ) );
+        return $scalar->reduce( $f->lanes_as_words( $scalar, $at->('vector_lanes'), $i ) );
     };
     return $r->block(
+        'Joins the lanes in pairs',
         sub {
             my $h;
             for my $i ( grep { $_ % 2 == 0 } 0 .. $self->{width} - 1 ) {
                 my $sum = $scalar->multiply( $lane->($i), $scalar->square( $self->{height} ) );
                 $sum = $scalar->add( $sum, $lane->( $i + 1 ) );
-                $sum = $scalar->multiply( $h, $scalar->load( $at->{pair_factor} ), $sum ) if $h;
+                $sum = $scalar->multiply( $h, $scalar->load( $at->('pair_factor') ), $sum ) if $h;
                 $h   = $scalar->reduce($sum);
             }
             $scalar->store( $r->at('h'), $h );

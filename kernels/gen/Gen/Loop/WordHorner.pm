@@ -15,12 +15,11 @@ package Gen::Loop::WordHorner;
 # The blocks' marks add up to 2^(8 * block) (R + ... + R^t) in each stride. That is
 # summed from the table whenever t changes, and the stride's sums start from it.
 #
-# Blocks of up to 16 bytes take a pair of lanes, half a block to each. The even and the odd words then
-# share table entries and have sums of their own. Longer blocks take one lane, and
-# each word has its own entries, since two sets of sums would not fit the registers.
+# Blocks of up to 16 bytes take a pair of lanes, half a block to each. The even and the odd words
+# then share table entries and have sums of their own. Longer blocks take one lane, and each word
+# has its own entries, since two sets of sums would not fit the registers.
 #
-# The table starts with the lanes' sums and the marks, and then has groups of one entry for each lane.
-# A group has, limb by limb, a row of powers for each set of entries.
+# docs/generator.md has a picture of the table.
 
 use v5.26;
 use warnings;
@@ -31,11 +30,10 @@ use List::Util qw(min);
 use POSIX      qw(ceil log2);
 
 use Gen::Field::Choose qw(scalar_field vector_field);
+use Gen::IR::Layout    qw(array record);
 use Gen::Loop::Scalar;
-use Gen::Prime;
+use Gen::Sizes qw(size_in_c);
 
-# PM_HORNER_TABLE_SIZE
-my $TABLE_SIZE = 6400;
 my $MAX_GROUPS = 16;
 
 # prime. vector: the routines' kind.
@@ -49,12 +47,16 @@ sub _fields ( $self, $r ) {
     $self->{lanes}  = $f->lanes->count;
     $self->{blocks} = $self->{lanes} / ( $paired ? 2 : 1 );
     $self->{rows}   = $paired ? 1 : ceil( $prime->{block} / 4 );
-    $self->{row}    = $f->size;
     $self->{step}   = $self->{blocks} * $prime->{block};
-    $self->{group}  = $self->{rows} * $self->{row};
-    $self->{header} = 2 * $self->{row};
-    $self->{groups} //=
-        min( $MAX_GROUPS, int( ( $TABLE_SIZE - $self->{header} ) / $self->{group} ) );
+
+    my $group  = array( $f->reduced_layout, $self->{rows} );
+    my @header = ( sums => $f->reduced_layout, marks => $f->layout_with );
+    $self->{group}  = $group->size;
+    $self->{header} = record(@header)->size;
+    $self->{groups} //= min( $MAX_GROUPS,
+        int( ( size_in_c('PM_HORNER_TABLE_SIZE') - $self->{header} ) / $group->size ) );
+    $r->declare( 'table', record( @header, groups => array( $group, $self->{groups} ) ) );
+    $r->declare( 'to',    array($group) );
     return $f, scalar_field( $r, $prime );
 }
 
@@ -62,7 +64,7 @@ sub _fields ( $self, $r ) {
 sub _store_group ( $self, $f, $to, $powers ) {
     for my $index ( 0 .. $self->{rows} - 1 ) {
         $powers = $f->reduce( $f->add_shifted( undef, $powers, 32 ) ) if $index;
-        $f->store_limbs( $to->plus( $index * $self->{row} ), $powers );
+        $f->store_limbs( $to->field($index), $powers );
     }
     return;
 }
@@ -70,8 +72,17 @@ sub _store_group ( $self, $f, $to, $powers ) {
 # The first group, from r alone unless R is r^4. R's powers pass through the header.
 sub _seed ( $self, $r ) {
     my ( $f, $scalar ) = $self->_fields($r);
-    my @at = map { $r->at( 'table', $_ * Gen::Prime::element_size() ) } 0 .. $self->{lanes} - 1;
+    $r->describe(
+        "Writes the first group of the table: the powers of R = r^$self->{blocks} up to R^$self->{lanes}."
+    );
+    my $header =
+        $r->declare( 'header',
+        record( powers => array( $self->{prime}->element_layout, $self->{lanes} ) ) )
+        ->through('table');
+    my @at = map { $header->field( 'powers', $_ ) } 0 .. $self->{lanes} - 1;
+    confess 'the powers do not fit the header' if $header->{layout}->size > $self->{header};
     $r->block(
+        'The powers as elements',
         sub {
             my $product = sub ( $x, $y ) { $scalar->reduce( $scalar->multiply( $x, $y ) ) };
             my $first =
@@ -86,23 +97,29 @@ sub _seed ( $self, $r ) {
             $scalar->store( $at[2], $product->( $scalar->load( $at[0] ), $square ) );
         }
     );
-    return $r->block(
-        sub { $self->_store_group( $f, $r->at( 'table', $self->{header} ), $f->gather(@at) ) } );
+    return $r->block( 'The powers as a group',
+        sub { $self->_store_group( $f, $r->field( 'table', 'groups', 0 ), $f->gather(@at) ) } );
 }
 
-# `count` more groups at `to`: the first `count`, times the highest power so far.
 sub _extend ( $self, $r ) {
     my ($f) = $self->_fields($r);
-    $r->counter( 'highest', $r->at( 'to', $f->lanes->size - 8 - $self->{group} ) );
+    $r->describe(
+        'Appends `count` groups at `to`: the first `count`, times the highest power so far.');
+    my $highest = $r->field( 'to', -1 )->plus( $f->lanes->size - 8 );
+    $r->counter( 'highest', $highest );
+    $r->points_like( 'highest', $highest,
+        '`to` is the end of the groups, and it and `table` move by whole groups' );
     my $body = sub {
-        my $powers = $f->multiply( $f->load_limbs( $r->at( 'table', $self->{header} ) ),
-            $f->broadcast_limbs( $r->at('highest') ) );
-        $self->_store_group( $f, $r->at('to'), $f->reduce($powers) );
+        my $powers = $f->multiply(
+            $f->load_limbs( $r->field( 'table', 'groups', 0 ) ),
+            $f->broadcast_limbs( $r->at('highest') )
+        );
+        $self->_store_group( $f, $r->field( 'to', 0 ), $f->reduce($powers) );
     };
     return $r->repeat(
         'count',
         { map { $_ => $self->{group} } qw(table to) },
-        sub { $r->block($body) }
+        sub { $r->block( 'A new group', $body ) }
     );
 }
 
@@ -110,7 +127,7 @@ sub _extend ( $self, $r ) {
 sub _add_step ( $self, $f, $sums, $data, $entry ) {
     my ( $lanes, $size ) = ( $f->lanes, $self->{prime}{block} );
     my $add_words = sub ( $row, @words ) {
-        my $power = $f->broadcast_limbs( $entry->plus( $row * $self->{row} ) );
+        my $power = $f->broadcast_limbs( $entry->plus( $row * $f->size ) );
         for my $i ( $f->indices ) {
             my @products = map { $lanes->multiply_word( $_, $power->[$i] ) } @words;
             $sums->[$_][$i] = $lanes->add( $sums->[$_][$i], $products[$_] ) for 0 .. $#words;
@@ -125,14 +142,14 @@ sub _add_step ( $self, $f, $sums, $data, $entry ) {
 }
 
 # A block that changes arrays of variables through `body`.
-sub _update ( $r, $variables, $body ) {
+sub _update ( $r, $about, $variables, $body ) {
     my $count  = @{ $variables->[0] };
     my $change = sub (@limbs) {
         my @sums = map { [ splice @limbs, 0, $count ] } @{$variables};
         $body->( \@sums );
         return map { @{$_} } @sums;
     };
-    return $r->update( [ map { @{$_} } @{$variables} ], $change );
+    return $r->update( $about, [ map { @{$_} } @{$variables} ], $change );
 }
 
 # Walks `entry` from `top` down the table: singly to the end of a group, then by whole groups.
@@ -140,7 +157,11 @@ sub _update ( $r, $variables, $body ) {
 sub _walk ( $self, $r, $visit, %advance ) {
     my $n       = $self->{lanes};
     my $singles = sub ($leave) {
-        $r->repeat( 'singles', { %advance, entry => -8 }, sub { $visit->(1) }, trips => $n - 1 );
+        $r->repeat(
+            'singles', { %advance, entry => -8 }, sub { $visit->(1) },
+            trips   => $n - 1,
+            because => '`singles` is less than a group'
+        );
         $r->release('singles');
         $r->control( 'add', 'entry', 8 * $n - $self->{group} );
         $leave->( [qw(entry < floor)] );
@@ -155,7 +176,11 @@ sub _walk ( $self, $r, $visit, %advance ) {
     return $r->section(
         sub ($leave) {
             $r->only_if( [qw(singles != 0)], sub { $singles->($leave) } );
-            $r->repeat_while( [qw(entry >= floor)], $group, trips => $self->{groups} );
+            $r->repeat_while(
+                [qw(entry >= floor)], $group,
+                trips   => $self->{groups},
+                because => "`stride` spans at most $self->{groups} groups"
+            );
         }
     );
 }
@@ -176,10 +201,11 @@ sub _measure_stride ( $self, $r ) {
     return;
 }
 
-# Stores the marks of a stride in the lanes where blocks start. Returns their bounds.
+# Stores the marks of a stride in the lanes where blocks start.
 sub _sum_marks ( $self, $f ) {
-    my ( $r, $lanes, @total, @bounds ) = ( $f->routine, $f->lanes );
+    my ( $r, $lanes, @total ) = ( $f->routine, $f->lanes );
     $r->block(
+        'The total of the powers starts at zero',
         sub {
             @total = map { $r->variable( $lanes->zero ) } $f->indices;
         }
@@ -193,10 +219,11 @@ sub _sum_marks ( $self, $f ) {
                     @{ $f->broadcast_limbs( $r->at('entry') ) } ];
             $sums->[0] = $f->add( $sums->[0], $powers );
         };
-        _update( $r, [ \@total ], $add );
+        _update( $r, "total += $count of the powers", [ \@total ], $add );
     };
     $self->_walk( $r, $visit );
     $r->block(
+        'marks = the total, times the mark of a block',
         sub {
             my $powers = [ map { $lanes->total( $r->take($_) ) } @total ];
             my $marks  = $f->add_shifted(
@@ -204,18 +231,18 @@ sub _sum_marks ( $self, $f ) {
                 8 * $self->{prime}{block},
                 $self->{paired} ? ( 1, 0 ) : ()
             );
-            @bounds = map { $_ && $_->{max} } @{$marks};
-            $f->store_limbs( $r->at( 'table', $self->{row} ), $marks, \@bounds );
+            $f->store_limbs( $r->field( 'table', 'marks' ), $marks );
         }
     );
-    return \@bounds;
+    return;
 }
 
-sub _stride ( $self, $f, $mark_bounds ) {
+sub _stride ( $self, $f ) {
     my ( $r, @sums ) = ( $f->routine );
     $r->block(
+        'The sums start from the marks',
         sub {
-            my $marks = $f->load_limbs( $r->at( 'table', $self->{row} ), $mark_bounds );
+            my $marks = $f->load_limbs( $r->field( 'table', 'marks' ) );
             for my $start ( $marks, $self->{paired} ? [] : () ) {
                 push @sums, [ map { $r->variable( $start->[$_] // $f->lanes->zero ) } $f->indices ];
             }
@@ -229,18 +256,19 @@ sub _stride ( $self, $f, $mark_bounds ) {
                 $r->at( 'entry', -8 * $_ )
             ) for 0 .. $count - 1;
         };
-        _update( $r, \@sums, $add );
+        _update( $r, "sums += words times their powers, for $count of the steps", \@sums, $add );
     };
     $self->_walk( $r, $visit, data => $self->{step} );
     return $r->block(
+        'table sums = table sums R^steps + sums',
         sub {
             my ( $sum, $odd ) = map {
                 [ map { $r->take($_) } @{$_} ]
             } @sums;
             $sum = $f->add_shifted( $sum, $odd, $self->{prime}{word_bits} ) if $odd;
-            $sum = $f->multiply( $f->load_limbs( $r->at('table') ),
+            $sum = $f->multiply( $f->load_limbs( $r->field( 'table', 'sums' ) ),
                 $f->broadcast_limbs( $r->at('top') ), $sum );
-            $f->store_limbs( $r->at('table'), $f->reduce($sum) );
+            $f->store_limbs( $r->field( 'table', 'sums' ), $f->reduce($sum) );
         }
     );
 }
@@ -248,7 +276,7 @@ sub _stride ( $self, $f, $mark_bounds ) {
 # Gives the lanes their weights, and takes in the B - 1 blocks that follow the last step.
 sub _ending ( $self, $f, $scalar ) {
     my ( $r, $prime ) = ( $f->routine, $self->{prime} );
-    my $lane  = sub ($i) { $f->lane_as_words( $scalar, $r->at('table'), $i ) };
+    my $lane  = sub ($i) { $f->lanes_as_words( $scalar, $r->field( 'table', 'sums' ), $i ) };
     my $block = !$self->{paired} ? $lane : sub ($i) {
         my $high = $scalar->times_power_of_two( $lane->( 2 * $i + 1 ), 2 * $prime->{word_bits} );
         return $scalar->add( $high, $lane->( 2 * $i ) );
@@ -266,26 +294,32 @@ sub _ending ( $self, $f, $scalar ) {
 
 sub _absorb ( $self, $r ) {
     my ( $f, $scalar ) = $self->_fields($r);
+    $r->describe('For each marked block: h = (h + block) r, as raw words times a table of powers.');
     $r->block(
+        'The table sums start from h',
         sub {
-            $f->store_limbs( $r->at('table'),
+            $f->store_limbs( $r->field( 'table', 'sums' ),
                 $f->gather( $r->at('h'), (undef) x ( $self->{lanes} - 1 ) ) );
         }
     );
     $r->control( 'sub', 'size', $self->{step} - $self->{prime}{block} );
-    $r->counter( 'floor', $r->at( 'table', $self->{header} ) );
+    $r->counter( 'floor', $r->field( 'table', 'groups', 0 ) );
     $r->counter( $_,      0 ) for qw(steps top entry);
+    my $last_entry = $r->field( 'table', 'groups', 0 )->plus( $f->lanes->size - 8 );
+    $r->points_like( $_, $last_entry, '`top` and `entry` stay in the first row of a group' )
+        for qw(top entry);
 
     my $strides_of_one_length = sub {
         $self->_measure_stride($r);
-        my $mark_bounds = $self->_sum_marks($f);
-        my $stride = sub { $self->_stride( $f, $mark_bounds ); $r->control(qw(sub size stride)) };
+        $self->_sum_marks($f);
+        my $stride = sub { $self->_stride($f); $r->control(qw(sub size stride)) };
         $r->repeat_while( [qw(size >= stride)], $stride, outer => 1 );
     };
     $r->repeat_while( [ 'size', '>=', $self->{step} ], $strides_of_one_length, outer => 1 );
 
     $r->release(qw(stride floor steps top entry));
-    $r->block( sub { $self->_ending( $f, $scalar ) } );
+    $r->block( 'h = the lanes times their weights, with the blocks that follow',
+        sub { $self->_ending( $f, $scalar ) } );
     return $r->result('size');
 }
 

@@ -1,7 +1,8 @@
 package Gen::Target::X86;
 
 # Which kernels x86-64 has, and how they are tuned. The sizes at which loops take over were measured
-# on AMD Zen 3, and those of avx512 are estimates.
+# on AMD Zen 3, and those of avx512 are estimates. hash/prime.h defines `least_size` and
+# `repaid_from`.
 
 use v5.26;
 use warnings;
@@ -41,7 +42,7 @@ sub vector_backends ( $class, $prime ) {
             { name => 'lanes', least_size => 192, repaid_from => 448, steps => 2 },
             { name => 'words', least_size => 768, repaid_from => 2100 }
         ];
-        $avx512{horner} = [ { name => 'lanes', least_size => 256, repaid_from => 320, steps => 4 } ]
+        $avx512{horner} = [ { name => 'lanes', least_size => 256, repaid_from => 448, steps => 4 } ]
             if $prime->{brw};
     }
     return \%avx2, \%avx512;

@@ -11,6 +11,7 @@ use Gen::Loop::Aes;
 
 # A block is read as two words, since C may have just stored it so.
 sub _encrypt ( $r, $v, $aes ) {
+    $r->describe('Encrypts each block in place.');
     $aes->prepare;
     my $read = sub {
         $v->join_words( map { $v->load_word( $r->at( 'blocks', $_ ) ) } 0, 8 );
@@ -20,7 +21,8 @@ sub _encrypt ( $r, $v, $aes ) {
         { blocks => 16 },
         sub {
             my ($block) = $aes->encrypt($read);
-            $r->block( sub { $v->store( $r->at('blocks'), $r->take($block) ) } );
+            $r->block( 'Stores the block',
+                sub { $v->store( $r->at('blocks'), $r->take($block) ) } );
         }
     );
 }
@@ -31,7 +33,10 @@ sub generate ($target) {
     my $routine = sub ( $name, $arguments, $body ) {
         my $whole = sub ($r) {
             my $v = $r->blocks;
-            $body->( $r, $v, Gen::Loop::Aes->new( $v, $r->at('round_keys') ) );
+            $body->(
+                $r, $v,
+                Gen::Loop::Aes->new( $v, $r->declare( 'round_keys', Gen::Loop::Aes::layout() ) )
+            );
         };
         $file->routine( "pm_$plan->{prefix}_$name", $arguments, $whole, vector => $plan->{vector} );
     };
@@ -40,7 +45,8 @@ sub generate ($target) {
             'expand' . 8 * $size,
             [ 'void *round_keys', 'const uint8_t *key' ],
             sub ( $r, $v, $aes ) {
-                $r->block( sub { $aes->expand( $r->at('key'), $size ) } );
+                $r->describe("The round keys of a key of $size bytes.");
+                $r->block( 'The key schedule', sub { $aes->expand( $r->at('key'), $size ) } );
             }
         );
     }

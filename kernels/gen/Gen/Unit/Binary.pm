@@ -32,16 +32,23 @@ my %ROUTINES = (
     ],
 );
 
+sub _layout ($name) {
+    return ( 'Gen::Loop::' . ucfirst $name )->can('layout')->();
+}
+
 sub _loop ( $name, $r, $width ) {
-    my $vector = $r->blocks;
+    my ( $vector, $core ) = ( $r->blocks, $r->declare( 'core', _layout($name) ) );
     return Gen::Loop::Gcm->new( $vector, $width->{batch} ) if $name eq 'gcm';
-    return ( 'Gen::Loop::' . ucfirst $name )->new( Gen::Field::Binary->new($vector) );
+    my $field = Gen::Field::Binary->new($vector);
+    return $name eq 'ghash'
+        ? Gen::Loop::Ghash->new( $field, $core )
+        : Gen::Loop::Clhash128->new($field);
 }
 
 sub generate ($target) {
     my @widths = $target->binary_widths;
     my $file   = $target->file;
-    my $macros = q{};
+    my @c      = map { qq{#include "$_.h"} } qw(cipher/gcm_kernel hash/clhash128 hash/ghash);
     for my $name ( sort keys %ROUTINES ) {
         for my $width (@widths) {
             for my $row ( @{ $ROUTINES{$name} } ) {
@@ -57,14 +64,10 @@ sub generate ($target) {
                 );
             }
         }
-        my %at = ( 'Gen::Loop::' . ucfirst $name )->can('layout')->();
-        $macros .= "struct pm_${name}_core;\n";
-        $macros .= "#define PM_\U${name}_AT_$_\E $at{$_}\n" for sort keys %at;
+        push @c, _layout($name)->c_assertions("pm_${name}_core");
     }
-    $macros .= "#define PM_GCM_BATCH_\U$_->{suffix}\E $_->{batch}\n" for @widths;
-    my %files = $file->files('binary');
-    substr $files{ 'binary_' . $file->target . '.h' }, 0, 0, $macros;
-    return %files;
+    push @c, map { "#define PM_GCM_BATCH_\U$_->{suffix}\E $_->{batch}" } @widths;
+    return $file->files( 'binary', @c );
 }
 
 1;

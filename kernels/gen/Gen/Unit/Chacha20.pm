@@ -9,20 +9,29 @@ use experimental qw(signatures);
 use List::Util qw(reduce);
 
 use Gen::Field::Choose qw(scalar_field);
+use Gen::IR::Layout    qw(bytes record);
 use Gen::Loop::Chacha;
 use Gen::Prime;
 
 my @INPUT = ( 'const uint8_t *key', 'uint32_t *position' );
 my @TEXT  = ( 'uint8_t *out', 'const uint8_t *data', 'size_t size' );
 
+my $POLY1305 = Gen::Prime->named('1305')->clamped;
+
+# What the stitched kernel has no registers for.
+my $STITCHED =
+    record( key => $POLY1305->key_layout, h => $POLY1305->element_layout, position => bytes(16) );
+
 # A whole batch is made in columns, and fewer blocks in rows.
 sub _keystream ( $r, $blocks ) {
+    $r->describe( 64 * $blocks . ' bytes of keystream.' );
     my $chacha = Gen::Loop::Chacha->new($r);
     return $chacha->columns(0) if 64 * $blocks == $chacha->batch_size;
     return $chacha->rows( $blocks / $r->blocks->count );
 }
 
 sub _xor_batches ($r) {
+    $r->describe('For each batch: out = data XOR keystream. The counter moves on.');
     my $chacha = Gen::Loop::Chacha->new($r);
     return $r->for_each_run(
         $chacha->batch_size,
@@ -35,11 +44,11 @@ sub _xor_batches ($r) {
 
 # Encrypts whole batches while the scalar unit runs Poly1305 over as many bytes at `hashed`: some
 # blocks before the rounds, and as many with each double round. So a batch has been read before any
-# of it is written. There are too many arguments, so `powers` is r, then h, then `position`.
+# of it is written.
 sub _stitched ($r) {
-    my $f      = scalar_field( $r, Gen::Prime->named('1305')->clamped );
+    my $f      = scalar_field( $r, $POLY1305 );
     my $chacha = Gen::Loop::Chacha->new($r);
-    my $home   = $r->at( 'powers', Gen::Prime::element_size() );
+    my $home   = $r->declare( 'powers', $STITCHED )->field('h');
     my $each   = int( ( $chacha->batch_size / 16 - 1 ) / 10 );
     my $before = $chacha->batch_size / 16 - 10 * $each;
     my $x;
@@ -57,7 +66,9 @@ sub _stitched ($r) {
         advance => { hashed => 16 * $each },
         last    => sub { $f->store( $home, $f->times_key( $f->take($x) ) ) },
     );
-    $r->alias( 'position', $home->plus( Gen::Prime::element_size() ) );
+    $r->alias( 'position', $r->field( 'powers', 'position' ) );
+    $r->describe(
+        'For each batch: out = data XOR keystream, while Poly1305 takes in as much at `hashed`.');
     $r->for_each_run(
         $chacha->batch_size,
         sub {
@@ -67,6 +78,15 @@ sub _stitched ($r) {
         }
     );
     return;
+}
+
+sub _stitched_struct () {
+    return $STITCHED->c_struct(
+        'struct pm_stitched',
+        key      => 'pm_element %s',
+        h        => 'pm_element %s',
+        position => 'uint32_t %s[4]'
+    );
 }
 
 sub generate ($target) {
@@ -93,11 +113,11 @@ sub generate ($target) {
     for my $plan ( grep { $_->{stitched} } @plans ) {
         $file->routine(
             "pm_chacha20_$plan->{name}_stitched",
-            [ @TEXT, $INPUT[0], 'const uint8_t *hashed', 'void *powers' ],
+            [ @TEXT, $INPUT[0], 'const uint8_t *hashed', 'struct pm_stitched *powers' ],
             \&_stitched, vector => $plan->{vector}
         );
     }
-    return $file->files('chacha20');
+    return $file->files( 'chacha20', '#include "hash/prime.h"', _stitched_struct() );
 }
 
 1;

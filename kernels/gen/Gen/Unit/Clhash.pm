@@ -27,11 +27,11 @@ sub generate ($target) {
         "pm_clhash_finish_$_->{suffix}", \@FINISH,
         \&Gen::Loop::Clhash::finish,     vector => $_->{vector}
     ) for $widths[0];
-    my %files = $file->files('clhash');
-    my %at    = Gen::Loop::Clhash::layout();
-    $files{ 'clhash_' . $file->target . '.h' } .= "#define PM_CLHASH_AT_\U$_\E $at{$_}\n"
-        for sort keys %at;
-    return %files;
+    return $file->files(
+        'clhash',
+        '#include "hash/clhash.h"',
+        Gen::Loop::Clhash::layout()->c_assertions('pm_clhash_core')
+    );
 }
 
 1;

@@ -16,6 +16,7 @@ use Gen::Loop::Tree;
 use Gen::Loop::TwoLevel;
 use Gen::Loop::WordHorner;
 use Gen::Prime;
+use Gen::Sizes qw(size_in_c);
 use Gen::Target::C::File;
 
 sub _scalar_kernels ( $file, $prefix, $prime ) {
@@ -52,7 +53,7 @@ sub _vector_kernels ( $file, $prefix, $prime, $plan ) {
         Gen::Loop::Tree::emit( $file, "${prefix}_tree", $prime, %common, %{ $plan->{tree} } )
         if $plan->{tree};
     my $two_level = $plan->{two_level} // return %members;
-    for my $height ( 2 .. 5 ) {
+    for my $height ( 2 .. size_in_c('PM_MAX_GROUP_HEIGHT') ) {
         my $loop = Gen::Loop::TwoLevel->new(
             %common, %{$two_level}{window},
             height  => $height,
@@ -62,6 +63,23 @@ sub _vector_kernels ( $file, $prefix, $prime, $plan ) {
             { %{ $loop->emit( $file, "${prefix}_two_level$height" ) }, %{$two_level}{repaid_from} };
     }
     return %members;
+}
+
+# Static assertions that C has room for the tables of a backend's kernels.
+sub _room_assertions ( $name, $members ) {
+    my @needs;
+    for my $member ( grep { ref $members->{$_} } sort keys %{$members} ) {
+        my %is = %{ $members->{$member} };
+        push @needs,
+            $member eq 'tree'      ? [ PM_TREE_TABLE_SIZE => $is{max_height} * $is{level_size} ]
+            : $member =~ /^horner/ ? [
+            PM_HORNER_TABLE_SIZE => ( $is{header_size} // 0 ) + $is{max_groups} * $is{group_size} ]
+            : (
+            [ PM_TWO_LEVEL_LANES_SIZE => $is{state_size} ],
+            [ PM_MAX_GATHER_SIZE      => $is{stride} ]
+            );
+    }
+    return map { qq{_Static_assert($_->[0] >= $_->[1], "$name needs more room");} } @needs;
 }
 
 sub _initialiser ( $members, $indent = q{} ) {
@@ -91,7 +109,10 @@ sub _key_loader ( $name, $prime ) {
             : "pm_load_le64(key + 8 * $at)";
         push @lines, "    r->words[$at] = " . ( $over >= 8 ? '0;' : "($word) & UINT64_C($mask);" );
     }
-    push @lines, '    r->words[3] = r->words[1] + (r->words[1] >> 2);' if $prime->{is_clamped};
+    if ( $prime->{is_clamped} ) {
+        my ($offset) = $prime->key_layout->part('scaled');
+        push @lines, sprintf '    r->words[%d] = r->words[1] + (r->words[1] >> 2);', $offset / 8;
+    }
     return join "\n", "static void $name(pm_element *r, const uint8_t *key)", '{', @lines, "}\n";
 }
 
@@ -140,8 +161,11 @@ sub generate ( $target, $name ) {
         push @descriptors, _descriptor( "pm_prime${name}_clamped", $prime->clamped, \%backends );
     }
 
-    my $source = join "\n", ( map { qq{#include "$_.h"} } qw(hash/prime util/bytes util/secret) ),
-        q{}, $target ? $assembly->prototypes : (), q{}, $c->render, @descriptors;
+    my $source = join "\n",
+        ( map { qq{#include "$_.h"} } qw(hash/hash hash/prime util/bytes util/secret) ),
+        q{}, $target ? $assembly->prototypes : (), q{}, $c->render, @descriptors,
+        ( map { _room_assertions( "pm_prime${name}_$_", $backends{$_} ) } sort keys %backends ),
+        q{};
     return "prime$name.c" => $source,
         $target ? ( "prime${name}_" . $assembly->target . '.S' => $assembly->render ) : ();
 }

@@ -14,7 +14,7 @@ sub new ($class) {
 
 # The compiler spills what it likes, so each routine is called through one that wipes the stack.
 sub routine ( $self, $name, $arguments, $body ) {
-    my $routine = Gen::Target::C::Routine->new;
+    my $routine = Gen::Target::C::Routine->new($arguments);
     $body->($routine);
     my $type       = $routine->return_type;
     my $parameters = join ', ', @{$arguments};
@@ -23,7 +23,7 @@ sub routine ( $self, $name, $arguments, $body ) {
         $type eq 'void'
         ? ( $call, 'pm_wipe_stack();' )
         : ( "$type left = $call", 'pm_wipe_stack();', 'return left;' );
-    push @{ $self->{routines} },
+    push @{ $self->{routines} }, $routine->heading($name),
         _function( "PM_NOINLINE $type ${name}_body($parameters)", $routine->lines ),
         _function( "$type $name($parameters)",                    @wrapper );
     return $name;

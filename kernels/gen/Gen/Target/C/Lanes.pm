@@ -38,10 +38,11 @@ sub _word ($address) {
 
 # A word of a pm_element.
 sub load_word ( $self, $address, $max ) {
-    return $self->{r}->define( _word($address), $max );
+    return $self->{r}->define( _word($address), $address->readable( 8, $max ) );
 }
 
 sub store_word ( $self, $address, $x ) {
+    $address->require_writable( 8, $x->{max} );
     return $self->{r}->statement( _word($address) . " = $x->{name};" );
 }
 

@@ -7,20 +7,17 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Gen::IR::Address;
+use parent qw(Gen::IR::Pointers);
+
 use Gen::IR::Bound qw(hex_of require_at_most);
 use Gen::Target::C::Lanes;
 
-sub new ($class) {
-    return bless { lines => [], indent => q{}, count => 0 }, $class;
+sub new ( $class, $arguments ) {
+    return bless { arguments => $arguments, lines => [], indent => q{}, count => 0 }, $class;
 }
 
 sub lanes ($self) {
     return Gen::Target::C::Lanes->new($self);
-}
-
-sub at ( $self, @address ) {
-    return Gen::IR::Address->new(@address);
 }
 
 sub statement ( $self, $text, $value = undef ) {
@@ -34,7 +31,8 @@ sub define ( $self, $expression, $max = undef ) {
     return $value;
 }
 
-sub block ( $self, $body ) {
+sub block ( $self, $about, $body ) {
+    $self->statement("/* $about */");
     return $body->();
 }
 

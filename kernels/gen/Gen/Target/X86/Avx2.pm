@@ -11,7 +11,7 @@ use parent qw(Gen::IR::Lanes);
 use Carp       qw(confess);
 use List::Util qw(max min);
 
-use Gen::IR::Bound qw(big ones hex_of larger require_at_most);
+use Gen::IR::Bound qw(big ones hex_of larger );
 
 my %MNEMONICS =
     ( add => 'vpaddq', and => 'vpand', multiply => 'vpmuludq', down => 'vpsrlq', up => 'vpsllq' );
@@ -55,8 +55,7 @@ sub load ( $self, $address, $max = ones(64) ) {
     return $self->{r}->load( 'vec', $address, max => $max );
 }
 
-sub store ( $self, $address, $x, $max ) {
-    require_at_most( 'a stored lane', $x->{max}, $max );
+sub store ( $self, $address, $x, @ ) {
     return $self->{r}->store( $address, $x );
 }
 

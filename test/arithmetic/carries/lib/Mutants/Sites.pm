@@ -19,8 +19,9 @@ sub _kind ( $name, $origin ) {
     return 'adc'   if $name eq 'adcq';
     return 'mask'  if $name =~ /^(?:and|andq|vpand|btrq)$/;
     return 'carry' if $name =~ /^(?:down|vpsrlq)$/ && $origin =~ /\bdown (?:_carry|store_tag)\b/;
-    return 'carry' if $name eq 'shrq' && $origin =~ /\bhigh (?:store_tag|_canonical|_fold)/;
-    return 'fold'  if $name eq 'addq' && $origin =~ /\b_fold/;
+    return 'carry'
+        if $name eq 'shrq' && $origin =~ /\bhigh (?:high_times|store_tag|_canonical|_fold)/;
+    return 'fold' if $name eq 'addq' && $origin =~ /\b_fold/;
     return;
 }
 
