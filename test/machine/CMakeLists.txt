@@ -6,7 +6,7 @@ add_executable(test_self_test self_test.c)
 target_link_libraries(test_self_test PRIVATE test_support polymac_internal)
 polymac_add_test(self_test EACH_BACKEND COMMAND test_self_test)
 
-if(NOT POLYMAC_X86_64 OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(NOT (POLYMAC_X86_64 OR POLYMAC_ARM64) OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
     return()
 endif()
 
@@ -19,8 +19,8 @@ add_custom_command(OUTPUT wrappers.S wrappers.options
                            ${CMAKE_CURRENT_SOURCE_DIR}/write_wrappers.pl ${CMAKE_NM}
                            $<TARGET_FILE:polymac_core> ${CMAKE_CURRENT_BINARY_DIR}
                    DEPENDS write_wrappers.pl polymac_core VERBATIM)
-add_executable(test_canaries canaries.c canary_call.S ${CMAKE_CURRENT_BINARY_DIR}/wrappers.S)
+add_executable(test_canaries canaries.c canary_call_$<IF:$<BOOL:${POLYMAC_ARM64}>,arm64,x86_64>.S
+                             ${CMAKE_CURRENT_BINARY_DIR}/wrappers.S)
 target_link_libraries(test_canaries PRIVATE test_jobs polymac_internal)
 target_link_options(test_canaries PRIVATE @${CMAKE_CURRENT_BINARY_DIR}/wrappers.options)
-add_test(NAME assembly_canaries COMMAND test_canaries)
-polymac_set_test_environment(assembly_canaries POLYMAC_BACKEND=auto)
+polymac_add_test(assembly_canaries COMMAND test_canaries ENVIRONMENT POLYMAC_BACKEND=auto)

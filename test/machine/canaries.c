@@ -1,19 +1,20 @@
 /*
  * Runs the jobs of test/secrets on each backend, with every call to the assembly going through
- * canary_call.S. A routine fails if it does damage, or if the CPU could run it and no job did.
+ * canary_call. A routine fails if it does damage, or if the CPU could run it and no job did, or
+ * the self-test of its backend did not.
  */
 #include "cpu/cpu.h"
 #include "secrets/heap.h"
 #include "secrets/job.h"
 #include "select/select.h"
-#include "support/require.h"
+#include "support/backend.h"
 
 #include <string.h>
 
 enum {
     DAMAGED_STACK = 1,
     DAMAGED_REGISTER = 2,
-    DAMAGED_DIRECTION = 4
+    DAMAGED_MODE = 4 /* the direction flag, or the FPCR */
 };
 
 typedef struct routine {
@@ -27,7 +28,7 @@ extern routine canary_routines[]; /* up to one with no code */
 void canary_call_routine(routine *subject);
 void planted_stack(void);
 void planted_register(void);
-void planted_direction(void);
+void planted_mode(void);
 
 static uint64_t damage_by(void (*code)(void))
 {
@@ -50,43 +51,59 @@ static bool can_run(const char *name, pm_features features)
         pm_features needs;
     } kinds[] = {{"avx512", PM_AVX512},
                  {"avx2", PM_AVX2},
-                 {"aesni", PM_AESNI},
+                 {"aes", PM_AESNI},
                  {"gcm_crypt_256", PM_VAES},
                  {"gcm_stitched10_256", PM_VAES},
                  {"gcm_stitched12_256", PM_VAES},
                  {"gcm_stitched14_256", PM_VAES},
-                 {"gcm", PM_AESNI},
+                 {"gcm", PM_AESNI | PM_CLMUL},
                  {"_256", PM_CLMUL256},
                  {"ghash", PM_CLMUL},
                  {"clhash", PM_CLMUL}};
     for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++) {
         if (strstr(name, kinds[i].part) != NULL) {
-            return (features & kinds[i].needs) != 0;
+            return (features & kinds[i].needs) == kinds[i].needs;
         }
     }
     return true;
+}
+
+/* Straight after the first choice of features. It clears the counts for the jobs. */
+static size_t count_missed_by_self_test(pm_features features)
+{
+    size_t missed = 0;
+    for (routine *r = canary_routines; r->code != NULL; r++) {
+        bool is_on_probation = (features & PM_NEON) != 0 || strstr(r->name, "avx512") != NULL;
+        if (is_on_probation && r->calls == 0 && can_run(r->name, features)) {
+            printf("%s: the self-test does not reach it\n", r->name);
+            missed++;
+        }
+        r->calls = 0;
+    }
+    return missed;
 }
 
 int main(void)
 {
     TEST_REQUIRE(damage_by(planted_stack) == DAMAGED_STACK);
     TEST_REQUIRE(damage_by(planted_register) == DAMAGED_REGISTER);
-    TEST_REQUIRE(damage_by(planted_direction) == DAMAGED_DIRECTION);
+    TEST_REQUIRE(damage_by(planted_mode) == DAMAGED_MODE);
 
-    pm_features features = pm_features_select(POLYMAC_BACKEND_AVX512);
+    pm_features features = pm_features_select(POLYMAC_BACKEND_AUTO);
+    TEST_REQUIRE(polymac_backend_failed(POLYMAC_BACKEND_AUTO) == POLYMAC_BACKEND_AUTO);
     if (features == 0) {
         puts("skipped: no assembly can run here");
         return JOB_SKIPPED;
     }
-    for (unsigned backend = POLYMAC_BACKEND_MULX; backend <= pm_features_backend(features);
-         backend++) {
-        job base = job_open(&job_library, (polymac_backend)backend);
+    size_t failed = count_missed_by_self_test(features);
+    for (polymac_backend backend = test_next_backend(POLYMAC_BACKEND_PORTABLE);
+         backend != POLYMAC_BACKEND_AUTO; backend = test_next_backend(backend)) {
+        job base = job_open(&job_library, backend);
         job_for_each(&base, run);
     }
 
     size_t passed = 0;
     size_t skipped = 0;
-    size_t failed = 0;
     for (const routine *r = canary_routines; r->code != NULL; r++) {
         if (r->calls != 0 && r->damage == 0) {
             passed++;

@@ -19,8 +19,14 @@ my $wrappers = join q{}, map { <<~"END" } @names;
     .text
     .globl __wrap_$_
     __wrap_$_:
+    #ifdef __aarch64__
+        adrp x16, .Lroutine_$_
+        add x16, x16, :lo12:.Lroutine_$_
+        b canary_call
+    #else
         leaq .Lroutine_$_(%rip), %r11
         jmp canary_call
+    #endif
     .section .rodata
     .Lname_$_: .asciz "$_"
     .data

@@ -39,10 +39,10 @@ if(TARGET test_wiping)
 endif()
 
 set(library POLYMAC_TEST_ARCHIVE=$<TARGET_FILE:polymac_core>)
-if(POLYMAC_TARGET_IS_X86_64 AND NOT POLYMAC_SANITIZE)
+if((POLYMAC_TARGET_IS_X86_64 OR POLYMAC_TARGET_IS_ARM64) AND NOT POLYMAC_SANITIZE)
     polymac_add_prove_test(secrets_divisions divisions.t ENVIRONMENT ${library})
 endif()
-if(POLYMAC_X86_64)
+if(POLYMAC_X86_64 OR POLYMAC_ARM64)
     polymac_add_prove_test(assembly_taint taint.t ENVIRONMENT ${library})
 endif()
 

@@ -9,7 +9,7 @@ use FindBin;
 use lib "$FindBin::Bin/../machine/lib";
 use Test::More;
 
-use Machine::Code qw(has_binutils assemble);
+use Machine::Code qw(is_arm64 binutil has_binutils assemble);
 use Polymac::Test qw(module_path tool_output);
 
 plan skip_all => 'binutils is not installed' if !has_binutils();
@@ -17,16 +17,18 @@ plan skip_all => 'binutils is not installed' if !has_binutils();
 # The functions that have a division, or that call the compiler's helper for a wide one.
 sub dividers ($file) {
     my ( $function, %found );
-    for ( split /\n/, tool_output( qw(objdump -dr --no-show-raw-insn), $file ) ) {
+    for ( split /\n/, tool_output( binutil('objdump'), qw(-dr --no-show-raw-insn), $file ) ) {
         $function         = $1 if /^[[:xdigit:]]+ <(.+)>:$/;
-        $found{$function} = 1  if /:\t(?:[ifv]|fi)?div|\b__u?(?:div|mod|divmod)[dt]i[34]/;
+        $found{$function} = 1  if /:\t(?:[ifsuv]|fi)?div|\b__u?(?:div|mod|divmod)[dt]i[34]/;
     }
     BAIL_OUT("$file has no code") if !defined $function;
     return [ sort keys %found ];
 }
 
 is_deeply dividers( assemble($_) ), ['planted'], "caught: $_"
-    for 'div %rsi', 'idivl (%rdi)', 'call __umodti3';
+    for is_arm64()
+    ? ( 'udiv x0, x0, x1', 'sdiv w0, w0, w1', 'bl __umodti3' )
+    : ( 'div %rsi', 'idivl (%rdi)', 'call __umodti3' );
 is_deeply dividers($_), [], $_ for $ENV{POLYMAC_TEST_ARCHIVE}, grep { -e } module_path();
 
 done_testing;

@@ -50,7 +50,7 @@ function(polymac_add_test name)
     endif()
     list(POP_FRONT arg_COMMAND program)
     if(TARGET ${program})
-        set(program $<TARGET_FILE:${program}>)
+        set(program ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${program}>)
     endif()
     add_test(NAME ${name} COMMAND ${PERL_EXECUTABLE} ${PROJECT_SOURCE_DIR}/test/support/run_test.pl
                                   ${program} ${arg_COMMAND})

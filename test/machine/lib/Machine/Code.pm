@@ -1,6 +1,6 @@
 package Machine::Code;
 
-# The routines of x86-64 object code as binutils reads them, and a walk along all their paths.
+# The routines of x86-64 or AArch64 objects as binutils reads them, and a walk along their paths.
 # Nothing here or in the checks built on it comes from the generator.
 
 use v5.26;
@@ -10,17 +10,31 @@ use experimental qw(signatures);
 use Carp     qw(croak);
 use Exporter qw(import);
 
-use Polymac::Test qw(find_program temp_file tool_output);
+use Polymac::Test qw(find_program read_file temp_file tool_output);
 
-our @EXPORT_OK = qw(has_binutils assembly_objects assemble routines register walk);
+our @EXPORT_OK = qw(is_arm64 binutil has_binutils assembly_objects assemble routines register walk);
+
+sub _archive () {
+    return $ENV{POLYMAC_TEST_ARCHIVE} // croak 'POLYMAC_TEST_ARCHIVE is not set';
+}
+
+# By the library's first ELF header.
+sub is_arm64 () {
+    state $machine = ( read_file( _archive() ) =~ /\x7fELF.{14}(.)/s )[0];
+    return $machine eq "\xb7";
+}
+
+sub binutil ($name) {
+    return is_arm64() && find_program("aarch64-linux-gnu-$name") || $name;
+}
 
 sub has_binutils () {
-    return !grep { !find_program($_) } qw(ar as objdump readelf);
+    return !grep { binutil($_) eq $_ && !find_program($_) } qw(ar as objdump readelf);
 }
 
 # The library's members that came from assembly, as files.
 sub assembly_objects () {
-    my $archive = $ENV{POLYMAC_TEST_ARCHIVE} // croak 'POLYMAC_TEST_ARCHIVE is not set';
+    my $archive = _archive();
     my @members = grep { /\.S\.o$/ } split /\n/, tool_output( qw(ar t), $archive );
     croak "$archive has no assembly" if !@members;
     return map { temp_file( tool_output( qw(ar p), $archive, $_ ) ) } @members;
@@ -29,12 +43,20 @@ sub assembly_objects () {
 # An object file with one routine, from statements between semicolons.
 sub assemble ($body) {
     my $object = temp_file();
-    tool_output( qw(as -o), $object, temp_file("planted: .cfi_startproc; $body; .cfi_endproc\n") );
+    tool_output( binutil('as'), '-o', $object,
+        temp_file("planted: .cfi_startproc; $body; .cfi_endproc\n") );
     return $object;
 }
 
-# The whole register that an operand names, such as rax, v3 or k1; else nothing.
+sub _arm64_register ($operand) {
+    return 'sp' if $operand eq 'sp';
+    my ( $kind, $number ) = $operand =~ /^[{]?([xwvqdshb])(\d+)(?:[.].*)?$/ or return;
+    return ( $kind =~ /[xw]/ ? 'x' : 'v' ) . $number;
+}
+
+# The whole register that an operand names, such as rax, x7, v3 or k1; else nothing.
 sub register ($operand) {
+    return _arm64_register($operand) if is_arm64();
     my ($name) = $operand =~ /^%(\w+)/ or return;
     return $name =~ s/^[xyz]mm/v/r if $name =~ /^[xyz]mm/;
     return $name =~ s/[dwb]$//r    if $name =~ /^r\d/;
@@ -42,26 +64,34 @@ sub register ($operand) {
 }
 
 sub _instruction ( $address, $text ) {
-    $text =~ s/\s*[#<].*//;
+    $text =~ s{\s*(?:<|//|\# ).*}{};
     $text = 'nop' if $text =~ /^(?:(?:data16|cs) )*nop|^xchg +%ax,%ax/;
-    my ( $mnemonic, $operands ) = split q{ }, $text, 2;
+    my ( $mnemonic, $rest ) = split q{ }, $text, 2;
+    my @operands = ( $rest // q{} ) =~ / ?((?:[(\[{].*?[)\]}]|[^,])+)/g;
+    my $branches = $mnemonic        =~ ( is_arm64() ? qr/^(?:b|b[.]\w+|[ct]bn?z)$/ : qr/^j/ );
     return {
         address  => hex $address,
-        text     => $text =~ s/ +/ /r,
+        text     => $text =~ s/\s+/ /r,
         mnemonic => $mnemonic,
-        operands => [ ( $operands // q{} ) =~ /((?:[^,(]|\([^)]*\))+)/g ],
+        operands => \@operands,
+        $branches ? ( target => $operands[-1] ) : (),
     };
 }
 
-# Each is {name, code}. An instruction is {address, text, mnemonic, operands}, destination last.
+# Each is {name, code}. An instruction is {address, text, mnemonic, operands}, with the destination
+# last on x86-64 and first on AArch64. A branch has a `target`, and what the linker will complete a
+# `relocation`.
 sub routines ($object) {
     my @routines;
-    for ( split /\n/, tool_output( qw(objdump -d --no-show-raw-insn), $object ) ) {
+    for ( split /\n/, tool_output( binutil('objdump'), qw(-dr --no-show-raw-insn), $object ) ) {
         if (/^[[:xdigit:]]+ <(.+)>:$/) {
             push @routines, { name => $1, code => [] };
         }
         elsif (/^ *([[:xdigit:]]+):\t(.+)/) {
             push $routines[-1]{code}->@*, _instruction( $1, $2 );
+        }
+        elsif (/^\t+[[:xdigit:]]+: (R_.+)/) {
+            $routines[-1]{code}[-1]{relocation} = $1;
         }
     }
     return @routines;
@@ -78,8 +108,7 @@ sub _same ( $one, $other ) {
 sub walk ( $routine, $entry, $step, $merge ) {
     my @code     = $routine->{code}->@*;
     my %index    = map { sprintf( '%x', $code[$_]{address} ) => $_ } 0 .. $#code;
-    my %is_joint = map { $index{ $_->{operands}[0] } // -1   => 1 }
-        grep { $_->{mnemonic} =~ /^j/ } @code;
+    my %is_joint = map { $index{ $_->{target} } // -1 => 1 } grep { defined $_->{target} } @code;
     my ( %known, $here );
     my @work   = ( [ 0, { %{$entry} } ] );
     my $follow = sub ( $at, $state ) {
@@ -92,10 +121,10 @@ sub walk ( $routine, $entry, $step, $merge ) {
             }
             $step->( $here, $state );
             return if $here->{mnemonic} eq 'ret';
-            next   if $here->{mnemonic} !~ /^j/;
-            my $target = $index{ $here->{operands}[0] } // die "it jumps out of the routine\n";
+            next   if !defined $here->{target};
+            my $target = $index{ $here->{target} } // die "it jumps out of the routine\n";
             push @work, [ $target, { %{$state} } ];
-            return if $here->{mnemonic} eq 'jmp';
+            return if $here->{mnemonic} =~ /^(?:jmp|b)$/;
         }
     };
     return q{} if eval { $follow->( @{ pop @work } ) while @work; 1 };

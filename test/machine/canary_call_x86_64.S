@@ -62,14 +62,14 @@ canary_call_routine:
     movq %rdi, %r11
     jmp canary_call
 
-.globl planted_stack, planted_register, planted_direction
+.globl planted_stack, planted_register, planted_mode
 planted_stack:
     movq $0, 8(%rsp)
     ret
 planted_register:
     xchgq %r14, %r15
     ret
-planted_direction:
+planted_mode:
     std
     ret
 
