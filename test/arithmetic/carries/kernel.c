@@ -124,7 +124,7 @@ static void stitched_run(const pm_kernels *kernels, const input *in, output *out
     pm_element arguments[3] = {{{0}}};
     arguments[1] = *begin(kernels, in, out);
     arguments[0] = powers[0];
-    kernel_stitched(table, in->data, in->size, in->key, in->data, arguments);
+    kernel_stitched(table, in->data, in->size, in->key, in->data, (void *)arguments);
     out->elements[0] = arguments[1];
 }
 

@@ -49,8 +49,9 @@ const kernel *kernel_at(size_t index);
 const kernel *kernel_named(const char *name);
 
 /* The cipher's kernel, which no table lists. Null where there is none. */
+struct pm_stitched;
 typedef void stitched_kernel(uint8_t *out, const uint8_t *data, size_t size, const uint8_t *key,
-                             const uint8_t *hashed, void *arguments);
+                             const uint8_t *hashed, struct pm_stitched *arguments);
 extern stitched_kernel *kernel_stitched;
 
 #endif
