@@ -40,6 +40,10 @@ file(COPY ${CMAKE_CURRENT_BINARY_DIR}/polymac-config DESTINATION ${PROJECT_BINAR
      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ
                       WORLD_EXECUTE)
 
+if(NOT POLYMAC_HAS_LIBCRYPTO)
+    return()
+endif()
+
 add_library(polymac_check_parts STATIC check/advice.c check/cause.c check/module.c check/site.c
                                        check/subject.c check/trial.c)
 target_include_directories(polymac_check_parts PUBLIC check)
