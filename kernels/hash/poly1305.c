@@ -4,7 +4,9 @@
 #include "util/block.h"
 
 enum {
-    BLOCK = 16
+    BLOCK = 16,
+    KEY_SIZE = 32,
+    PORTABLE_FEATURES = 0
 };
 
 static PM_NOINLINE void through_a_state(pm_features features, uint8_t *tag, const uint8_t *key,
@@ -25,23 +27,17 @@ void pm_poly1305_short(const pm_kernels *kernels, uint8_t tag[16], const uint8_t
                        const uint8_t *data, size_t size)
 {
     const size_t left = size % BLOCK;
-    pm_element h = {{0}};
-    pm_element r;
-    kernels->load_key(&r, key);
-    if (size >= BLOCK) {
-        kernels->marked(&h, &r, data, size);
-    }
-    PM_ASSERT_BOUND(kernels, &h, 1);
-    if (left == 0) {
-        kernels->finish(tag, &h, key + BLOCK);
+    if (PM_UNLIKELY(kernels->whole == NULL)) {
+        through_a_state(PORTABLE_FEATURES, tag, key, data, size);
+    } else if (left == 0) {
+        kernels->whole(tag, key, data, size);
     } else {
-        uint8_t last[BLOCK];
-        pm_store_block(last, pm_load_marked(data + size - left, left));
-        kernels->finish_block(tag, &h, key + BLOCK, &r, last);
-        pm_wipe(last, sizeof last);
+        uint8_t key_and_last[KEY_SIZE + BLOCK];
+        memcpy(key_and_last, key, KEY_SIZE);
+        pm_store_block(key_and_last + KEY_SIZE, pm_load_marked(data + size - left, left));
+        kernels->whole(tag, key_and_last, data, size);
+        pm_wipe(key_and_last, sizeof key_and_last);
     }
-    pm_wipe(&h, sizeof h);
-    pm_wipe(&r, sizeof r);
 }
 
 void pm_poly1305(pm_features features, uint8_t tag[16], const uint8_t key[32], const uint8_t *data,

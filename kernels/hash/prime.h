@@ -95,6 +95,11 @@ typedef struct pm_kernels {
     /* The same after one more step, on a plain block with zeros up to a multiple of 8 bytes. */
     void (*finish_block)(uint8_t *tag, const pm_element *h, const uint8_t *pad,
                          const pm_element *powers, const uint8_t *data);
+    /*
+     * Only in assembly, for the clamped key: from Poly1305's 32 bytes of key to the tag. It reads
+     * the whole blocks of the data. If a short one is left, that follows the key, with its mark.
+     */
+    void (*whole)(uint8_t *tag, const uint8_t *key, const uint8_t *data, size_t size);
 
     /* Only for the primes that have BRW hashes. */
     pm_loop *plain;

@@ -107,17 +107,19 @@ sub clamp ( $self, $address ) {
     return $r0, $r1, $words->word_add( $words->word_down( $r1, 2 ), $r1 );
 }
 
-sub times_clamped ( $self, $x, $key, $addend = undef ) {
+# Where registers are few, the fourth product waits for the first sum.
+sub times_clamped ( $self, $x, $key, $addend = undef, $has_few_registers = 0 ) {
     my ( $words, $prime ) = @{$self}{qw(words prime)};
     my ( $r0, $r1, $s ) = @{$key};
     confess 'the clamp does not allow the short product'
         if $prime->{bits} != 130 || $prime->{c} != 5 || shifted_down( $prime->{key_max}, 64 ) % 4;
     my ( $x0, $x1, $x2 ) = $words->words_of( $x, 3 );
-    my ( $low, $middle, $wrapped, $upper ) =
-        map { $words->add_products( undef, [ [ @{$_}, 0 ] ] ) } [ $x0, $r0 ], [ $x0, $r1 ],
-        [ $x1, $s ], [ $x1, $r0 ];
+    my $times = sub (@factors) { $words->add_products( undef, [ [ @factors, 0 ] ] ) };
+    my ( $low, $middle, $wrapped ) =
+        map { $times->( @{$_} ) } [ $x0, $r0 ], [ $x0, $r1 ], [ $x1, $s ];
+    my $upper = $has_few_registers ? undef : $times->( $x1, $r0 );
     my ( $word0, $word1 ) = $words->words_of( $words->add( $low, $wrapped ), 2 );
-    $middle = $words->add( $middle, $upper );
+    $middle = $words->add( $middle, $upper // $times->( $x1, $r0 ) );
     my $rest = [$word1];
 
     if ($x2) {
