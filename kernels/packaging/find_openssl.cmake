@@ -6,9 +6,11 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 # Left alone, FindOpenSSL asks pkg-config, which knows the host's libraries.
-if(OPENSSL_INCLUDE_DIR AND NOT OPENSSL_ROOT_DIR)
-    get_filename_component(OPENSSL_ROOT_DIR ${OPENSSL_INCLUDE_DIR} DIRECTORY)
+if(OPENSSL_INCLUDE_DIR)
+    get_filename_component(prefix ${OPENSSL_INCLUDE_DIR} DIRECTORY)
+    list(APPEND CMAKE_PREFIX_PATH ${prefix})
 endif()
+list(APPEND CMAKE_PREFIX_PATH ${OPENSSL_ROOT_DIR})
 find_package(OpenSSL 3.0)
 if(NOT EXISTS "${OPENSSL_INCLUDE_DIR}/openssl/core_dispatch.h")
     message(FATAL_ERROR "Name the folder of OpenSSL 3's headers with -DOPENSSL_INCLUDE_DIR.")
