@@ -10,7 +10,7 @@ use Carp  qw(confess);
 use POSIX qw(ceil);
 
 use Gen::IR::Bound  qw(big ones power_of_two shifted_down);
-use Gen::IR::Layout qw(array bytes masked number record rows);
+use Gen::IR::Layout qw(array bytes masked number struct rows);
 use Gen::Sizes      qw(size_in_c);
 
 # block: bytes in a block. Keys and tags have as many, unless `size` says otherwise.
@@ -45,12 +45,12 @@ sub key_layout ($self) {
     my @fields = ( r => masked( $size, $self->{key_max} ) );
     push @fields, scaled => rows( 1, 8, shifted_down( $self->{key_max}, 64 ) * 5 / 4 )
         if $self->{is_clamped};
-    my $rest = element_size() - record(@fields)->size;
-    return record( @fields, $rest ? ( unused => bytes($rest) ) : () );
+    my $rest = element_size() - struct(@fields)->size;
+    return struct( @fields, $rest ? ( unused => bytes($rest) ) : () );
 }
 
 sub powers_layout ($self) {
-    return record( key => $self->key_layout, higher => array( $self->element_layout ) );
+    return struct( key => $self->key_layout, higher => array( $self->element_layout ) );
 }
 
 # An array of key powers holds r, r^2, r^3, r^4, and then r^8, r^16, ...

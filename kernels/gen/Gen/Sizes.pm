@@ -1,6 +1,6 @@
 package Gen::Sizes;
 
-# The sizes that C sets aside for the kernels. They stand in hash/prime.h alone, and are read from it.
+# The sizes that C sets aside for the kernels. They are read from hash/prime.h.
 
 use v5.26;
 use warnings;

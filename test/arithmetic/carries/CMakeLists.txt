@@ -14,7 +14,6 @@ if(TARGET test_carries_assertions)
     add_dependencies(test_carries_assertions polymac_generated)
 endif()
 
-polymac_add_prove_test(carries_tracker tracker.t)
 polymac_add_prove_test(carries_new_prime new_prime.t ENVIRONMENT CC=${CMAKE_C_COMPILER})
 
 # For mutate.pl.

@@ -59,7 +59,7 @@ sub factor ( $self, $address, $count, $how = 'load' ) {
     return [ map { $self->{v}->$how( $address->plus($_) ) } 0, 16 * $count ];
 }
 
-# Fills such a table, of which the last power, the key itself, is there. Each step doubles the powers.
+# Fills such a table, of which the last power, the key itself, is there. Each step doubles it.
 sub fill_table ( $self, $table, $count ) {
     my $v = $self->{v};
     $v->routine->describe("From the key, fills the table of its powers up to the power $count.");

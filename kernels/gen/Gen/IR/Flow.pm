@@ -139,7 +139,7 @@ sub section ( $self, $body ) {
 # A trip may not raise a variable's bound, unless it only adds to it and `trips` is given.
 #   trips: the most times that the body runs, `because` of a reason that nothing here checks.
 #   outer: the loop is not worth aligning.
-#   lead_in: [condition, code] that comes before each trip, but before the first only on the condition.
+#   lead_in: [condition, code] to run before each trip; before the first, only on the condition.
 sub repeat_while ( $self, $condition, $body, %options ) {
     my ( $is_led_in, $lead_in ) = @{ $options{lead_in} // [] };
     my $middle = $self->_new_label;

@@ -3,7 +3,7 @@ package Gen::IR::Layout;
 # A layout names each field of some memory once, with its size and bound. Every load takes its bound
 # from one, and every store is checked against it (see Gen::IR::Address).
 #
-# Records and arrays hold other layouts. The rest are leaves, which an access must lie within.
+# Structs and arrays hold other layouts. The rest are leaves, which an access must lie within.
 
 use v5.26;
 use warnings;
@@ -15,7 +15,7 @@ use List::Util qw(first pairs);
 
 use Gen::IR::Bound qw(ones power_of_two shifted_down smaller);
 
-our @EXPORT_OK = qw(bytes rows number masked array record);
+our @EXPORT_OK = qw(bytes rows number masked array struct);
 
 sub _new (%fields) {
     return bless \%fields, __PACKAGE__;
@@ -51,7 +51,7 @@ sub array ( $item, $count = undef ) {
 }
 
 # NAME => layout, ... with no padding.
-sub record (@fields) {
+sub struct (@fields) {
     my ( $size, @placed ) = (0);
     for my $field ( pairs @fields ) {
         push @placed, { name => $field->key, layout => $field->value, offset => $size };
@@ -64,7 +64,7 @@ sub size ($self) {
     return $self->{size};
 }
 
-# The offset and the layout of a record's field, or of an array's item.
+# The offset and the layout of a struct's field, or of an array's item.
 sub part ( $self, $key ) {
     return $key * $self->{item}->size, $self->{item} if $self->{item};
     my $field = first { $_->{name} eq $key } @{ $self->{fields} // [] };
@@ -84,7 +84,7 @@ sub leaf_at ( $self, $at ) {
 
 # ---- C ----
 
-# Static assertions that a C type has this record's fields, and those of the records within it.
+# Static assertions that a C type has this struct's fields, and those of the structs within it.
 sub c_assertions ( $self, $type, $path = q{}, $start = 0 ) {
     my @lines;
     my @keys = $self->{item} ? 0 .. $self->{size} / $self->{item}->size - 1 : map { $_->{name} }
@@ -103,7 +103,7 @@ sub c_assertions ( $self, $type, $path = q{}, $start = 0 ) {
     return @lines;
 }
 
-# A C struct with this record's fields. Each has a declaration, such as 'uint32_t %s[4]'.
+# A C struct with this struct's fields. Each has a declaration, such as 'uint32_t %s[4]'.
 sub c_struct ( $self, $name, %declarations ) {
     return "$name {",
         ( map { sprintf "    $declarations{$_->{name}};", $_->{name} } @{ $self->{fields} } ), '};',

@@ -7,13 +7,13 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Gen::IR::Layout qw(bytes record);
+use Gen::IR::Layout qw(bytes struct);
 
 my ( $UNIT, $CHUNK ) = ( 16, 1024 );
 
 sub layout () {
-    return record(
-        key => record(
+    return struct(
+        key => struct(
             units      => bytes($CHUNK),
             polynomial => bytes(16),
             fold       => bytes(16),

@@ -9,7 +9,7 @@ use warnings;
 use experimental qw(signatures);
 
 use Gen::Field::Binary;
-use Gen::IR::Layout qw(bytes record);
+use Gen::IR::Layout qw(bytes struct);
 
 my ( $RUN, $CHUNK, $POWERS ) = ( 128, 4096, 4 );
 
@@ -17,7 +17,7 @@ my ( $RUN, $CHUNK, $POWERS ) = ( 128, 4096, 4 );
 my $GROUP = 8;
 
 sub layout () {
-    return record(
+    return struct(
         run_keys   => bytes($CHUNK),
         parity_key => bytes($RUN),
         Gen::Field::Binary::table_fields($POWERS),
@@ -201,11 +201,11 @@ sub absorb ($self) {
     return;
 }
 
-# The digest is the reduction of `product` plus `last` times the key, where L is added to `last`.
-sub _write_tag ( $self, $product, $last ) {
+# The digest is the reduction of `product` plus `final` times the key, where L is added to `final`.
+sub _write_tag ( $self, $product, $final ) {
     my ( $f, $v, $r ) = @{$self}{qw(f v r)};
-    $last = $v->sum( $v->words_up( $v->public_word('length'), 3 ), $last );
-    my $digest = $v->total( $f->reduce( $f->multiply( $last, $self->_power(1), $product ) ) );
+    $final = $v->sum( $v->words_up( $v->public_word('length'), 3 ), $final );
+    my $digest = $v->total( $f->reduce( $f->multiply( $final, $self->_power(1), $product ) ) );
     return $v->store_first( $r->at('tag'), $v->sum( $digest, $v->load_first( $r->at('pad') ) ) );
 }
 

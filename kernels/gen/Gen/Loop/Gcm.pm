@@ -1,23 +1,23 @@
 package Gen::Loop::Gcm;
 
-# GCM's counter mode on a pm_gcm_core at `core`, alone and stitched with GHASH. The counters are kept
-# with their bytes reversed, so that the 32 bits that count are a number that the vector can add.
+# GCM's counter mode on a pm_gcm_core at `core`, alone and stitched with GHASH. The counters have
+# their bytes reversed, so that the 32 bits that count are a number that the vector can add.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
 use Gen::Field::Binary;
-use Gen::IR::Layout qw(bytes record);
+use Gen::IR::Layout qw(bytes struct);
 use Gen::Loop::Aes;
 use Gen::Loop::Ghash;
 
 sub layout () {
-    return record(
+    return struct(
         hash      => Gen::Loop::Ghash::layout(),
         counter   => bytes(16),
         keystream => bytes(64),
-        key       => record( round_keys => Gen::Loop::Aes::layout(), rounds => bytes(8) ),
+        key       => struct( round_keys => Gen::Loop::Aes::layout(), rounds => bytes(8) ),
     );
 }
 
@@ -124,9 +124,7 @@ sub _stitched_batch ( $self, $rounds ) {
 sub stitched ( $self, $rounds ) {
     my $r     = $self->{r};
     my $bytes = $self->{batch} * $self->{v}->size;
-    $r->describe(
-        "out = in XOR the keystream of $rounds rounds from `block` on, while GHASH takes in `hashed`."
-    );
+    $r->describe("out = in XOR keystream ($rounds rounds), while GHASH takes in `hashed`.");
     $self->_start_counting;
     my $trip = sub {
         $r->block( 'A batch of AES, with as much GHASH among its rounds',

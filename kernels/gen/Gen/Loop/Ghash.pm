@@ -9,12 +9,12 @@ use warnings;
 use experimental qw(signatures);
 
 use Gen::Field::Binary;
-use Gen::IR::Layout qw(bytes record);
+use Gen::IR::Layout qw(bytes struct);
 
 my $POWERS = 32;
 
 sub layout () {
-    return record( Gen::Field::Binary::table_fields($POWERS), sum => bytes(16) );
+    return struct( Gen::Field::Binary::table_fields($POWERS), sum => bytes(16) );
 }
 
 sub new ( $class, $field, $core ) {

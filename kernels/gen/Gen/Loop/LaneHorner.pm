@@ -8,7 +8,7 @@ package Gen::Loop::LaneHorner;
 # the lanes that have no such block meet a zero. So a ragged count never leaves the vector unit.
 #
 # The table has a row for each limb, with the powers from r^(n * steps) down to r, so the weights at
-# the end are unaligned loads. Where loads can be masked, a row ends in n zeros. The lanes' sums follow.
+# the end are unaligned loads. Where loads can be masked, a row ends in n zeros.
 
 use v5.26;
 use warnings;
@@ -17,7 +17,7 @@ use experimental qw(signatures);
 use Carp qw(confess);
 
 use Gen::Field::Choose qw(scalar_field vector_field);
-use Gen::IR::Layout    qw(record rows);
+use Gen::IR::Layout    qw(struct rows);
 use Gen::Loop::Scalar;
 
 # prime. vector: the routines' kind. steps: to a carry.
@@ -33,7 +33,7 @@ sub _field ( $self, $r ) {
     $self->{masks} = $f->lanes->can('row_masks') ? 1 : 0;
     my $row = $f->lanes->size * ( $self->{steps} + $self->{masks} );
     $self->{table} =
-        record( powers => rows( $f->count, $row, $f->part_bounds ), sums => $f->layout_with );
+        struct( powers => rows( $f->count, $row, $f->part_bounds ), sums => $f->layout_with );
     $r->declare( 'table', $self->{table} );
     return $f;
 }
@@ -47,7 +47,7 @@ sub _power_at ( $self, $r, $exponent, @index ) {
 sub _lowest_powers ( $self, $f ) {
     my @powers =
         map { $f->power_at($_) } reverse 0 .. 3;
-    return $f->gather( @powers[ -$self->{lanes} .. -1 ] ) if $self->{lanes} <= 4;
+    return $f->gather(@powers) if $self->{lanes} == 4;
     my $factor = $f->add(
         $f->gather( ( $powers[0] ) x 4, (undef) x 4 ),
         [ $f->lanes->pattern( (0) x 4, (1) x 4 ) ]

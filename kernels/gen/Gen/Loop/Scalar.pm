@@ -188,7 +188,7 @@ sub group ( $f, $height, $first ) {
 
 sub _groups ($height) {
     return _loop(
-        'h = h r^' . 2**$height . ' + BRW(blocks)',
+        sprintf( 'h = h r^%d + BRW(blocks)', 2**$height ),
         2**$height - 1,
         sub ( $f, $h ) {
             my $sum = group( $f, $height, 0 );

@@ -1,6 +1,6 @@
 package Gen::Loop::Tree;
 
-# Four whole BRW subtrees without recursion, one to a lane. Fewer than four lanes take several passes.
+# Four whole BRW subtrees without recursion, one to a lane.
 #
 # This is Algorithm 1 of Bhattacharyya, Nath and Sarkar. A unit is 15 blocks and the one after
 # them. Unit number i, from 1, first takes in the k partial results below it, where 2^k is the
@@ -13,17 +13,18 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use Carp qw(confess);
+
 use Gen::IR::Bound     qw(ones);
 use Gen::Field::Choose qw(scalar_field vector_field);
-use Gen::IR::Layout    qw(array record);
+use Gen::IR::Layout    qw(array struct);
 use Gen::Loop::Brw     qw(brw);
-use Gen::Prime;
 
 my $TREES       = 4;
 my $UNIT_HEIGHT = 4;
 my $MAX_HEIGHT  = 9;
 
-# Which subtree of a pass each lane has.
+# Which subtree each lane has.
 sub _lane_order ( $f, $decimated ) {
     return $decimated ? $f->lanes->row_order( $f->prime->{block} ) : 0 .. $f->lanes->count - 1;
 }
@@ -52,7 +53,7 @@ sub _block_source ( $f, $decimated ) {
 
 # Nothing waits within a unit, so a low level has room for the results.
 sub _level_layout ( $f, $is_low ) {
-    return record(
+    return struct(
         square => $f->pieces_layout,
         $is_low
         ? ( results => $f->reduced_layout )
@@ -93,7 +94,8 @@ sub _unit ( $f, $block, $window ) {
                 $is_waiting, $take_in,
                 outer   => 1,
                 trips   => $MAX_HEIGHT - $UNIT_HEIGHT,
-                because => 'there are at most ' . 2**( $MAX_HEIGHT - $UNIT_HEIGHT ) . ' units'
+                because =>
+                    sprintf( 'there are at most %d units', 2**( $MAX_HEIGHT - $UNIT_HEIGHT ) )
             );
         }
     );
@@ -106,8 +108,7 @@ sub _unit ( $f, $block, $window ) {
     return $value;
 }
 
-# One subtree for each lane. `spent` are public registers that nothing needs afterwards.
-sub _pass ( $f, $decimated, $window, @spent ) {
+sub _all_units ( $f, $decimated, $window ) {
     my ( $r,       $value ) = ( $f->routine );
     my ( $advance, $block ) = _block_source( $f, $decimated );
     $r->counter( $_, 0 ) for qw(done level bit);
@@ -129,7 +130,7 @@ sub _pass ( $f, $decimated, $window, @spent ) {
             $r->repeat_while( undef, sub { $trip->($leave) } );
         }
     );
-    $r->release( qw(done level bit), @spent, grep { $_ ne 'data' } keys %{$advance} );
+    $r->release( qw(units done level bit), keys %{$advance} );
 
     my $results = $r->field( 'table', 'low', 0, 'results' );
     $r->block( 'Stores the lanes', sub { $f->store_limbs( $results, $f->take($value) ) } );
@@ -145,30 +146,17 @@ sub _pass ( $f, $decimated, $window, @spent ) {
 
 sub _subtrees ( $r, $prime, $decimated, $window ) {
     my $f = vector_field( $r, $prime );
-    my $n = $f->lanes->count;
+    confess "the tree loop needs $TREES lanes" if $f->lanes->count != $TREES;
     $r->describe( 'out[i] = the BRW of run i without its last block. Run i has '
             . ( $decimated ? 'blocks i, i + 4, ...' : 'quarter i of the blocks.' ) );
     $r->declare(
         'table',
-        record(
+        struct(
             low  => array( _level_layout( $f, 1 ), $UNIT_HEIGHT ),
             high => array( _level_layout( $f, 0 ), $MAX_HEIGHT - $UNIT_HEIGHT )
         )
     );
-    return _pass( $f, $decimated, $window, qw(units data) ) if $n == $TREES;
-    $r->counter( 'start', 'data' );
-    my $pass = sub {
-        _pass( $f, $decimated, $window );
-        $r->control( 'set', 'data', $decimated ? 1 : 'units' );
-        $r->control( 'multiply', 'data',
-            $n * $prime->{block} * ( $decimated ? 1 : 2**$UNIT_HEIGHT ) );
-        $r->control( @{$_} ) for [qw(add start data)], [qw(set data start)];
-    };
-    return $r->repeat(
-        $r->counter( 'passes', $TREES / $n ),
-        { out => $n * Gen::Prime::element_size() },
-        $pass, outer => 1
-    );
+    return _all_units( $f, $decimated, $window );
 }
 
 # Returns the members of pm_tree_kernels.

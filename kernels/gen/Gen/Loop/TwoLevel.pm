@@ -11,7 +11,7 @@ use warnings;
 use experimental qw(signatures);
 
 use Gen::Field::Choose qw(scalar_field vector_field);
-use Gen::IR::Layout    qw(array record);
+use Gen::IR::Layout    qw(array struct);
 use Gen::Loop::Brw     qw(brw);
 use Gen::Loop::Scalar;
 use Gen::Prime;
@@ -26,7 +26,7 @@ sub new ( $class, %settings ) {
 sub _fields ( $self, $r ) {
     my $f       = vector_field( $r, $self->{prime} );
     my $element = $self->{prime}->element_layout;
-    my $state   = record(
+    my $state   = struct(
         squares       => array( $f->pieces_layout, $self->{height} ),    # of the key
         vector_factor => $f->reduced_layout,                             # g^W
         vector_lanes  => $f->reduced_layout,
@@ -42,24 +42,8 @@ sub _fields ( $self, $r ) {
 
 sub _prepare ( $self, $r ) {
     my ( $f, $scalar, $at ) = $self->_fields($r);
-    $r->describe(
-              "Writes the key's squares into the state, with g^2 and g^$self->{width} for g = r^"
-            . 2**$self->{height}
-            . q{.} );
-    $r->block(
-        'The powers of g',
-        sub {
-            my $g    = $scalar->square( $self->{height} );
-            my $pair = $scalar->reduce( $scalar->multiply( $g, $g ) );
-            $scalar->store( $at->('pair_factor'), $pair );
-            my $factor = $pair;
-            for ( my $reached = 2; $reached < $f->lanes->count; $reached *= 2 ) {
-                $factor = $scalar->reduce( $scalar->multiply( $factor, $factor ) );
-            }
-            $scalar->store( $at->('factor'),
-                $self->{scalars} ? $scalar->multiply( $factor, $pair ) : $factor );
-        }
-    );
+    $r->describe( sprintf q{Writes the key's squares, g^2 and g^%d, for g = r^%d.},
+        $self->{width}, 2**$self->{height} );
     return $r->block(
         'The squares and the factor as vectors',
         sub {

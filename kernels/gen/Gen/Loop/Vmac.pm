@@ -8,7 +8,7 @@ use warnings;
 use experimental qw(signatures);
 
 use Gen::IR::Bound  qw(big ones power_of_two require_at_most);
-use Gen::IR::Layout qw(array bytes number record rows);
+use Gen::IR::Layout qw(array bytes number struct rows);
 
 my ( $UNIT, $CHUNK ) = ( 16, 128 );
 
@@ -18,13 +18,13 @@ my $LAST_OFFSET = 257;
 
 # Of pm_vmac_core.
 sub layout () {
-    my $lane = record(
+    my $lane = struct(
         sum          => number( 16, $SUM_MAX ),
         key          => rows( 1, 16, $KEY_MAX ),
         doubled_high => rows( 1, 8,  2 * $KEY_MAX ),
         last         => rows( 1, 16, ones(64) - $LAST_OFFSET ),
     );
-    return record( nh => bytes( $CHUNK + $UNIT ), lanes => array( $lane, 2 ) );
+    return struct( nh => bytes( $CHUNK + $UNIT ), lanes => array( $lane, 2 ) );
 }
 
 sub _field ( $r, $lane, $name, $word = 0 ) {

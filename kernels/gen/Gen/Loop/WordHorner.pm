@@ -30,7 +30,7 @@ use List::Util qw(min);
 use POSIX      qw(ceil log2);
 
 use Gen::Field::Choose qw(scalar_field vector_field);
-use Gen::IR::Layout    qw(array record);
+use Gen::IR::Layout    qw(array struct);
 use Gen::Loop::Scalar;
 use Gen::Sizes qw(size_in_c);
 
@@ -52,10 +52,10 @@ sub _fields ( $self, $r ) {
     my $group  = array( $f->reduced_layout, $self->{rows} );
     my @header = ( sums => $f->reduced_layout, marks => $f->layout_with );
     $self->{group}  = $group->size;
-    $self->{header} = record(@header)->size;
+    $self->{header} = struct(@header)->size;
     $self->{groups} //= min( $MAX_GROUPS,
         int( ( size_in_c('PM_HORNER_TABLE_SIZE') - $self->{header} ) / $group->size ) );
-    $r->declare( 'table', record( @header, groups => array( $group, $self->{groups} ) ) );
+    $r->declare( 'table', struct( @header, groups => array( $group, $self->{groups} ) ) );
     $r->declare( 'to',    array($group) );
     return $f, scalar_field( $r, $prime );
 }
@@ -72,12 +72,11 @@ sub _store_group ( $self, $f, $to, $powers ) {
 # The first group, from r alone unless R is r^4. R's powers pass through the header.
 sub _seed ( $self, $r ) {
     my ( $f, $scalar ) = $self->_fields($r);
-    $r->describe(
-        "Writes the first group of the table: the powers of R = r^$self->{blocks} up to R^$self->{lanes}."
-    );
+    confess 'a first group needs four lanes' if $self->{lanes} != 4;
+    $r->describe("Writes the table's first group: R up to R^4, for R = r^$self->{blocks}.");
     my $header =
         $r->declare( 'header',
-        record( powers => array( $self->{prime}->element_layout, $self->{lanes} ) ) )
+        struct( powers => array( $self->{prime}->element_layout, $self->{lanes} ) ) )
         ->through('table');
     my @at = map { $header->field( 'powers', $_ ) } 0 .. $self->{lanes} - 1;
     confess 'the powers do not fit the header' if $header->{layout}->size > $self->{header};
@@ -86,13 +85,11 @@ sub _seed ( $self, $r ) {
         sub {
             my $product = sub ( $x, $y ) { $scalar->reduce( $scalar->multiply( $x, $y ) ) };
             my $first =
-                  $self->{blocks} == 2
-                ? $product->( ( $scalar->power(0) ) x 2 )
-                : $scalar->power( $self->{blocks} - 1 );
+                $self->{paired} ? $product->( ( $scalar->power(0) ) x 2 ) : $scalar->power(3);
             $scalar->store( $at[0], $first );
             my $square = $product->( $first, $first );
             $scalar->store( $at[1], $square );
-            return if @at == 2;
+
             $scalar->store( $at[3], $product->( $square,                 $square ) );
             $scalar->store( $at[2], $product->( $scalar->load( $at[0] ), $square ) );
         }
@@ -288,8 +285,7 @@ sub _ending ( $self, $f, $scalar ) {
         $sum = $scalar->multiply( $scalar->reduce( $scalar->add( $block->($i), $next ) ),
             $scalar->power( $final - 1 - $i ), $sum );
     }
-    return $scalar->store( $r->at('h'),
-        $sum ? $scalar->add( $sum, $block->($final) ) : $block->($final) );
+    return $scalar->store( $r->at('h'), $scalar->add( $sum, $block->($final) ) );
 }
 
 sub _absorb ( $self, $r ) {
@@ -347,7 +343,7 @@ sub emit ( $self, $file, $prefix ) {
     my %members = (
         $file->methods( $self, $prefix, \%routines, vector => $self->{vector} ),
         absorb      => $absorb,
-        powers      => $self->{blocks} > 2 ? 4 : 1,
+        powers      => $self->{paired} ? 1 : 4,
         group_span  => $self->{lanes} * $self->{step},
         max_groups  => $self->{groups},
         header_size => $self->{header},

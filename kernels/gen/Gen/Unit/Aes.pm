@@ -42,7 +42,7 @@ sub generate ($target) {
     };
     for my $size ( 16, 24, 32 ) {
         $routine->(
-            'expand' . 8 * $size,
+            sprintf( 'expand%d', 8 * $size ),
             [ 'void *round_keys', 'const uint8_t *key' ],
             sub ( $r, $v, $aes ) {
                 $r->describe("The round keys of a key of $size bytes.");

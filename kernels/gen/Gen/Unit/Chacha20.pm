@@ -9,7 +9,7 @@ use experimental qw(signatures);
 use List::Util qw(reduce);
 
 use Gen::Field::Choose qw(scalar_field);
-use Gen::IR::Layout    qw(bytes record);
+use Gen::IR::Layout    qw(bytes struct);
 use Gen::Loop::Chacha;
 use Gen::Prime;
 
@@ -20,7 +20,7 @@ my $POLY1305 = Gen::Prime->named('1305')->clamped;
 
 # What the stitched kernel has no registers for.
 my $STITCHED =
-    record( key => $POLY1305->key_layout, h => $POLY1305->element_layout, position => bytes(16) );
+    struct( key => $POLY1305->key_layout, h => $POLY1305->element_layout, position => bytes(16) );
 
 # A whole batch is made in columns, and fewer blocks in rows.
 sub _keystream ( $r, $blocks ) {

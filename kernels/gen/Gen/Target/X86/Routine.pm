@@ -17,7 +17,8 @@ use Gen::Target::X86::Blocks;
 use Gen::Target::X86::Frame   qw(framed);
 use Gen::Target::X86::Opcodes qw(opcode_row);
 use Gen::Target::X86::Registers
-    qw(register_name is_vector argument_registers scratch_registers saved_registers vector_registers size_of_kind);
+    qw(register_name is_vector argument_registers scratch_registers saved_registers
+    vector_registers size_of_kind);
 use Gen::Target::X86::Words;
 
 my %CONTROLS = ( set => 'mov', multiply => 'imul', down => 'shr' );
