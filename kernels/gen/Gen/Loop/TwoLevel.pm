@@ -44,6 +44,20 @@ sub _prepare ( $self, $r ) {
     my ( $f, $scalar, $at ) = $self->_fields($r);
     $r->describe( sprintf q{Writes the key's squares, g^2 and g^%d, for g = r^%d.},
         $self->{width}, 2**$self->{height} );
+    $r->block(
+        'The powers of g',
+        sub {
+            my $g    = $scalar->square( $self->{height} );
+            my $pair = $scalar->reduce( $scalar->multiply( $g, $g ) );
+            $scalar->store( $at->('pair_factor'), $pair );
+            my $factor = $pair;
+            for ( my $reached = 2; $reached < $f->lanes->count; $reached *= 2 ) {
+                $factor = $scalar->reduce( $scalar->multiply( $factor, $factor ) );
+            }
+            $scalar->store( $at->('factor'),
+                $self->{scalars} ? $scalar->multiply( $factor, $pair ) : $factor );
+        }
+    );
     return $r->block(
         'The squares and the factor as vectors',
         sub {
