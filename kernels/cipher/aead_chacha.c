@@ -253,7 +253,7 @@ static PM_NOINLINE void key_hash_and_crypt(pm_chacha_state *message, bool decryp
     }
 }
 
-#ifdef PM_X86_64
+#ifdef PM_ASSEMBLY
 /* Whole batches, from the next block of keystream on. The hash takes as much at `hashed`. */
 static void run_stitched(pm_chacha_state *message, uint8_t *out, const uint8_t *in, size_t size,
                          const uint8_t *hashed)
@@ -327,9 +327,9 @@ static size_t stitch(pm_chacha_state *message, bool decrypt, uint8_t *out, const
 static size_t take_text(pm_chacha_state *message, bool decrypt, uint8_t *out, const uint8_t *in,
                         size_t size)
 {
-#ifdef PM_X86_64
+#ifdef PM_ASSEMBLY
     if (size >= (decrypt ? STITCH_DECRYPT_FROM : STITCH_ENCRYPT_FROM) &&
-        (message->features & (PM_AVX2 | PM_AVX512)) == PM_AVX2) {
+        (message->features & PM_VECTORS) != 0 && (message->features & PM_AVX512) == 0) {
         return stitch(message, decrypt, out, in, size);
     }
 #endif

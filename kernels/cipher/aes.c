@@ -2,11 +2,12 @@
 #include "cipher/aes.h"
 
 #include "cipher/aes_sliced.h"
+#include "cpu/assembly.h"
 #include "util/bytes.h"
 #include "util/secret.h"
 
-#ifdef PM_X86_64
-#include "gen/aes_x86_64.h"
+#ifdef PM_ASSEMBLY
+#include PM_GENERATED(aes)
 #endif
 
 /* Words are little-endian, so RotWord turns right and the round constant is in the low byte. */
@@ -36,10 +37,10 @@ static PM_NOINLINE void expand(pm_aes_key *key, const uint8_t *bytes, size_t siz
 void pm_aes_set_key(pm_features features, pm_aes_key *key, const uint8_t *bytes, size_t size)
 {
     key->rounds = size / 4 + 6;
-#ifdef PM_X86_64
+#ifdef PM_ASSEMBLY
     if ((features & PM_AESNI) != 0) {
         static void (*const by_size[])(void *, const uint8_t *) = {
-            pm_aesni_expand128, pm_aesni_expand192, pm_aesni_expand256};
+            PM_ON_AES(expand128), PM_ON_AES(expand192), PM_ON_AES(expand256)};
         by_size[size / 8 - 2](key->round_keys, bytes);
         return;
     }
@@ -52,9 +53,9 @@ void pm_aes_set_key(pm_features features, pm_aes_key *key, const uint8_t *bytes,
 
 void pm_aes_encrypt(pm_features features, const pm_aes_key *key, uint8_t *blocks, size_t count)
 {
-#ifdef PM_X86_64
+#ifdef PM_ASSEMBLY
     if ((features & PM_AESNI) != 0) {
-        pm_aesni_encrypt(key->round_keys, key->rounds, blocks, count);
+        PM_ON_AES(encrypt)(key->round_keys, key->rounds, blocks, count);
         return;
     }
 #endif

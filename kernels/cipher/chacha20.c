@@ -3,27 +3,28 @@
 
 #include "cipher/chacha20_portable.h"
 #include "cipher/xor.h"
+#include "util/block.h"
 #include "util/secret.h"
 
 enum {
     BLOCK = PM_CHACHA20_BLOCK_SIZE
 };
 
-#ifdef PM_X86_64
-#include "gen/chacha20_x86_64.h"
+#ifdef PM_ASSEMBLY
+#include PM_GENERATED(chacha20)
 
-#include <emmintrin.h>
+#define KERNEL(variant) PM_ON_VECTORS(pm_chacha20, variant)
 
 /* In one store, which a kernel's load can take without waiting for the cache. */
 static void set_position(uint32_t position[4], uint32_t counter, const uint8_t *nonce)
 {
-    int words[3];
+    uint32_t words[3];
     for (size_t i = 0; i < 3; i++) {
         memcpy(&words[i], nonce + 4 * i, 4);
         __asm__("" : "+r"(words[i])); /* a wider load could span two of the caller's stores */
     }
-    _mm_storeu_si128((__m128i *)position,
-                     _mm_setr_epi32((int)counter, words[0], words[1], words[2]));
+    pm_store_block((uint8_t *)position, (pm_wide){counter | (uint64_t)words[0] << 32,
+                                                  words[1] | (uint64_t)words[2] << 32});
 }
 
 /* The smallest kernel that makes `count` blocks. Returns how many it made. */
@@ -31,8 +32,8 @@ static size_t vector_blocks(pm_features features, uint8_t *out, size_t count, co
                             uint32_t *position)
 {
     typedef void kernel(uint8_t *out, const uint8_t *key, uint32_t *position);
-    static kernel *const by_pairs[] = {pm_chacha20_avx2_2, pm_chacha20_avx2_4, pm_chacha20_avx2_6,
-                                       pm_chacha20_avx2_8};
+    static kernel *const by_pairs[] = {KERNEL(2), KERNEL(4), KERNEL(6), KERNEL(8)};
+#ifdef PM_X86_64
     static kernel *const by_fours[] = {pm_chacha20_avx512_4, pm_chacha20_avx512_8,
                                        pm_chacha20_avx512_16};
     if ((features & PM_AVX512) != 0 && count > 2) {
@@ -40,6 +41,8 @@ static size_t vector_blocks(pm_features features, uint8_t *out, size_t count, co
         by_fours[index](out, key, position);
         return (size_t)4 << index;
     }
+#endif
+    (void)features;
     by_pairs[(count - 1) / 2](out, key, position);
     return count + count % 2;
 }
@@ -47,8 +50,12 @@ static size_t vector_blocks(pm_features features, uint8_t *out, size_t count, co
 static void vector_xor(pm_features features, uint8_t *out, const uint8_t *in, size_t size,
                        const uint8_t *key, uint32_t *position)
 {
-    size_t left = (features & PM_AVX512) != 0 ? pm_chacha20_avx512_xor(out, in, size, key, position)
-                                              : pm_chacha20_avx2_xor(out, in, size, key, position);
+    size_t (*xor_batches)(uint8_t *, const uint8_t *, size_t, const uint8_t *, uint32_t *) =
+        KERNEL(xor);
+#ifdef PM_X86_64
+    xor_batches = (features & PM_AVX512) != 0 ? pm_chacha20_avx512_xor : xor_batches;
+#endif
+    size_t left = xor_batches(out, in, size, key, position);
     if (left != 0) {
         _Alignas(64) uint8_t keystream[PM_CHACHA20_MAX_BATCH * BLOCK];
         size_t made = vector_blocks(features, keystream, (left + BLOCK - 1) / BLOCK, key, position);
@@ -63,7 +70,7 @@ void pm_chacha20_xor_and_hash(uint8_t *out, const uint8_t *in, size_t size, cons
 {
     struct pm_stitched arguments = {.key = *r, .h = *h};
     set_position(arguments.position, counter, nonce);
-    pm_chacha20_avx2_stitched(out, in, size, key, hashed, &arguments);
+    KERNEL(stitched)(out, in, size, key, hashed, &arguments);
     *h = arguments.h;
     pm_wipe(&arguments, sizeof arguments);
 }
@@ -72,11 +79,11 @@ void pm_chacha20_xor_and_hash(uint8_t *out, const uint8_t *in, size_t size, cons
 void pm_chacha20_block(pm_features features, uint8_t out[64], const uint8_t key[32],
                        uint32_t counter, const uint8_t nonce[12])
 {
-#ifdef PM_X86_64
-    if ((features & PM_AVX2) != 0) {
+#ifdef PM_ASSEMBLY
+    if ((features & PM_VECTORS) != 0) {
         uint32_t position[4];
         set_position(position, counter, nonce);
-        pm_chacha20_avx2_1(out, key, position);
+        KERNEL(1)(out, key, position);
         return;
     }
 #endif
@@ -87,8 +94,8 @@ void pm_chacha20_block(pm_features features, uint8_t out[64], const uint8_t key[
 size_t pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, const uint8_t key[32],
                           uint32_t counter, const uint8_t nonce[12])
 {
-#ifdef PM_X86_64
-    if ((features & PM_AVX2) != 0) {
+#ifdef PM_ASSEMBLY
+    if ((features & PM_VECTORS) != 0) {
         uint32_t position[4];
         set_position(position, counter, nonce);
         return vector_blocks(features, out, count, key, position);
@@ -102,8 +109,8 @@ size_t pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, cons
 void pm_chacha20_xor(pm_features features, uint8_t *out, const uint8_t *in, size_t size,
                      const uint8_t key[32], uint32_t counter, const uint8_t nonce[12])
 {
-#ifdef PM_X86_64
-    if ((features & PM_AVX2) != 0) {
+#ifdef PM_ASSEMBLY
+    if ((features & PM_VECTORS) != 0) {
         uint32_t position[4];
         set_position(position, counter, nonce);
         vector_xor(features, out, in, size, key, position);

@@ -2,7 +2,7 @@
 #ifndef PM_CIPHER_CHACHA20_H
 #define PM_CIPHER_CHACHA20_H
 
-#include "cpu/cpu.h"
+#include "cpu/assembly.h"
 #include "hash/prime.h"
 
 enum {
@@ -18,7 +18,7 @@ static inline size_t pm_chacha20_batch(pm_features features)
     if ((features & PM_AVX512) != 0) {
         return PM_CHACHA20_MAX_BATCH;
     }
-    return (features & PM_AVX2) != 0 ? 8 : 1;
+    return (features & PM_VECTORS) != 0 ? 8 : 1;
 }
 
 /* One block of keystream, with the lowest latency that the features allow. */
@@ -39,9 +39,9 @@ void pm_chacha20_xor(pm_features features, uint8_t *out, const uint8_t *in, size
 size_t pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, const uint8_t key[32],
                           uint32_t counter, const uint8_t nonce[12]);
 
-#ifdef PM_X86_64
+#ifdef PM_ASSEMBLY
 /*
- * pm_chacha20_xor() on whole batches of the avx2 backend, while the scalar unit adds as many bytes
+ * pm_chacha20_xor() on whole batches of 8 blocks, while the scalar unit adds as many bytes
  * at `hashed` to a Poly1305 with the clamped key r. Each batch there is read before the same batch
  * of `out` is written.
  */

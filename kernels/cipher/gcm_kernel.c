@@ -2,6 +2,7 @@
 #include "cipher/gcm_kernel.h"
 
 #include "cipher/xor.h"
+#include "cpu/assembly.h"
 #include "util/big_endian.h"
 #include "util/secret.h"
 
@@ -28,26 +29,24 @@ static void crypt_portable(pm_gcm_core *core, uint8_t *out, const uint8_t *in, s
     }
 }
 
-#ifdef PM_X86_64
-#include "gen/binary_x86_64.h"
+#ifdef PM_ASSEMBLY
+#include PM_GENERATED(binary)
 
-#define KERNEL(name, width, vector, batch)                                                         \
+#define KERNEL(width, vector, hash_name, name)                                                     \
     {                                                                                              \
-        name, vector, (size_t)(vector) * (batch), pm_gcm_crypt_##width,                            \
+        name, vector, (size_t)(vector) * PM_GCM_BATCH_##width, pm_gcm_crypt_##width,               \
         {                                                                                          \
             pm_gcm_stitched10_##width, pm_gcm_stitched12_##width, pm_gcm_stitched14_##width        \
         }                                                                                          \
     }
-static const pm_gcm_kernel by_width[] = {KERNEL("aesni", 128, 16, PM_GCM_BATCH_128),
-                                         KERNEL("vaes", 256, 32, PM_GCM_BATCH_256),
-                                         KERNEL("avx512", avx512, 64, PM_GCM_BATCH_AVX512)};
+static const pm_gcm_kernel by_width[] = {PM_EACH_WIDTH(KERNEL)};
 #endif
 
 const pm_gcm_kernel *pm_gcm_select(pm_features features)
 {
     static const pm_gcm_kernel portable = {
         "portable", PM_GCM_MAX_VECTOR, PM_GCM_MAX_VECTOR, crypt_portable, {NULL}};
-#ifdef PM_X86_64
+#ifdef PM_ASSEMBLY
     if ((features & PM_AESNI) != 0) {
         return &by_width[pm_features_width(features, PM_VAES)];
     }

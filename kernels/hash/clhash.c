@@ -1,6 +1,7 @@
 /* CLHASH as a construction. A kernel can stop and resume at any unit, so little is held back. */
 #include "hash/clhash.h"
 
+#include "cpu/assembly.h"
 #include "util/secret.h"
 
 typedef struct PM_MAY_ALIAS clhash_state {
@@ -18,10 +19,13 @@ typedef struct PM_MAY_ALIAS clhash_state {
 _Static_assert(sizeof(clhash_state) <= PM_MAX_HASH_STATE, "the state is too large");
 _Static_assert(sizeof((pm_clhash_core){0}.key) == PM_CLHASH_KEY_SIZE, "the key is copied whole");
 
-#ifdef PM_X86_64
-#include "gen/clhash_x86_64.h"
+#ifdef PM_ASSEMBLY
+#include PM_GENERATED(clhash)
 
-static const pm_clhash_kernel clmul128 = {"clmul128", pm_clhash_absorb_128, pm_clhash_finish_128};
+static const pm_clhash_kernel clmul128 = {"clmul128", PM_ON_ONE_BLOCK(pm_clhash_absorb),
+                                          PM_ON_ONE_BLOCK(pm_clhash_finish)};
+#endif
+#ifdef PM_X86_64
 static const pm_clhash_kernel clmul256 = {"clmul256", pm_clhash_absorb_256, pm_clhash_finish_128};
 #endif
 
@@ -31,6 +35,8 @@ const pm_clhash_kernel *pm_clhash_select(pm_features features)
     if ((features & PM_CLMUL256) != 0) {
         return &clmul256;
     }
+#endif
+#ifdef PM_ASSEMBLY
     if ((features & PM_CLMUL) != 0) {
         return &clmul128;
     }

@@ -1,6 +1,7 @@
 /* CLHASH-128 as a construction. A kernel can stop and resume at any run. */
 #include "hash/clhash128.h"
 
+#include "cpu/assembly.h"
 #include "util/secret.h"
 
 enum {
@@ -21,13 +22,12 @@ typedef struct PM_MAY_ALIAS clhash128_state {
     pm_clhash128_core core;
 } clhash128_state;
 
-#ifdef PM_X86_64
-#include "gen/binary_x86_64.h"
+#ifdef PM_ASSEMBLY
+#include PM_GENERATED(binary)
 
-#define KERNEL(name, width)                                                                        \
+#define KERNEL(width, vector, name, aes_name)                                                      \
     {name, pm_clhash128_powers_##width, pm_clhash128_absorb_##width, pm_clhash128_finish_##width}
-static const pm_clhash128_kernel by_width[] = {KERNEL("clmul128", 128), KERNEL("clmul256", 256),
-                                               KERNEL("avx512", avx512)};
+static const pm_clhash128_kernel by_width[] = {PM_EACH_WIDTH(KERNEL)};
 #endif
 
 _Static_assert(sizeof(clhash128_state) <= PM_MAX_HASH_STATE, "the state is too large");
@@ -35,7 +35,7 @@ _Static_assert(PM_LAZY_KEY_UNIT % RUN == 0, "a short run reads all of its key");
 
 const pm_clhash128_kernel *pm_clhash128_select(pm_features features)
 {
-#ifdef PM_X86_64
+#ifdef PM_ASSEMBLY
     if ((features & PM_CLMUL) != 0) {
         return &by_width[pm_features_width(features, PM_CLMUL256)];
     }

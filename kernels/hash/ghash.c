@@ -1,5 +1,6 @@
 #include "hash/ghash.h"
 
+#include "cpu/assembly.h"
 #include "hash/binary.h"
 #include "util/big_endian.h"
 #include "util/block.h"
@@ -29,19 +30,18 @@ static void absorb_portable(pm_ghash_core *core, const uint8_t *data, size_t siz
     pm_wipe_stack();
 }
 
-#ifdef PM_X86_64
-#include "gen/binary_x86_64.h"
+#ifdef PM_ASSEMBLY
+#include PM_GENERATED(binary)
 
-#define KERNEL(name, width)                                                                        \
-    {name, pm_ghash_powers_##width, pm_ghash_absorb_##width, pm_ghash_absorb_128}
-static const pm_ghash_kernel by_width[] = {KERNEL("clmul128", 128), KERNEL("clmul256", 256),
-                                           KERNEL("avx512", avx512)};
+#define KERNEL(width, vector, name, aes_name)                                                      \
+    {name, pm_ghash_powers_##width, pm_ghash_absorb_##width, PM_ON_ONE_BLOCK(pm_ghash_absorb)}
+static const pm_ghash_kernel by_width[] = {PM_EACH_WIDTH(KERNEL)};
 #endif
 
 const pm_ghash_kernel *pm_ghash_select(pm_features features)
 {
     static const pm_ghash_kernel portable = {"portable", NULL, absorb_portable, absorb_portable};
-#ifdef PM_X86_64
+#ifdef PM_ASSEMBLY
     if ((features & PM_CLMUL) != 0) {
         return &by_width[pm_features_width(features, PM_CLMUL256)];
     }

@@ -1,6 +1,7 @@
 /* VHASH as a construction. */
 #include "hash/vmac.h"
 
+#include "cpu/assembly.h"
 #include "util/big_endian.h"
 #include "util/secret.h"
 
@@ -14,19 +15,20 @@ typedef struct PM_MAY_ALIAS vmac_state {
 
 _Static_assert(sizeof(vmac_state) <= PM_MAX_HASH_STATE, "the state is too large");
 
-#ifdef PM_X86_64
-#include "gen/vmac_x86_64.h"
+#ifdef PM_ASSEMBLY
+#include PM_GENERATED(vmac)
 
-static const pm_vmac_kernel mulx[PM_VMAC_MAX_LANES] = {
-    {"mulx", pm_vmac_absorb_mulx_1, pm_vmac_absorb_short_mulx_1, pm_vmac_finish_mulx_1},
-    {"mulx", pm_vmac_absorb_mulx_2, pm_vmac_absorb_short_mulx_2, pm_vmac_finish_mulx_2}};
+#define KERNEL(lanes)                                                                              \
+    {PM_WORDS_NAME, PM_ON_WORDS(pm_vmac_absorb, lanes), PM_ON_WORDS(pm_vmac_absorb_short, lanes),  \
+     PM_ON_WORDS(pm_vmac_finish, lanes)}
+static const pm_vmac_kernel on_words[PM_VMAC_MAX_LANES] = {KERNEL(1), KERNEL(2)};
 #endif
 
 const pm_vmac_kernel *pm_vmac_select(pm_features features, unsigned lanes)
 {
-#ifdef PM_X86_64
-    if ((features & PM_MULX) != 0) {
-        return &mulx[lanes - 1];
+#ifdef PM_ASSEMBLY
+    if ((features & PM_WORDS) != 0) {
+        return &on_words[lanes - 1];
     }
 #endif
     (void)features;

@@ -25,7 +25,7 @@ package Gen::Target;
 #
 # A row of its opcode table: operands, pipe, latency, and whether the instruction
 #   tied          overwrites its first operand     commutes      in its first two operands
-#   memory        may read its last from memory    adds          is a plain sum of 64-bit numbers
+#   memory        may read its last from memory    adds          adds 64-bit numbers to its first
 #   sets_flags    changes the carry flag           takes_carry   reads it
 #
 # Its words, a Gen::IR::Words:

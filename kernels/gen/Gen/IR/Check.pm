@@ -45,8 +45,10 @@ sub check_memory_order ( $instructions, @lines ) {
     my %is_done;
     for my $line (@lines) {
         for my $access ( @{ $line->{reads} }, $line->{stores} // () ) {
-            for my $store ( grep { $_ != $access && _overlap( $_, $access ) }
-                map { $_->{stores} } @stores )
+            for my $store (
+                grep { $_ != $access && _overlap( $_, $access ) }
+                map  { $_->{stores} } @stores
+                )
             {
                 my $is_earlier = $store->{asked_at} < $access->{asked_at};
                 confess "memory order: '$line->{text}' comes before a store that it must follow"
@@ -66,8 +68,9 @@ sub not_only_added_to ( $instructions, $started, @variables ) {
     my %sum_of = %{$started};
     my @others;
     for my $instruction ( @{$instructions} ) {
-        my @read = map { $sum_of{$_} // () } @{ $instruction->{in} };
-        if ( @read == 1 && $instruction->{adds} ) {
+        my @read      = map { $sum_of{$_} // () } @{ $instruction->{in} };
+        my $is_addend = $instruction->{commutes} || $sum_of{ $instruction->{in}[0] // q{} };
+        if ( @read == 1 && $instruction->{adds} && $is_addend ) {
             $sum_of{ $instruction->{out}[0] } = $read[0];
             next;
         }

@@ -14,8 +14,10 @@ use experimental qw(signatures);
 
 my @SIGMA = qw(0x61707865 0x3320646e 0x79622d32 0x6b206574);
 
+# A batch in columns has at least eight blocks, so narrow vectors come in two sets of sixteen.
 sub new ( $class, $routine ) {
-    return bless { r => $routine, v => $routine->blocks }, $class;
+    my $v = $routine->blocks;
+    return bless { r => $routine, v => $v, sets => $v->count == 1 ? 2 : 1 }, $class;
 }
 
 # Quarter rounds on several [a, b, c, d] of `x` at once, step by step, since each is one long chain.
@@ -46,11 +48,13 @@ sub _double_round_in_rows ( $self, $x ) {
 
 sub _double_round_in_columns ( $self, $x ) {
     for my $slant ( 0, 1 ) {
-        my @quarters;
-        for my $column ( 0 .. 3 ) {
-            push @quarters, [ map { 4 * $_ + ( $column + $slant * $_ ) % 4 } 0 .. 3 ];
+        for my $start ( map { 16 * $_ } 0 .. $self->{sets} - 1 ) {
+            my @quarters;
+            for my $column ( 0 .. 3 ) {
+                push @quarters, [ map { $start + 4 * $_ + ( $column + $slant * $_ ) % 4 } 0 .. 3 ];
+            }
+            $self->_quarter_rounds( $x, @quarters );
         }
-        $self->_quarter_rounds( $x, @quarters );
     }
     return;
 }
@@ -104,7 +108,7 @@ sub rows ( $self, $count ) {
             [ 'key', 16 ], ['position'];
         my @counters = map { ( $index * $blocks + $_, 0, 0, 0 ) } 0 .. $blocks - 1;
         $rows[2] = $self->{v}->add_numbers( $rows[2], $v->constant(@counters) )
-            if $blocks > 1;
+            if $index || $blocks > 1;
         return $v->constant(@SIGMA), @rows;
     };
     my $finish = sub (@rows) {
@@ -123,14 +127,14 @@ sub rows ( $self, $count ) {
 
 # The bytes that `columns` makes.
 sub batch_size ($self) {
-    return 16 * $self->{v}->size;
+    return 16 * $self->{v}->size * $self->{sets};
 }
 
-sub _start_in_columns ($self) {
+sub _start_in_columns ( $self, $index ) {
     my ( $r, $v ) = @{$self}{qw(r v)};
     my $word =
         sub ( $base, $i ) { $v->load_number( $r->at( $base, 4 * $i ) ) };
-    my $steps = $v->constant( 0 .. $v->size / 4 - 1 );
+    my $steps = $v->constant( 4 * $v->count * $index .. 4 * $v->count * ( $index + 1 ) - 1 );
     return ( map { $v->constant($_) } @SIGMA ),
         ( map { $word->( 'key', $_ ) } 0 .. 7 ),
         $self->{v}->add_numbers( $word->( 'position', 0 ), $steps ),
@@ -140,22 +144,32 @@ sub _start_in_columns ($self) {
 # Writes one batch to `out`, XORed with `data` if `xor` is set, and moves the counter past it.
 sub columns ( $self, $xor, %scalar ) {
     my ( $r, $v, $size ) = ( @{$self}{qw(r v)}, $self->{v}->size );
-    my $finish = sub (@words) {
+    my $write = sub ( $start, @words ) {
         my @rows = map { [ $v->transpose_numbers( @words[ 4 * $_ .. 4 * $_ + 3 ] ) ] } 0 .. 3;
         for my $first ( 0 .. 3 ) {
             my @vectors = $v->interleave( map { $_->[$first] } @rows );
             for my $i ( 0 .. 3 ) {
-                my $offset = 64 * $first + 256 * int( $i * $size / 64 ) + $i * $size % 64;
+                my $offset = $start + 64 * $first + 256 * int( $i * $size / 64 ) + $i * $size % 64;
                 my $bytes  = $vectors[$i];
                 $bytes = $self->{v}->sum( $bytes, $v->load( $r->at( 'data', $offset ) ) )
                     if $xor;
                 $v->store( $r->at( 'out', $offset ), $bytes );
             }
         }
-        $r->words->increase_counter( $r->at('position'), $size / 4 );
     };
-    return $self->_permute( sub { $self->_start_in_columns },
-        \&_double_round_in_columns, $finish, %scalar );
+    my @sets   = 0 .. $self->{sets} - 1;
+    my $finish = sub (@words) {
+        $write->( 16 * $size * $_, splice @words, 0, 16 ) for @sets;
+        $r->words->increase_counter( $r->at('position'), $self->batch_size / 64 );
+    };
+    return $self->_permute(
+        sub {
+            map { $self->_start_in_columns($_) } @sets;
+        },
+        \&_double_round_in_columns,
+        $finish,
+        %scalar
+    );
 }
 
 1;

@@ -66,7 +66,7 @@ sub generate ($target) {
         }
         push @c, _layout($name)->c_assertions("pm_${name}_core");
     }
-    push @c, map { "#define PM_GCM_BATCH_\U$_->{suffix}\E $_->{batch}" } @widths;
+    push @c, map { "#define PM_GCM_BATCH_$_->{suffix} $_->{batch}" } @widths;
     return $file->files( 'binary', @c );
 }
 

@@ -1,0 +1,60 @@
+package Gen::Target::Arm64;
+
+# Which kernels AArch64 has, and how they are tuned. Nothing here was timed: the choices follow
+# the models of Neoverse N1, V1 and V2 that test/machine/model/model.pl runs.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Gen::Target::Arm64::File;
+
+sub file ($class) {
+    return Gen::Target::Arm64::File->new;
+}
+
+sub scalar_backend ($class) {
+    return 'neon';
+}
+
+sub vector_backends ( $class, $prime ) {
+    my $is_light = $prime->{bits} < 128;
+    my %neon     = (
+        name      => 'neon',
+        fallback  => 'neon',
+        vector    => 'neon',
+        horner    => [ { name => 'words', least_size => 384, repaid_from => 1100 } ],
+        tree      => { window      => 0 },
+        two_level => { repaid_from => 2600, window => 0, scalars => { map { $_ => 2 } 2 .. 4 } },
+    );
+    if ( $prime->{block} == 16 ) {
+        $neon{horner} = [
+            { name => 'lanes', least_size => 192, repaid_from => 448, steps => 2 },
+            { name => 'words', least_size => 768, repaid_from => 2100 }
+        ];
+    }
+    return \%neon;
+}
+
+sub chacha20 ($class) {
+    return {
+        name      => 'neon',
+        vector    => 'neon',
+        stitched  => 1,
+        keystream => { map { $_ => 'neon' } 1, 2, 4, 6, 8 }
+    };
+}
+
+sub aes ($class) {
+    return { prefix => 'aes_neon', vector => 'neon' };
+}
+
+sub clhash_widths ($class) {
+    return { suffix => 'neon', vector => 'neon' };
+}
+
+sub binary_widths ($class) {
+    return { suffix => 'neon', vector => 'neon', batch => 8 };
+}
+
+1;

@@ -1,0 +1,39 @@
+package Gen::Target::Arm64::File;
+
+# An assembly file for AArch64 ELF.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use parent qw(Gen::IR::File);
+
+use Gen::Target::Arm64::Routine;
+
+sub target ($self) {
+    return 'arm64';
+}
+
+sub routine_class ($self) {
+    return 'Gen::Target::Arm64::Routine';
+}
+
+sub render ($self) {
+    return ".arch armv8-a+crypto\n" . $self->SUPER::render;
+}
+
+sub notes ($self) {
+    return <<~'END';
+
+        .section .note.GNU-stack, "", %progbits
+
+        /* This object marks its branch targets, and never stores a return address. */
+        .section .note.gnu.property, "a"
+        .balign 8
+            .long 4, 16, 5
+            .asciz "GNU"
+            .long 0xc0000000, 4, 3, 0
+        END
+}
+
+1;
