@@ -66,7 +66,7 @@ sub framed (%routine) {
         '.cfi_endproc',
     );
     return join "\n", ".globl $name", ".hidden $name", ".type $name, %function", '.p2align 5',
-        "$name:", ( map { /:$/ ? $_ : "    $_" } @lines ), ".size $name, . - $name", q{};
+        "$name:", ( map { m{:$|^/\*} ? $_ : "    $_" } @lines ), ".size $name, . - $name", q{};
 }
 
 1;
