@@ -93,7 +93,7 @@ int main(void)
     TEST_REQUIRE(polymac_backend_failed(POLYMAC_BACKEND_AUTO) == POLYMAC_BACKEND_AUTO);
     if (features == 0) {
         puts("skipped: no assembly can run here");
-        return JOB_SKIPPED;
+        return TEST_SKIPPED;
     }
     size_t failed = count_missed_by_self_test(features);
     for (polymac_backend backend = test_next_backend(POLYMAC_BACKEND_PORTABLE);

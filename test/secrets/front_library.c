@@ -3,8 +3,6 @@
 #include "secrets/job.h"
 #include "support/require.h"
 
-#define REQUIRE_OK(call) TEST_REQUIRE((call) == POLYMAC_OK)
-
 static job_buffers *const data = &job_data;
 
 static bool verdict(polymac_status status)

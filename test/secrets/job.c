@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof(array)[0])
-
 job_buffers job_data;
 
 /* Between them they reach every instruction of the assembly, which reach.t checks. */
@@ -76,7 +74,7 @@ job job_from_arguments(int count, char **arguments)
     TEST_REQUIRE(setenv("POLYMAC_BACKEND", arguments[2], 1) == 0);
     if (polymac_backend_select(POLYMAC_BACKEND_AUTO) != backend) {
         printf("skipped: %s cannot run here\n", arguments[2]);
-        exit(JOB_SKIPPED);
+        exit(TEST_SKIPPED);
     }
     return job_open(front, backend);
 }
@@ -92,7 +90,7 @@ static void choose_sizes(job *task, size_t turn)
         if (turn % 4 == 1 && polymac_cipher_check_iv_size(task->cipher, 24) == POLYMAC_OK) {
             task->iv_size = 24; /* GCM hashes it, so that its counter is a secret */
         }
-        task->aad_size = aad_sizes[turn % COUNT(aad_sizes)];
+        task->aad_size = aad_sizes[turn % COUNT_OF(aad_sizes)];
         return;
     }
     size_t largest = polymac_algorithm_key_size(task->algorithm, task->keying);
@@ -101,7 +99,7 @@ static void choose_sizes(job *task, size_t turn)
                                     task->key_size) != POLYMAC_OK) {
         task->key_size = largest;
     }
-    for (size_t i = turn % 2; i < COUNT(iv_sizes); i++) {
+    for (size_t i = turn % 2; i < COUNT_OF(iv_sizes); i++) {
         task->iv_size = iv_sizes[i];
         if (polymac_algorithm_check_iv(task->algorithm, task->keying, job_data.iv, task->iv_size) ==
             POLYMAC_OK) {
@@ -125,7 +123,7 @@ static bool can_run(const job *task, bool has_default_keying)
 static size_t for_each_plan(job task, bool has_default_keying, void (*visit)(const job *task))
 {
     size_t count = 0;
-    for (size_t plan = 0; plan < COUNT(plans); plan++) {
+    for (size_t plan = 0; plan < COUNT_OF(plans); plan++) {
         task.updates = plans[plan];
         task.size = 0;
         for (const size_t *size = task.updates; *size != 0; size++) {

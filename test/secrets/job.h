@@ -9,8 +9,7 @@
 enum {
     JOB_MAX_KEY_SIZE = 4256,
     JOB_MAX_UPDATES = 6,
-    JOB_MAX_SIZE = 73728,
-    JOB_SKIPPED = 77
+    JOB_MAX_SIZE = 73728
 };
 
 typedef enum job_ending {

@@ -9,7 +9,7 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use FindBin qw($RealBin);
-use lib map {"$RealBin/../../../test/$_"} qw(support answers/reference/lib);
+use lib "$RealBin/../../../test/answers/reference/lib";
 
 use Reference::Vectors qw(read_cases);
 

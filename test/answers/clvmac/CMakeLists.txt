@@ -28,7 +28,5 @@ if(CRYPTOPP_INCLUDE_DIR AND CRYPTOPP_LIBRARY AND CMAKE_CXX_COMPILER)
         set_target_properties(test_vmac_cryptopp PROPERTIES LINKER_LANGUAGE C)
     endif()
 else()
-    add_test(NAME vmac_cryptopp COMMAND ${CMAKE_COMMAND} -E echo
-                                        "skipped: needs Crypto++ and a C++ compiler")
-    set_tests_properties(vmac_cryptopp PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+    polymac_add_skipped_test(vmac_cryptopp "needs Crypto++ and a C++ compiler")
 endif()

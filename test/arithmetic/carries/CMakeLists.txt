@@ -2,7 +2,7 @@ add_library(carries_model STATIC EXCLUDE_FROM_ALL field.c kernel.c number.c tria
 target_link_libraries(carries_model PUBLIC polymac_internal test_support)
 add_dependencies(carries_model polymac_generated)
 
-polymac_add_cmocka_test(carries_directed SOURCES directed.c LIBRARIES carries_model)
+polymac_add_cmocka_test(carries_directed SOURCES directed.c LIBRARIES carries_model EACH_BACKEND)
 polymac_add_cmocka_test(carries_messages SOURCES messages.c LIBRARIES carries_model)
 
 set(joints hash/horner.c hash/powers.c hash/tree.c hash/two_level.c cipher/aead_chacha.c)

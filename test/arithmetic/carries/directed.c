@@ -1,5 +1,6 @@
 /* Every kernel of every field and backend, on the directed inputs, against the model. */
 #include "arithmetic/carries/trial.h"
+#include "support/backend.h"
 #include "support/unit.h"
 
 static input in;
@@ -18,12 +19,10 @@ static void check_kernel(const trial *t, const char *backend)
     }
 }
 
-static void test_backend(void **state)
+static void test_kernels(void **state)
 {
-    polymac_backend backend = polymac_backend_find(*state);
-    if (polymac_backend_select(backend) != backend) {
-        skip();
-    }
+    (void)state;
+    polymac_backend backend = test_backend();
     for (size_t i = 0; field_at(i) != NULL; i++) {
         const field *f = field_at(i);
         trial t = {f, NULL, f->prime->backends[backend]};
@@ -35,7 +34,7 @@ static void test_backend(void **state)
         assert_int_equal(number_compare(max, field_element_max(f)), 0);
         for (size_t k = 0; (t.kernel = kernel_at(k)) != NULL; k++) {
             if (trial_exists(&t)) {
-                check_kernel(&t, *state);
+                check_kernel(&t, polymac_backend_name(backend));
             }
         }
     }
@@ -77,20 +76,10 @@ static void test_faults_are_seen(void **state)
 
 int main(void)
 {
-#ifdef __aarch64__
-    static char names[][9] = {"portable", "neon"};
-#else
-    static char names[][9] = {"portable", "mulx", "avx2", "avx512"};
-#endif
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_exits_are_reached),
         cmocka_unit_test(test_faults_are_seen),
-        {names[0], test_backend, NULL, NULL, names[0]},
-        {names[1], test_backend, NULL, NULL, names[1]},
-#ifndef __aarch64__
-        {names[2], test_backend, NULL, NULL, names[2]},
-        {names[3], test_backend, NULL, NULL, names[3]},
-#endif
+        cmocka_unit_test(test_kernels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
  */
 #include "arithmetic/carries/field.h"
 #include "cipher/chacha20.h"
+#include "support/backend.h"
 #include "support/unit.h"
 
 #include <stdio.h>
@@ -224,9 +225,9 @@ static void check_cipher(const char *key, polymac_backend backend, size_t plan)
 
 static void on_every_backend(void (*check)(const char *, polymac_backend, size_t), const char *text)
 {
-    for (unsigned i = POLYMAC_BACKEND_PORTABLE; i <= POLYMAC_BACKEND_NEON; i++) {
-        polymac_backend backend = (polymac_backend)i;
-        for (size_t plan = 0; plan < PLANS && polymac_backend_select(backend) == backend; plan++) {
+    FOR_EACH_BACKEND(backend)
+    {
+        for (size_t plan = 0; plan < PLANS; plan++) {
             check(text, backend, plan);
         }
     }

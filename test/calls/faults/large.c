@@ -15,15 +15,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define OK(call) TEST_REQUIRE((call) == POLYMAC_OK)
-
 enum {
     KEY = POLYMAC_AEAD_KEY_SIZE,
     IV = POLYMAC_AEAD_IV_SIZE,
     TAG = POLYMAC_AEAD_TAG_SIZE,
     PIECE = 100003,
-    WINDOW = 1 << 20,
-    SKIPPED = 77
+    WINDOW = 1 << 20
 };
 
 static uint8_t key[KEY], iv[IV];
@@ -141,17 +138,17 @@ static void check_cipher(const polymac_cipher *cipher, polymac_backend backend)
     uint8_t *out = repeated_window();
     polymac_aead_init_with(&aead, cipher, backend);
     TEST_REQUIRE(polymac_aead_backend(&aead) == polymac_backend_select(backend));
-    OK(polymac_aead_set_key(&aead, key, polymac_cipher_key_size(cipher)));
-    OK(polymac_aead_set_iv(&aead, iv, IV));
-    OK(polymac_aead_encrypt(&aead, message, size, out));
-    OK(polymac_aead_final(&aead, tags[1], TAG));
+    REQUIRE_OK(polymac_aead_set_key(&aead, key, polymac_cipher_key_size(cipher)));
+    REQUIRE_OK(polymac_aead_set_iv(&aead, iv, IV));
+    REQUIRE_OK(polymac_aead_encrypt(&aead, message, size, out));
+    REQUIRE_OK(polymac_aead_final(&aead, tags[1], TAG));
     TEST_REQUIRE(memcmp(out, expected, WINDOW) == 0 && memcmp(tags[0], tags[1], TAG) == 0);
 
     memset(out, 0, WINDOW);
-    OK(polymac_aead_set_iv(&aead, iv, IV));
-    OK(polymac_aead_add_aad(&aead, message, size));
-    OK(polymac_aead_decrypt(&aead, message, size, out));
-    OK(polymac_aead_verify(&aead, echo_tag, TAG));
+    REQUIRE_OK(polymac_aead_set_iv(&aead, iv, IV));
+    REQUIRE_OK(polymac_aead_add_aad(&aead, message, size));
+    REQUIRE_OK(polymac_aead_decrypt(&aead, message, size, out));
+    REQUIRE_OK(polymac_aead_verify(&aead, echo_tag, TAG));
     TEST_REQUIRE(memcmp(out, expected, WINDOW) == 0);
     printf("same as the default provider\n");
 }
@@ -163,7 +160,7 @@ int main(int argc, char **argv)
     unsigned long long wanted = strtoull(argv[3], NULL, 10);
     library = test_module_load(backend);
     if (wanted > SIZE_MAX / 2 || library == NULL) {
-        return SKIPPED;
+        return TEST_SKIPPED;
     }
     size = (size_t)wanted;
     read_input();

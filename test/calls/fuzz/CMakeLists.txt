@@ -20,6 +20,7 @@ add_fuzz_target(backends SOURCES backends.c LIBRARIES polymac_core)
 add_fuzz_target(backends_planted SOURCES backends.c LIBRARIES planted_faults)
 
 if(NOT TARGET test_faults_support)
+    polymac_add_skipped_test(fuzz_corpus "needs the provider and cmocka")
     return()
 endif()
 add_fuzz_target(calls SOURCES calls.c calls_cipher.c calls_mac.c malformed.c modules.c

@@ -12,8 +12,6 @@
 #include <sanitizer/msan_interface.h>
 #endif
 
-#define OK(call) TEST_REQUIRE((call) == POLYMAC_OK)
-
 enum {
     BACKENDS = POLYMAC_BACKEND_AVX512,
     MAX_PIECES = 8,
@@ -96,10 +94,10 @@ typedef struct mac_pair {
 static void start_mac(polymac_mac *mac, bool with_key)
 {
     if (with_key) {
-        OK(polymac_mac_set_key(mac, key, key_size));
+        REQUIRE_OK(polymac_mac_set_key(mac, key, key_size));
     }
     if (iv_size != 0) {
-        OK(polymac_mac_set_iv(mac, iv, iv_size));
+        REQUIRE_OK(polymac_mac_set_iv(mac, iv, iv_size));
     }
 }
 
@@ -111,7 +109,7 @@ static polymac_mac *feed_mac(mac_pair *pair)
             polymac_mac_wipe(&pair->states[pair->live]);
             pair->live = !pair->live;
         }
-        OK(polymac_mac_update(&pair->states[pair->live], lay_out(&text, p), p->size));
+        REQUIRE_OK(polymac_mac_update(&pair->states[pair->live], lay_out(&text, p), p->size));
     }
     return &pair->states[pair->live];
 }
@@ -149,7 +147,7 @@ static void compare_macs(void)
         TEST_REQUIRE(polymac_mac_init_in(UNSET(pairs[b].states), polymac_mac_min_size(algorithm),
                                          algorithm, (polymac_backend)(b + 1)) != NULL);
         TEST_REQUIRE(polymac_mac_backend(pairs[b].states) == b + 1);
-        OK(polymac_mac_set_keying(pairs[b].states, keying));
+        REQUIRE_OK(polymac_mac_set_keying(pairs[b].states, keying));
     }
     size_t number = 0;
     do {
@@ -157,17 +155,17 @@ static void compare_macs(void)
         draw(&text);
         uint8_t expected[POLYMAC_MAX_TAG_SIZE] = {0};
         polymac_mac_init(UNSET(&fresh), algorithm, POLYMAC_BACKEND_PORTABLE);
-        OK(polymac_mac_set_keying(&fresh, keying));
+        REQUIRE_OK(polymac_mac_set_keying(&fresh, keying));
         start_mac(&fresh, true);
-        OK(polymac_mac_update(&fresh, text.bytes, text.size));
-        OK(polymac_mac_final(&fresh, expected, sizeof expected));
+        REQUIRE_OK(polymac_mac_update(&fresh, text.bytes, text.size));
+        REQUIRE_OK(polymac_mac_final(&fresh, expected, sizeof expected));
         bool abandon = fuzz_below(8) == 7;
         for (mac_pair *pair = pairs; pair < pairs + backend_count; pair++) {
             uint8_t tag[POLYMAC_MAX_TAG_SIZE] = {0};
             start_mac(&pair->states[pair->live], has_new_key);
             polymac_mac *mac = feed_mac(pair);
             if (!abandon) {
-                OK(polymac_mac_final(mac, tag, sizeof tag));
+                REQUIRE_OK(polymac_mac_final(mac, tag, sizeof tag));
                 TEST_REQUIRE(memcmp(tag, expected, sizeof tag) == 0);
             }
         }
@@ -193,23 +191,23 @@ static polymac_aead *aead_for(aead_pair *pair, const piece *p)
 
 static void run_aead(aead_pair *pair, bool sealing, const uint8_t *output, const uint8_t *tag)
 {
-    OK(polymac_aead_set_iv(&pair->states[pair->live], iv, iv_size));
+    REQUIRE_OK(polymac_aead_set_iv(&pair->states[pair->live], iv, iv_size));
     for (const piece *p = aad.pieces; p < aad.pieces + aad.count; p++) {
-        OK(polymac_aead_add_aad(aead_for(pair, p), lay_out(&aad, p), p->size));
+        REQUIRE_OK(polymac_aead_add_aad(aead_for(pair, p), lay_out(&aad, p), p->size));
     }
     for (const piece *p = text.pieces; p < text.pieces + text.count; p++) {
         uint8_t *in = lay_out(&text, p);
         uint8_t *out = p->in_place ? in : place(output_pages, p);
-        OK((sealing ? polymac_aead_encrypt : polymac_aead_decrypt)(aead_for(pair, p), in, p->size,
-                                                                   out));
+        REQUIRE_OK((sealing ? polymac_aead_encrypt : polymac_aead_decrypt)(aead_for(pair, p), in,
+                                                                           p->size, out));
         TEST_REQUIRE(memcmp(out, output + p->at, p->size) == 0);
     }
     if (sealing) {
         uint8_t actual[TAG];
-        OK(polymac_aead_final(&pair->states[pair->live], actual, TAG));
+        REQUIRE_OK(polymac_aead_final(&pair->states[pair->live], actual, TAG));
         TEST_REQUIRE(memcmp(actual, tag, TAG) == 0);
     } else {
-        OK(polymac_aead_verify(&pair->states[pair->live], tag, TAG));
+        REQUIRE_OK(polymac_aead_verify(&pair->states[pair->live], tag, TAG));
     }
 }
 
@@ -218,11 +216,11 @@ static void seal_portably(const polymac_cipher *cipher, const uint8_t *in, uint8
 {
     static polymac_aead fresh;
     polymac_aead_init_with(UNSET(&fresh), cipher, POLYMAC_BACKEND_PORTABLE);
-    OK(polymac_aead_set_key(&fresh, key, key_size));
-    OK(polymac_aead_set_iv(&fresh, iv, iv_size));
-    OK(polymac_aead_add_aad(&fresh, aad.bytes, aad.size));
-    OK(polymac_aead_encrypt(&fresh, in, text.size, out));
-    OK(polymac_aead_final(&fresh, tag, TAG));
+    REQUIRE_OK(polymac_aead_set_key(&fresh, key, key_size));
+    REQUIRE_OK(polymac_aead_set_iv(&fresh, iv, iv_size));
+    REQUIRE_OK(polymac_aead_add_aad(&fresh, aad.bytes, aad.size));
+    REQUIRE_OK(polymac_aead_encrypt(&fresh, in, text.size, out));
+    REQUIRE_OK(polymac_aead_final(&fresh, tag, TAG));
 }
 
 static void compare_ciphers(void)
@@ -237,7 +235,7 @@ static void compare_ciphers(void)
         pairs[b].live = 0;
         polymac_aead_init_with(UNSET(pairs[b].states), cipher, (polymac_backend)(b + 1));
         TEST_REQUIRE(polymac_aead_backend(pairs[b].states) == b + 1);
-        OK(polymac_aead_set_key(pairs[b].states, key, key_size));
+        REQUIRE_OK(polymac_aead_set_key(pairs[b].states, key, key_size));
     }
     size_t number = 0;
     do {

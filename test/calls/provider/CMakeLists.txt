@@ -1,4 +1,7 @@
-if(NOT TARGET polymac OR NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+if(NOT TARGET polymac)
+    return()
+elseif(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+    polymac_add_skipped_test(provider "cmocka is not installed")
     return()
 endif()
 

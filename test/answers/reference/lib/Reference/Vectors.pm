@@ -12,15 +12,10 @@ no warnings qw(experimental::signatures);
 
 use Carp     qw(croak);
 use Exporter qw(import);
+use lib __FILE__ =~ s{[^/]*\z}{../../../../support}r;
+use Polymac::Test qw(read_file);
 
 our @EXPORT_OK = qw(boringssl_files expand_recipe format_case read_boringssl_cases read_cases);
-
-sub slurp ($path) {
-    open my $file, '<:raw', $path or croak "cannot read $path: $!";
-    my $text = do { local $/ = undef; <$file> };
-    close $file or croak "cannot read $path: $!";
-    return $text;
-}
 
 sub from_hex ($hex) {
     return q{}              if $hex eq q{-};
@@ -47,7 +42,7 @@ sub format_case ($case) {
 }
 
 sub read_cases ($path) {
-    my @lines = split /\n/x, slurp($path);
+    my @lines = split /\n/x, read_file($path);
     my @cases;
     for my $index (grep { $lines[$_] =~ /\A[^#]/x } keys @lines) {
         my %case = (where => "$path:" . ($index + 1));
@@ -62,7 +57,7 @@ sub read_cases ($path) {
 # Lines of `Key = `, `Input = ` and `MAC = `, each with hex or a quoted string.
 sub read_poly1305 ($path) {
     my (@cases, %value);
-    for my $line (split /\n/x, slurp($path)) {
+    for my $line (split /\n/x, read_file($path)) {
         my ($field, $text) = $line =~ /\A(\w+)[ ]=[ ]?(.*)/x or next;
         $value{$field} = $text =~ /\A"(.*)"\z/x ? $1 : from_hex($text);
         next if keys %value < 3;
@@ -76,7 +71,7 @@ sub read_poly1305 ($path) {
 # Those of GCM's cases that have no text, a 12-byte iv and a whole tag are GMAC's.
 sub read_gmac ($path) {
     my @cases;
-    for my $paragraph (split /\n\n/x, slurp($path)) {
+    for my $paragraph (split /\n\n/x, read_file($path)) {
         my %field = $paragraph =~ /^(\w+):[ ]?([[:xdigit:]]*)$/gmx;
         next if ($field{IN} // 'none') ne q{} || length $field{NONCE} != 24;
         my %case = (name => 'AES-GMAC', keying => q{-}, where => "$path, tag $field{TAG}");
