@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    LARGEST_HONEST_SIZE = 2048,
+    LARGEST_HONEST_SIZE = 8192, /* above the longest raw key */
     ROOM_BEHIND_A_LIE = 16
 };
 
