@@ -12,7 +12,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "perl (>= 5.26)")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openssl)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "The provider module, the tools polymac-config and polymac-check, and libpolymac.
+    "The provider module, libpolymac, and the tools polymac-sum, -config, -check and -bench.
 Installing it does not change openssl.cnf.")
 
 set(CPACK_SOURCE_GENERATOR TGZ)

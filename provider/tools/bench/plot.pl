@@ -139,7 +139,7 @@ sub security_plot ($measure, @rows) {
         my $point = sprintf '%s %.2f', $row->{$measure}, $bits;
         push $points{ family($name) }->@*, $point;
         next if family($name) ne 'others' && $name ne '4-HASH1271';
-        my $place = $name eq '4-HASH1271' ? 'center offset 0,0.8' : label_place($name);
+        my $place = $name eq '4-HASH1271' ? 'left offset 0.5,-0.6' : label_place($name);
         push $labels{$place}->@*, qq{$point "$name"};
     }
     fail('no contender in the CSV has a stated bound') if !%points;
