@@ -137,19 +137,31 @@ static int start_implicit_record(pmp_cipher *cipher, size_t size)
     return enter_message(cipher);
 }
 
-/* RFC 5288: the iv's counter comes first. As in OpenSSL, even a refusal uses up the header. */
-static int start_explicit_record(pmp_cipher *cipher, uint8_t *out, const uint8_t *in, size_t size)
+/* As in OpenSSL's GCM, even a refusal uses up the header and the iv. */
+static inline void use_up_header(pmp_cipher_settings *settings)
 {
-    pmp_cipher_settings *settings = &cipher->settings;
     settings->record_is_next = false;
     settings->phase = PMP_CIPHER_IDLE;
     settings->has_iv = true;
     settings->iv_is_spent = true;
+}
+
+static PMP_COLD int refuse_explicit_record(pmp_cipher *cipher)
+{
+    use_up_header(&cipher->settings);
+    return PMP_RAISE(cipher->core, PMP_R_BAD_PARAMETER,
+                     "after 'tlsaad' comes one update, in place, on 8 bytes of iv, the payload and "
+                     "16 bytes of tag");
+}
+
+/* RFC 5288: the iv's counter comes first. */
+static int start_explicit_record(pmp_cipher *cipher, uint8_t *out, const uint8_t *in, size_t size)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
     if (out != in || size < PMP_IV_COUNTER_SIZE + POLYMAC_AEAD_TAG_SIZE) {
-        return PMP_RAISE(cipher->core, PMP_R_BAD_PARAMETER,
-                         "after 'tlsaad' comes one update, in place, on 8 bytes of iv, the "
-                         "payload and 16 bytes of tag");
+        return refuse_explicit_record(cipher);
     }
+    use_up_header(settings);
     return (settings->sealing ? pmp_cipher_count_iv(cipher, out, PMP_IV_COUNTER_SIZE)
                               : pmp_cipher_receive_iv(cipher, in, PMP_IV_COUNTER_SIZE)) &&
            add_aad(cipher, settings->header, sizeof settings->header);
@@ -206,7 +218,8 @@ int pmp_cipher_update(void *cctx, unsigned char *out, size_t *outl, size_t outsi
                          inl, outsize);
     }
     if (cipher->settings.record_is_next && (out != NULL || cipher->rules.makes_ivs)) {
-        return process_record(cipher, out, outl, in, inl);
+        return out != NULL ? process_record(cipher, out, outl, in, inl)
+                           : refuse_explicit_record(cipher);
     }
     if (!enter_message(cipher) ||
         !(out == NULL ? add_aad(cipher, in, inl) : add_text(cipher, out, in, inl))) {
@@ -238,7 +251,7 @@ int pmp_cipher_final(void *cctx, unsigned char *out, size_t *outl, size_t outsiz
         return 1;
     }
     if (settings->record_is_next && cipher->rules.makes_ivs) {
-        return start_explicit_record(cipher, NULL, NULL, 0); /* which refuses */
+        return refuse_explicit_record(cipher);
     }
     if (!settings->sealing && (!settings->has_tag || settings->tag_size == 0)) {
         return refuse_missing_tag(cipher);

@@ -27,10 +27,10 @@ static void *resize(void *memory, size_t size, const char *file, int line)
         free(block);
         return NULL;
     }
-    block = realloc(block, PREFIX + size);
-    TEST_REQUIRE(block != NULL);
-    *block = size;
-    return block + PREFIX / sizeof *block;
+    size_t *moved = realloc(block, PREFIX + size);
+    TEST_REQUIRE(moved != NULL);
+    *moved = size;
+    return moved + PREFIX / sizeof *moved;
 }
 
 static void *allocate(size_t size, const char *file, int line)
