@@ -15,6 +15,7 @@ static const size_t plans[][JOB_MAX_UPDATES + 1] = {
     {1},
     {16},
     {45},
+    {64},
     {100},
     {180},
     {250},
