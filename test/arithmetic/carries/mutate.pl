@@ -41,6 +41,7 @@ my $TARGET = 'Gen::Target::X86';
 my $HORNER = qr/(?:wide_)?marked|first_powers|finish|finish_block/;
 my $BRW    = qr/(?:wide_)?plain|multiply|groups4|two_level4_\w+/;
 my @GROUPS = (
+    [ q{},                   qr/_whole$/ ],    # the judge has no model of it
     [ 'POLY1305',            qr/^pm_1305_(?:portable|clamped_mulx)_(?:$HORNER)$/ ],
     [ 'POLY1305',            qr/^pm_1305_mulx_(?:finish|wide_marked)$/ ],
     [ 'POLY1305',            qr/^pm_1305_avx\d+_(?:lanes|words)_/ ],
