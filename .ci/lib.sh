@@ -30,7 +30,7 @@ need_servers() {
 # What the suites need so that none is skipped.
 # shellcheck disable=SC2120 # further packages are optional
 need_test_packages() {
-    need_build_packages libcmocka-dev ninja-build:ninja gnuplot-nox:gnuplot \
+    need_build_packages libcmocka-dev libmath-gmp-perl ninja-build:ninja gnuplot-nox:gnuplot \
         curl:curl openssh-client:sftp libnss-wrapper patch:patch \
         libsodium-dev libgcrypt20-dev libcrypto++-dev g++:c++ "$@"
     need_servers nginx:nginx haproxy:haproxy stunnel4:stunnel4 openssh-server:sshd

@@ -1,0 +1,168 @@
+package Proof::C;
+
+# The generated portable C for the prover, read as text. It has only the statements in the table
+# below, all on uint64_t, and any other fails the proof. The compiler is trusted.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Proof::Bits    qw(:all);
+use Proof::Machine qw(offset_by);
+
+my $X       = qr/[tv]\d+|UINT64_C\(0x[[:xdigit:]]+\)/;
+my $COUNT   = qr/[1-5]?\d|6[0-3]/;
+my $NUMBER  = qr/0|[1-9]\d*/;
+my $WORD    = qr/(\w+)\[($NUMBER)\]\.words\[([0-4])\]/;
+my $BODY    = qr/\{\n(.*?)^\}/ms;
+my $ELEMENT = 40;
+
+sub _get ( $m, $name ) {
+    return $name =~ /\((\w+)\)/ ? constant( $1, 64 ) : $m->{registers}{$name} // die "no $name\n";
+}
+
+sub _at ( $m, $name, $offset ) {
+    return offset_by( _get( $m, $name ), $offset );
+}
+
+sub _move ( $m, $name, $sign, $count ) {
+    $m->{registers}{$name} = $m->combine( _get( $m, $name ), $sign, [ 0, $count ] );
+    return;
+}
+
+# [pattern, meaning]: a meaning gets the machine and what the pattern captures.
+my @EXPRESSIONS = (
+    [ qr/($X)/ => \&_get ],
+    [   qr/($X) \+ ($X)/ => sub ( $m, @xy ) {
+            sum( map { _get( $m, $_ ) } @xy );
+        }
+    ],
+    [   qr/($X) & ($X)/ => sub ( $m, @xy ) {
+            and_of( map { _get( $m, $_ ) } @xy );
+        }
+    ],
+    [ qr/($X) >> ($COUNT)/ => sub ( $m, $x, $count ) { slice( _get( $m, $x ), $count, 64 ) } ],
+    [ qr/($X) << ($COUNT)/ => sub ( $m, $x, $count ) { zeros($count) . _get( $m, $x ) } ],
+    [   qr/\(uint64_t\)\(uint32_t\)($X) \* \(uint32_t\)($X)/ => sub ( $m, @xy ) {
+            product( map { slice( _get( $m, $_ ), 0, 32 ) } @xy );
+        }
+    ],
+    [   $WORD =>
+            sub ( $m, $name, $i, $j ) { $m->load( _at( $m, $name, $ELEMENT * $i + 8 * $j ), 8 ) }
+    ],
+    [   qr/pm_load_le64\((\w+) \+ ($NUMBER)\)/ =>
+            sub ( $m, @place ) { $m->load( _at( $m, @place ), 8 ) }
+    ],
+);
+
+sub _assign ( $m, $name, $expression ) {
+    my ( $meaning, @parts ) = @{ _match( \@EXPRESSIONS, $expression ) };
+    $m->{registers}{$name} = slice( $meaning->( $m, @parts ), 0, 64 );
+    return;
+}
+
+# A `for` is read as `while`, its body, its two steps, and `repeat`.
+my @STATEMENTS = (
+    [ qr/(?|const uint64_t (t\d+)|(v\d+)) = (.+);/ => \&_assign ],
+    [ qr/uint64_t (v\d+);/ => sub ( $m, $name ) { $m->{registers}{$name} = unknown(64) } ],
+    [   qr/$WORD = ($X);/ => sub ( $m, $name, $i, $j, $x ) {
+            $m->store( _at( $m, $name, $ELEMENT * $i + 8 * $j ), _get( $m, $x ) );
+        }
+    ],
+    [   qr/pm_store_le64\((\w+) \+ 8 \* (\d), ($X)\);/ =>
+            sub ( $m, $name, $i, $x ) { $m->store( _at( $m, $name, 8 * $i ), _get( $m, $x ) ) }
+    ],
+    [   qr/(\w+)\[($NUMBER)\] = \(uint8_t\)\(($X) >> ($COUNT)\);/ =>
+            sub ( $m, $name, $i, $x, $count ) {
+            $m->store( _at( $m, $name, $i ), slice( _get( $m, $x ), $count, 8 ) );
+        }
+    ],
+    [   qr/(data|size) ([-+])= ($NUMBER);/ =>
+            sub ( $m, $name, $sign, $count ) { _move( $m, $name, "${sign}1", $count ) }
+    ],
+    [   qr/while size >= ($NUMBER) else (\d+)/ => sub ( $m, $count, $end ) {
+            $m->{next} = $end if $m->is_below( _get( $m, 'size' ), [ 0, $count ] );
+        }
+    ],
+    [   qr/repeat (\d+)/ => sub ( $m, $head ) {
+            my $code = $m->{routine}{code};
+            delete $m->{registers}{$_}
+                for map { $_->{text} =~ /^(?:const )?uint64_t (\w+)/ }
+                @{$code}[ $head .. $m->{pc} ];
+            $m->{next} = $head;
+        }
+    ],
+    [ qr/return(?: size)?;/ => sub ( $m, @ ) { $m->{done} = 1 } ],
+);
+
+sub _match ( $table, $text ) {
+    state %known;
+    return $known{$table}{$text} if $known{$table}{$text};
+    for my $row ( @{$table} ) {
+        my @parts = $text =~ /^$row->[0]\z/ or next;
+        return $known{$table}{$text} = [ $row->[1], @parts ];
+    }
+    die "unknown C\n";
+}
+
+sub _code ( $routine, $body ) {
+    my ( @code, $head, $count );
+    for my $line ( grep( { length } split /\n/, $body =~ s{/\*.*?\*/}{}sgr =~ s/^ +| +$//mgr ),
+        'return;' )
+    {
+        if ( $line =~ /^for \(; size >= (\d+); data \+= \1, size -= \1\) \{$/ && !defined $head ) {
+            ( $head, $count ) = ( scalar @code, $1 );
+            push @code, "while size >= $count";
+        }
+        elsif ( $line eq '}' && defined $head ) {
+            push @code, "data += $count;", "size -= $count;", "repeat $head";
+            $code[$head] .= ' else ' . @code;
+            $routine->{heads}{ $head + 1 } = 1;
+            undef $head;
+        }
+        else { push @code, $line }
+    }
+    return [ map { { text => $_ } } @code ];
+}
+
+# The routines of a source file, by name. Each is a body, which a wrapper calls and wipes after.
+sub routines ( $class, $source ) {
+    my %routines;
+    while ( $source =~ /^static PM_NOINLINE \w+ (\w+)_body\((.*)\)\n$BODY/mg ) {
+        my ( $name, $parameters, $body ) = ( $1, $2, $3 );
+        my $routine = $routines{$name} =
+            { name => $name, target => $class, parameters => [ $parameters =~ /(\w+)(?:,|$)/g ] };
+        $routine->{code} = _code( $routine, $body );
+        my $call =
+              "${name}_body("
+            . join( ', ', @{ $routine->{parameters} } )
+            . ");\n    pm_wipe_stack();\n";
+        die "$name is not just its body\n"
+            if !grep { index( $source, " $name($parameters)\n{\n    $_}\n" ) >= 0 } $call,
+            "size_t left = $call    return left;\n";
+    }
+    return \%routines;
+}
+
+sub enter ( $class, $machine ) {
+    $machine->{registers} = {};
+    return;
+}
+
+sub pass ( $class, $machine, @arguments ) {
+    my @names = @{ $machine->{routine}{parameters} };
+    @{ $machine->{registers} }{@names} = @arguments[ keys @names ];
+    return;
+}
+
+sub step ( $class, $machine, $statement ) {
+    my ( $meaning, @parts ) = @{ _match( \@STATEMENTS, $statement->{text} ) };
+    return $meaning->( $machine, @parts );
+}
+
+sub result ( $class, $machine ) {
+    die "it returns nothing\n" if $machine->{routine}{code}[ $machine->{pc} - 1 ]{text} !~ /size/;
+    return $machine->{registers}{size};
+}
+
+1;

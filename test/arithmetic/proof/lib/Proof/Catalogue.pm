@@ -1,0 +1,69 @@
+package Proof::Catalogue;
+
+# The generated routines of a build, and their proofs.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Exporter qw(import);
+use POSIX    ();
+
+use Polymac::Test qw(build_dir read_file temp_file tool_output write_file);
+use Proof::C;
+use Proof::Spec::Clhash;
+use Proof::Spec::Polyval;
+use Proof::Spec::Prime;
+use Proof::Spec::Vmac;
+use Proof::X86;
+
+our @EXPORT_OK = qw(routines proofs is_slow objection);
+
+# By the ending of an assembly file's name.
+my %TARGETS = ( x86_64 => 'Proof::X86' );
+
+sub _generated ($pattern) {
+    return map { read_file($_) } glob '"' . build_dir() . "/kernels/gen/$pattern\"";
+}
+
+# All routines by name: the assembly from the library's archive, and the C from its text.
+sub routines () {
+    my $archive  = build_dir() . '/kernels/libpolymac_core.a';
+    my @members  = split /\n/, tool_output( qw(ar t), $archive );
+    my %routines = map { %{ Proof::C->routines($_) } } _generated('prime*.c');
+    for my $ending ( sort keys %TARGETS ) {
+        my @objects = map { temp_file( tool_output( qw(ar p), $archive, $_ ) ) }
+            grep { /_$ending\.S\.o$/ } @members;
+        %routines = ( %routines, %{ $TARGETS{$ending}->routines(@objects) } ) if @objects;
+    }
+    return \%routines;
+}
+
+# Each is {names, run}. `changes` falsify the specifications of the prime fields.
+sub proofs ( $routines, %changes ) {
+    my @names = sort keys %{$routines};
+    return ( map { Proof::Spec::Prime::proofs( $_, $routines, %changes ) } _generated('prime*.c') ),
+        Proof::Spec::Polyval::proofs( join( q{}, _generated('binary_*.h') ), @names ),
+        Proof::Spec::Clhash::proofs(@names), Proof::Spec::Vmac::proofs(@names);
+}
+
+# The proofs that only CI runs.
+sub is_slow ($proof) {
+    return $proof->{names}[0] =~ /^pm_(?!1305)\d+_\w+_words_absorb|_tree_|^pm_clhash_absorb/;
+}
+
+# Why a proof fails, or the empty string. It runs in a process of its own, with nodes of its own.
+sub objection ( $proof, $routines ) {
+    my $report = temp_file("the prover stopped\n");
+    my $child  = fork // die "cannot fork: $!\n";
+    if ( !$child ) {
+        local $SIG{__WARN__} = sub ($warning) { die $warning };
+        my $holds = eval { $proof->{run}->( @{$routines}{ @{ $proof->{names} } } ); 1 };
+        write_file( $report, $holds ? q{} : "$@" || "it failed\n" );
+        POSIX::_exit(0);
+    }
+    waitpid $child, 0;
+    return read_file($report);
+}
+
+1;

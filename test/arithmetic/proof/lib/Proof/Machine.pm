@@ -1,0 +1,187 @@
+package Proof::Machine;
+
+# The state of one path through a routine, for a range of lengths.
+#
+# A call may have one public variable n, a length. A register holds a value of Proof::Bits, or a
+# public number [a, b, region], which is a * n + b, and points into the region if it has one. An
+# instruction that acts differently across the range of n calls `settle` before it changes anything.
+# That splits the range, and the other part runs the instruction again, as a path of its own.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Exporter qw(import);
+
+use Proof::Bits qw(constant number pieces slice two_to unknown width);
+
+our @EXPORT_OK = qw(region fill offset_by public);
+
+# A pointer to new memory. Its bytes are unknown, except for `holds`, which is {offset => value}.
+#   size      in bytes, or a public number
+#   writable  true, or ranges [from, to]
+#   start     its lowest offset, if not 0
+sub region ( $name, $size, %options ) {
+    state $count = 0;
+    my $region = { name => $name, id => ++$count, start => 0, words => {}, %options };
+    $region->{size} = ref $size ? $size : [ 0, $size ];
+    my $pointer = [ 0, 0, $region ];
+    fill( $pointer, $_, $options{holds}{$_} ) for sort keys %{ $options{holds} // {} };
+    return $pointer;
+}
+
+sub fill ( $pointer, $offset, $x ) {
+    return _put( ( $pointer->[2]{words} ) x 2, $pointer->[1] + $offset, $x );
+}
+
+sub offset_by ( $pointer, $bytes ) {
+    return [ $pointer->[0], $pointer->[1] + $bytes, $pointer->[2] ];
+}
+
+# Memory is 64-bit words, in two layers: those that this path wrote, and those that were there.
+sub _words ( $written, $words, $offset, $size ) {
+    use integer;
+    return join q{},
+        map { $written->{$_} // ( $words->{$_} //= unknown(64) ) }
+        $offset >> 3 .. $offset + $size - 1 >> 3;
+}
+
+sub _put ( $written, $words, $offset, $x ) {
+    use integer;
+    return if $x eq q{};
+    my $bits = _words( $written, $words, $offset, width($x) / 8 );
+    substr $bits, 32 * ( $offset & 7 ), length $x, $x;
+    my $at = $offset >> 3;
+    $written->{ $at++ } = $_ for pieces( $bits, 64 );
+    return;
+}
+
+sub new ( $class, $least, $most ) {
+    return bless { pc => 0, least => $least, most => $most, forks => [], written => {} }, $class;
+}
+
+sub copy ($self) {
+    my %written = map { $_ => { %{ $self->{written}{$_} } } } keys %{ $self->{written} };
+    return bless { %{$self}, registers => { %{ $self->{registers} } }, written => \%written },
+        ref $self;
+}
+
+# ---- Public numbers ----
+
+# A register's contents as a public number, or nothing if they are secret. The top bit is a sign.
+sub public ($x) {
+    return $x if ref $x;
+    state %known;
+    return $known{$x} //= do {
+        my $number = number($x) // return;
+        $number -= two_to(64) if $number >= two_to(63);
+        return                if $number >= two_to(62) || $number <= 0 - two_to(62);
+        [ 0, $number->intify ];
+    };
+}
+
+sub _public ($x) {
+    return public($x) // die "a secret is used as a length or an address\n";
+}
+
+# x + factor * y, as a register holds it.
+sub combine ( $self, $x, $factor, $y ) {
+    ( $x, $y ) = map { _public($_) } $x, $y;
+    my ( $slope, $base, $region ) = ( $x->[0] + $factor * $y->[0], $x->[1] + $factor * $y->[1] );
+    if    ( !$y->[2] )                                        { $region = $x->[2] }
+    elsif ( !$x->[2] && $factor == 1 )                        { $region = $y->[2] }
+    elsif ( $factor != -1 || !$x->[2] || $x->[2] != $y->[2] ) { die "pointers are misused\n" }
+    die "a public number may wrap round\n" if abs($slope) * $self->{most} + abs $base >= 2**62;
+    return $slope || $region ? [ $slope, $base, $region ] : constant( $base, 64 );
+}
+
+# A monotonic function of a public number. The path keeps the highest n that agree on it.
+sub settle ( $self, $x, $function ) {
+    my ( $slope, $base, $region ) = @{ _public($x) };
+    die "the value of a pointer is used\n" if $region;
+    my ( $low, $high ) = @{$self}{qw(least most)};
+    my $result = $function->( $slope * $high + $base );
+    return $result if $function->( $slope * $low + $base ) == $result;
+    while ( $high - $low > 1 ) {
+        my $middle = $low + $high >> 1;
+        ( $function->( $slope * $middle + $base ) == $result ? $high : $low ) = $middle;
+    }
+    die "there is a path for each length\n" if $high > 2**20;
+    push @{ $self->{forks} }, $self->copy;
+    ( $self->{forks}[-1]{most}, $self->{least} ) = ( $low, $high );
+    return $result;
+}
+
+# x / 2^bits, rounded down.
+sub quotient ( $self, $x, $bits = 0 ) {
+    return $self->settle( $x, sub ($number) { use integer; $number >> $bits } );
+}
+
+sub sign ( $self, $x ) {
+    return $self->settle( $x, sub ($number) { $number <=> 0 } );
+}
+
+sub is_negative ( $self, $x ) {
+    return $self->settle( $x, sub ($number) { $number < 0 ? 1 : 0 } );
+}
+
+sub is_less ( $self, $x, $y ) {
+    return $self->is_negative( $self->combine( $x, -1, $y ) );
+}
+
+# The same without signs. No region wraps round the end of memory.
+sub is_below ( $self, $x, $y ) {
+    my @high = map { _public($_)->[2] ? 0 : $self->is_negative($_) } $x, $y;
+    return $high[0] == $high[1] ? $self->is_less( $x, $y ) : $high[1];
+}
+
+# A register's contents as a value. `n` may stand for the length.
+sub bits ( $self, $x ) {
+    return $x          if !ref $x;
+    return unknown(64) if $x->[2];
+    return $self->{n}  if $self->{n} && $x->[0] == 1 && $x->[1] == 0;
+    return constant( $self->quotient($x), 64 );
+}
+
+# ---- Memory ----
+
+sub _place ( $self, $pointer, $size ) {
+    my ( $slope, $offset, $region ) = @{ _public($pointer) };
+    die "an address is not a pointer\n"              if !$region;
+    $offset = $self->quotient( [ $slope, $offset ] ) if $slope;
+    die "$size bytes at $offset are outside `$region->{name}`\n"
+        if $offset < $region->{start}
+        || $offset + $size > $region->{size}[0] * $self->{least} + $region->{size}[1];
+    return $region, $offset;
+}
+
+sub load ( $self, $pointer, $size ) {
+    my ( $region, $offset ) = $self->_place( $pointer, $size );
+    my $bits =
+        _words( $self->{written}{ $region->{id} } // {}, $self->_under($region), $offset, $size );
+    return substr $bits, 32 * ( $offset % 8 ), 32 * $size;
+}
+
+# A loop's proof replaces the contents of regions that grow with n, and freezes their first bytes.
+sub _under ( $self, $region ) {
+    return $self->{streams} && $region->{size}[0]
+        ? $self->{streams}{ $region->{id} } //= {}
+        : $region->{words};
+}
+
+sub store ( $self, $pointer, $x ) {
+    my $size = width($x) / 8;
+    my ( $region, $offset ) = $self->_place( $pointer, $size );
+    my $ranges = $region->{writable};
+    die "$size bytes at $offset of `$region->{name}` must not be written\n"
+        if !(
+        ref $ranges
+        ? grep { $_->[0] <= $offset && $offset + $size <= $_->[1] } @{$ranges}
+        : $ranges
+        )
+        || $region->{size}[0] && $offset < ( $self->{frozen} // 0 );
+    $self->{regions}{ $region->{id} } = $region;
+    return _put( $self->{written}{ $region->{id} } //= {}, $self->_under($region), $offset, $x );
+}
+
+1;

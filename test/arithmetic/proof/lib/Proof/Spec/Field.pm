@@ -1,0 +1,148 @@
+package Proof::Spec::Field;
+
+# How the numbers of a prime field lie in memory. Each form has one bound, which a proof assumes
+# where it makes the number and checks where it reads it. So what one routine ensures is what the
+# next assumes.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use POSIX qw(ceil);
+
+use Proof::Bits    qw(:all);
+use Proof::Bound   qw(at_most);
+use Proof::Machine qw(fill offset_by region);
+use Proof::Ring;
+
+my $ELEMENT = 40;    # sizeof(pm_element)
+
+# row: bits, c, block, size (of a tag), key_mask, digest_bits, element_max, is_clamped.
+sub new ( $class, %row ) {
+    my $self = bless {%row}, $class;
+    $self->{ring}    = Proof::Ring->new( two_to( $row{bits} ) - $row{c} );
+    $self->{width}   = 64 * ceil( $row{element_max}->sizeinbase_gmp(2) / 64 );
+    $self->{raw_key} = unknown( $self->{width} );
+    $self->{key}     = and_of( $self->{raw_key}, constant( $row{key_mask}, $self->{width} ) );
+    $self->{r}       = $self->{ring}->value( $self->{key} );
+    return $self;
+}
+
+sub power ( $self, $exponent ) {
+    return $self->{r}->powm_gmp( $exponent, $self->{ring}{modulus} );
+}
+
+sub check ( $self, $what, $value, @terms ) {
+    die "$what is wrong\n" if !$self->{ring}->equal( $self->{ring}->total(@terms), $value );
+    return;
+}
+
+# ---- Elements ----
+
+sub elements ( $self, $name, $count, @writable ) {
+    return region( $name, $ELEMENT * $count, @writable ? ( writable => \@writable ) : () );
+}
+
+# Puts any element there, or any that is congruent to `value`. Returns its value.
+sub put_element ( $self, $pointer, $value = undef ) {
+    my $x = unknown_up_to( $self->{element_max}, $self->{width} );
+    fill( $pointer, 0, defined $value ? $self->{ring}->assume( $x, $value ) : $x );
+    return $self->{ring}->value($x);
+}
+
+# A pointer to any element, and its value.
+sub element ( $self, $name, $is_writable = 0 ) {
+    my $pointer = region( $name, $ELEMENT, writable => $is_writable );
+    return $pointer, $self->put_element($pointer);
+}
+
+# As a term.
+sub read_element ( $self, $machine, $pointer, $weight = big(1) ) {
+    my $x = $machine->load( $pointer, $self->{width} / 8 );
+    die "an element of `$pointer->[2]{name}` may pass its bound\n"
+        if !at_most( $self->{element_max}, [ $x, 1 ] );
+    return [ $x, $weight ];
+}
+
+sub at ( $self, $pointer, $index ) {
+    return offset_by( $pointer, $ELEMENT * $index );
+}
+
+# The first `count` of r, r^2, r^3, r^4, r^8, r^16, ..., with room for `room`. A clamped key has
+# 5/4 of its second word as its fourth.
+sub powers ( $self, $count, $room = $count ) {
+    my $pointer = $self->elements( 'powers', $room, [ $ELEMENT * $count, $ELEMENT * $room ] );
+    fill( $pointer, 0,  $self->{key} );
+    fill( $pointer, 24, slice( sum( map { slice( $self->{key}, $_, 128 - $_ ) } 64, 66 ), 0, 64 ) )
+        if $self->{is_clamped};
+    $self->put_element( $self->at( $pointer, $_ ), $self->power( $_ < 4 ? $_ + 1 : 2**( $_ - 1 ) ) )
+        for 1 .. $count - 1;
+    return $pointer;
+}
+
+# ---- Limbs ----
+
+# Where so many limbs start, and where the last ends. They are equal if a limb times the factor for
+# wrapping round fits a multiplier, and else as even as they can be.
+sub edges ( $self, $count ) {
+    my ( $bits, $radix ) = ( $self->{bits}, ceil( $self->{bits} / $count ) );
+    return 0, 44, 88, $bits if $count == 3;
+    my $fits = $self->{c} * 2**( $count * $radix - $bits + $radix + 1 ) < 2**32;
+    return ( map { $fits ? $_ * $radix : ceil( $_ * $bits / $count ) } 0 .. $count - 1 ), $bits;
+}
+
+# Limbs are words `apart` bytes from one another: [pointer, weight, bound] for each.
+sub _limbs ( $self, $pointer, $count, $apart ) {
+    my @edges = $self->edges($count);
+    return map {
+        [   offset_by( $pointer, $_ * $apart ),
+            two_to( $edges[$_] ),
+            257 * two_to( $edges[ $_ + 1 ] - $edges[$_] - 8 )
+        ]
+    } 0 .. $count - 1;
+}
+
+# As put_element.
+sub put_limbs ( $self, $pointer, $count, $apart, $value = undef ) {
+    my ( $ring, $total ) = ( $self->{ring}, big(0) );
+    for ( reverse $self->_limbs( $pointer, $count, $apart ) ) {
+        my ( $at, $weight, $bound ) = @{$_};
+        my $limb = unknown_up_to( $bound, 64 );
+        fill( $at, 0,
+            defined $value && $weight == 1 ? $ring->assume( $limb, $value - $total ) : $limb );
+        $total += $weight * $ring->value($limb);
+    }
+    return $total;
+}
+
+# As terms.
+sub read_limbs ( $self, $machine, $pointer, $count, $apart, $factor = 1 ) {
+    my @terms;
+    for ( $self->_limbs( $pointer, $count, $apart ) ) {
+        my ( $at, $weight, $bound ) = @{$_};
+        push @terms, [ $machine->load( $at, 8 ), $weight * $factor ];
+        die "a limb may pass its bound\n" if !at_most( $bound, [ $terms[-1][0], 1 ] );
+    }
+    return @terms;
+}
+
+# ---- Messages ----
+
+sub block ( $self, $machine, $data, $offset ) {
+    return $self->{ring}->value( $machine->load( offset_by( $data, $offset ), $self->{block} ) );
+}
+
+sub mark ($self) {
+    return two_to( 8 * $self->{block} );
+}
+
+# BRW(r; m), for one block fewer than a power of two.
+sub brw ( $self, @m ) {
+    return ( $self->{r} + $m[0] ) * ( $self->power(2) + $m[1] ) + $m[2] if @m == 3;
+    my $k = ( @m + 1 ) / 2;
+    return $self->{ring}
+        ->reduce( $self->brw( @m[ 0 .. $k - 2 ] ) * ( $self->power($k) + $m[ $k - 1 ] ) +
+            $self->brw( @m[ $k .. $#m ] ) );
+}
+
+1;

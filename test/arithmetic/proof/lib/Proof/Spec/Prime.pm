@@ -1,0 +1,467 @@
+package Proof::Spec::Prime;
+
+# What the members of pm_kernels (hash/prime.h) compute, in the terms of docs/algorithms.md.
+#
+# Which routine is which member, and the sizes that the C works with, are read from the generated
+# initialisers. So a new prime needs nothing here, unless its key or digest is cut short.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use List::Util qw(min);
+
+use Proof::Bits    qw(:all);
+use Proof::Machine qw(fill offset_by region);
+use Proof::Prover  qw(call prove_fold);
+use Proof::Residue qw(is_least_residue);
+use Proof::Ring;
+use Proof::Spec::Field;
+
+my $N = [ 1, 0 ];    # the length in bytes
+
+my $WHOLE_SIZE = 256;    # PM_POLY1305_SHORT
+
+my %EXCEPTIONS = (
+    1271 => { size => 16, key_mask => ones(126), digest_bits => 126 },
+    '1305_clamped' => { key_mask => big('0x0ffffffc0ffffffc0ffffffc0fffffff'), is_clamped => 1 },
+);
+
+# ---- Steps ----
+
+# h = (h + block) r, with or without marks.
+sub _horner ( $f, $data, $mark ) {
+    return block => $f->{block},
+        step     => sub ( $m, $h, $at ) { ( $h + $f->block( $m, $data, $at ) + $mark ) * $f->{r} };
+}
+
+# h = h r^(2^height) + BRW(r; 2^height - 1 blocks).
+sub _two_level ( $f, $data, $height ) {
+    return block => ( 2**$height - 1 ) * $f->{block},
+        step     => sub ( $m, $h, $at ) {
+        $h * $f->power( 2**$height ) +
+            $f->brw( map { $f->block( $m, $data, $at + $_ * $f->{block} ) } 0 .. 2**$height - 2 );
+        };
+}
+
+# A pm_loop, which may take `more` arguments. `step` is one of the above and its parameter.
+sub _loop ( $f, $routine, %how ) {
+    my ( $h, $start ) = @{ $how{h} // [ $f->element( 'h', 1 ) ] };
+    my $data = $how{data} // region( 'data', $N );
+    my ( $step, $parameter ) = @{ $how{step} };
+    return prove_fold(
+        $routine,
+        ring      => $f->{ring},
+        arguments => [ $h, $how{powers}, $data, $N, @{ $how{more} // [] } ],
+        data      => $data,
+        least     => $how{least} // 0,
+        leaves    => $how{leaves},
+        start     => $start,
+        $step->( $f, $data, $parameter ),
+        result => sub ($m) { $f->read_element( $m, $h ) },
+    );
+}
+
+# ---- Scalar kernels ----
+
+sub _narrow ( $f, $routine, $mark ) {
+    my %sizes = ( least => $f->{block}, leaves => $f->{block} );
+    return _loop( $f, $routine, powers => $f->powers(1), step => [ \&_horner, $mark ], %sizes );
+}
+
+sub _wide ( $f, $routine, $mark ) {
+    my %sizes = ( leaves => 4 * $f->{block} );
+    return _loop( $f, $routine, powers => $f->powers(4), step => [ \&_horner, $mark ], %sizes );
+}
+
+sub _groups ( $f, $routine, $height ) {
+    return _loop(
+        $f, $routine,
+        powers => $f->powers( $height + 2 ),
+        step   => [ \&_two_level, $height ],
+        leaves => ( 2**$height - 1 ) * $f->{block}
+    );
+}
+
+sub _first_powers ( $f, $routine ) {
+    my $powers = $f->powers( 1, 4 );
+    my $m      = call( $routine, $powers );
+    $f->check( "r^$_", $f->power($_), $f->read_element( $m, $f->at( $powers, $_ - 1 ) ) )
+        for 2 .. 4;
+    return;
+}
+
+# out = operation(a, b, block), also where arguments are the same element.
+sub _binary ( $f, $routine, $operation ) {
+    for my $sharing ( [ 0, 1, 2 ], [ 0, 0, 1 ], [ 0, 1, 0 ], [ 0, 1, 1 ], [ 0, 0, 0 ] ) {
+        my ( $out, $x, $y ) =
+            ( map { [ $f->element( "element $_", $_ == 0 ) ] } 0 .. 2 )[ @{$sharing} ];
+        my $data = region( 'data', $f->{block} );
+        my $m    = call( $routine, $out->[0], $x->[0], $y->[0], $data );
+        $f->check(
+            'the result',
+            $operation->( $x->[1], $y->[1], $f->block( $m, $data, 0 ) ),
+            $f->read_element( $m, $out->[0] )
+        );
+    }
+    return;
+}
+
+# tag = ((value mod p) mod 2^digest_bits + pad) mod 2^(8 size). A pad of 0 shows the digest.
+# `run` takes the tag's place and the pad, and makes the call.
+sub _tag ( $f, $value, $run ) {
+    my $bits = 8 * $f->{size};
+    my $pad  = unknown($bits);
+    my $out  = sub { region( 'tag', $f->{size}, writable => 1 ) };
+    my ( $digest, $tag ) = map { $run->( @{$_} )->load( $_->[0], $f->{size} ) }
+        map { [ $out->(), $_ ] } zeros($bits), $pad;
+    die "the digest is not the least residue\n"
+        if !is_least_residue( $f->{ring}, $value, $digest, $f->{digest_bits} );
+    die "the tag is not the digest plus the pad\n"
+        if !Proof::Ring->new( two_to($bits), linear => 1 )
+        ->vanishes( [ $digest, big(1) ], [ $pad, big(1) ], [ $tag, big(-1) ] );
+    return;
+}
+
+sub _holding ( $name, $x ) {
+    return region( $name, width($x) / 8, holds => { 0 => $x } );
+}
+
+sub _finish ( $f, $routine ) {
+    my ( $h, $value ) = $f->element('h');
+    return _tag( $f, $value,
+        sub ( $tag, $pad ) { call( $routine, $tag, $h, _holding( pad => $pad ) ) } );
+}
+
+sub _finish_block ( $f, $routine ) {
+    my ( $h, $value ) = $f->element('h');
+    my $block = slice( unknown( 8 * $f->{block} ), 0, 64 * int( ( $f->{block} + 7 ) / 8 ) );
+    my @more  = ( $f->powers(1), _holding( data => $block ) );
+    return _tag(
+        $f,
+        ( $value + $f->{ring}->value($block) ) * $f->{r},
+        sub ( $tag, $pad ) { call( $routine, $tag, $h, _holding( pad => $pad ), @more ) }
+    );
+}
+
+# All of Poly1305, for each size that it is used for. A short last block follows the key.
+sub _whole ( $f, $routine ) {
+    my ( $h, $short, $message ) = ( big(0), unknown(128), q{} );
+    for my $size ( 0 .. $WHOLE_SIZE ) {
+        if ( $size && $size % 16 == 0 ) {
+            my $block = unknown(128);
+            $message .= $block;
+            $h = $f->{ring}->reduce( ( $h + $f->{ring}->value($block) + $f->mark ) * $f->{r} );
+        }
+        my ( $rest, $value ) =
+            $size % 16 ? ( $short, ( $h + $f->{ring}->value($short) ) * $f->{r} ) : ( q{}, $h );
+        my $run = sub ( $tag, $pad ) {
+            my $key = _holding( key => slice( $f->{raw_key}, 0, 128 ) . $pad . $rest );
+            call( $routine, $tag, $key, _holding( data => $message ), $size );
+        };
+        _tag( $f, $value, $run );
+    }
+    return;
+}
+
+my %SCALAR = (
+    marked       => sub ( $f, $routine ) { _narrow( $f, $routine, $f->mark ) },
+    plain        => sub ( $f, $routine ) { _narrow( $f, $routine, 0 ) },
+    wide_marked  => sub ( $f, $routine ) { _wide( $f, $routine, $f->mark ) },
+    wide_plain   => sub ( $f, $routine ) { _wide( $f, $routine, 0 ) },
+    first_powers => \&_first_powers,
+    finish       => \&_finish,
+    finish_block => \&_finish_block,
+    whole        => \&_whole,
+    add          => sub (@both) {
+        _binary( @both, sub ( $x, $y, $block ) { $x + $y } );
+    },
+    multiply => sub (@both) {
+        _binary( @both, sub ( $x, $y, $block ) { $x * $y } );
+    },
+    node => sub (@both) {
+        _binary( @both, sub ( $x, $y, $block ) { $x * ( $y + $block ) } );
+    },
+);
+
+# ---- Vector Horner ----
+
+# A table of one group is whatever `seed` leaves. `absorb` may write only the rest of it.
+sub _lanes ( $f, $k, %routines ) {
+    my $table   = region( 'table', $k->{group_size}, writable => 1 );
+    my $powers  = $f->powers( $k->{powers} );
+    my $written = call( $routines{seed}, $table, $powers )->{written}{ $table->[2]{id} };
+    my ($end)   = sort { $b <=> $a } keys %{$written};
+    $table->[2]{writable} = [ [ 8 * $end + 8, $k->{group_size} ] ];
+    return _loop(
+        $f, $routines{absorb},
+        powers => $powers,
+        more   => [ $table,    0 ],
+        step   => [ \&_horner, $f->mark ],
+        least  => $k->{least_size},
+        leaves => $f->{block}
+    );
+}
+
+# In a table that grows, a step is a quarter of a group's span, and R is r to its count of blocks.
+# Lane l of row j of group g is R^(4g + l + 1) 2^(32j). Gives [value, pointer, limbs, 32] for each.
+sub _entries ( $f, $k, $table, @groups ) {
+    my ( $row, @entries ) = ( $k->{header_size} / 2 );
+    for my $g (@groups) {
+        for my $j ( 0 .. $k->{group_size} / $row - 1 ) {
+            my $at = $k->{header_size} + $g * $k->{group_size} + $j * $row;
+            push @entries, map {
+                [   $f->power( ( 4 * $g + $_ + 1 ) * $k->{group_span} / 4 / $f->{block} ) *
+                        two_to( 32 * $j ),
+                    offset_by( $table, $at + 8 * $_ ),
+                    $row / 32,
+                    32
+                ]
+            } 0 .. 3;
+        }
+    }
+    return @entries;
+}
+
+# A table with `count` groups and room for `room`. Its header is scratch.
+sub _table ( $f, $k, $count, $room = $count ) {
+    my ( $full, $size ) = map { $k->{header_size} + $_ * $k->{group_size} } $count, $room;
+    my $table =
+        region( 'table', $size, writable => [ [ 0, $k->{header_size} ], [ $full, $size ] ] );
+    $f->put_limbs( @{$_}[ 1 .. 3, 0 ] ) for _entries( $f, $k, $table, 0 .. $count - 1 );
+    return $table, offset_by( $table, $full );
+}
+
+sub _check_groups ( $f, $k, $m, $table, @groups ) {
+    $f->check( 'an entry of the table', $_->[0], $f->read_limbs( $m, @{$_}[ 1 .. 3 ] ) )
+        for _entries( $f, $k, $table, @groups );
+    return;
+}
+
+sub _seed ( $f, $k, %routines ) {
+    my ($table) = _table( $f, $k, 0, 1 );
+    return _check_groups( $f, $k, call( $routines{seed}, $table, $f->powers( $k->{powers} ) ),
+        $table, 0 );
+}
+
+sub _extend ( $f, $k, %routines ) {
+    for my $have ( 1 .. $k->{max_groups} - 1 ) {
+        for my $count ( 1 .. min( $have, $k->{max_groups} - $have ) ) {
+            my ( $table, $to ) = _table( $f, $k, $have, $have + $count );
+            _check_groups( $f, $k, call( $routines{extend}, $to, $table, $count ),
+                $table, $have .. $have + $count - 1 );
+        }
+    }
+    return;
+}
+
+# For each stride. The routine may see only the groups that a stride spans.
+sub _words ( $f, $k, %routines ) {
+    my ($table) = _table( $f, $k, $k->{max_groups} );
+    my %shared  = ( h => [ $f->element( 'h', 1 ) ], data => region( 'data', $N ) );
+    my $powers  = $f->powers( $k->{powers} );
+    for my $groups ( reverse 1 .. $k->{max_groups} ) {
+        $table->[2]{size} = [ 0, $k->{header_size} + $groups * $k->{group_size} ];
+        _loop(
+            $f, $routines{absorb}, %shared,
+            powers => $powers,
+            more   => [ $table,    $groups * $k->{group_span} ],
+            step   => [ \&_horner, $f->mark ],
+            least  => $k->{least_size},
+            leaves => $k->{group_span} / 4
+        );
+    }
+    return;
+}
+
+# ---- Vector BRW ----
+
+# A state has vectors of limbs: `height` + 1 of constants, and the lanes. Two constant elements and
+# the scalar unit's lanes follow. With g = r^(2^height), it stands for Horner(g; all the lanes).
+# The constants are whatever `prepare` leaves. Returns the state, the powers, its value, and a
+# function that reads that.
+sub _lane_state ( $f, $k, $prepare ) {
+    my $width = $k->{stride} / ( 2**$k->{height} - 1 ) / $f->{block};
+    my ( $lanes, $limbs ) = $width == 8 ? ( 8, 3 ) : ( 4, 5 );
+    my $size   = 8 * $lanes * $limbs;
+    my $state  = region( 'state', $k->{state_size}, writable => 1 );
+    my $powers = $f->powers( $k->{height} + 2 );
+    call( $prepare, $state, $powers );
+
+    my $vector  = offset_by( $state, ( $k->{height} + 1 ) * $size );
+    my $scalars = $f->at( offset_by( $vector, $size ), 2 );
+    $state->[2]{writable} =
+        [ [ $vector->[1], $vector->[1] + $size ], [ $scalars->[1], $k->{state_size} ] ];
+    my @weights = map { $f->power( $_ * 2**$k->{height} ) } reverse 0 .. $width - 1;
+    my @vector  = map { [ offset_by( $vector, 8 * $_ ), $limbs, 8 * $lanes ] } 0 .. $lanes - 1;
+    my @scalar  = map { $f->at( $scalars, $_ ) } 0 .. $width - $lanes - 1;
+    my @values =
+        ( ( map { $f->put_limbs( @{$_} ) } @vector ), map { $f->put_element($_) } @scalar );
+    my $value = big(0);
+    $value += $values[$_] * $weights[$_] for keys @values;
+    return $state, $powers, $value, sub ($m) {
+        return ( map { $f->read_limbs( $m, @{ $vector[$_] }, $weights[$_] ) } keys @vector ),
+            map { $f->read_element( $m, $scalar[$_], $weights[ $lanes + $_ ] ) } keys @scalar;
+    };
+}
+
+sub _enter_and_leave ( $f, $k, %routines ) {
+    my ( $state, $powers, $value, $read ) = _lane_state( $f, $k, $routines{prepare} );
+    my ($out) = $f->element( 'h', 1 );
+    $f->check( 'what leaves', $value,
+        $f->read_element( call( $routines{leave}, $out, $powers, $state ), $out ) );
+
+    ( $state, undef, undef, $read ) = _lane_state( $f, $k, $routines{prepare} );
+    fill( $state, $_->[0], join q{}, map { unknown(64) } 1 .. ( $_->[1] - $_->[0] ) / 8 )
+        for @{ $state->[2]{writable} };
+    my ( $h, $start ) = $f->element('h');
+    return $f->check( 'what enters', $start, $read->( call( $routines{enter}, $state, $h ) ) );
+}
+
+sub _strides ( $f, $k, %routines ) {
+    my ( $state, $powers, $value, $read ) = _lane_state( $f, $k, $routines{prepare} );
+    my $data = region( 'data', $N );
+    return prove_fold(
+        $routines{absorb},
+        ring      => $f->{ring},
+        arguments => [ $state, $powers, $data, $N ],
+        data      => $data,
+        least     => 0,
+        leaves    => $k->{stride},
+        start     => $value,
+        _two_level( $f, $data, $k->{height} ),
+        result => $read,
+    );
+}
+
+# For each height. The first half of a level is whatever `prepare` leaves, and the rest is scratch.
+sub _subtrees ( $f, $k, %routines ) {
+    my ( $size, $is_decimated ) = ( $k->{level_size}, exists $routines{decimated} );
+    for my $height ( 4 .. $k->{max_height} ) {
+        my @levels = map { $_ * $size } 0 .. $height - 1;
+        my $table  = region( 'table', $height * $size );
+        for my $level ( keys @levels ) {
+            my $square = $f->elements( 'square', 1 );
+            $f->put_element( $square, $f->power( 2**$level ) );
+            $table->[2]{writable} = [ [ $levels[$level], $levels[$level] + $size / 2 ] ];
+            call( $routines{prepare}, offset_by( $table, $levels[$level] ), $square );
+        }
+        $table->[2]{writable} = [ map { [ $_ + $size / 2, $_ + $size ] } @levels ];
+
+        my $count = 2**$height;
+        my $out   = $f->elements( 'out', 4, [ 0, 160 ] );
+        my $data  = region( 'data', 4 * $count * $f->{block} );
+        my $m     = call( $routines{decimated} // $routines{side_by_side},
+            $out, $table, $data, $count / 16 );
+        for my $run ( 0 .. 3 ) {
+            my @blocks = map { $is_decimated ? 4 * $_ + $run : $count * $run + $_ } 0 .. $count - 2;
+            $f->check(
+                "subtree $run of height $height",
+                $f->brw( map { $f->block( $m, $data, $_ * $f->{block} ) } @blocks ),
+                $f->read_element( $m, $f->at( $out, $run ) )
+            );
+        }
+    }
+    return;
+}
+
+# ---- The cipher ----
+
+# Poly1305 on the blocks at `hashed`, in batches of 512 bytes. Its ChaCha20 is left unknown.
+sub _stitched ( $f, $routine ) {
+    my $size  = [ 512, 0 ];
+    my $data  = region( 'hashed', $size );
+    my $state = $f->powers( 1, 3 );
+    my $h     = $f->at( $state, 1 );
+    my @text  = ( region( 'out', $size, writable => 1 ), region( 'data', $size ), $size );
+    return prove_fold(
+        $routine,
+        ring      => $f->{ring},
+        arguments => [ @text, region( 'key', 32 ), $data, $state ],
+        data      => $data,
+        least     => 0,
+        start     => $f->put_element($h),
+        _horner( $f, $data, $f->mark ),
+        result => sub ($m) { $f->read_element( $m, $h ) },
+    );
+}
+
+# ---- From the initialisers to proofs ----
+
+# Each pm_kernels of a generated file, as its field's name and its members.
+sub _initialisers ($source) {
+    my @found;
+    while ( $source =~ / pm_kernels pm_prime(\w+)_\w+ = \{\n(.*?)^\};/msg ) {
+        my ( $name, $text, %members ) = ( $1, $2 );
+        while ( $text =~ s/\.(\S+) = \{\n(.*?)\}//s ) {
+            my ( $member, $inner ) = ( $1, $2 );
+            $members{$member} = { $inner =~ /\.(\w+) = (\w+),/g };
+        }
+        push @found, [ $name, { %members, $text =~ /\.(\S+) = (.+),$/mg } ];
+    }
+    return @found;
+}
+
+# The name is the bits of p = 2^bits - c, and then c.
+sub _row ( $name, $members ) {
+    my $max = big(0);
+    $max = $max * two_to(64) + big($_) for reverse $members->{element_max} =~ /(0x\w+)/g;
+    my ( $bits, $block ) = ( $max->sizeinbase_gmp(2) - 1, $members->{block_size} );
+    my ($c) = $name =~ /^$bits(\d+)/ or die "$name is not named after its prime\n";
+    return bits     => $bits,
+        c           => $c,
+        block       => $block,
+        element_max => $max,
+        size        => $block,
+        key_mask    => ones( 8 * $block ),
+        digest_bits => 8 * $block,
+        %{ $EXCEPTIONS{$name} // {} };
+}
+
+# [specification, members that it proves...] for a member that is a structure.
+sub _parts ( $member, $k ) {
+    return [ \&_strides, qw(absorb prepare) ], [ \&_enter_and_leave, qw(leave enter prepare) ]
+        if $member =~ /^two_level/;
+    return map { [ \&_subtrees, $_, 'prepare' ] } qw(side_by_side decimated) if $member eq 'tree';
+    return [ \&_lanes, qw(absorb seed) ] if $k->{max_groups} == 1;
+    return [ \&_seed, 'seed' ], [ \&_extend, 'extend' ], [ \&_words, 'absorb' ];
+}
+
+# Proofs as {names, run}: `run` takes the routines that have those names, and dies or returns.
+# A routine that a clamped key shares with the others is proved for all keys.
+sub proofs ( $source, $routines, %changes ) {
+    my ( @proofs, %seen );
+    for ( sort { $a->[0] cmp $b->[0] } _initialisers($source) ) {
+        my ( $name, $members ) = @{$_};
+        my $add = sub ( $names, $run, @sizes ) {
+            my $field = sub { Proof::Spec::Field->new( _row( $name, $members ), %changes ) };
+            push @proofs,
+                { names => $names, run => sub (@routines) { $run->( $field->(), @routines ) } }
+                if !$seen{"@{$names} @sizes"}++;
+        };
+        $add->( [$_], \&_stitched )
+            for grep { $name eq '1305_clamped' && /^pm_chacha20_\w+_stitched$/ }
+            sort keys %{$routines};
+        for my $member ( sort keys %{$members} ) {
+            my ( $k, $height ) = ( $members->{$member}, $member =~ /\[(\d)\]/ );
+            $add->( [$k], $SCALAR{$member} )                          if $SCALAR{$member};
+            $add->( [$k], sub (@both) { _groups( @both, $height ) } ) if $member =~ /^groups/;
+            next if !ref $k;
+
+            # A second Horner loop is called from the first one's least size.
+            $k = { %{$k}, height => $height };
+            $k->{least_size} = min $k->{least_size}, $members->{'horner[0]'}{least_size}
+                if $member =~ /^horner/;
+            for ( _parts( $member, $k ) ) {
+                my ( $spec, @parts ) = @{$_};
+                my $run = sub ( $f, @routines ) {
+                    $spec->( $f, $k, map { $parts[$_] => $routines[$_] } keys @parts );
+                };
+                $add->( [ @{$k}{@parts} ], $run, map { $k->{$_} // () } sort keys %{$k} );
+            }
+        }
+    }
+    return @proofs;
+}
+
+1;

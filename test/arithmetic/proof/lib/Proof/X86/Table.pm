@@ -1,0 +1,410 @@
+package Proof::X86::Table;
+
+# What x86-64 instructions mean, with operands in Intel's order. Any other instruction fails the
+# proof. A result that no proof needs, such as an AES round's, is just unknown, and so is a flag that
+# is not set here. instructions.t compares all this with a CPU.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use List::Util qw(min reduce);
+
+use Proof::Bits    qw(:all);
+use Proof::Machine qw(offset_by public region);
+
+# ---- Operands ----
+
+sub _address ( $m, $operand ) {
+    return $operand->{pointer}
+        // reduce { $m->combine( $a, $b->[1], ref $b->[0] ? $b->[0] : $m->{registers}{ $b->[0] } ) }
+        [ 0, 0 ], @{ $operand->{address} };
+}
+
+# A value or a public number.
+sub _get ( $m, $operand ) {
+    return constant( $operand->{immediate}, 64 ) if exists $operand->{immediate};
+    return $m->load( _address( $m, $operand ), $operand->{width} / 8 ) if !$operand->{register};
+    my $x = $m->{registers}{ $operand->{register} };
+    return $operand->{width} == 64 ? $x : substr $m->bits($x), 0, 4 * $operand->{width};
+}
+
+sub _bits ( $m, @operands ) {
+    return map { $m->bits( _get( $m, $_ ) ) } @operands;
+}
+
+# The rest of a register is cleared, unless `keep` says otherwise.
+sub _set ( $m, $operand, $x, $keep = 0 ) {
+    my ( $name, $width ) = @{$operand}{qw(register width)};
+    $x = slice( $m->bits($x), 0, $width ) if !ref $x || !$name || $width != 64;
+    return $m->store( _address( $m, $operand ), $x ) if !$name;
+    my $size = $name =~ /^v/ ? 512 : 64;
+    $x .= $keep ? substr $m->{registers}{$name}, 4 * $width : zeros( $size - $width ) if !ref $x;
+    $m->{registers}{$name} = $x;
+    return;
+}
+
+sub _known ($x) {
+    return 0 + ( q{} . ( number($x) // die "a secret is used as a count or a selector\n" ) );
+}
+
+sub _up   ( $x, $count ) { return slice( zeros($count) . $x, 0,      width($x) ) }
+sub _down ( $x, $count ) { return slice( $x,                 $count, width($x) ) }
+
+# ---- General registers ----
+
+# The flags are {carry}, a bit; {result}, for the zero flag; or {compared}, two public numbers.
+sub _flag ( $m, $name ) {
+    return $m->{flags}{$name} // die "it reads a flag that is not known\n";
+}
+
+sub _is_zero ($m) {
+    my $x = _flag( $m, 'result' );
+    return !ref $x && parse($x)->{constant} ? 0 : $m->sign($x) == 0;
+}
+
+sub _is_below ($m) {
+    return $m->{flags}{compared}
+        ? $m->is_below( @{ $m->{flags}{compared} } )
+        : _known( _flag( $m, 'carry' ) );
+}
+
+my %CONDITIONS = (
+    e  => \&_is_zero,
+    b  => \&_is_below,
+    be => sub ($m) { _is_below($m) || _is_zero($m) },
+    l  => sub ($m) { $m->is_less( @{ _flag( $m, 'compared' ) } ) },
+);
+my %OPPOSITES = ( ne => 'e', ae => 'b', a => 'be', ge => 'l' );
+for my $name ( keys %OPPOSITES ) {
+    $CONDITIONS{$name} = sub ($m) { !$CONDITIONS{ $OPPOSITES{$name} }->($m) };
+}
+
+sub _add ( $m, $x, $y, @carry ) {
+    return $m->combine( $x, 1, $y ) if !@carry && ( ref $x || ref $y );
+    my $sum = sum( $m->bits($x), $m->bits($y), @carry );
+    return slice( $sum, 0, 64 ), carry => slice( $sum, 64, 1 );
+}
+
+sub _subtract ( $m, $x, $y ) {
+    return unknown(64) if !public($x) || !public($y);
+    return $m->combine( $x, -1, $y ), compared => [ $x, $y ];
+}
+
+sub _and ( $m, $x, $y ) {
+    return and_of( $x, $m->bits($y) ) if !ref $x;
+    return $x                         if ref $y && $x == $y;
+    my $mask = $m->quotient($y);
+
+    # An aligned stack pointer is some way down, so what is above it is other memory.
+    if ( $x->[2] && $x->[2]{start} < 0 && $mask < 0 ) {
+        my $pushed = min 0, keys %{ $m->{written}{ $x->[2]{id} } // {} };
+        return $x->[2]{frames}{"$x->[1] $mask $pushed"} //=
+            region( 'the frame', 8 * $pushed - $x->[1], start => $x->[2]{start}, writable => 1 );
+    }
+    my ( $ones, $zeros ) = map { length } sprintf( '%b', $mask ) =~ /^(1+)(0*)$/;
+    return and_of( $m->bits($x), $m->bits($y) ) if !$ones;
+    my $low = $zeros ? constant( $m->quotient( $x, $zeros ) * 2**$zeros, 64 ) : $x;
+    return $mask < 0
+        ? $low
+        : $m->combine( $low, -2**( $ones + $zeros ), [ 0, $m->quotient( $x, $ones + $zeros ) ] );
+}
+
+sub _multiply ( $m, $x, $y ) {
+    return $m->combine( [ 0, 0 ], $m->quotient($y), $x ) if ref $x;
+    return product( $x, $m->bits($y) );
+}
+
+sub _shift_down ( $m, $x, $count ) {
+    return _down( $m->bits($x), $count ) if !ref $x || $m->is_negative($x);
+    return constant( $m->quotient( $x, $count ), 64 );
+}
+
+sub _set_bit ( $m, $x, $index, $bit ) {
+    my ( $bits, $at ) = ( $m->bits($x), _known( slice( $m->bits($index), 0, 6 ) ) );
+    my $old = substr $bits, 4 * $at, 4, constant( $bit, 1 );
+    return $bits, carry => $old;
+}
+
+sub _count ($x) { return _known( slice( $x, 0, 6 ) ) || die "a shift by 0 keeps the flags\n" }
+
+# From the operands' 64-bit contents to the result and the flags.
+my %ARITHMETIC = (
+    add => \&_add,
+    adc => sub ( $m, $x, $y ) { _add( $m, $x, $y, _flag( $m, 'carry' ) ) },
+    sub => \&_subtract,
+    and => \&_and,
+    or  => sub ( $m, @xy ) {
+        or_of( map { $m->bits($_) } @xy );
+    },
+    xor => sub ( $m, @xy ) {
+        xor_of( map { $m->bits($_) } @xy );
+    },
+    imul => sub ( $m, @factors ) { _multiply( $m, @factors[ -2, -1 ] ) },
+    shl  => sub ( $m, $x, $count ) {
+        ref $x ? $m->combine( [ 0, 0 ], 1 << _count($count), $x ) : _up( $x, _count($count) );
+    },
+    shr  => sub ( $m, $x, $count ) { _shift_down( $m, $x, _count($count) ) },
+    shrd => sub ( $m, $x, $y, $count ) { _down( $m->bits($x) . $m->bits($y), _count($count) ) },
+    btr  => sub ( $m, $x, $index ) { _set_bit( $m, $x, $index, 0 ) },
+    bts  => sub ( $m, $x, $index ) { _set_bit( $m, $x, $index, 1 ) },
+);
+my %ONLY_FLAGS = ( cmp => 'sub', test => 'and', bt => 'btr' );
+my %SETS_ZERO  = map { $_ => 1 } qw(add adc sub and or xor shl shr);
+
+sub _arithmetic ( $name, $keeps_result ) {
+    return sub ( $m, @operands ) {
+        my ( $x, %flags ) = $ARITHMETIC{$name}->( $m, map { _get( $m, $_ ) } @operands );
+        $x = slice( $x, 0, 64 ) if !ref $x;
+        _set( $m, $operands[0], $x ) if $keeps_result;
+        $m->{flags} = { %flags, $SETS_ZERO{$name} ? ( result => $x ) : () };
+    };
+}
+
+# On secrets, lea adds registers, each times a power of two.
+sub _lea ( $m, $to, $from ) {
+    my @terms = map { [ ref $_->[0] ? $_->[0] : $m->{registers}{ $_->[0] }, $_->[1] ] }
+        @{ $from->{address} // [] };
+    return _set( $m, $to, _address( $m, $from ) ) if !grep { !public( $_->[0] ) } @terms;
+    my @values = map {
+        ref $_->[0]
+            ? $m->bits( $m->combine( [ 0, 0 ], $_->[1], $_->[0] ) )
+            : zeros( { 1 => 0, 2 => 1, 4 => 2, 8 => 3 }->{ 0 + $_->[1] } )
+            . $_->[0]
+    } @terms;
+    return _set( $m, $to, sum(@values) );
+}
+
+# 32-bit arithmetic is known only as a way to clear a register, or on secrets that no proof needs.
+sub _narrow ( $name, $m, $to, @sources ) {
+    my $is_clear = $name eq 'xor' && ( $sources[0]{register} // q{} ) eq $to->{register};
+    $m->{flags} = {};
+    return _set( $m, $to, $is_clear ? q{} : unknown(32) );
+}
+
+my %GENERAL = (
+    (   map {
+            $_ => sub (@) { }
+        } qw(nop endbr64)
+    ),
+    (   map {
+            $_ => sub ( $m, $to, $from ) { _set( $m, $to, _get( $m, $from ) ) }
+        } qw(mov movabs)
+    ),
+    lea   => \&_lea,
+    bswap => sub ( $m, $x ) { _set( $m, $x, join q{}, reverse pieces( _bits( $m, $x ), 8 ) ) },
+    mulx  => sub ( $m, $high, $low, $y ) {
+        my $product = product( _bits( $m, { register => 'rdx', width => 64 }, $y ) );
+        _set( $m, $low,  $product );
+        _set( $m, $high, slice( $product, 64, 64 ) );
+    },
+    push => sub ( $m, $x ) {
+        $m->store( offset_by( $m->{registers}{rsp}, -8 ), _bits( $m, $x ) );
+        $m->{registers}{rsp} = offset_by( $m->{registers}{rsp}, -8 );
+    },
+    pop => sub ( $m, $x ) {
+        my $top = $m->{registers}{rsp};
+        $m->{registers}{rsp} = offset_by( $top, 8 );
+        _set( $m, $x, $m->load( $top, 8 ) );
+    },
+    jmp        => sub ( $m, $to ) { $m->{next} = $to->{place} },
+    ret        => sub ($m) { $m->{done} = 1 },
+    kmovw      => sub ( $m, $to, $from ) { _set( $m, $to, slice( _bits( $m, $from ), 0, 16 ) ) },
+    vzeroupper =>
+        sub ($m) { substr $m->{registers}{"v$_"}, 4 * 128, 4 * 384, zeros(384) for 0 .. 15 },
+);
+for my $name ( keys %CONDITIONS ) {
+    my $holds = $CONDITIONS{$name};
+    $GENERAL{"j$name"} = sub ( $m, $to ) { $m->{next} = $to->{place} if $holds->($m) };
+    $GENERAL{"cmov$name"} =
+        sub ( $m, $to, $from ) { _set( $m, $to, _get( $m, $holds->($m) ? $from : $to ) ) };
+}
+
+# ---- Vectors ----
+
+# An operation on each lane of so many bits. Immediates are passed on, as references to numbers.
+sub _lanes ( $size, $operation ) {
+    return sub ( $width, @sources ) {
+        my @lanes  = map { ref ? $_ : [ pieces( $_, $size ) ] } @sources;
+        my $result = q{};
+        for my $i ( 0 .. $width / $size - 1 ) {
+            $result .=
+                slice( $operation->( map { ref eq 'ARRAY' ? $_->[$i] : ${$_} } @lanes ), 0, $size );
+        }
+        return $result;
+    };
+}
+
+# The pieces of x that the fields of an immediate select.
+sub _pick ( $x, $size, $selector, @fields ) {
+    return join q{}, map { slice( $x, $size * ( $selector >> 2 * $_ & 3 ), $size ) } @fields;
+}
+
+sub _unpack ( $size, $half ) {
+    return _lanes(
+        128,
+        sub ( $x, $y ) {
+            join q{}, map { slice( $x, $_, $size ) . slice( $y, $_, $size ) }
+                map { 64 * $half + $size * $_ } 0 .. 64 / $size - 1;
+        }
+    );
+}
+
+sub _multiply_add ($from) {
+    return _lanes(
+        64,
+        sub ( $sum, @xy ) {
+            sum( $sum, slice( product( map { slice( $_, 0, 52 ) } @xy ), $from, 52 ) );
+        }
+    );
+}
+
+sub _clmul ( $i, $j ) {
+    return _lanes( 128,
+        sub ( $x, $y ) { clmul( slice( $x, 64 * $i, 64 ), slice( $y, 64 * $j, 64 ) ) } );
+}
+
+sub _broadcast ($size) {
+    return sub ( $width, $x ) { slice( $x, 0, $size ) x ( $width / $size ) };
+}
+
+sub _insert ( $width, $x, $y, $index ) {
+    substr $x, length($y) * ( ${$index} % ( $width / width($y) ) ), length $y, $y;
+    return $x;
+}
+
+sub _extract ( $width, $x, $index ) {
+    return slice( $x, $width * ( ${$index} % ( width($x) / $width ) ), $width );
+}
+
+sub _ternary ( $x, $y, $z, $table ) {
+    return $table == 0x96 ? xor_of( slice( xor_of( $x, $y ), 0, 64 ), $z ) : unknown(64);
+}
+
+sub _is_greater (@xy) {
+    my ( $x, $y ) = map { public($_) // return unknown(64) } @xy;
+    return constant( $x->[1] > $y->[1] ? -1 : 0, 64 );
+}
+
+sub _shuffle_bytes ( $x, $order ) {
+    return join q{}, map { $_ & 128 ? zeros(8) : slice( $x, 8 * ( $_ & 15 ), 8 ) }
+        map { _known($_) } pieces( $order, 8 );
+}
+
+# From the destination's width and the sources to the result. A name here may stand for several.
+my %VECTOR = (
+    'movdq[au](32|64)?'       => sub ( $width, $x ) { $x },
+    movd                      => sub ( $width, $x ) { slice( $x, 0, 32 ) },
+    movq                      => sub ( $width, $x ) { slice( $x, 0, 64 ) },
+    pbroadcastd               => _broadcast(32),
+    pbroadcastq               => _broadcast(64),
+    'broadcasti(128|32x4)'    => _broadcast(128),
+    'inserti(128|32x4|64x4)'  => \&_insert,
+    'extracti(128|32x4|64x4)' => \&_extract,
+
+    paddq   => _lanes( 64, \&sum ),
+    pmuludq => _lanes(
+        64,
+        sub (@xy) {
+            product( map { substr $_, 0, 4 * 32 } @xy );
+        }
+    ),
+    pmadd52luq                      => _multiply_add(0),
+    pmadd52huq                      => _multiply_add(52),
+    pcmpgtq                         => _lanes( 64, \&_is_greater ),
+    'pand[dq]?'                     => _lanes( 64, \&and_of ),
+    'por[dq]?'                      => _lanes( 64, \&or_of ),
+    'pxor[dq]?'                     => _lanes( 64, \&xor_of ),
+    'pternlog[dq]'                  => _lanes( 64, \&_ternary ),
+    pclmullqlqdq                    => _clmul( 0, 0 ),
+    pclmulhqlqdq                    => _clmul( 1, 0 ),
+    pclmullqhqdq                    => _clmul( 0, 1 ),
+    pclmulhqhqdq                    => _clmul( 1, 1 ),
+    'paddd|prold|aesenc|aesenclast' => sub ( $width, @ ) { unknown($width) },
+
+    pslld  => _lanes( 32,  \&_up ),
+    psrld  => _lanes( 32,  \&_down ),
+    psllq  => _lanes( 64,  \&_up ),
+    psrlq  => _lanes( 64,  \&_down ),
+    pslldq => _lanes( 128, sub ( $x, $count ) { _up( $x, 8 * $count ) } ),
+    psrldq => _lanes( 128, sub ( $x, $count ) { _down( $x, 8 * $count ) } ),
+    psrad  => _lanes( 32,  sub ( $x, $count ) { _down( $x . slice( $x, 31, 1 ) x 256, $count ) } ),
+
+    punpckldq  => _unpack( 32, 0 ),
+    punpckhdq  => _unpack( 32, 1 ),
+    punpcklqdq => _unpack( 64, 0 ),
+    punpckhqdq => _unpack( 64, 1 ),
+    pshufb     => _lanes( 128, \&_shuffle_bytes ),
+    palignr    => _lanes( 128, sub ( $x, $y, $count ) { _down( $y . $x, 8 * $count ) } ),
+    pshufd     => _lanes( 128, sub ( $x, $order ) { _pick( $x, 32, $order, 0 .. 3 ) } ),
+    shufps     => _lanes(
+        128,
+        sub ( $x, $y, $order ) { _pick( $x, 32, $order, 0, 1 ) . _pick( $y, 32, $order, 2, 3 ) }
+    ),
+    shufi32x4 => sub ( $width, $x, $y, $order ) {
+        $width == 512 or die "unknown form\n";
+        _pick( $x, 128, ${$order}, 0, 1 ) . _pick( $y, 128, ${$order}, 2, 3 );
+    },
+    perm2i128 => sub ( $width, $x, $y, $order ) {
+        join q{}, map { $_ & 8 ? zeros(128) : _pick( $x . $y, 128, $_, 0 ) } ${$order},
+            ${$order} >> 4;
+    },
+    pblendd => sub ( $width, $x, $y, $mask ) {
+        join q{}, map { slice( ${$mask} >> $_ & 1 ? $y : $x, 32 * $_, 32 ) } 0 .. $width / 32 - 1;
+    },
+    permi2d => sub ( $width, $indices, $x, $y ) {
+        join q{},
+            map { slice( $x . $y, 32 * ( _known($_) % ( $width / 16 ) ), 32 ) }
+            pieces( $indices, 32 );
+    },
+);
+my $READS_DESTINATION = qr/^v(?:pmadd52|permi2|pternlog)|^(?!v|mov|pshufd)/;
+
+# The only masks known are those of a load that clears the words that it does not read.
+sub _masked_load ( $m, $to, $from ) {
+    my ( $mask, $address ) = ( _known( $m->{registers}{ $to->{mask} } ), _address( $m, $from ) );
+    return _set( $m, $to, join q{},
+        map { $mask >> $_ & 1 ? $m->load( offset_by( $address, 8 * $_ ), 8 ) : zeros(64) }
+            0 .. $to->{width} / 64 - 1 );
+}
+
+sub _vector ( $name, $operation ) {
+    my ( $first, $keep ) = ( $name =~ $READS_DESTINATION ? 0 : 1, $name !~ /^v/ );
+    return sub ( $m, @operands ) {
+        my @sources =
+            map { exists $_->{immediate} ? \( $_->{immediate} & 255 ) : $m->bits( _get( $m, $_ ) ) }
+            @operands[ $first .. $#operands ];
+        my $to  = $operands[0];
+        my $key = join q{,}, $name, $to->{width},
+            map { ref ? ${$_} : length($_) . q{:} . $_ } @sources;
+        state %results;
+        _set(
+            $m, $to,
+            $results{$key} //= $operation->( $to->{width}, @sources ),
+            $keep && $to->{width} == 128
+        );
+    };
+}
+
+# A function of a machine and the operands that carries out an instruction.
+sub meaning ( $name, @operands ) {
+    my $to = $operands[0] // {};
+    if ( grep { $_->{mask} } @operands ) {
+        return \&_masked_load if $name eq 'vmovdqu64' && $to->{zeroing} && !$operands[1]{register};
+        die "unknown use of a mask\n";
+    }
+    if ( $ARITHMETIC{$name} || $ONLY_FLAGS{$name} ) {
+        die "unknown form\n" if @operands < 2 || $name =~ /^bt/ && !$to->{register};
+        return _arithmetic( $ONLY_FLAGS{$name} // $name, !$ONLY_FLAGS{$name} )
+            if $to->{width} == 64;
+        return sub (@arguments) { _narrow( $name, @arguments ) }
+            if $ARITHMETIC{$name};
+    }
+    die "unknown form\n"   if $name eq 'mulx'          && $to->{width} != 64;
+    die "unknown form\n"   if $name =~ /^v?ps[lr][la]/ && !exists $operands[-1]{immediate};
+    return $GENERAL{$name} if $GENERAL{$name};
+    my ($row) = grep { $name =~ /^v?(?:$_)$/ } keys %VECTOR or die "unknown instruction\n";
+    return _vector( $name, $VECTOR{$row} );
+}
+
+1;
