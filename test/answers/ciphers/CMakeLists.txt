@@ -38,6 +38,6 @@ endif()
 # BoringSSL's answers have entries of their own, which show as skipped where the files are absent.
 foreach(name aead evp)
     if(TARGET test_cipher_${name})
-        polymac_add_test(cipher_${name}_outside EACH_BACKEND COMMAND test_cipher_${name} outside)
+        polymac_add_test(cipher_outside_${name} EACH_BACKEND COMMAND test_cipher_${name} outside)
     endif()
 endforeach()
