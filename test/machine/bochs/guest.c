@@ -23,7 +23,10 @@ void guest_start(void)
     machine_init();
     machine_report("backend when held back", polymac_backend_select(POLYMAC_BACKEND_AVX2));
     report_calls("backend tested needlessly");
-    machine_report("backend by default", polymac_backend_select(POLYMAC_BACKEND_AUTO));
+    uint64_t start = __builtin_ia32_rdtsc(); /* in Bochs, one tick is one instruction */
+    polymac_backend by_default = polymac_backend_select(POLYMAC_BACKEND_AUTO);
+    machine_report("backend's self-test took", __builtin_ia32_rdtsc() - start);
+    machine_report("backend by default", by_default);
     report_calls("backend's self-test ran routine");
     machine_report("backend that failed", polymac_backend_failed(POLYMAC_BACKEND_AUTO));
     machine_report("backend when asked", polymac_backend_select(POLYMAC_BACKEND_AVX512));
