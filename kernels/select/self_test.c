@@ -9,6 +9,7 @@
 #include "cipher/gcm.h"
 #include "hash/clhash.h"
 #include "hash/clhash128.h"
+#include "hash/poly1305.h"
 #include "hash/vmac.h"
 
 /* ---- Input and checksum ---- */
@@ -62,6 +63,13 @@ static uint64_t try_scalar(const void *prime, pm_features features)
     uint8_t tag[POLYMAC_MAX_TAG_SIZE] = {0};
     memcpy(block, input, kernels->block_size);
     kernels->finish_block(tag, &h, pad, powers.at, block);
+    return mix(0, tag, sizeof tag);
+}
+
+static uint64_t try_whole(const void *prime, pm_features features)
+{
+    uint8_t tag[16];
+    pm_poly1305_short(pm_prime_kernels(prime, features), tag, key, input, 70);
     return mix(0, tag, sizeof tag);
 }
 
@@ -210,7 +218,7 @@ static uint64_t try_hash(const void *subject, pm_features features)
 /* ---- Ciphers ---- */
 
 enum {
-    TEXT_SIZE = 1144
+    TEXT_SIZE = 1272
 };
 
 static uint64_t try_chacha20(const void *subject, pm_features features)
@@ -280,6 +288,7 @@ static const pm_trial trials[] = {
     PRIME(scalar, 1503, PM_NEON, 0xb983f89b061df240),
     PRIME(scalar, 1743, PM_NEON, 0x27cf64f2cffd551f),
     PRIME(scalar, 2663, PM_NEON, 0xb89105d2a82684bc),
+    PRIME(whole, 1305_clamped, PM_NEON, 0xc02ec37598d4b11b),
     PRIME(horner, 1305, 0, 0x505c890f77882934),
     PRIME(horner, 1305_clamped, PM_NEON, 0xef641f490d5ae3d4),
     PRIME(horner, 1271, PM_NEON, 0xa0629562c2d797db),
@@ -301,10 +310,10 @@ static const pm_trial trials[] = {
     HASH(ghash, 0, 700, PM_CLMUL, 0xde1507e963974ca9),
     {"chacha20", try_chacha20, NULL, 0, 0x3ba983527e650c4b},
     {"aes", try_aes, NULL, PM_NEON | PM_AESNI, 0xbb73e1242cf80994},
-    AEAD(chacha, 32, PM_NEON, 0x6990acefcafb4b0c),
-    AEAD(gcm, 16, PM_AESNI | PM_CLMUL, 0x5c6d4099bc73b591),
-    AEAD(gcm, 24, PM_AESNI | PM_CLMUL, 0x6eaced4de6ccbb6f),
-    AEAD(gcm, 32, PM_AESNI | PM_CLMUL, 0x00f0493c413a5e26),
+    AEAD(chacha, 32, PM_NEON, 0xe35df22f87abcabd),
+    AEAD(gcm, 16, PM_AESNI | PM_CLMUL, 0x082ec4454b57a872),
+    AEAD(gcm, 24, PM_AESNI | PM_CLMUL, 0x840387353214e89e),
+    AEAD(gcm, 32, PM_AESNI | PM_CLMUL, 0x75030937fcf227ba),
 };
 
 const pm_trial *pm_trial_at(size_t index)

@@ -3,7 +3,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 add_library(test_jobs STATIC EXCLUDE_FROM_ALL front_library.c heap.c job.c)
-target_link_libraries(test_jobs PUBLIC test_support polymac_core)
+target_link_libraries(test_jobs PUBLIC test_support polymac_internal)
 set(fronts library)
 if(TARGET polymac)
     list(APPEND fronts evp)

@@ -2,6 +2,7 @@
 #include "secrets/heap.h"
 #include "secrets/job.h"
 #include "support/require.h"
+#include "util/registers.h"
 
 static job_buffers *const data = &job_data;
 
@@ -75,6 +76,10 @@ static bool finish(const job *task, void *state)
 
 static void *copy(const job *task, void *state)
 {
+#ifdef __aarch64__
+    /* A live state may leave secrets in registers, which the allocator's lazy calls would save. */
+    pm_wipe_all_registers();
+#endif
     void *other = allocate(task);
     if (task->algorithm != NULL) {
         polymac_mac_copy(other, state);

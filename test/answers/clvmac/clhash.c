@@ -197,9 +197,13 @@ static void multiplies_by_the_whole_length(void **state)
     }
 }
 
+#ifdef PM_ARM64
+#define ON_EACH_KERNEL(test) WITH_FEATURES(test, 0), WITH_FEATURES(test, PM_CLMUL)
+#else
 #define ON_EACH_KERNEL(test)                                                                       \
     WITH_FEATURES(test, 0), WITH_FEATURES(test, PM_CLMUL),                                         \
         WITH_FEATURES(test, PM_CLMUL | PM_CLMUL256)
+#endif
 
 int main(void)
 {

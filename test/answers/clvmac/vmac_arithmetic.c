@@ -300,8 +300,14 @@ static void the_mask_picks_the_kernel(void **state)
     }
 }
 
+#ifdef PM_ARM64
+#define WORDS PM_NEON
+#else
+#define WORDS PM_MULX
+#endif
+
 #define ON_EACH_KERNEL(test)                                                                       \
-    WITH_FEATURES(test, 0), WITH_FEATURES(test, NARROW), WITH_FEATURES(test, PM_MULX)
+    WITH_FEATURES(test, 0), WITH_FEATURES(test, NARROW), WITH_FEATURES(test, WORDS)
 
 int main(void)
 {

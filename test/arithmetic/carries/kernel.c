@@ -2,11 +2,13 @@
 
 #include "arithmetic/carries/vmac.h"
 
+#include "cpu/assembly.h"
+
 #include <string.h>
 
-#ifdef PM_X86_64
-#include "gen/chacha20_x86_64.h"
-stitched_kernel *kernel_stitched = pm_chacha20_avx2_stitched;
+#ifdef PM_ASSEMBLY
+#include PM_GENERATED(chacha20)
+stitched_kernel *kernel_stitched = PM_ON_VECTORS(pm_chacha20, stitched);
 #else
 stitched_kernel *kernel_stitched;
 #endif
@@ -236,7 +238,7 @@ static size_t leave_size(const pm_kernels *kernels, const input *in, size_t scal
     /* The judge's tables are copies, so they are told apart by their strides. */
     const pm_kernels *avx2 = in->field->prime->backends[POLYMAC_BACKEND_AVX2];
     size_t stride = kernels->two_level[in->variant].stride;
-    bool is_avx2 = stride != 0 && stride == avx2->two_level[in->variant].stride;
+    bool is_avx2 = stride != 0 && avx2 != NULL && stride == avx2->two_level[in->variant].stride;
     return is_avx2 ? one_block(kernels, in, scale) : 0;
 }
 
