@@ -363,5 +363,9 @@ polymac_status polymac_mac_verify(polymac_mac *handle, const void *tag, size_t t
 {
     uint8_t discarded[POLYMAC_MAX_TAG_SIZE];
     polymac_status status = polymac_mac_expect(handle, tag, tag_size);
-    return status == POLYMAC_OK ? polymac_mac_final(handle, discarded, sizeof discarded) : status;
+    if (status == POLYMAC_OK) {
+        status = polymac_mac_final(handle, discarded, sizeof discarded);
+    }
+    pm_wipe(discarded, sizeof discarded);
+    return status;
 }

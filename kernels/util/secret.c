@@ -15,11 +15,20 @@ enum {
 #endif
 };
 
-PM_NOINLINE void pm_wipe_stack(void)
+static PM_NOINLINE void wipe_own_frame(void)
 {
     uint8_t stack[STACK_WIPE_SIZE];
     pm_wipe(stack, sizeof stack);
     pm_wipe_registers();
+}
+
+void pm_wipe_stack(void)
+{
+#if defined(__arm__) && defined(__GNUC__)
+    /* gcc probes a large frame by storing r0 just below it, where nothing would wipe it. */
+    __asm__ volatile("movs r0, #0" : : : "r0", "cc");
+#endif
+    wipe_own_frame();
 }
 
 bool pm_equal(const uint8_t *a, const uint8_t *b, size_t size)
