@@ -76,11 +76,12 @@ void pm_chacha20_xor_and_hash(uint8_t *out, const uint8_t *in, size_t size, cons
 }
 #endif
 
+/* On AArch64, the scalar unit makes one block sooner than a vector can. */
 void pm_chacha20_block(pm_features features, uint8_t out[64], const uint8_t key[32],
                        uint32_t counter, const uint8_t nonce[12])
 {
-#ifdef PM_ASSEMBLY
-    if ((features & PM_VECTORS) != 0) {
+#ifdef PM_X86_64
+    if ((features & PM_AVX2) != 0) {
         uint32_t position[4];
         set_position(position, counter, nonce);
         KERNEL(1)(out, key, position);
@@ -95,7 +96,7 @@ size_t pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, cons
                           uint32_t counter, const uint8_t nonce[12])
 {
 #ifdef PM_ASSEMBLY
-    if ((features & PM_VECTORS) != 0) {
+    if ((features & (count > 1 ? PM_VECTORS : PM_AVX2)) != 0) {
         uint32_t position[4];
         set_position(position, counter, nonce);
         return vector_blocks(features, out, count, key, position);

@@ -30,7 +30,7 @@ sub vector_backends ( $class, $prime ) {
     if ( $prime->{block} == 16 ) {
         $neon{horner} = [
             { name => 'lanes', least_size => 192, repaid_from => 448, steps => 2 },
-            { name => 'words', least_size => 768, repaid_from => 2100 }
+            { name => 'words', least_size => 1024, repaid_from => 6144 }
         ];
     }
     return \%neon;
@@ -41,7 +41,7 @@ sub chacha20 ($class) {
         name      => 'neon',
         vector    => 'neon',
         stitched  => 1,
-        keystream => { map { $_ => 'neon' } 1, 2, 4, 6, 8 }
+        keystream => { map { $_ => 'neon' } 2, 4, 6, 8 }
     };
 }
 

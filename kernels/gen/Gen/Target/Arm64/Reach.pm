@@ -17,7 +17,7 @@ our @EXPORT_OK = qw(plus_number spare_register within_reach);
 my @REGISTERS = qw(x17 x16 x15 x14 x13);
 my %BYTES     = ( q => 16, d => 8, x => 8, s => 4, w => 4 );
 
-# Loops read upwards, so a new base lies this far above the place that needs it.
+# Loops read upwards, so a new anchor lies this far above the place that needs it.
 my $AHEAD = 192;
 
 # One that is free between blocks.
@@ -39,16 +39,16 @@ sub _fits ( $offset, $bytes ) {
         || $offset > 0 && $offset % $bytes == 0 && $offset < 4096 * $bytes;
 }
 
-# The lines that set a base to `origin` plus its `offset`.
-sub _set ($base) {
-    my ( $register, $origin, $offset ) = @{$base}{qw(register origin offset)};
+# The lines that set an anchor to `origin` plus its `offset`.
+sub _set ($anchor) {
+    my ( $register, $origin, $offset ) = @{$anchor}{qw(register origin offset)};
     return "adrp $register, $origin"                  if $origin =~ /^\./;
     return plus_number( $register, $origin, $offset ) if $origin !~ /\+/;
     return "add $register, " . $origin =~ s/ \+/,/r, plus_number( $register, $register, $offset );
 }
 
 sub within_reach (@lines) {
-    my @bases = map { +{ register => $_, origin => q{} } } @REGISTERS;    # the stalest first
+    my @anchors = map { +{ register => $_, origin => q{} } } @REGISTERS;    # the stalest first
     my @result;
     for my $line (@lines) {
         my ( $start, $width, $origin, $offset ) = $line =~ /^(\w+ (\w)\w+), \[(.*) @ (-?\d+)\]$/;
@@ -56,18 +56,18 @@ sub within_reach (@lines) {
             push @result, $start ? "$start, [$origin, #$offset]" : $line;
             next;
         }
-        my $base =
+        my $anchor =
             first { $_->{origin} eq $origin && _fits( $offset - $_->{offset}, $BYTES{$width} ) }
-            @bases;
-        if ( !$base ) {
-            $base = $bases[0];
-            @{$base}{qw(origin offset)} =
+            @anchors;
+        if ( !$anchor ) {
+            $anchor = $anchors[0];
+            @{$anchor}{qw(origin offset)} =
                 ( $origin, _fits( $offset, $BYTES{$width} ) ? 0 : $offset + $AHEAD );
-            push @result, _set($base);
+            push @result, _set($anchor);
         }
-        @bases = ( ( grep { $_ != $base } @bases ), $base );
-        my $rest = $origin =~ /^\./ ? ":lo12:$origin" : q{#} . ( $offset - $base->{offset} );
-        push @result, "$start, [$base->{register}, $rest]";
+        @anchors = ( ( grep { $_ != $anchor } @anchors ), $anchor );
+        my $rest = $origin =~ /^\./ ? ":lo12:$origin" : q{#} . ( $offset - $anchor->{offset} );
+        push @result, "$start, [$anchor->{register}, $rest]";
     }
     return @result;
 }
