@@ -1,6 +1,6 @@
 # The prover runs none of the library, so a sanitizer would add nothing.
 execute_process(COMMAND ${PERL_EXECUTABLE} -MMath::GMP -e 1 RESULT_VARIABLE lacks_gmp ERROR_QUIET)
-if(POLYMAC_SANITIZE OR CMAKE_CROSSCOMPILING)
+if(POLYMAC_SANITIZE OR (CMAKE_CROSSCOMPILING AND NOT POLYMAC_ARM64))
     return()
 elseif(lacks_gmp)
     polymac_add_skipped_test(proof "Perl's Math::GMP is not installed")
@@ -9,6 +9,10 @@ endif()
 
 polymac_add_prove_test(proof_coverage coverage.t ENVIRONMENT POLYMAC_CTEST=${CMAKE_CTEST_COMMAND})
 polymac_add_prove_test(proof_portable proofs.t ENVIRONMENT POLYMAC_PROOFS=_portable_)
+if(POLYMAC_ARM64)
+    polymac_add_prove_test(proof_neon proofs.t ENVIRONMENT POLYMAC_PROOFS=_neon)
+    polymac_add_prove_test(proof_instructions_neon instructions_arm64.t)
+endif()
 if(NOT POLYMAC_X86_64)
     return()
 endif()

@@ -10,6 +10,7 @@ use Exporter qw(import);
 use POSIX    ();
 
 use Polymac::Test qw(build_dir read_file temp_file tool_output write_file);
+use Proof::Arm64;
 use Proof::C;
 use Proof::Spec::Clhash;
 use Proof::Spec::Polyval;
@@ -20,7 +21,7 @@ use Proof::X86;
 our @EXPORT_OK = qw(routines proofs is_slow objection);
 
 # By the ending of an assembly file's name.
-my %TARGETS = ( x86_64 => 'Proof::X86' );
+my %TARGETS = ( x86_64 => 'Proof::X86', arm64 => 'Proof::Arm64' );
 
 sub _generated ($pattern) {
     return map { read_file($_) } glob '"' . build_dir() . "/kernels/gen/$pattern\"";

@@ -14,7 +14,7 @@ use Proof::Machine qw(fill offset_by region);
 use Proof::Prover  qw(call prove_fold prove_resumable);
 use Proof::Ring::Binary;
 
-my %BLOCKS = ( 128 => 1, 256 => 2, avx512 => 4 );    # in a vector, by a routine's suffix
+my %BLOCKS = ( 128 => 1, 256 => 2, avx512 => 4, neon => 1 );    # in a vector, by a routine's suffix
 my ( $RUN, $CHUNK ) = ( 128, 4096 );
 
 # Offsets in pm_ghash_core and pm_clhash128_core, and the count of powers.
@@ -228,7 +228,7 @@ sub _clhash_finish ( $blocks, $routine ) {
 sub proofs ( $header, @names ) {
     my @proofs;
     for my $name (@names) {
-        my ( $kind,   $suffix ) = $name =~ /^pm_(\w+?)\d*_(128|256|avx512)$/ or next;
+        my ( $kind,   $suffix ) = $name =~ /^pm_(\w+?)\d*_(128|256|avx512|neon)$/ or next;
         my ( $blocks, $vectors ) =
             ( $BLOCKS{$suffix}, $header =~ /PM_GCM_BATCH_$suffix (\d+)/i );
         my $run = {

@@ -8,10 +8,11 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use List::Util qw(min reduce);
+use List::Util qw(reduce);
 
-use Proof::Bits    qw(:all);
-use Proof::Machine qw(offset_by public region);
+use Proof::Bits       qw(:all);
+use Proof::Machine    qw(offset_by public);
+use Proof::Operations qw(:all);
 
 # ---- Operands ----
 
@@ -44,108 +45,45 @@ sub _set ( $m, $operand, $x, $keep = 0 ) {
     return;
 }
 
-sub _known ($x) {
-    return 0 + ( q{} . ( number($x) // die "a secret is used as a count or a selector\n" ) );
-}
-
-sub _up   ( $x, $count ) { return slice( zeros($count) . $x, 0,      width($x) ) }
-sub _down ( $x, $count ) { return slice( $x,                 $count, width($x) ) }
-
 # ---- General registers ----
 
-# The flags are {carry}, a bit; {result}, for the zero flag; or {compared}, two public numbers.
-sub _flag ( $m, $name ) {
-    return $m->{flags}{$name} // die "it reads a flag that is not known\n";
-}
-
-sub _is_zero ($m) {
-    my $x = _flag( $m, 'result' );
-    return !ref $x && parse($x)->{constant} ? 0 : $m->sign($x) == 0;
-}
-
-sub _is_below ($m) {
-    return $m->{flags}{compared}
-        ? $m->is_below( @{ $m->{flags}{compared} } )
-        : _known( _flag( $m, 'carry' ) );
-}
-
 my %CONDITIONS = (
-    e  => \&_is_zero,
-    b  => \&_is_below,
-    be => sub ($m) { _is_below($m) || _is_zero($m) },
-    l  => sub ($m) { $m->is_less( @{ _flag( $m, 'compared' ) } ) },
+    e  => \&is_zero,
+    b  => \&is_below,
+    be => sub ($m) { is_below($m) || is_zero($m) },
+    l  => sub ($m) { $m->is_less( @{ flag( $m, 'compared' ) } ) },
 );
 my %OPPOSITES = ( ne => 'e', ae => 'b', a => 'be', ge => 'l' );
 for my $name ( keys %OPPOSITES ) {
     $CONDITIONS{$name} = sub ($m) { !$CONDITIONS{ $OPPOSITES{$name} }->($m) };
 }
 
-sub _add ( $m, $x, $y, @carry ) {
-    return $m->combine( $x, 1, $y ) if !@carry && ( ref $x || ref $y );
-    my $sum = sum( $m->bits($x), $m->bits($y), @carry );
-    return slice( $sum, 0, 64 ), carry => slice( $sum, 64, 1 );
-}
-
-sub _subtract ( $m, $x, $y ) {
-    return unknown(64) if !public($x) || !public($y);
-    return $m->combine( $x, -1, $y ), compared => [ $x, $y ];
-}
-
-sub _and ( $m, $x, $y ) {
-    return and_of( $x, $m->bits($y) ) if !ref $x;
-    return $x                         if ref $y && $x == $y;
-    my $mask = $m->quotient($y);
-
-    # An aligned stack pointer is some way down, so what is above it is other memory.
-    if ( $x->[2] && $x->[2]{start} < 0 && $mask < 0 ) {
-        my $pushed = min 0, keys %{ $m->{written}{ $x->[2]{id} } // {} };
-        return $x->[2]{frames}{"$x->[1] $mask $pushed"} //=
-            region( 'the frame', 8 * $pushed - $x->[1], start => $x->[2]{start}, writable => 1 );
-    }
-    my ( $ones, $zeros ) = map { length } sprintf( '%b', $mask ) =~ /^(1+)(0*)$/;
-    return and_of( $m->bits($x), $m->bits($y) ) if !$ones;
-    my $low = $zeros ? constant( $m->quotient( $x, $zeros ) * 2**$zeros, 64 ) : $x;
-    return $mask < 0
-        ? $low
-        : $m->combine( $low, -2**( $ones + $zeros ), [ 0, $m->quotient( $x, $ones + $zeros ) ] );
-}
-
-sub _multiply ( $m, $x, $y ) {
-    return $m->combine( [ 0, 0 ], $m->quotient($y), $x ) if ref $x;
-    return product( $x, $m->bits($y) );
-}
-
-sub _shift_down ( $m, $x, $count ) {
-    return _down( $m->bits($x), $count ) if !ref $x || $m->is_negative($x);
-    return constant( $m->quotient( $x, $count ), 64 );
-}
-
 sub _set_bit ( $m, $x, $index, $bit ) {
-    my ( $bits, $at ) = ( $m->bits($x), _known( slice( $m->bits($index), 0, 6 ) ) );
+    my ( $bits, $at ) = ( $m->bits($x), known( slice( $m->bits($index), 0, 6 ) ) );
     my $old = substr $bits, 4 * $at, 4, constant( $bit, 1 );
     return $bits, carry => $old;
 }
 
-sub _count ($x) { return _known( slice( $x, 0, 6 ) ) || die "a shift by 0 keeps the flags\n" }
+sub _count ($x) { return known( slice( $x, 0, 6 ) ) || die "a shift by 0 keeps the flags\n" }
 
 # From the operands' 64-bit contents to the result and the flags.
 my %ARITHMETIC = (
-    add => \&_add,
-    adc => sub ( $m, $x, $y ) { _add( $m, $x, $y, _flag( $m, 'carry' ) ) },
-    sub => \&_subtract,
-    and => \&_and,
+    add => \&add,
+    adc => sub ( $m, $x, $y ) { add( $m, $x, $y, flag( $m, 'carry' ) ) },
+    sub => \&subtract,
+    and => \&mask,
     or  => sub ( $m, @xy ) {
         or_of( map { $m->bits($_) } @xy );
     },
     xor => sub ( $m, @xy ) {
         xor_of( map { $m->bits($_) } @xy );
     },
-    imul => sub ( $m, @factors ) { _multiply( $m, @factors[ -2, -1 ] ) },
+    imul => sub ( $m, @factors ) { multiply( $m, @factors[ -2, -1 ] ) },
     shl  => sub ( $m, $x, $count ) {
-        ref $x ? $m->combine( [ 0, 0 ], 1 << _count($count), $x ) : _up( $x, _count($count) );
+        ref $x ? $m->combine( [ 0, 0 ], 1 << _count($count), $x ) : up( $x, _count($count) );
     },
-    shr  => sub ( $m, $x, $count ) { _shift_down( $m, $x, _count($count) ) },
-    shrd => sub ( $m, $x, $y, $count ) { _down( $m->bits($x) . $m->bits($y), _count($count) ) },
+    shr  => sub ( $m, $x, $count ) { shift_down( $m, $x, _count($count) ) },
+    shrd => sub ( $m, $x, $y, $count ) { down( $m->bits($x) . $m->bits($y), _count($count) ) },
     btr  => sub ( $m, $x, $index ) { _set_bit( $m, $x, $index, 0 ) },
     bts  => sub ( $m, $x, $index ) { _set_bit( $m, $x, $index, 1 ) },
 );
@@ -222,26 +160,13 @@ for my $name ( keys %CONDITIONS ) {
 
 # ---- Vectors ----
 
-# An operation on each lane of so many bits. Immediates are passed on, as references to numbers.
-sub _lanes ( $size, $operation ) {
-    return sub ( $width, @sources ) {
-        my @lanes  = map { ref ? $_ : [ pieces( $_, $size ) ] } @sources;
-        my $result = q{};
-        for my $i ( 0 .. $width / $size - 1 ) {
-            $result .=
-                slice( $operation->( map { ref eq 'ARRAY' ? $_->[$i] : ${$_} } @lanes ), 0, $size );
-        }
-        return $result;
-    };
-}
-
 # The pieces of x that the fields of an immediate select.
 sub _pick ( $x, $size, $selector, @fields ) {
     return join q{}, map { slice( $x, $size * ( $selector >> 2 * $_ & 3 ), $size ) } @fields;
 }
 
 sub _unpack ( $size, $half ) {
-    return _lanes(
+    return lanes(
         128,
         sub ( $x, $y ) {
             join q{}, map { slice( $x, $_, $size ) . slice( $y, $_, $size ) }
@@ -251,7 +176,7 @@ sub _unpack ( $size, $half ) {
 }
 
 sub _multiply_add ($from) {
-    return _lanes(
+    return lanes(
         64,
         sub ( $sum, @xy ) {
             sum( $sum, slice( product( map { slice( $_, 0, 52 ) } @xy ), $from, 52 ) );
@@ -260,7 +185,7 @@ sub _multiply_add ($from) {
 }
 
 sub _clmul ( $i, $j ) {
-    return _lanes( 128,
+    return lanes( 128,
         sub ( $x, $y ) { clmul( slice( $x, 64 * $i, 64 ), slice( $y, 64 * $j, 64 ) ) } );
 }
 
@@ -288,7 +213,7 @@ sub _is_greater (@xy) {
 
 sub _shuffle_bytes ( $x, $order ) {
     return join q{}, map { $_ & 128 ? zeros(8) : slice( $x, 8 * ( $_ & 15 ), 8 ) }
-        map { _known($_) } pieces( $order, 8 );
+        map { known($_) } pieces( $order, 8 );
 }
 
 # From the destination's width and the sources to the result. A name here may stand for several.
@@ -302,8 +227,8 @@ my %VECTOR = (
     'inserti(128|32x4|64x4)'  => \&_insert,
     'extracti(128|32x4|64x4)' => \&_extract,
 
-    paddq   => _lanes( 64, \&sum ),
-    pmuludq => _lanes(
+    paddq   => lanes( 64, \&sum ),
+    pmuludq => lanes(
         64,
         sub (@xy) {
             product( map { substr $_, 0, 4 * 32 } @xy );
@@ -311,33 +236,33 @@ my %VECTOR = (
     ),
     pmadd52luq                      => _multiply_add(0),
     pmadd52huq                      => _multiply_add(52),
-    pcmpgtq                         => _lanes( 64, \&_is_greater ),
-    'pand[dq]?'                     => _lanes( 64, \&and_of ),
-    'por[dq]?'                      => _lanes( 64, \&or_of ),
-    'pxor[dq]?'                     => _lanes( 64, \&xor_of ),
-    'pternlog[dq]'                  => _lanes( 64, \&_ternary ),
+    pcmpgtq                         => lanes( 64, \&_is_greater ),
+    'pand[dq]?'                     => lanes( 64, \&and_of ),
+    'por[dq]?'                      => lanes( 64, \&or_of ),
+    'pxor[dq]?'                     => lanes( 64, \&xor_of ),
+    'pternlog[dq]'                  => lanes( 64, \&_ternary ),
     pclmullqlqdq                    => _clmul( 0, 0 ),
     pclmulhqlqdq                    => _clmul( 1, 0 ),
     pclmullqhqdq                    => _clmul( 0, 1 ),
     pclmulhqhqdq                    => _clmul( 1, 1 ),
     'paddd|prold|aesenc|aesenclast' => sub ( $width, @ ) { unknown($width) },
 
-    pslld  => _lanes( 32,  \&_up ),
-    psrld  => _lanes( 32,  \&_down ),
-    psllq  => _lanes( 64,  \&_up ),
-    psrlq  => _lanes( 64,  \&_down ),
-    pslldq => _lanes( 128, sub ( $x, $count ) { _up( $x, 8 * $count ) } ),
-    psrldq => _lanes( 128, sub ( $x, $count ) { _down( $x, 8 * $count ) } ),
-    psrad  => _lanes( 32,  sub ( $x, $count ) { _down( $x . slice( $x, 31, 1 ) x 256, $count ) } ),
+    pslld  => lanes( 32,  \&up ),
+    psrld  => lanes( 32,  \&down ),
+    psllq  => lanes( 64,  \&up ),
+    psrlq  => lanes( 64,  \&down ),
+    pslldq => lanes( 128, sub ( $x, $count ) { up( $x, 8 * $count ) } ),
+    psrldq => lanes( 128, sub ( $x, $count ) { down( $x, 8 * $count ) } ),
+    psrad  => lanes( 32,  sub ( $x, $count ) { down( $x . slice( $x, 31, 1 ) x 256, $count ) } ),
 
     punpckldq  => _unpack( 32, 0 ),
     punpckhdq  => _unpack( 32, 1 ),
     punpcklqdq => _unpack( 64, 0 ),
     punpckhqdq => _unpack( 64, 1 ),
-    pshufb     => _lanes( 128, \&_shuffle_bytes ),
-    palignr    => _lanes( 128, sub ( $x, $y, $count ) { _down( $y . $x, 8 * $count ) } ),
-    pshufd     => _lanes( 128, sub ( $x, $order ) { _pick( $x, 32, $order, 0 .. 3 ) } ),
-    shufps     => _lanes(
+    pshufb     => lanes( 128, \&_shuffle_bytes ),
+    palignr    => lanes( 128, sub ( $x, $y, $count ) { down( $y . $x, 8 * $count ) } ),
+    pshufd     => lanes( 128, sub ( $x, $order ) { _pick( $x, 32, $order, 0 .. 3 ) } ),
+    shufps     => lanes(
         128,
         sub ( $x, $y, $order ) { _pick( $x, 32, $order, 0, 1 ) . _pick( $y, 32, $order, 2, 3 ) }
     ),
@@ -354,7 +279,7 @@ my %VECTOR = (
     },
     permi2d => sub ( $width, $indices, $x, $y ) {
         join q{},
-            map { slice( $x . $y, 32 * ( _known($_) % ( $width / 16 ) ), 32 ) }
+            map { slice( $x . $y, 32 * ( known($_) % ( $width / 16 ) ), 32 ) }
             pieces( $indices, 32 );
     },
 );
@@ -362,7 +287,7 @@ my $READS_DESTINATION = qr/^v(?:pmadd52|permi2|pternlog)|^(?!v|mov|pshufd)/;
 
 # The only masks known are those of a load that clears the words that it does not read.
 sub _masked_load ( $m, $to, $from ) {
-    my ( $mask, $address ) = ( _known( $m->{registers}{ $to->{mask} } ), _address( $m, $from ) );
+    my ( $mask, $address ) = ( known( $m->{registers}{ $to->{mask} } ), _address( $m, $from ) );
     return _set( $m, $to, join q{},
         map { $mask >> $_ & 1 ? $m->load( offset_by( $address, 8 * $_ ), 8 ) : zeros(64) }
             0 .. $to->{width} / 64 - 1 );

@@ -1,0 +1,64 @@
+package Proof::Assembly;
+
+# Routines as objdump reads them. An architecture is a subclass with `tool`, `argument_registers`,
+# `decode` and `meaning`, and the `enter` and `result` of a target of Proof::Prover.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Polymac::Test  qw(read_file temp_file tool_output);
+use Proof::Bits    qw(constant width);
+use Proof::Machine qw(region);
+
+sub signed ( $class, $digits ) {
+    no warnings 'portable';
+    return $digits =~ /^0x/ ? unpack 'q', pack 'Q', hex $digits : 0 + $digits;
+}
+
+# The routines of some object files, by name.
+sub routines ( $class, @objects ) {
+    my ( $linked, $data, $constants_at ) = ( temp_file(), temp_file(), 0x1000_0000 );
+    tool_output( $class->tool('ld'), qw(-e 0 -o), $linked,
+        sprintf( '--section-start=.rodata=%x', $constants_at ), @objects );
+    tool_output( $class->tool('objcopy'), qw(-O binary -j .rodata), $linked, $data );
+    my $bytes     = join q{}, map { constant( $_, 8 ) } unpack 'C*', read_file($data);
+    my $constants = region( 'constants', width($bytes) / 8, holds => { 0 => $bytes } );
+
+    my ( %routines, $routine );
+    for ( split /\n/, tool_output( $class->tool('objdump'), qw(-d --no-show-raw-insn), $linked ) ) {
+        if (/^[[:xdigit:]]+ <(.+)>:$/) {
+            $routine = $routines{$1} = {
+                name         => $1,
+                target       => $class,
+                constants    => $constants,
+                constants_at => $constants_at
+            };
+        }
+        my ( $address, $text ) = /^ *([[:xdigit:]]+):\t(.+?) *$/ or next;
+        push @{ $routine->{code} }, { text => $text =~ s/\s+/ /gr };
+        $routine->{places}{$address} = $#{ $routine->{code} };
+        my ($to) = $text =~ /^(?:j\w+|b(?:\.\w+)?)\s+(\w+)/ or next;
+        $routine->{heads}{ $routine->{places}{$to} // next } = 1;
+    }
+    return \%routines;
+}
+
+sub pass ( $class, $machine, @arguments ) {
+    my @names = $class->argument_registers;
+    die "it has too many arguments\n" if @arguments > @names;
+    @{ $machine->{registers} }{ @names[ keys @arguments ] } = @arguments;
+    return;
+}
+
+sub step ( $class, $machine, $instruction ) {
+    my ( $meaning, @operands ) = @{
+        $instruction->{decoded} //= do {
+            my ( $name, @decoded ) = $class->decode( $machine->{routine}, $instruction );
+            [ $class->meaning( $name, @decoded ), @decoded ];
+        }
+    };
+    return $meaning->( $machine, @operands );
+}
+
+1;

@@ -1,0 +1,97 @@
+package Proof::Operations;
+
+# What the instruction tables have in common. Operands are values or public numbers, and a function
+# that stands for an instruction gives its result and then its flags.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Exporter   qw(import);
+use List::Util qw(min);
+
+use Proof::Bits    qw(:all);
+use Proof::Machine qw(public region);
+
+our @EXPORT_OK =
+    qw(known up down flag add subtract mask multiply shift_down lanes is_zero is_below);
+our %EXPORT_TAGS = ( all => \@EXPORT_OK );
+
+sub known ($x) {
+    return 0 + ( q{} . ( number($x) // die "a secret is used as a count or a selector\n" ) );
+}
+
+sub up ( $x, $count ) { return slice( zeros($count) . $x, 0, width($x) ) }
+
+sub down ( $x, $count ) { return slice( $x, $count, width($x) ) }
+
+# The flags are {carry}, a bit; {result}, for the zero flag; or {compared}, two public numbers.
+sub flag ( $m, $name ) {
+    return $m->{flags}{$name} // die "it reads a flag that is not known\n";
+}
+
+sub is_zero ($m) {
+    my $x = flag( $m, 'result' );
+    return !ref $x && parse($x)->{constant} ? 0 : $m->sign($x) == 0;
+}
+
+sub is_below ($m) {
+    return $m->{flags}{compared}
+        ? $m->is_below( @{ $m->{flags}{compared} } )
+        : known( flag( $m, 'carry' ) );
+}
+
+sub add ( $m, $x, $y, @carry ) {
+    return $m->combine( $x, 1, $y ) if !@carry && ( ref $x || ref $y );
+    my $sum = sum( $m->bits($x), $m->bits($y), @carry );
+    return slice( $sum, 0, 64 ), carry => slice( $sum, 64, 1 );
+}
+
+sub subtract ( $m, $x, $y ) {
+    return unknown(64) if !public($x) || !public($y);
+    return $m->combine( $x, -1, $y ), compared => [ $x, $y ];
+}
+
+sub mask ( $m, $x, $y ) {
+    return and_of( $x, $m->bits($y) ) if !ref $x;
+    return $x                         if ref $y && $x == $y;
+    my $mask = $m->quotient($y);
+
+    # An aligned stack pointer is some way down, so what is above it is other memory.
+    if ( $x->[2] && $x->[2]{start} < 0 && $mask < 0 ) {
+        my $pushed = min 0, keys %{ $m->{written}{ $x->[2]{id} } // {} };
+        return $x->[2]{frames}{"$x->[1] $mask $pushed"} //=
+            region( 'the frame', 8 * $pushed - $x->[1], start => $x->[2]{start}, writable => 1 );
+    }
+    my ( $ones, $zeros ) = map { length } sprintf( '%b', $mask ) =~ /^(1+)(0*)$/;
+    return and_of( $m->bits($x), $m->bits($y) ) if !$ones;
+    my $low = $zeros ? constant( $m->quotient( $x, $zeros ) * 2**$zeros, 64 ) : $x;
+    return $mask < 0
+        ? $low
+        : $m->combine( $low, -2**( $ones + $zeros ), [ 0, $m->quotient( $x, $ones + $zeros ) ] );
+}
+
+sub multiply ( $m, $x, $y ) {
+    return $m->combine( [ 0, 0 ], $m->quotient($y), $x ) if ref $x;
+    return product( $x, $m->bits($y) );
+}
+
+sub shift_down ( $m, $x, $count ) {
+    return down( $m->bits($x), $count ) if !ref $x || $m->is_negative($x);
+    return constant( $m->quotient( $x, $count ), 64 );
+}
+
+# An operation on each lane of so many bits. Immediates are passed on, as references to numbers.
+sub lanes ( $size, $operation ) {
+    return sub ( $width, @sources ) {
+        my @lanes  = map { ref ? $_ : [ pieces( $_, $size ) ] } @sources;
+        my $result = q{};
+        for my $i ( 0 .. $width / $size - 1 ) {
+            $result .=
+                slice( $operation->( map { ref eq 'ARRAY' ? $_->[$i] : ${$_} } @lanes ), 0, $size );
+        }
+        return $result;
+    };
+}
+
+1;
