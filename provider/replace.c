@@ -29,7 +29,10 @@ bool pmp_replace_allows(const pmp_replace *replace, const char *names)
     return (find_name(names, strcspn(names, ":")) & ~replace->names) == 0;
 }
 
-/* OpenSSL has AVX-512 code for RFC 8439 in every version, and for AES-GCM from 3.1 on. */
+/*
+ * OpenSSL has AVX-512 code for RFC 8439 in every version, and for AES-GCM from 3.1 on. For neon
+ * there is only a model (docs/cpus.md), and only of 3.0, which has no ChaCha20 for SVE.
+ */
 static pmp_names likely_faster(const pmp_host *host)
 {
     bool has_avx512 = (host->traits & POLYMAC_CPU_AVX512) != 0;
@@ -40,6 +43,9 @@ static pmp_names likely_faster(const pmp_host *host)
     }
     if ((host->traits & POLYMAC_CPU_VAES) != 0 && (!has_avx512 || is_3_0)) {
         names |= PMP_AES_GCM;
+    }
+    if (host->backend == POLYMAC_BACKEND_NEON && is_3_0) {
+        names |= PMP_CHACHA20_POLY1305;
     }
     return names;
 }

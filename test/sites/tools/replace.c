@@ -36,6 +36,8 @@ static void auto_takes_what_should_be_faster(void **state)
         {{POLYMAC_BACKEND_AVX2, VAES | WIDE, NULL}, 0},
         {{POLYMAC_BACKEND_AVX512, VAES | WIDE, "3.0.2"}, ALL},
         {{POLYMAC_BACKEND_AVX512, VAES | WIDE, "3.5.9"}, PMP_RFC8439},
+        {{POLYMAC_BACKEND_NEON, 0, "3.0.19"}, PMP_CHACHA20_POLY1305},
+        {{POLYMAC_BACKEND_NEON, 0, "3.5.9"}, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         pmp_replace replace = {0};
