@@ -2,7 +2,7 @@
  * One message after another through EVP, for model.pl to trace: messages PROVIDER NAME SIZE ...
  *
  * NAME is a MAC or an AEAD. Each message has a fresh nonce or one-time key and a reused context.
- * Each pair runs twice, and the second run stands between two `yield` instructions.
+ * After some runs that settle the context, one stands between two `yield` instructions.
  */
 #include <openssl/err.h>
 #include <openssl/evp.h>
@@ -12,6 +12,7 @@
 #include <string.h>
 
 enum {
+    RUNS = 3,
     MAX_SIZE = 65536,
     NONCE_SIZE = 12,
     AAD_SIZE = 13,
@@ -50,7 +51,7 @@ static bool set_key(EVP_MAC_CTX *mac, const char *name)
     return EVP_MAC_init(mac, key, size, strcmp(name, "GMAC") == 0 ? aes : NULL) == 1;
 }
 
-static bool run_twice(const char *name, size_t size)
+static bool run(const char *name, size_t size)
 {
     const bool has_nonce = strcmp(name, "POLY1305") != 0;
     EVP_MAC *mac_type = EVP_MAC_fetch(NULL, name, NULL);
@@ -60,9 +61,9 @@ static bool run_twice(const char *name, size_t size)
     bool ok = size <= MAX_SIZE &&
               (mac != NULL ? set_key(mac, name)
                            : EVP_EncryptInit_ex(cipher, cipher_type, NULL, key, NULL) == 1);
-    for (int run = 0; ok && run < 2; run++) {
+    for (int left = RUNS; ok && left > 0; left--) {
         nonce[0]++;
-        if (run == 1) {
+        if (left == 1) {
             __asm__ volatile("yield");
         }
         ok = mac != NULL ? authenticate(mac, has_nonce, size) : seal(cipher, size);
@@ -82,7 +83,7 @@ int main(int argc, char **argv)
         return 2;
     }
     for (int at = 2; at < argc; at += 2) {
-        if (!run_twice(argv[at], strtoul(argv[at + 1], NULL, 10))) {
+        if (!run(argv[at], strtoul(argv[at + 1], NULL, 10))) {
             fprintf(stderr, "messages: %s of %s failed\n", argv[at], argv[1]);
             ERR_print_errors_fp(stderr);
             return 1;
