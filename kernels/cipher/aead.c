@@ -82,6 +82,7 @@ polymac_status polymac_aead_set_key(polymac_aead *handle, const void *key, size_
     }
     abandon_message(aead);
     aead->mode->set_key(pm_aead_mode_state(aead), key, key_size);
+    pm_wipe_spills();
     aead->has_key = true;
     return POLYMAC_OK;
 }
@@ -120,6 +121,7 @@ static inline polymac_status enter_message(pm_aead *aead, pm_aead_phase phase)
         aead->phase = PM_AEAD_AAD;
         aead->text_left = aead->cipher->max_text_size;
         aead->mode->start(pm_aead_mode_state(aead), stored_iv(aead), aead->iv_size);
+        pm_wipe_spills();
         return POLYMAC_OK;
     }
     if (aead->phase == phase) {
@@ -146,6 +148,7 @@ polymac_status polymac_aead_add_aad(polymac_aead *handle, const void *aad, size_
     polymac_status status = enter_message(aead, PM_AEAD_AAD);
     if (status == POLYMAC_OK && size != 0) {
         aead->mode->aad(pm_aead_mode_state(aead), aad, size);
+        pm_wipe_spills();
     }
     return status;
 }
@@ -180,6 +183,7 @@ static inline polymac_status add_text(pm_aead *aead, bool decrypt, void *out, co
         in = memmove(out, in, size);
     }
     aead->mode->text(pm_aead_mode_state(aead), decrypt, out, in, size);
+    pm_wipe_spills();
     return POLYMAC_OK;
 }
 
@@ -200,6 +204,7 @@ static polymac_status end_message(pm_aead *aead, pm_aead_phase phase, uint8_t *t
     polymac_status status = enter_message(aead, phase);
     if (status == POLYMAC_OK) {
         aead->mode->finish(pm_aead_mode_state(aead), tag);
+        pm_wipe_spills();
         aead->phase = PM_AEAD_IV_USED;
     }
     return status;

@@ -42,6 +42,14 @@ static inline void pm_wipe_table(uint8_t *table, size_t size)
  */
 void pm_wipe_stack(void);
 
+/* The same after C with only a few words of secrets, which 64-bit CPUs keep in registers. */
+static inline void pm_wipe_spills(void)
+{
+#if SIZE_MAX <= UINT32_MAX
+    pm_wipe_stack();
+#endif
+}
+
 /* Compares in constant time. The answer is the one thing derived from secrets that is public. */
 bool pm_equal(const uint8_t *a, const uint8_t *b, size_t size);
 
