@@ -1,6 +1,6 @@
 #!/bin/sh
-# The tests on older x86-64 CPUs, and the frozen answers and wiping on other architectures, all
-# under QEMU. With the argument `long`, the older CPUs run the slower tests too.
+# The tests on older x86-64 CPUs, and the frozen answers and wiping on 32-bit Arm and s390x,
+# all under QEMU. With the argument `long`, the older CPUs run the slower tests too.
 # shellcheck source=.ci/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -8,8 +8,8 @@ if [ "$(uname -m)" != x86_64 ]; then
     echo "skipped: this step needs an x86-64 host"
     exit 0
 fi
-need_test_packages clang-19 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
-    gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross
+need_test_packages clang-19 qemu-user gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
+    gcc-s390x-linux-gnu libc6-dev-s390x-cross
 unset POLYMAC_BACKEND
 export OPENSSL_CONF=/dev/null
 scratch=$(mktemp -d)
@@ -58,7 +58,7 @@ must_fail 'Illegal instruction' prlimit --core=0 qemu-x86_64 -cpu SandyBridge "$
 
 zeros=00000000000000000000000000000000
 echo "POLY1305 - $zeros$zeros - 00:1 1${zeros#0}" >"$scratch/wrong.txt"
-for target in aarch64-linux-gnu arm-linux-gnueabihf s390x-linux-gnu; do
+for target in arm-linux-gnueabihf s390x-linux-gnu; do
     processor=${target%%-*}
     echo "-- $processor"
     configure "$processor" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$processor" \

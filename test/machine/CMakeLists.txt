@@ -13,6 +13,15 @@ endif()
 set(library POLYMAC_TEST_ARCHIVE=$<TARGET_FILE:polymac_core>)
 polymac_add_prove_test(assembly_convention convention.t ENVIRONMENT ${library})
 polymac_add_prove_test(assembly_marks marks.t ENVIRONMENT ${library})
+if(POLYMAC_ARM64 AND TARGET polymac-bench AND NOT POLYMAC_SANITIZE)
+    list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+    target_sources(test_machine_answers PRIVATE hwcap.c)
+    target_link_options(test_machine_answers PRIVATE LINKER:--wrap=getauxval)
+    set_target_properties(test_machine_answers PROPERTIES EXCLUDE_FROM_ALL OFF)
+    polymac_add_prove_test(neon_fallback fallback.t
+                           ENVIRONMENT ${library} POLYMAC_EMULATOR=${emulator}
+                                       POLYMAC_ANSWERS=$<TARGET_FILE:test_machine_answers>)
+endif()
 
 add_custom_command(OUTPUT wrappers.S wrappers.options
                    COMMAND ${PERL_EXECUTABLE} -I ${PROJECT_SOURCE_DIR}/test/support
