@@ -58,7 +58,7 @@ void polymac_aead_wipe(polymac_aead *handle)
     pm_wipe(stored_iv(aead), aead->cipher->max_iv_size);
     aead->phase = PM_AEAD_NO_IV;
     aead->has_key = false;
-    pm_wipe_all_registers();
+    pm_wipe_all_registers((aead->features & PM_ZMM16) != 0);
 }
 
 void polymac_aead_copy(polymac_aead *to, const polymac_aead *from)

@@ -61,7 +61,8 @@ static pm_features ask_features(void)
     return pm_features_decode_hwcap(getauxval(AT_HWCAP));
 #else
     pm_cpuid cpuid = pm_cpuid_ask();
-    return pm_features_decode(&cpuid);
+    bool has_avx512 = (pm_cpu_traits(&cpuid, 0) & POLYMAC_CPU_AVX512) != 0;
+    return pm_features_decode(&cpuid) | (has_avx512 ? PM_ZMM16 : 0);
 #endif
 }
 

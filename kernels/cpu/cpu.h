@@ -15,7 +15,8 @@ enum {
     PM_CLMUL256 = 1 << 4, /* from the avx2 backend up */
     PM_AVX512 = 1 << 5,   /* F, VL, BW and IFMA: the avx512 backend */
     PM_VAES = 1 << 6, /* AES on ymm, from the avx2 backend up; implies PM_AESNI and PM_CLMUL256 */
-    PM_NEON = 1 << 7  /* the neon backend */
+    PM_NEON = 1 << 7, /* the neon backend */
+    PM_ZMM16 = 1 << 8 /* other code may leave secrets in zmm16 to zmm31; under every ceiling */
 };
 
 enum {

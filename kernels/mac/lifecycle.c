@@ -69,7 +69,7 @@ void polymac_mac_wipe(polymac_mac *handle)
     clear_check(mac);
     pm_stream_wipe(&mac->stream);
     pm_mac_use_keying(mac, mac->algorithm->keyings[POLYMAC_KEYING_DEFAULT]);
-    pm_wipe_all_registers();
+    pm_wipe_all_registers((mac->features & PM_ZMM16) != 0);
 }
 
 polymac_keying polymac_mac_keying(const polymac_mac *handle)

@@ -49,8 +49,9 @@ polymac_status polymac_sign(const polymac_algorithm *algorithm, const void *key,
 {
     if (is_plain_poly1305(algorithm, key, key_size, iv_size, message, tag) &&
         tag_capacity >= POLY1305_TAG_SIZE) {
-        pm_poly1305(pm_features_select(POLYMAC_BACKEND_AUTO), tag, key, message, message_size);
-        pm_wipe_all_registers();
+        pm_features features = pm_features_select(POLYMAC_BACKEND_AUTO);
+        pm_poly1305(features, tag, key, message, message_size);
+        pm_wipe_all_registers((features & PM_ZMM16) != 0);
         return POLYMAC_OK;
     }
     return run(algorithm, key, key_size, iv, iv_size, message, message_size, false, tag, NULL,
@@ -64,10 +65,11 @@ polymac_status polymac_verify(const polymac_algorithm *algorithm, const void *ke
     if (is_plain_poly1305(algorithm, key, key_size, iv_size, message, tag) &&
         tag_size == POLY1305_TAG_SIZE) {
         uint8_t computed[POLY1305_TAG_SIZE];
-        pm_poly1305(pm_features_select(POLYMAC_BACKEND_AUTO), computed, key, message, message_size);
+        pm_features features = pm_features_select(POLYMAC_BACKEND_AUTO);
+        pm_poly1305(features, computed, key, message, message_size);
         bool match = pm_equal(computed, tag, sizeof computed);
         pm_wipe(computed, sizeof computed);
-        pm_wipe_all_registers();
+        pm_wipe_all_registers((features & PM_ZMM16) != 0);
         return match ? POLYMAC_OK : POLYMAC_ERR_MISMATCH;
     }
     return run(algorithm, key, key_size, iv, iv_size, message, message_size, true, NULL, tag,

@@ -2,6 +2,8 @@
 #ifndef PM_UTIL_REGISTERS_H
 #define PM_UTIL_REGISTERS_H
 
+#include <stdbool.h>
+
 static inline void pm_wipe_integer_registers(void)
 {
 #if defined(__x86_64__) && defined(__GNUC__)
@@ -25,12 +27,33 @@ static inline void pm_wipe_registers(void)
 #endif
 }
 
+/* The C library's memcpy uses these wherever the CPU has them. */
+static inline void pm_wipe_zmm16_to_31(void)
+{
+#if defined(__x86_64__) && defined(__GNUC__)
+    __asm__ volatile(".irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+                     "vpxord %%xmm\\n, %%xmm\\n, %%xmm\\n\n"
+                     ".endr"
+                     :
+                     :
+                     :
+#ifdef __AVX512F__ /* else the compiler neither uses nor knows them */
+                     "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23",
+                     "xmm24", "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31",
+#endif
+                     "memory");
+#endif
+}
+
 /*
  * For the end of a state's life. If the program's next call is bound lazily, the dynamic linker
  * saves these registers on the stack.
  */
-static inline void pm_wipe_all_registers(void)
+static inline void pm_wipe_all_registers(bool has_zmm16)
 {
+    if (has_zmm16) {
+        pm_wipe_zmm16_to_31();
+    }
     pm_wipe_integer_registers();
 #if defined(__x86_64__) && defined(__GNUC__) && defined(__SSE2__)
     __asm__ volatile(".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"

@@ -42,7 +42,7 @@ bool pm_equal(const uint8_t *a, const uint8_t *b, size_t size)
     uint32_t equal = (hidden - 1) >> 31;
     hidden = 0;
 #ifdef __aarch64__
-    pm_wipe_all_registers(); /* a caller's printf would save the right tag on the stack */
+    pm_wipe_all_registers(false); /* a caller's printf would save the right tag on the stack */
 #endif
 #ifdef PM_VALGRIND
     VALGRIND_MAKE_MEM_DEFINED(&equal, sizeof equal);

@@ -91,7 +91,7 @@ int main(void)
 
     pm_features features = pm_features_select(POLYMAC_BACKEND_AUTO);
     TEST_REQUIRE(polymac_backend_failed(POLYMAC_BACKEND_AUTO) == POLYMAC_BACKEND_AUTO);
-    if (features == 0) {
+    if (pm_features_backend(features) == POLYMAC_BACKEND_PORTABLE) {
         puts("skipped: no assembly can run here");
         return TEST_SKIPPED;
     }

@@ -78,7 +78,7 @@ static void *copy(const job *task, void *state)
 {
 #ifdef __aarch64__
     /* A live state may leave secrets in registers, which the allocator's lazy calls would save. */
-    pm_wipe_all_registers();
+    pm_wipe_all_registers(false);
 #endif
     void *other = allocate(task);
     if (task->algorithm != NULL) {

@@ -6,6 +6,36 @@
 extern const trial_plan guest_plan;
 
 _Noreturn void guest_start(void);
+/* zmm16 to zmm31, in watch.S. */
+void watch_fill_high_vectors(void);
+bool watch_high_vectors_are_clear(void);
+
+/* One bit for each end of a state's life that clears them. The first bit is for doing nothing. */
+static uint64_t clearing_ends(void)
+{
+    static polymac_mac mac;
+    static polymac_aead aead;
+    static uint8_t bytes[64];
+    const polymac_algorithm *poly1305 = polymac_algorithm_find("POLY1305");
+    polymac_mac_init(&mac, poly1305, POLYMAC_BACKEND_PORTABLE);
+    polymac_aead_init(&aead, POLYMAC_BACKEND_MULX);
+    uint64_t clears = 0;
+    for (unsigned end = 0; end < 5; end++) {
+        polymac_status status = POLYMAC_OK;
+        watch_fill_high_vectors();
+        if (end == 1) {
+            polymac_mac_wipe(&mac);
+        } else if (end == 2) {
+            polymac_aead_wipe(&aead);
+        } else if (end == 3) {
+            status = polymac_sign(poly1305, bytes, 32, NULL, 0, bytes, 5, bytes + 32, 16);
+        } else if (end == 4) {
+            status = polymac_verify(poly1305, bytes, 32, NULL, 0, bytes, 5, bytes + 32, 16);
+        }
+        clears |= (uint64_t)(status == POLYMAC_OK && watch_high_vectors_are_clear()) << end;
+    }
+    return clears;
+}
 
 /* Since the last report. */
 static void report_calls(const char *text)
@@ -31,6 +61,8 @@ void guest_start(void)
     machine_report("backend that failed", polymac_backend_failed(POLYMAC_BACKEND_AUTO));
     machine_report("backend when asked", polymac_backend_select(POLYMAC_BACKEND_AVX512));
     report_calls("backend tested needlessly");
+
+    machine_report("backend-independent wipes", clearing_ends());
 
     trial_bench bench = {.backend = polymac_backend_select(POLYMAC_BACKEND_AVX512),
                          .pool = (const uint8_t *)&guest_plan.trials[guest_plan.count]};

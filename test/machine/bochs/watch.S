@@ -50,6 +50,24 @@ on_breakpoint:
 .endr
     ret
 
+.globl watch_fill_high_vectors, watch_high_vectors_are_clear
+watch_fill_high_vectors:
+.irp n, HIGH_VECTORS
+    vpbroadcastq canary(%rip), %zmm\n
+.endr
+    ret
+
+watch_high_vectors_are_clear:
+    vpxord %xmm0, %xmm0, %xmm0
+.irp n, HIGH_VECTORS
+    vporq %zmm\n, %zmm0, %zmm0
+.endr
+    vptestmq %zmm0, %zmm0, %k1
+    kortestw %k1, %k1
+    setz %al
+    vzeroupper
+    ret
+
 report:
     andq $-16, %rsp
     call machine_fail_with
