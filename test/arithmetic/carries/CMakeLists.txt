@@ -1,4 +1,4 @@
-add_library(carries_model STATIC EXCLUDE_FROM_ALL field.c kernel.c number.c trial.c vmac.c)
+add_library(carries_model STATIC EXCLUDE_FROM_ALL field.c kernel.c number.c trial.c)
 target_link_libraries(carries_model PUBLIC polymac_internal test_support)
 add_dependencies(carries_model polymac_generated)
 
@@ -15,9 +15,3 @@ if(TARGET test_carries_assertions)
 endif()
 
 polymac_add_prove_test(carries_new_prime new_prime.t ENVIRONMENT CC=${CMAKE_C_COMPILER})
-
-# For mutate.pl.
-if(POLYMAC_X86_64)
-    add_executable(carries_judge EXCLUDE_FROM_ALL judge.c)
-    target_link_libraries(carries_judge PRIVATE carries_model ${CMAKE_DL_LIBS})
-endif()

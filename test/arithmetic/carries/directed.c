@@ -7,8 +7,7 @@ static input in;
 
 static void check_kernel(const trial *t, const char *backend)
 {
-    uint64_t serial;
-    for (size_t i = 0; trial_serial(t, i, &serial); i++) {
+    for (uint64_t serial = 0; serial < TRIAL_COUNT; serial++) {
         output out;
         trial_draw(t, serial, &in);
         trial_run(t, &in, &out);

@@ -1,7 +1,5 @@
 #include "arithmetic/carries/kernel.h"
 
-#include "arithmetic/carries/vmac.h"
-
 #include "cpu/assembly.h"
 
 #include <string.h>
@@ -235,7 +233,6 @@ static void lanes_run(const pm_kernels *kernels, const input *in, output *out)
 /* AVX2's `leave` alone, on a state that is written here, with limbs up to their bounds. */
 static size_t leave_size(const pm_kernels *kernels, const input *in, size_t scale)
 {
-    /* The judge's tables are copies, so they are told apart by their strides. */
     const pm_kernels *avx2 = in->field->prime->backends[POLYMAC_BACKEND_AVX2];
     size_t stride = kernels->two_level[in->variant].stride;
     bool is_avx2 = stride != 0 && avx2 != NULL && stride == avx2->two_level[in->variant].stride;
@@ -346,8 +343,7 @@ static const kernel all[] = {
 
 const kernel *kernel_at(size_t index)
 {
-    size_t count = sizeof all / sizeof all[0];
-    return index < count ? &all[index] : vmac_kernel_at(index - count);
+    return index < sizeof all / sizeof all[0] ? &all[index] : NULL;
 }
 
 const kernel *kernel_named(const char *name)

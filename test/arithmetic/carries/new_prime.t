@@ -1,42 +1,47 @@
 #!/usr/bin/env perl
 
-# A prime is one row. This adds 2^206 - 5 to a copy of the table, and checks its kernels.
+# A prime is one row. This adds 2^206 - 5 to a copy of the table, and checks and proves its kernels.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
 use FindBin;
-use lib "$FindBin::Bin/../../answers/reference/lib";
+use lib map { "$FindBin::Bin/../$_/lib" } qw(../answers/reference proof);
 
 use File::Temp qw(tempdir);
 use Math::BigInt;
 use Test::More;
 
-use Polymac::Test        qw(build_dir source_dir read_file write_file);
+use Polymac::Test qw(build_dir source_dir read_file tool_output write_file);
 use Reference::Integer   qw(from_le);
 use Reference::PrimeHash qw(digest poly_hash);
 
 my ( $BITS, $C, $BLOCK ) = ( 206, 5, 25 );
+my $NAME    = "$BITS$C";
 my $kernels = source_dir() . '/kernels';
 my $folder  = tempdir( CLEANUP => 1 );
 my $is_x86  = -e build_dir() . '/kernels/gen/prime1305_x86_64.S';
 
 sub generate_with_row () {
-    my $row   = "{ name => 'new', bits => $BITS, c => $C, block => $BLOCK },";
-    my $table = read_file("$kernels/gen/Gen/Prime.pm") =~ s/^my \@ROWS = \(\K/$row/mr;
+    my $row = "{ name => '$NAME', bits => $BITS, c => $C, block => $BLOCK },";
+    my $table =
+      read_file("$kernels/gen/Gen/Prime.pm") =~ s/^my \@ROWS = \(\K/$row/mr;
     write_file( "$folder/Row.pm", "\$INC{'Gen/Prime.pm'} = __FILE__;\n$table" );
-    return system $^X, "-I$folder", "-I$kernels/gen", '-MRow', "$kernels/gen/generate.pl",
-        'prime-new-' . ( $is_x86 ? 'x86_64' : 'portable' ), $folder;
+    return system $^X, "-I$folder", "-I$kernels/gen", '-MRow',
+      "$kernels/gen/generate.pl",
+      "prime-$NAME-" . ( $is_x86 ? 'x86_64' : 'portable' ), $folder;
 }
 
 sub compile () {
-    return system $ENV{CC} // 'cc', "-I$kernels", "-I$kernels/include", "-I$FindBin::Bin/../..",
-        qw(-DNEW_PRIME=pm_primenew -Dpm_prime1305_clamped=pm_primenew),
-        $is_x86 ? '-DPM_X86_64' : (), '-o', "$folder/hash", "$FindBin::Bin/new_prime.c",
-        "$FindBin::Bin/../../support/hex.c",
-        map { glob } "$folder/primenew*",
-        map { "$kernels/$_.c" } qw(hash/horner hash/powers util/secret cpu/*);
+    return system $ENV{CC} // 'cc', "-I$kernels", "-I$kernels/include",
+      "-I$FindBin::Bin/../..",
+      ( map { "-D$_=pm_prime$NAME" } qw(NEW_PRIME pm_prime1305_clamped) ),
+      $is_x86 ? '-DPM_X86_64' : (), '-o', "$folder/hash",
+      "$FindBin::Bin/new_prime.c",
+      "$FindBin::Bin/../../support/hex.c",
+      map { glob } "$folder/prime$NAME*",
+      map { "$kernels/$_.c" } qw(hash/horner hash/powers util/secret cpu/*);
 }
 
 sub expected ( $key, $message ) {
@@ -45,13 +50,15 @@ sub expected ( $key, $message ) {
         block => $BLOCK,
         tau   => from_le( substr $key, 0, $BLOCK )
     };
-    my $sum = digest( $field, poly_hash( $field, $message ) ) + from_le( substr $key, $BLOCK );
+    my $sum = digest( $field, poly_hash( $field, $message ) ) +
+      from_le( substr $key, $BLOCK );
     return unpack 'H*', pack "a$BLOCK", scalar reverse $sum->to_bytes;
 }
 
 sub actual ( $backend, @inputs ) {
-    open my $output, q{-|}, "$folder/hash", $backend, map { unpack 'H*', $_ } @inputs
-        or die "cannot run the hash: $!\n";
+    open my $output, q{-|}, "$folder/hash", $backend,
+      map { unpack 'H*', $_ } @inputs
+      or die "cannot run the hash: $!\n";
     my $line = readline $output;
     return close $output ? $line =~ s/\n//r : "status $?";
 }
@@ -60,8 +67,26 @@ sub bytes ( $count, $is_random ) {
     return pack 'C*', map { $is_random ? int rand 256 : 255 } 1 .. $count;
 }
 
+sub prove_kernels () {
+    plan skip_all => 'the prover needs Math::GMP'
+      if !eval { require Math::GMP };
+    require Proof::Catalogue;
+    my $source   = read_file("$folder/prime$NAME.c");
+    my %routines = %{ Proof::C->routines($source) };
+    if ($is_x86) {
+        tool_output( $ENV{CC} // 'cc',
+            '-c', '-o', "$folder/kernels.o", glob "$folder/prime$NAME*.S" );
+        %routines =
+          ( %routines, %{ Proof::X86->routines("$folder/kernels.o") } );
+    }
+    is Proof::Catalogue::objection( $_, \%routines ), q{}, "@{ $_->{names} }"
+      for Proof::Spec::Prime::proofs( $source, \%routines );
+    return;
+}
+
 is generate_with_row(), 0, 'the row generates';
 is compile(),           0, 'its kernels compile';
+subtest 'they are proved' => \&prove_kernels;
 
 delete local $ENV{POLYMAC_BACKEND};
 srand 1;
@@ -71,8 +96,9 @@ for my $size ( 0, 1, 24, 25, 26, 127, 300, 399, 1100, 1234, 3210, 9999 ) {
         my $tag    = expected(@inputs);
         for my $backend (qw(portable mulx avx2)) {
             my $answer = actual( $backend, @inputs );
-        SKIP: {
-                skip "no $backend backend", 1 if $answer eq 'skipped' && $backend ne 'portable';
+          SKIP: {
+                skip "no $backend backend", 1
+                  if $answer eq 'skipped' && $backend ne 'portable';
                 is $answer, $tag, "$size bytes on $backend";
             }
         }

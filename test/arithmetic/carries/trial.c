@@ -7,14 +7,6 @@ enum {
     LARGEST_SCALE = 59
 };
 
-static const struct {
-    const char *field;
-    const char *kernel;
-    uint64_t serial;
-} witnesses[] = {
-#include "arithmetic/carries/witnesses.inc"
-};
-
 /* Keys that took too long to find for each run. They go into the inputs from the 64th on. */
 static const number rare_keys[] = {
     /* Clamped, with a square, a cube and a fourth power below 2^40 modulo 2^130 - 5. */
@@ -25,20 +17,6 @@ static const number rare_keys[] = {
     {{0x28f4ebe4, 0xf00a9450, 0xda68e798, 0x14dd040f}},
     {{0xf887464d, 0x033dd849, 0x9e965609, 0x70078edd}},
 };
-
-bool trial_serial(const trial *t, size_t index, uint64_t *serial)
-{
-    size_t found = TRIAL_COUNT;
-    *serial = index;
-    for (size_t i = 0; index >= found && i < sizeof witnesses / sizeof witnesses[0]; i++) {
-        if (strcmp(witnesses[i].field, t->field->name) == 0 &&
-            strcmp(witnesses[i].kernel, t->kernel->name) == 0) {
-            *serial = witnesses[i].serial;
-            found++;
-        }
-    }
-    return index < found;
-}
 
 bool trial_exists(const trial *t)
 {

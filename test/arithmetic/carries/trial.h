@@ -2,7 +2,7 @@
  * Directed inputs for a kernel. Each has a number, from which alone it is made.
  *
  * The first ones put every edge into the accumulator at entry, and then solve for every edge at
- * exit. The others mix hard numbers freely. witnesses.inc names later ones that catch a mutant.
+ * exit. The others mix hard numbers freely.
  */
 #ifndef TEST_CARRIES_TRIAL_H
 #define TEST_CARRIES_TRIAL_H
@@ -10,7 +10,7 @@
 #include "arithmetic/carries/kernel.h"
 
 enum {
-    /* The suite runs so many of each kernel, and the witnesses. */
+    /* The suite runs so many of each kernel. */
     TRIAL_COUNT = 256
 };
 
@@ -25,8 +25,5 @@ void trial_draw(const trial *t, uint64_t serial, input *in);
 void trial_run(const trial *t, const input *in, output *out);
 /* Whether the output is the model's, and within the bound. */
 bool trial_is_right(const trial *t, const input *in, const output *out);
-
-/* The serial numbers that the suite runs, by index. False after the last. */
-bool trial_serial(const trial *t, size_t index, uint64_t *serial);
 
 #endif

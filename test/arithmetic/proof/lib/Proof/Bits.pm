@@ -68,7 +68,7 @@ sub unknown_up_to ( $max, $width ) {
 }
 
 # A value as {constant, runs, max}. A run [id, from, to, at] has bits `from` up to `to` of a node,
-# at bit `at`. A node's `used` is how many of its low bits have been looked at.
+# at bit `at`. As hints, a node notes where its runs have started, and how many bits they have used.
 sub parse ($x) {
     return $parsed{$x} //= do {
         my ( $constant, $max, @runs ) = ( ones(0), ones(0) );
@@ -87,6 +87,7 @@ sub parse ($x) {
                 ( $rest ^. substr $node->{bits}, 4 * $from ) =~ /^\0*/;
                 $length = min( $+[0], length( $node->{bits} ) - 4 * $from ) >> 2;
                 push @runs, [ $id, $from, $from + $length, $at ];
+                $node->{starts}{$from} = 1 if $from;
                 $node->{used} = $from + $length if $from + $length > $node->{used};
                 my $most = $from ? $node->{max}->div_2exp_gmp($from) : $node->{max};
                 $most = ones($length) if 4 * ( $from + $length ) < length $node->{bits};

@@ -14,7 +14,7 @@ use Exporter   qw(import);
 use List::Util qw(first min);
 
 use Proof::Bits
-    qw(constant largest node_count number parse pieces slice unknown unknown_up_to width);
+    qw(constant largest node_count number ones parse pieces slice unknown unknown_up_to width);
 use Proof::Machine qw(offset_by public);
 
 our @EXPORT_OK = qw(call prove_paths prove_fold prove_resumable);
@@ -191,8 +191,8 @@ sub _taken ( $routine, $spec, $machine ) {
 }
 
 # A guess at the accumulator after `at` bytes: the weight of each word of the general state, from
-# the way that it reaches the result of one path. Returns a function from words to their total.
-sub _guess_invariant ( $routine, $spec, $loop, $at ) {
+# the way that it reaches the result of one path. Returns [place, bit, weight] for the words' cuts.
+sub _guess_weights ( $routine, $spec, $loop, $at ) {
     my ( $ring, $machine ) = ( $spec->{ring}, $loop->{exits}[0]->copy );
     $machine->{forks} = [];
     my $to = _taken( $routine, $spec, _run( $routine, $machine ) );
@@ -204,12 +204,64 @@ sub _guess_invariant ( $routine, $spec, $loop, $at ) {
     my @weights;
     for my $place ( sort keys %{ $loop->{words} } ) {
         my $slopes = $gradient->{ ( parse( $loop->{words}{$place} )->{runs}[0] // next )->[0] };
-        push @weights, map { [ $place, $_, $slopes->{$_} * $scale ] } sort keys %{ $slopes // {} };
+        push @weights, map { [ $place, $_, $ring->reduce( $slopes->{$_} * $scale ) ] } sort keys %{ $slopes // {} };
     }
-    return sub ($words) {
-        return $ring->total( map { [ slice( $words->{ $_->[0] }, $_->[1], 64 ), $_->[2] ] }
-                @weights );
+    return \@weights;
+}
+
+sub _accumulator ( $ring, $invariant, $words ) {
+    return $invariant->{base} + $ring->total( map { [ slice( $words->{ $_->[0] }, $_->[1], 64 ), $_->[2] ] } @{ $invariant->{weights} } );
+}
+
+# How far the machine has come in the data, in whole blocks.
+sub _position ( $spec, $machine ) {
+    my $at = min map { $_->[1] }
+        grep { ref && !$_->[0] && ( $_->[2] // 0 ) == $spec->{data}[2] } values %{ $machine->{registers} };
+    return $at - $at % $spec->{block};
+}
+
+# A check of finished paths whose accumulator was `value` after `from` bytes.
+sub _ends_well ( $routine, $spec, $value, $from ) {
+    return sub ($machine) {
+        my $to = _taken( $routine, $spec, $machine );
+        die "the result is wrong for $to bytes\n"
+            if !$spec->{ring}->equal( $spec->{ring}->total( $spec->{result}->($machine) ),
+            _fold( $spec, $machine, $value, $from, $to ) );
     };
+}
+
+# Many paths of many calls may end in the same way. If this one is at a head where the invariant
+# holds, its end is proved for all such states, unless that has been done. Returns whether it is.
+sub _shares_tail ( $routine, $spec, $invariant, $machine, $value, $from ) {
+    my ( $ring, $words, $at ) = ( $spec->{ring}, _words($machine), _position( $spec, $machine ) );
+    my %bounds = %{ $invariant->{bounds} };
+    return 0
+        if ( grep { !$words->{$_} || largest( $words->{$_} ) > $bounds{$_} } keys %bounds )
+        || !$ring->equal( _accumulator( $ring, $invariant, $words ), _fold( $spec, $machine, $value, $from, $at ) );
+    my @changing = grep { $bounds{$_} || !defined number( $words->{$_} ) } sort keys %{$words};
+    @{$words}{@changing} = map { 'up to ' . ( $bounds{$_} // 'any' ) } @changing;
+    my $tail = join q{ }, _shape( $machine, $machine->{least} ), $machine->{most} - $machine->{least},
+        $at - $machine->{least} * $spec->{unit}, $at % ( $spec->{period} // $spec->{block} ),
+        %{$words}{ sort keys %{$words} }, $invariant->{base}, map { @{$_} } @{ $invariant->{weights} };
+    return 1 if $spec->{shared}{tails}{$tail}++;
+
+    my $general = _generalized( $machine, { map { $_ => unknown_up_to( $bounds{$_} // ones(64), 64 ) } @changing } );
+    local $spec->{data}[2]{start} = $at;
+    _finish( $routine, [$general],
+        _ends_well( $routine, $spec, _accumulator( $ring, $invariant, _words($general) ), $at ) );
+    return 1;
+}
+
+sub _finish_fold ( $routine, $spec, $invariant, $paths, @accumulator ) {
+    while ( my $machine = pop @{$paths} ) {
+        $machine->{forks} = $paths;
+        if ( $spec->{shared} ) {
+            1 while !_run( $routine, $machine, 1 )->{done} && $machine->{most} - $machine->{least} >= $spec->{leaves};
+            next if !$machine->{done} && _shares_tail( $routine, $spec, $invariant, $machine, @accumulator );
+        }
+        _ends_well( $routine, $spec, @accumulator )->( _run( $routine, $machine ) );
+    }
+    return;
 }
 
 # One trip from a state whose changing words are any that are within bounds, which the trip keeps.
@@ -242,42 +294,34 @@ sub _general_trip ( $routine, $first, $later, $at ) {
 #            depend on the offset modulo `period`.
 #   result   (machine) checks the bounds of the result, and gives it as terms [value, weight]
 #   leaves   if the routine returns a count of bytes that it left: they must be fewer than this
+#   shared   a hash, for calls with one stream that differ only in a count, and in memory that grows
 sub prove_fold ( $routine, %spec ) {
-    my ( $ring, $data ) = ( $spec{ring}, $spec{data}[2] );
-    $spec{unit} = $data->{size}[0];
-    my $ends_well = sub ( $value, $from ) {
-        return sub ($machine) {
-            my $to = _taken( $routine, \%spec, $machine );
-            die "the result is wrong for $to bytes\n"
-                if !$ring->equal(
-                $ring->total( $spec{result}->($machine) ),
-                _fold( \%spec, $machine, $value, $from, $to )
-                );
-        };
-    };
-    my ( $first, $later ) = _find_cycle( $routine,
-        _start( $routine, $spec{arguments}, $spec{least}, int $LONGEST / $spec{unit} ) );
-    _finish( $routine, $first->{forks}, $ends_well->( $spec{start}, 0 ) );
-
-    my $trip = _period( $first, $later ) * $spec{unit};
+    my $ring = $spec{ring};
+    $spec{unit} = $spec{data}[2]{size}[0];
+    my $entry = ( ( $spec{shared} // {} )->{entry} //= _start( $routine, [], $spec{least}, int $LONGEST / $spec{unit} ) )->copy;
+    $entry->{forks} = [];
+    $routine->{target}->pass( $entry, _values( @{ $spec{arguments} } ) );
+    my ( $first, $later ) = _find_cycle( $routine, $entry );
+    my ( $trip,  $at )    = ( _period( $first, $later ) * $spec{unit}, _position( \%spec, $first ) );
     die "its loop is out of step\n" if $trip % ( $spec{period} // $spec{block} );
-    my $at = min map { $_->[1] }
-        grep { ref && !$_->[0] && ( $_->[2] // 0 ) == $data } values %{ $first->{registers} };
-    $at -= $at % $spec{block};
-    my $loop  = _general_trip( $routine, $first, $later, $at );
-    my $weigh = _guess_invariant( $routine, \%spec, $loop, $at );
+    my $loop      = _general_trip( $routine, $first, $later, $at );
+    my $invariant = { weights => _guess_weights( $routine, \%spec, $loop, $at ), base => $ring->element(0) };
 
     # The invariant's constant term makes it hold on entry. It must then survive a trip, and give
     # the right result on every way out.
-    my $entry = _fold( \%spec, $first, $spec{start}, 0, $at );
-    my $base  = $entry - $weigh->( _words( $first, $loop->{end}, $later ) );
-    my $value = $base + $weigh->( $loop->{words} );
+    $invariant->{base} = $ring->reduce( _fold( \%spec, $first, $spec{start}, 0, $at ) - _accumulator( $ring, $invariant, _words( $first, $loop->{end}, $later ) ) );
+    my $value = _accumulator( $ring, $invariant, $loop->{words} );
     die "the loop does not keep its invariant\n"
-        if !$ring->equal(
-        $base + $weigh->( _words( $loop->{end}, $first ) ),
-        _fold( \%spec, $loop->{end}, $value, $at, $at + $trip )
-        );
-    return _finish( $routine, $loop->{exits}, $ends_well->( $value, $at ) );
+        if !$ring->equal( _accumulator( $ring, $invariant, _words( $loop->{end}, $first ) ),
+        _fold( \%spec, $loop->{end}, $value, $at, $at + $trip ) );
+
+    # Rounded up, so that calls agree on them.
+    for my $place ( map { $_->[0] } @{ $invariant->{weights} } ) {
+        my $max = largest( $loop->{words}{$place} );
+        $invariant->{bounds}{$place} = $max->bior( ones( $max->sizeinbase_gmp(2) ) / 512, 0 );
+    }
+    _finish_fold( $routine, \%spec, $invariant, $first->{forks}, $spec{start}, 0 );
+    return _finish_fold( $routine, \%spec, $invariant, $loop->{exits}, $value, $at );
 }
 
 # ---- Loops with a state of many values ----

@@ -38,9 +38,9 @@ sub definition ( $self, $node, $k ) {
     return $kind, @operands;
 }
 
-# The costly bound is tried where the bits from k on go unused, or are the top one of a small word.
+# The costly bound is tried only where nothing takes the bits from k on.
 sub _fits ( $node, $k ) {
-    return 0 if $k < $node->{used} && ( $k > 8 || width( $node->{bits} ) > $k + 1 );
+    return 0 if $node->{starts}{$k};
     local $node->{used} = $node->{used};
     return $node->{fits}{$k} //= at_most( ones($k), [ $node->{bits}, 1 ] );
 }

@@ -56,6 +56,7 @@ sub _loop ( $f, $routine, %how ) {
         data      => $data,
         least     => $how{least} // 0,
         leaves    => $how{leaves},
+        shared    => $how{shared},
         start     => $start,
         $step->( $f, $data, $parameter ),
         result => sub ($m) { $f->read_element( $m, $h ) },
@@ -258,9 +259,9 @@ sub _extend ( $f, $k, %routines ) {
 # For each stride. The routine may see only the groups that a stride spans.
 sub _words ( $f, $k, %routines ) {
     my ($table) = _table( $f, $k, $k->{max_groups} );
-    my %shared  = ( h => [ $f->element( 'h', 1 ) ], data => region( 'data', $N ) );
+    my %shared  = ( h => [ $f->element( 'h', 1 ) ], data => region( 'data', $N ), shared => {} );
     my $powers  = $f->powers( $k->{powers} );
-    for my $groups ( reverse 1 .. $k->{max_groups} ) {
+    for my $groups ( 1 .. $k->{max_groups} ) {
         $table->[2]{size} = [ 0, $k->{header_size} + $groups * $k->{group_size} ];
         _loop(
             $f, $routines{absorb}, %shared,
