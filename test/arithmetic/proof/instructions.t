@@ -20,7 +20,7 @@ use Polymac::Test    qw(read_file run source_dir temp_file tool_output write_fil
 use Proof::Bits      qw(:all);
 use Proof::Catalogue qw(routines proofs);
 use Proof::Machine   qw(region);
-use Proof::Sample qw(bytes draw evaluate);
+use Proof::Sample    qw(bytes draw evaluate);
 use Proof::X86;
 
 my $IS_WIDE    = $ENV{POLYMAC_BOCHS};

@@ -41,7 +41,8 @@ sub form ($text) {
 sub forms () {
     my $routines = routines();
     my @proved   = @{$routines}{ uniq map { @{ $_->{names} } } proofs($routines) };
-    my @texts = map { $_->{text} } map { @{ $_->{code} } } grep { $_->{target} eq 'Proof::Arm64' } @proved;
+    my @texts =
+        map { $_->{text} } map { @{ $_->{code} } } grep { $_->{target} eq 'Proof::Arm64' } @proved;
     my @forms = sort( uniq( map { form($_) } uniq @texts ) );
     return @forms;
 }
@@ -53,7 +54,8 @@ sub trial ( $routine, $kind ) {
     my $input = sub ($width) {
         my $number = draw( $width, $kind eq 'length' );
         $inputs .= bytes( $number, 64 );
-        return [ 1, Proof::Machine::public( constant( $number, 64 ) )->[1] - 7 ] if $kind eq 'length' && $width == 64;
+        return [ 1, Proof::Machine::public( constant( $number, 64 ) )->[1] - 7 ]
+            if $kind eq 'length' && $width == 64;
         return constant( $number, $width ) if $kind ne 'unknown';
         $numbers{ node_count() } = $number;
         return unknown($width);
@@ -73,13 +75,17 @@ sub trial ( $routine, $kind ) {
     };
     my @answers = map { [ evaluate( $_, \%numbers ) ] } $m->load( $registers->{x4}, 64 ),
         ( map { $m->bits( $registers->{$_} ) } qw(v0 v1 v2 v3 x0 x1 x2 x3) ),
-        $m->{flags}{carry} // q{}, join q{}, map { eval { $holds->($_) } // unknown(8) } @CONDITIONS;
-    return join q{}, $inputs, "\0" x 64, ( map { bytes( $_->[0], 64 ) } @answers ), map { bytes( $_->[1], 64 ) } @answers;
+        $m->{flags}{carry} // q{}, join q{}, map {
+        eval { $holds->($_) } // unknown(8)
+        } @CONDITIONS;
+    return join q{}, $inputs, "\0" x 64, ( map { bytes( $_->[0], 64 ) } @answers ),
+        map { bytes( $_->[1], 64 ) } @answers;
 }
 
 sub assembled ($text) {
     my $object = temp_file();
-    tool_output( Proof::Arm64->tool('as'), '-march=armv8-a+crypto', '-o', $object, temp_file($text) );
+    tool_output( Proof::Arm64->tool('as'),
+        '-march=armv8-a+crypto', '-o', $object, temp_file($text) );
     return $object;
 }
 
@@ -113,16 +119,21 @@ sub first_difference ( $forms, $records ) {
 }
 
 srand 1;
-my @forms   = forms();
-my $models  = Proof::Arm64->routines( assembled( join q{}, map { "form$_: $forms[$_]\n" } keys @forms ) );
-my @kinds   = (qw(unknown constant length)) x ( $TRIALS / 3 );
-my $trials  = sub ($model) { [ map { trial( $model, $_ ) } @kinds ] };
+my @forms = forms();
+my $models =
+    Proof::Arm64->routines( assembled( join q{}, map { "form$_: $forms[$_]\n" } keys @forms ) );
+my @kinds  = (qw(unknown constant length)) x ( $TRIALS / 3 );
+my $trials = sub ($model) {
+    [ map { trial( $model, $_ ) } @kinds ]
+};
 my @records = map { $trials->( $models->{"form$_"} ) } keys @forms;
-is_deeply [ @forms[ grep { !@{ $records[$_] } } keys @forms ] ], [], 'the table runs each of ' . @forms . ' forms';
+is_deeply [ @forms[ grep { !@{ $records[$_] } } keys @forms ] ], [],
+    'the table runs each of ' . @forms . ' forms';
 
 my $wrong = first_difference( \@forms, \@records );
 is $wrong && $forms[ $wrong - 1 ], 0, 'QEMU agrees';
 
 my ($planted) = grep { $forms[$_] =~ /^umlal / } keys @forms;
-isnt first_difference( [ $forms[$planted] =~ s/umlal/smlal/r ], [ $records[$planted] ] ), 0, 'and not with a planted fault';
+isnt first_difference( [ $forms[$planted] =~ s/umlal/smlal/r ], [ $records[$planted] ] ), 0,
+    'and not with a planted fault';
 done_testing;

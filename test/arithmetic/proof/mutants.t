@@ -28,10 +28,10 @@ sub wider ($mask) {
 # [pattern, what replaces it]: carries dropped, masks removed or widened, and terms left out.
 my $VECTOR  = qr/[xyz]mm\d+/;
 my @CHANGES = (
-    [ qr/^adc (?!x)(.*)/                     => sub ($rest) { "add $rest" } ],
+    [ qr/^adc (?!x)(.*)/                => sub ($rest) { "add $rest" } ],
     [ qr/^btr (.*)/                     => sub ($rest) { "bt $rest" } ],
     [ qr/^shr (\w+),.*/                 => sub ($to) { "mov $to,0" } ],
-    [ qr/^and (?!rsp|x)(\w+),.*/          => sub ($to) { "mov $to,$to" } ],
+    [ qr/^and (?!rsp|x)(\w+),.*/        => sub ($to) { "mov $to,$to" } ],
     [ qr/^and (?!rsp)(\w+),(0x\w+)$/    => sub ( $to, $mask ) { "and $to," . wider($mask) } ],
     [ qr/^vpsrlq ($VECTOR),.*/          => sub ($to) { "vpxor $to,$to,$to" } ],
     [ qr/^vpandq? ($VECTOR,$VECTOR),.*/ => sub ($rest) { "vmovdqu $rest" } ],
@@ -39,11 +39,14 @@ my @CHANGES = (
     [   qr/^(v?pclmul)([hl])(.*)/ =>
             sub ( $name, $half, $rest ) { $name . $half =~ tr/hl/lh/r . $rest }
     ],
-    [ qr/^adc(s? x\d+, .*)/ => sub ($rest) { "add$rest" } ],
-    [ qr/^lsr (x\d+),.*/ => sub ($to) { "mov $to, #0" } ],
+    [ qr/^adc(s? x\d+, .*)/      => sub ($rest) { "add$rest" } ],
+    [ qr/^lsr (x\d+),.*/         => sub ($to) { "mov $to, #0" } ],
     [ qr/^and ([xv]\S+ \S+), .*/ => sub ($rest) { "mov $rest" } ],
-    [ qr/^usra / => sub (@) { 'nop' } ],
-    [ qr/^(umlal|pmull)2 (.*)/ => sub ( $name, $rest ) { "$name " . $rest =~ s/, v\d+\K\.4s/.2s/gr =~ s/, v\d+\K\.2d/.1d/gr } ],
+    [ qr/^usra /                 => sub (@) { 'nop' } ],
+    [   qr/^(umlal|pmull)2 (.*)/ => sub ( $name, $rest ) {
+            "$name " . $rest =~ s/, v\d+\K\.4s/.2s/gr =~ s/, v\d+\K\.2d/.1d/gr;
+        }
+    ],
     [ qr/^(.* = )\w+ >> \d+;/ => sub ($to) { "${to}UINT64_C(0x0);" } ],
     [ qr/^(.* = \w+) & .*/    => sub ($rest) { "$rest;" } ],
     [   qr/^(.* = \w+ & UINT64_C)\((\w+)\);/ =>

@@ -87,8 +87,8 @@ sub parse ($x) {
                 ( $rest ^. substr $node->{bits}, 4 * $from ) =~ /^\0*/;
                 $length = min( $+[0], length( $node->{bits} ) - 4 * $from ) >> 2;
                 push @runs, [ $id, $from, $from + $length, $at ];
-                $node->{starts}{$from} = 1 if $from;
-                $node->{used} = $from + $length if $from + $length > $node->{used};
+                $node->{starts}{$from} = 1               if $from;
+                $node->{used}          = $from + $length if $from + $length > $node->{used};
                 my $most = $from ? $node->{max}->div_2exp_gmp($from) : $node->{max};
                 $most = ones($length) if 4 * ( $from + $length ) < length $node->{bits};
                 $max += $at ? $most->mul_2exp_gmp($at) : $most;

@@ -14,7 +14,7 @@ use Exporter   qw(import);
 use List::Util qw(first min);
 
 use Proof::Bits
-    qw(constant largest node_count number ones parse pieces slice unknown unknown_up_to width);
+    qw(constant largest node_count number ones parse pieces slice two_to unknown unknown_up_to width);
 use Proof::Machine qw(offset_by public);
 
 our @EXPORT_OK = qw(call prove_paths prove_fold prove_resumable);
@@ -204,19 +204,24 @@ sub _guess_weights ( $routine, $spec, $loop, $at ) {
     my @weights;
     for my $place ( sort keys %{ $loop->{words} } ) {
         my $slopes = $gradient->{ ( parse( $loop->{words}{$place} )->{runs}[0] // next )->[0] };
-        push @weights, map { [ $place, $_, $ring->reduce( $slopes->{$_} * $scale ) ] } sort keys %{ $slopes // {} };
+        push @weights,
+            map { [ $place, $_, $ring->reduce( $slopes->{$_} * $scale ) ] }
+            sort keys %{ $slopes // {} };
     }
     return \@weights;
 }
 
 sub _accumulator ( $ring, $invariant, $words ) {
-    return $invariant->{base} + $ring->total( map { [ slice( $words->{ $_->[0] }, $_->[1], 64 ), $_->[2] ] } @{ $invariant->{weights} } );
+    return $invariant->{base} +
+        $ring->total( map { [ slice( $words->{ $_->[0] }, $_->[1], 64 ), $_->[2] ] }
+            @{ $invariant->{weights} } );
 }
 
 # How far the machine has come in the data, in whole blocks.
 sub _position ( $spec, $machine ) {
     my $at = min map { $_->[1] }
-        grep { ref && !$_->[0] && ( $_->[2] // 0 ) == $spec->{data}[2] } values %{ $machine->{registers} };
+        grep { ref && !$_->[0] && ( $_->[2] // 0 ) == $spec->{data}[2] }
+        values %{ $machine->{registers} };
     return $at - $at % $spec->{block};
 }
 
@@ -225,8 +230,10 @@ sub _ends_well ( $routine, $spec, $value, $from ) {
     return sub ($machine) {
         my $to = _taken( $routine, $spec, $machine );
         die "the result is wrong for $to bytes\n"
-            if !$spec->{ring}->equal( $spec->{ring}->total( $spec->{result}->($machine) ),
-            _fold( $spec, $machine, $value, $from, $to ) );
+            if !$spec->{ring}->equal(
+            $spec->{ring}->total( $spec->{result}->($machine) ),
+            _fold( $spec, $machine, $value, $from, $to )
+            );
     };
 }
 
@@ -237,15 +244,19 @@ sub _shares_tail ( $routine, $spec, $invariant, $machine, $value, $from ) {
     my %bounds = %{ $invariant->{bounds} };
     return 0
         if ( grep { !$words->{$_} || largest( $words->{$_} ) > $bounds{$_} } keys %bounds )
-        || !$ring->equal( _accumulator( $ring, $invariant, $words ), _fold( $spec, $machine, $value, $from, $at ) );
+        || !$ring->equal( _accumulator( $ring, $invariant, $words ),
+        _fold( $spec, $machine, $value, $from, $at ) );
     my @changing = grep { $bounds{$_} || !defined number( $words->{$_} ) } sort keys %{$words};
     @{$words}{@changing} = map { 'up to ' . ( $bounds{$_} // 'any' ) } @changing;
-    my $tail = join q{ }, _shape( $machine, $machine->{least} ), $machine->{most} - $machine->{least},
+    my $tail = join q{ }, _shape( $machine, $machine->{least} ),
+        $machine->{most} - $machine->{least},
         $at - $machine->{least} * $spec->{unit}, $at % ( $spec->{period} // $spec->{block} ),
-        %{$words}{ sort keys %{$words} }, $invariant->{base}, map { @{$_} } @{ $invariant->{weights} };
+        %{$words}{ sort keys %{$words} }, $invariant->{base},
+        map { @{$_} } @{ $invariant->{weights} };
     return 1 if $spec->{shared}{tails}{$tail}++;
 
-    my $general = _generalized( $machine, { map { $_ => unknown_up_to( $bounds{$_} // ones(64), 64 ) } @changing } );
+    my $general = _generalized( $machine,
+        { map { $_ => unknown_up_to( $bounds{$_} // ones(64), 64 ) } @changing } );
     local $spec->{data}[2]{start} = $at;
     _finish( $routine, [$general],
         _ends_well( $routine, $spec, _accumulator( $ring, $invariant, _words($general) ), $at ) );
@@ -256,8 +267,12 @@ sub _finish_fold ( $routine, $spec, $invariant, $paths, @accumulator ) {
     while ( my $machine = pop @{$paths} ) {
         $machine->{forks} = $paths;
         if ( $spec->{shared} ) {
-            1 while !_run( $routine, $machine, 1 )->{done} && $machine->{most} - $machine->{least} >= $spec->{leaves};
-            next if !$machine->{done} && _shares_tail( $routine, $spec, $invariant, $machine, @accumulator );
+            1 while !_run( $routine, $machine, 1 )->{done}
+                && $machine->{most} - $machine->{least} >= $spec->{leaves};
+            next
+                if !$machine->{done}
+                && _shares_tail( $routine, $spec, $invariant,
+                _without( $machine, @{ $invariant->{leftovers} } ), @accumulator );
         }
         _ends_well( $routine, $spec, @accumulator )->( _run( $routine, $machine ) );
     }
@@ -298,27 +313,36 @@ sub _general_trip ( $routine, $first, $later, $at ) {
 sub prove_fold ( $routine, %spec ) {
     my $ring = $spec{ring};
     $spec{unit} = $spec{data}[2]{size}[0];
-    my $entry = ( ( $spec{shared} // {} )->{entry} //= _start( $routine, [], $spec{least}, int $LONGEST / $spec{unit} ) )->copy;
+    my $entry = ( ( $spec{shared} // {} )->{entry} //=
+            _start( $routine, [], $spec{least}, int $LONGEST / $spec{unit} ) )->copy;
     $entry->{forks} = [];
     $routine->{target}->pass( $entry, _values( @{ $spec{arguments} } ) );
-    my ( $first, $later ) = _find_cycle( $routine, $entry );
-    my ( $trip,  $at )    = ( _period( $first, $later ) * $spec{unit}, _position( \%spec, $first ) );
+    my ( $first, $later ) = _find_cycle( $routine, $entry->copy );
+    my ( $trip,  $at ) = ( _period( $first, $later ) * $spec{unit}, _position( \%spec, $first ) );
     die "its loop is out of step\n" if $trip % ( $spec{period} // $spec{block} );
-    my $loop      = _general_trip( $routine, $first, $later, $at );
-    my $invariant = { weights => _guess_weights( $routine, \%spec, $loop, $at ), base => $ring->element(0) };
+    my $loop = _general_trip( $routine, $first, $later, $at );
+    my $invariant =
+        { weights => _guess_weights( $routine, \%spec, $loop, $at ), base => $ring->element(0) };
 
     # The invariant's constant term makes it hold on entry. It must then survive a trip, and give
     # the right result on every way out.
-    $invariant->{base} = $ring->reduce( _fold( \%spec, $first, $spec{start}, 0, $at ) - _accumulator( $ring, $invariant, _words( $first, $loop->{end}, $later ) ) );
+    $invariant->{base} = $ring->reduce( _fold( \%spec, $first, $spec{start}, 0, $at ) -
+            _accumulator( $ring, $invariant, _words( $first, $loop->{end}, $later ) ) );
     my $value = _accumulator( $ring, $invariant, $loop->{words} );
     die "the loop does not keep its invariant\n"
-        if !$ring->equal( _accumulator( $ring, $invariant, _words( $loop->{end}, $first ) ),
-        _fold( \%spec, $loop->{end}, $value, $at, $at + $trip ) );
+        if !$ring->equal(
+        _accumulator( $ring, $invariant, _words( $loop->{end}, $first ) ),
+        _fold( \%spec, $loop->{end}, $value, $at, $at + $trip )
+        );
 
-    # Rounded up, so that calls agree on them.
+    # Tails are alike only without the leftovers, and with bounds that are rounded up.
+    $invariant->{leftovers} =
+        [ grep { ref $entry->{registers}{$_} && !public( $first->{registers}{$_} ) }
+            sort keys %{ $entry->{registers} } ];
     for my $place ( map { $_->[0] } @{ $invariant->{weights} } ) {
         my $max = largest( $loop->{words}{$place} );
-        $invariant->{bounds}{$place} = $max->bior( ones( $max->sizeinbase_gmp(2) ) / 512, 0 );
+        $invariant->{bounds}{$place} = ( first { $max <= $_ } map { 257 * two_to($_) } 0 .. 55 )
+            // ones(64);
     }
     _finish_fold( $routine, \%spec, $invariant, $first->{forks}, $spec{start}, 0 );
     return _finish_fold( $routine, \%spec, $invariant, $loop->{exits}, $value, $at );
