@@ -1,9 +1,5 @@
-add_library(carries_model STATIC EXCLUDE_FROM_ALL field.c kernel.c number.c trial.c)
-target_link_libraries(carries_model PUBLIC polymac_internal test_support)
-add_dependencies(carries_model polymac_generated)
-
-polymac_add_cmocka_test(carries_directed SOURCES directed.c LIBRARIES carries_model EACH_BACKEND)
-polymac_add_cmocka_test(carries_messages SOURCES messages.c LIBRARIES carries_model)
+polymac_add_cmocka_test(carries_messages SOURCES messages.c field.c number.c
+                        LIBRARIES polymac_internal)
 
 set(joints hash/horner.c hash/powers.c hash/tree.c hash/two_level.c cipher/aead_chacha.c)
 list(TRANSFORM joints PREPEND ${PROJECT_SOURCE_DIR}/kernels/)

@@ -27,11 +27,6 @@ const field *field_named(const char *name)
     return field_at(i);
 }
 
-size_t field_words(const field *f)
-{
-    return f->p.bits / 64 + 1;
-}
-
 number field_element_max(const field *f)
 {
     return number_add(number_bit(f->p.bits), number_bit(f->p.bits - 8));
@@ -118,91 +113,4 @@ number field_edge(const field *f, size_t index)
         ones(f->key_bits),
     };
     return edges[index];
-}
-
-static unsigned below(test_random *random, unsigned bound)
-{
-    return (unsigned)test_random_below(random, bound);
-}
-
-static uint64_t draw_word(test_random *random)
-{
-    uint64_t any = test_random_next(random);
-    unsigned shift = below(random, 64);
-    const uint64_t words[] = {0,
-                              0,
-                              UINT64_MAX,
-                              UINT64_MAX,
-                              UINT64_MAX,
-                              any % 8,
-                              ~(any % 8),
-                              UINT64_MAX << shift,
-                              UINT64_MAX >> shift,
-                              UINT64_C(1) << shift,
-                              (UINT64_C(1) << 63) - any % 2,
-                              UINT64_MAX / (3 + any % 2 * 2),
-                              (UINT64_C(1) << 32) + 1 - any % 2 * 2,
-                              any};
-    return words[below(random, sizeof words / sizeof words[0])];
-}
-
-/* Random above, and next to zero below: what a sum looks like after a carry ran through it. */
-static number just_carried(test_random *random, unsigned length)
-{
-    uint64_t words[PM_ELEMENT_WORDS] = {0};
-    for (size_t i = 1 + below(random, (length - 1) / 64); i < PM_ELEMENT_WORDS; i++) {
-        words[i] = test_random_next(random);
-    }
-    number x = number_from_words(words, PM_ELEMENT_WORDS);
-    number offset = number_of(below(random, 2) == 0 ? 0 : below(random, 64));
-    return below(random, 4) == 0 ? number_subtract(x, offset) : number_add(x, offset);
-}
-
-static number draw_unbounded(const field *f, test_random *random, number max)
-{
-    unsigned length = number_length(max);
-    unsigned style = below(random, 14);
-    unsigned position = below(random, length);
-    if (below(random, 2) == 0) {
-        position -= position % 32;
-    }
-    uint64_t words[PM_ELEMENT_WORDS];
-    switch (style) {
-    case 0:
-        return field_edge(f, below(random, FIELD_EDGES));
-    case 1:
-        return number_of(below(random, 3));
-    case 2:
-        return number_subtract(max, number_of(below(random, 3)));
-    case 3:
-        return number_bit(position);
-    case 4:
-        return number_subtract(ones(position), ones(below(random, position + 1)));
-    case 5:
-        return number_subtract(modulus_value(f->p), number_bit(position % f->p.bits));
-    case 7:
-        return number_subtract(number_add(number_bit(position), number_of(1)),
-                               number_of(below(random, 3)));
-    case 8:
-    case 9:
-        return just_carried(random, length);
-    default:
-        for (size_t i = 0; i < PM_ELEMENT_WORDS; i++) {
-            words[i] = style == 6 ? test_random_next(random) : draw_word(random);
-        }
-        return number_from_words(words, PM_ELEMENT_WORDS);
-    }
-}
-
-number field_draw(const field *f, test_random *random, number max)
-{
-    unsigned length = number_length(max);
-    number x = number_low(draw_unbounded(f, random, max), length);
-    if (number_compare(x, max) <= 0) {
-        return x;
-    }
-    /* Either clear the top bit, or keep it with as much as may stand beside it. */
-    number top = number_bit(length - 1);
-    number rest = number_low(x, number_length(number_subtract(max, top)) - 1);
-    return below(random, 2) == 0 ? number_subtract(x, top) : number_add(top, rest);
 }

@@ -4,7 +4,6 @@
 
 #include "arithmetic/carries/number.h"
 #include "hash/prime.h"
-#include "support/random.h"
 
 typedef struct field {
     const char *name; /* its pm_prime is pm_primeNAME */
@@ -20,7 +19,6 @@ typedef struct field {
 const field *field_at(size_t index);
 const field *field_named(const char *name);
 
-size_t field_words(const field *f);
 /* What every kernel must accept, and none may pass: 2^bits + 2^(bits - 8). */
 number field_element_max(const field *f);
 number field_key(const field *f, const uint8_t *bytes);
@@ -40,7 +38,5 @@ enum {
 
 /* 0, 1, p - 1, p, p + 1, the bound, all ones, and their like. */
 number field_edge(const field *f, size_t index);
-/* A number up to `max` that is likely to carry far: an edge, runs of ones, saturated words. */
-number field_draw(const field *f, test_random *random, number max);
 
 #endif

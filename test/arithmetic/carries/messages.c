@@ -5,6 +5,7 @@
 #include "arithmetic/carries/field.h"
 #include "cipher/chacha20.h"
 #include "support/backend.h"
+#include "support/random.h"
 #include "support/unit.h"
 
 #include <stdio.h>

@@ -21,26 +21,10 @@ number number_from_bytes(const uint8_t *bytes, size_t size)
     return x;
 }
 
-number number_from_words(const uint64_t *words, size_t count)
-{
-    number x = {{0}};
-    for (size_t i = 0; i < 2 * count; i++) {
-        x.digits[i] = (uint32_t)(words[i / 2] >> i % 2 * 32);
-    }
-    return x;
-}
-
 void number_to_bytes(number x, uint8_t *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
         bytes[i] = (uint8_t)(x.digits[i / 4] >> i % 4 * 8);
-    }
-}
-
-void number_to_words(number x, uint64_t *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        words[i] = x.digits[2 * i] | (uint64_t)x.digits[2 * i + 1] << 32;
     }
 }
 
@@ -118,17 +102,6 @@ number number_high(number x, unsigned bits)
         high.digits[i - bits / 32] = (uint32_t)((next << 32 | x.digits[i]) >> bits % 32);
     }
     return high;
-}
-
-uint32_t number_divide(number *x, uint32_t divisor)
-{
-    uint64_t rest = 0;
-    for (size_t i = digit_count(x); i-- != 0;) {
-        rest = rest << 32 | x->digits[i];
-        x->digits[i] = (uint32_t)(rest / divisor);
-        rest %= divisor;
-    }
-    return (uint32_t)rest;
 }
 
 number modulus_value(modulus p)

@@ -17,9 +17,7 @@ typedef struct number {
 number number_of(uint32_t value);
 number number_bit(unsigned position);
 number number_from_bytes(const uint8_t *bytes, size_t size);
-number number_from_words(const uint64_t *words, size_t count);
 void number_to_bytes(number x, uint8_t *bytes, size_t size);
-void number_to_words(number x, uint64_t *words, size_t count);
 
 unsigned number_length(number x);
 int number_compare(number x, number y);
@@ -27,8 +25,6 @@ number number_add(number x, number y);
 number number_subtract(number x, number y);
 number number_low(number x, unsigned bits);
 number number_high(number x, unsigned bits);
-/* Divides x in place, and returns the remainder. */
-uint32_t number_divide(number *x, uint32_t divisor);
 
 typedef struct modulus {
     unsigned bits;

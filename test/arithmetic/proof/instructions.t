@@ -61,8 +61,9 @@ sub forms () {
     my @names    = uniq map { @{ $_->{names} } } proofs($routines);
     my @texts    = map { $_->{text} } map { @{ $_->{code} } }
         grep { $_->{target} eq 'Proof::X86' } @{$routines}{@names};
-    return
-        grep { !/zmm|k1|^v\w+(?:32x4|64x4|64)\b|ternlog|madd52|^vp(?:xor|and|or)[dq]/ == !$IS_WIDE }
+    return grep {
+        !( /zmm|k1|ternlog|madd52/ || /^v\w+(?:x4|64) |^vp(?:xor|and|or)[dq]/ ) == !$IS_WIDE
+        }
         sort( uniq( map { form($_) } uniq @texts ) );
 }
 
@@ -109,6 +110,10 @@ sub trial ( $routine, $kind ) {
     my @answers = map { [ evaluate( $_, \%numbers ) ] } @outputs;
     return join q{}, $inputs, "\0" x 64, ( map { bytes( $_->[0], 64 ) } @answers ),
         map { bytes( $_->[1], 64 ) } @answers;
+}
+
+sub trials ($routine) {
+    return [ map { trial( $routine, (qw(unknown constant length))[ $_ % 3 ] ) } 1 .. $TRIALS ];
 }
 
 # ---- The CPU's ----
@@ -190,10 +195,7 @@ tool_output(
     )
 );
 my $models  = Proof::X86->routines($object);
-my @records = map {
-    my $model = $models->{"form$_"};
-    [ map { trial( $model, (qw(unknown constant length))[ $_ % 3 ] ) } 1 .. $TRIALS ]
-} keys @forms;
+my @records = map { trials( $models->{"form$_"} ) } keys @forms;
 is_deeply [ @forms[ grep { !@{ $records[$_] } } keys @forms ] ], [],
     'the table runs each of ' . @forms . ' forms';
 
