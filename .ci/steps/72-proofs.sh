@@ -1,7 +1,8 @@
 #!/bin/sh
 # The proofs that are too slow for ctest, and mutants to show that the prover can fail.
 #
-# The quick form takes a sample of the mutants. `long` takes them all, which needs hours.
+# The quick form takes a sample of the mutants, and of CLHASH's places in a chunk. `long` takes them
+# all, which needs hours.
 # shellcheck source=.ci/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -10,9 +11,10 @@ configure gcc -DCMAKE_C_COMPILER=gcc
 cmake --build build/ci/gcc --target polymac_core
 export POLYMAC_BUILD_DIR="$PWD/build/ci/gcc"
 
-step=100
+step=300
 if [ "${1:-}" = long ]; then
     step=2
+    export POLYMAC_PROOFS_LONG=1
 fi
 
 # Each line is a setting and a test, and two run at a time.

@@ -7,11 +7,11 @@ use warnings;
 use experimental qw(signatures);
 
 use Exporter qw(import);
-use POSIX    ();
 
-use Polymac::Test qw(build_dir read_file temp_file tool_output write_file);
+use Polymac::Test qw(build_dir read_file temp_file tool_output);
 use Proof::Arm64;
 use Proof::C;
+use Proof::Prover qw(apart);
 use Proof::Spec::Clhash;
 use Proof::Spec::Polyval;
 use Proof::Spec::Prime;
@@ -53,18 +53,9 @@ sub is_slow ($proof) {
     return $proof->{names}[0] =~ /^pm_(?!1305)\d+_\w+_words_absorb|_tree_|^pm_clhash_absorb/;
 }
 
-# Why a proof fails, or the empty string. It runs in a process of its own, with nodes of its own.
+# Why a proof fails, or the empty string.
 sub objection ( $proof, $routines ) {
-    my $report = temp_file("the prover stopped\n");
-    my $child  = fork // die "cannot fork: $!\n";
-    if ( !$child ) {
-        local $SIG{__WARN__} = sub ($warning) { die $warning };
-        my $holds = eval { $proof->{run}->( @{$routines}{ @{ $proof->{names} } } ); 1 };
-        write_file( $report, $holds ? q{} : "$@" || "it failed\n" );
-        POSIX::_exit(0);
-    }
-    waitpid $child, 0;
-    return read_file($report);
+    return apart( sub { $proof->{run}->( @{$routines}{ @{ $proof->{names} } } ) } );
 }
 
 1;

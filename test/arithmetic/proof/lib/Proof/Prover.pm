@@ -12,15 +12,31 @@ use experimental qw(signatures);
 
 use Exporter   qw(import);
 use List::Util qw(first min);
+use POSIX      ();
 
+use Polymac::Test qw(read_file temp_file write_file);
 use Proof::Bits
     qw(constant largest node_count number ones parse pieces slice two_to unknown unknown_up_to width);
 use Proof::Machine qw(offset_by public);
 
-our @EXPORT_OK = qw(call prove_paths prove_fold prove_resumable);
+our @EXPORT_OK = qw(apart call prove_paths prove_fold prove_resumable);
 
 my $LONGEST = 2**56;    # bytes
 my $ROUNDS  = 8;        # of widening a loop's bounds
+
+# Why a part of a proof fails, or the empty string. It has a process of its own, so that its nodes
+# are freed.
+sub apart ($part) {
+    my $report = temp_file("the prover stopped\n");
+    my $child  = fork // die "cannot fork: $!\n";
+    if ( !$child ) {
+        local $SIG{__WARN__} = sub ($warning) { die $warning };
+        write_file( $report, eval { $part->(); 1 } ? q{} : "$@" || "it failed\n" );
+        POSIX::_exit(0);
+    }
+    waitpid $child, 0;
+    return read_file($report);
+}
 
 sub _values (@arguments) {
     return map { ref || /[^-\d]/ ? $_ : constant( $_, 64 ) } @arguments;
@@ -204,8 +220,7 @@ sub _guess_weights ( $routine, $spec, $loop, $at ) {
     my @weights;
     for my $place ( sort keys %{ $loop->{words} } ) {
         my $slopes = $gradient->{ ( parse( $loop->{words}{$place} )->{runs}[0] // next )->[0] };
-        push @weights,
-            map { [ $place, $_, $ring->reduce( $slopes->{$_} * $scale ) ] }
+        push @weights, map { [ $place, $_, $ring->reduce( $slopes->{$_} * $scale ) ] }
             sort keys %{ $slopes // {} };
     }
     return \@weights;
@@ -258,8 +273,10 @@ sub _shares_tail ( $routine, $spec, $invariant, $machine, $value, $from ) {
     my $general = _generalized( $machine,
         { map { $_ => unknown_up_to( $bounds{$_} // ones(64), 64 ) } @changing } );
     local $spec->{data}[2]{start} = $at;
-    _finish( $routine, [$general],
-        _ends_well( $routine, $spec, _accumulator( $ring, $invariant, _words($general) ), $at ) );
+    my $check =
+        _ends_well( $routine, $spec, _accumulator( $ring, $invariant, _words($general) ), $at );
+    my $objection = apart( sub { _finish( $routine, [$general], $check ) } );
+    die $objection if $objection;
     return 1;
 }
 
@@ -336,9 +353,10 @@ sub prove_fold ( $routine, %spec ) {
         );
 
     # Tails are alike only without the leftovers, and with bounds that are rounded up.
-    $invariant->{leftovers} =
-        [ grep { ref $entry->{registers}{$_} && !public( $first->{registers}{$_} ) }
-            sort keys %{ $entry->{registers} } ];
+    $invariant->{leftovers} = [
+        grep { ref $entry->{registers}{$_} && !public( $first->{registers}{$_} ) }
+        sort keys %{ $entry->{registers} }
+    ];
     for my $place ( map { $_->[0] } @{ $invariant->{weights} } ) {
         my $max = largest( $loop->{words}{$place} );
         $invariant->{bounds}{$place} = ( first { $max <= $_ } map { 257 * two_to($_) } 0 .. 55 )

@@ -8,7 +8,7 @@ use experimental qw(signatures);
 
 use Proof::Bits    qw(:all);
 use Proof::Machine qw(offset_by region);
-use Proof::Prover  qw(prove_fold prove_paths);
+use Proof::Prover  qw(apart prove_fold prove_paths);
 use Proof::Ring::Binary;
 
 my ( $UNIT, $CHUNK ) = ( 16, 1024 );
@@ -30,10 +30,10 @@ sub _fold ( $ring, $m, $x, $y ) {
 # x^128 + x^2 + x is x times the irreducible x^127 + x + 1, so there is a proof modulo each.
 sub _absorb ( $routine, $at_zero, $used ) {
     my $ring = Proof::Ring::Binary->new( [ 127, 1, 0 ], at_zero => $at_zero );
-    state $k    = slice( unknown(126), 0, 128 );
-    state $sum  = unknown(128);
-    state $data = region( 'data', [ $UNIT, 0 ] );
-    state $core = region(
+    my $k    = slice( unknown(126), 0, 128 );
+    my $sum  = unknown(128);
+    my $data = region( 'data', [ $UNIT, 0 ] );
+    my $core = region(
         'core', $AT{size},
         writable => [ [ @AT{qw(sum size)} ] ],
         holds    => { $AT{polynomial} => $k, $AT{sum} => $sum }
@@ -75,9 +75,12 @@ sub _finish ($routine) {
     return prove_paths( $routine, [ $core, [ 1, 0 ], $pad, $tag ], $length, $check );
 }
 
+# Each place in a chunk takes seconds, so only the long form starts from all.
 sub _absorb_from_anywhere ($routine) {
-    for my $used ( map { $UNIT * $_ } 0 .. $CHUNK / $UNIT ) {
-        _absorb( $routine, $_, $used ) for 0, 1;
+    my @places = $ENV{POLYMAC_PROOFS_LONG} ? 0 .. $CHUNK / $UNIT : ( 0, 1, 31, 63, 64 );
+    for my $place (@places) {
+        my $objection = apart( sub { _absorb( $routine, $_, $UNIT * $place ) for 0, 1 } );
+        die $objection if $objection;
     }
     return;
 }
