@@ -424,7 +424,7 @@ sub _parts ( $member, $k ) {
     return [ \&_strides, qw(absorb prepare) ], [ \&_enter_and_leave, qw(leave enter prepare) ]
         if $member =~ /^two_level/;
     return map { [ \&_subtrees, $_, 'prepare' ] } qw(side_by_side decimated) if $member eq 'tree';
-    return [ \&_lanes, qw(absorb seed) ] if $k->{max_groups} == 1;
+    return [ \&_lanes, qw(absorb seed) ] if !$k->{extend};
     return [ \&_seed, 'seed' ], [ \&_extend, 'extend' ], [ \&_words, 'absorb' ];
 }
 
