@@ -35,7 +35,7 @@ if [ "${1:-}" = long ]; then
 fi
 configure clang -DCMAKE_C_COMPILER=clang-19
 for program in machine/test_machine_answers $programs; do
-    quietly cmake --build build/ci/clang --target "${program#*/}"
+    quietly cmake --build build/ci/clang --target "${program##*/}"
 done
 tests=build/ci/clang/test
 

@@ -97,9 +97,9 @@ static uint64_t try_horner(const void *prime, pm_features features)
     _Alignas(64) uint8_t table[PM_HORNER_TABLE_SIZE];
     pm_powers powers;
     const pm_kernels *kernels = set_key(&powers, prime, features);
+    const size_t loops = kernels->horner[1].absorb != NULL ? 2 : 1;
     uint64_t sums[2];
-    size_t loop = 0;
-    do {
+    for (size_t loop = 0; loop < loops; loop++) {
         const pm_horner_kernels *vector = &kernels->horner[loop];
         pm_element h = powers.at[1];
         size_t left = SIZE;
@@ -114,8 +114,8 @@ static uint64_t try_horner(const void *prime, pm_features features)
         }
         pm_powers_horner(&powers, true, &h, input + SIZE - left, left);
         sums[loop] = mix_element(0, kernels, &h);
-    } while (++loop < 2 && kernels->horner[loop].absorb != NULL);
-    return sums[0] == sums[loop - 1] ? sums[0] : 0;
+    }
+    return sums[0] == sums[loops - 1] ? sums[0] : 0;
 }
 
 static uint64_t try_two_level(const void *prime, pm_features features)

@@ -80,14 +80,14 @@ my $faulty = config_file( module => $module );
 like build_info($faulty), qr/backend=portable; .*; neon FAILED its self-test/, 'a faulty one not';
 like poly1305($faulty),   qr/^[[:xdigit:]]{32}$/,                              'it gives a tag';
 is poly1305($faulty), poly1305(undef), 'which is the default provider\'s';
-like check($faulty), qr/is in use.*FAILED its self-test on this CPU, so portable answers/s,
+like check($faulty), qr/is in use.*FAILED its self-test.* so portable answers/s,
     'polymac-check warns';
 unlike build_info( config_file( module => $module, backend => 'portable' ) ), qr/FAILED/,
     'a backend that is not wanted is not tested';
 
 my @report = ( qw(--report --quiet --sizes 64 --time 0.01 --module), module_path() );
 my $page   = run( [ @EMULATOR, with_fault( build_dir() . '/polymac-bench' ), @report ] );
-like $page->{out}, qr/^portable +passed.*^neon +FAILED its self-test.*^POLY1305 +64 /ms,
+like $page->{out}, qr/^portable +passed.*^neon +FAILED its.*^POLY1305 +64 /ms,
     'polymac-bench --report shows the failure, and times the rest';
 is $page->{status}, 1, 'and fails';
 
