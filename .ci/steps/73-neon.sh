@@ -64,3 +64,8 @@ if grep -q 'did not run' build/ci/neon/tests.log; then
     echo 'Some tests were skipped.' >&2
     exit 1
 fi
+
+if [ "${1:-}" = long ]; then
+    POLYMAC_BUILD_DIR="$PWD/build/ci/neon" POLYMAC_PROOFS=slow:_neon POLYMAC_MUTANTS='100 0 _neon' \
+        prove -j 2 -I test/support test/arithmetic/proof/proofs.t test/arithmetic/proof/mutants.t
+fi

@@ -98,8 +98,9 @@ my @ARM_CORES = (
 # OpenSSL's rival to each name is the name itself, this, or else its POLY1305.
 my %RIVAL =
     ( 'AES-GMAC' => 'GMAC', map { $_ => $_ } qw(ChaCha20-Poly1305 AES-128-GCM AES-256-GCM) );
-my @USUAL = qw(POLY1305 4-HASH1271 CLHASH-128 AES-GMAC ChaCha20-Poly1305 AES-256-GCM);
-my $YIELD = 'd503203f';
+my @USUAL   = qw(POLY1305 4-HASH1271 CLHASH-128 AES-GMAC ChaCha20-Poly1305 AES-256-GCM);
+my @TELLING = qw(POLY1305:512 POLY1305:65536 ChaCha20-Poly1305:256 ChaCha20-Poly1305:576);
+my $YIELD   = 'd503203f';
 
 # For each NAME:SIZE, the opcodes that its message runs.
 sub traces ( $qemu, $provider, @messages ) {
@@ -155,7 +156,7 @@ sub figures ($opcodes) {
 }
 
 sub neon ( $build, $root, @messages ) {
-    @messages = map { ( "$_:64", "$_:1500", "$_:16384" ) } @USUAL if !@messages;
+    @messages = ( ( map { ( "$_:64", "$_:1500", "$_:16384" ) } @USUAL ), @TELLING ) if !@messages;
     my $program = temp_file(q{});
     tool_output(
         $ENV{CC} // 'aarch64-linux-gnu-gcc',                           '-O2',
