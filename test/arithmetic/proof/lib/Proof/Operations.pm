@@ -68,7 +68,7 @@ sub mask ( $m, $x, $y ) {
     my $low = $zeros ? constant( $m->quotient( $x, $zeros ) * 2**$zeros, 64 ) : $x;
     return $mask < 0
         ? $low
-        : $m->combine( $low, -2**( $ones + $zeros ), [ 0, $m->quotient( $x, $ones + $zeros ) ] );
+        : $m->combine( $low, -( 1 << $ones + $zeros ), [ 0, $m->quotient( $x, $ones + $zeros ) ] );
 }
 
 sub multiply ( $m, $x, $y ) {
