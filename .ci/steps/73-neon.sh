@@ -48,13 +48,12 @@ cost=$(($(instructions neon) - $(instructions portable)))
 echo "$cost instructions"
 [ "$cost" -gt 10000 ] && [ "$cost" -lt 250000 ] || exit 1
 
-tests='neon|^(assembly|secrets)_|^(cpu|aes|clhash|vmac_arithmetic|table)$'
+tests='neon|^(assembly|secrets)_|^(cpu|aes|clhash|vmac_arithmetic|table|proof_coverage)$'
 tests="$tests|^(wiping_lazy|wiping_library_portable|cli_options|servers_openssl)$"
 tests="$tests|^provider_(life_cycle|parameters|drop_in|loading|contexts|replace)$"
-left_out='outside|^proof_'
+left_out='outside|^proof_neon'
 if [ "${1:-}" = long ]; then
     tests="$tests|_portable$|^(library|cli_mac|cli_errors|provider_sequences|provider_keyfile)$"
-    tests="$tests|^proof_coverage$"
     left_out=outside
 fi
 run_tests neon -R "$tests" -E "$left_out" --output-log tests.log
