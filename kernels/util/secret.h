@@ -42,10 +42,10 @@ static inline void pm_wipe_table(uint8_t *table, size_t size)
  */
 void pm_wipe_stack(void);
 
-/* The same after C with only a few words of secrets, which 64-bit CPUs keep in registers. */
+/* The same after C with only a few words of secrets, which x86-64 and AArch64 do not spill. */
 static inline void pm_wipe_spills(void)
 {
-#if SIZE_MAX <= UINT32_MAX
+#if SIZE_MAX <= UINT32_MAX || !(defined(__x86_64__) || defined(__aarch64__))
     pm_wipe_stack();
 #endif
 }
