@@ -51,15 +51,16 @@ void pm_aes_set_key(pm_features features, pm_aes_key *key, const uint8_t *bytes,
     pm_wipe_stack();
 }
 
-void pm_aes_encrypt(pm_features features, const pm_aes_key *key, uint8_t *blocks, size_t count)
+void pm_aes_encrypt(pm_features features, const pm_aes_key *key, uint8_t *out, const uint8_t *in,
+                    size_t count)
 {
 #ifdef PM_ASSEMBLY
     if ((features & PM_AESNI) != 0) {
-        PM_ON_AES(encrypt)(key->round_keys, key->rounds, blocks, count);
+        PM_ON_AES(encrypt)(key->round_keys, key->rounds, out, in, count);
         return;
     }
 #endif
     (void)features;
-    pm_aes_sliced_encrypt(key, blocks, count);
+    pm_aes_sliced_encrypt(key, out, in, count);
     pm_wipe_stack();
 }

@@ -22,7 +22,8 @@ typedef struct PM_MAY_ALIAS pm_aes_key {
 /* `size` is 16, 24 or 32. */
 void pm_aes_set_key(pm_features features, pm_aes_key *key, const uint8_t *bytes, size_t size);
 
-/* Encrypts `count` blocks, at least one, each on its own and in place. */
-void pm_aes_encrypt(pm_features features, const pm_aes_key *key, uint8_t *blocks, size_t count);
+/* Encrypts `count` blocks, at least one, each on its own. `out` is `in` or does not overlap it. */
+void pm_aes_encrypt(pm_features features, const pm_aes_key *key, uint8_t *out, const uint8_t *in,
+                    size_t count);
 
 #endif

@@ -193,12 +193,13 @@ PM_NOINLINE void pm_aes_sliced_convert_key(pm_aes_key *key)
     }
 }
 
-PM_NOINLINE void pm_aes_sliced_encrypt(const pm_aes_key *key, uint8_t *blocks, size_t count)
+PM_NOINLINE void pm_aes_sliced_encrypt(const pm_aes_key *key, uint8_t *out, const uint8_t *in,
+                                       size_t count)
 {
     while (count != 0) {
         size_t batch = count < BATCH ? count : BATCH;
         plane x[PLANES];
-        slice(x, blocks, batch * PM_AES_BLOCK_SIZE);
+        slice(x, in, batch * PM_AES_BLOCK_SIZE);
         add_round_key(x, key, 0);
         for (size_t round = 1; round <= key->rounds; round++) {
             sub_bytes(x);
@@ -209,9 +210,10 @@ PM_NOINLINE void pm_aes_sliced_encrypt(const pm_aes_key *key, uint8_t *blocks, s
             add_round_key(x, key, round);
         }
         for (size_t at = 0; at < batch * PM_AES_BLOCK_SIZE; at += 8) {
-            pm_store_le64(blocks + at, unslice_word(x, at));
+            pm_store_le64(out + at, unslice_word(x, at));
         }
-        blocks += batch * PM_AES_BLOCK_SIZE;
+        in += batch * PM_AES_BLOCK_SIZE;
+        out += batch * PM_AES_BLOCK_SIZE;
         count -= batch;
     }
 }

@@ -10,6 +10,6 @@ void pm_aes_sliced_sub_word(uint32_t *word);
 /* Turns the round keys from bytes into planes. */
 void pm_aes_sliced_convert_key(pm_aes_key *key);
 
-void pm_aes_sliced_encrypt(const pm_aes_key *key, uint8_t *blocks, size_t count);
+void pm_aes_sliced_encrypt(const pm_aes_key *key, uint8_t *out, const uint8_t *in, size_t count);
 
 #endif

@@ -27,7 +27,7 @@ void pm_gcm_set_key(pm_gcm *gcm, const uint8_t *key, size_t size)
 {
     pm_aes_set_key(gcm->features, &gcm->core.key, key, size);
     memset(gcm->pad, 0, BLOCK);
-    pm_aes_encrypt(gcm->features, &gcm->core.key, gcm->pad, 1);
+    pm_aes_encrypt(gcm->features, &gcm->core.key, gcm->pad, gcm->pad, 1);
     pm_ghash_set_key(gcm->hash, &gcm->core.hash, gcm->pad);
     pm_wipe(gcm->pad, BLOCK);
 }
@@ -107,8 +107,7 @@ void pm_gcm_start(pm_gcm *gcm, const uint8_t *iv, size_t iv_size)
     } else {
         hash_iv(gcm, iv, iv_size);
     }
-    memcpy(gcm->pad, gcm->core.counter, BLOCK);
-    pm_aes_encrypt(gcm->features, &gcm->core.key, gcm->pad, 1);
+    pm_aes_encrypt(gcm->features, &gcm->core.key, gcm->pad, gcm->core.counter, 1);
 }
 
 void pm_gcm_finish(pm_gcm *gcm, uint8_t tag[PM_GHASH_BLOCK])

@@ -22,7 +22,7 @@ static void crypt_portable(pm_gcm_core *core, uint8_t *out, const uint8_t *in, s
     const size_t vector = sizeof core->keystream;
     for (size_t at = 0; at < size; at += vector) {
         write_counters(core, block + at / PM_AES_BLOCK_SIZE);
-        pm_aes_encrypt(0, &core->key, core->keystream, vector / PM_AES_BLOCK_SIZE);
+        pm_aes_encrypt(0, &core->key, core->keystream, core->keystream, vector / PM_AES_BLOCK_SIZE);
         if (size - at >= vector) {
             pm_xor(out + at, in + at, core->keystream, vector);
         }

@@ -20,7 +20,8 @@ typedef struct PM_MAY_ALIAS pm_gcm_core {
 
 /*
  * `size` is a multiple of the batch, and not 0. Meanwhile as many bytes at `hashed` go into the
- * hash. Each batch there is read before the same batch of `out` is written.
+ * hash. Each batch there is read before the same batch of `out` is written, and after the one
+ * before.
  */
 typedef void pm_gcm_stitched(pm_gcm_core *core, uint8_t *out, const uint8_t *in, size_t size,
                              size_t block, const uint8_t *hashed);

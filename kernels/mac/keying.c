@@ -196,10 +196,10 @@ static void begin_encrypted(pm_mac *mac)
     pm_mac_encrypt_iv(mac, &keys->pad);
 }
 
-static void encrypt_tag(pm_mac *mac, uint8_t *tag)
+static void encrypt_tag(pm_mac *mac, uint8_t *tag, const uint8_t *sum)
 {
     const encrypted_keys *keys = pm_mac_cipher_key(mac);
-    pm_aes_encrypt(mac->features, &keys->tag, tag, 1);
+    pm_aes_encrypt(mac->features, &keys->tag, tag, sum, 1);
 }
 
 /* ---- The keyings, and their sets ---- */

@@ -29,8 +29,7 @@ static inline void pm_iv_set_block(pm_iv *iv, pm_wide block)
 /* Makes the pad of that block. It does not wait for the hash, so the core overlaps the two. */
 static inline void pm_mac_encrypt_iv(pm_mac *mac, const pm_aes_key *key)
 {
-    memcpy(mac->pad, mac->iv.bytes, PM_AES_BLOCK_SIZE);
-    pm_aes_encrypt(mac->features, key, mac->pad, 1);
+    pm_aes_encrypt(mac->features, key, mac->pad, mac->iv.bytes, 1);
 }
 
 #endif

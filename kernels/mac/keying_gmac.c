@@ -8,7 +8,7 @@ enum {
 static PM_NOINLINE void derive_hash_key(pm_mac *mac)
 {
     uint8_t block[PM_AES_BLOCK_SIZE] = {0};
-    pm_aes_encrypt(mac->features, pm_mac_cipher_key(mac), block, 1);
+    pm_aes_encrypt(mac->features, pm_mac_cipher_key(mac), block, block, 1);
     pm_mac_key_hash(mac, block);
     pm_wipe(block, sizeof block);
 }

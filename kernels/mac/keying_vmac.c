@@ -42,7 +42,7 @@ static void derive(pm_mac *mac, uint8_t label, void *memory, size_t size)
         blocks[i * PM_AES_BLOCK_SIZE] = label;
         blocks[i * PM_AES_BLOCK_SIZE + PM_AES_BLOCK_SIZE - 1] = (uint8_t)i;
     }
-    pm_aes_encrypt(mac->features, pm_mac_cipher_key(mac), blocks, count);
+    pm_aes_encrypt(mac->features, pm_mac_cipher_key(mac), blocks, blocks, count);
 }
 
 static PM_NOINLINE void derive_hash_key(pm_mac *mac)
@@ -68,7 +68,7 @@ static void begin(pm_mac *mac)
     uint8_t odd = mac->algorithm->shape.size == 1 ? mac->iv.bytes[PM_AES_BLOCK_SIZE - 1] & 1 : 0;
     memcpy(mac->pad, mac->iv.bytes, PM_AES_BLOCK_SIZE);
     mac->pad[PM_AES_BLOCK_SIZE - 1] ^= odd;
-    pm_aes_encrypt(mac->features, pm_mac_cipher_key(mac), mac->pad, 1);
+    pm_aes_encrypt(mac->features, pm_mac_cipher_key(mac), mac->pad, mac->pad, 1);
     memmove(mac->pad, mac->pad + (size_t)odd * 8, 8);
 }
 

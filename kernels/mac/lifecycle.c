@@ -242,12 +242,11 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
 /* What a keying seals never reaches the caller's memory: it waits behind the pad. */
 static inline void compute_tag(pm_mac *mac, uint8_t *tag)
 {
-    void (*seal)(pm_mac *, uint8_t *) = mac->keying->seal;
+    void (*seal)(pm_mac *, uint8_t *, const uint8_t *) = mac->keying->seal;
     uint8_t *sum = seal != NULL ? mac->pad + SEALED_SIZE : tag;
     pm_stream_finish(&mac->stream, mac->construction, pm_mac_hash(mac), mac->length, mac->pad, sum);
     if (seal != NULL) {
-        seal(mac, sum);
-        memcpy(tag, sum, SEALED_SIZE);
+        seal(mac, tag, sum);
     }
 }
 

@@ -244,7 +244,7 @@ static uint64_t try_aes(const void *subject, pm_features features)
     memcpy(blocks, input, sizeof blocks);
     for (size_t size = 16; size <= 32; size += 8) {
         pm_aes_set_key(features, &expanded, key, size);
-        pm_aes_encrypt(features, &expanded, blocks, sizeof blocks / PM_AES_BLOCK_SIZE);
+        pm_aes_encrypt(features, &expanded, blocks, blocks, sizeof blocks / PM_AES_BLOCK_SIZE);
     }
     return mix(0, blocks, sizeof blocks);
 }

@@ -122,7 +122,7 @@ static element encrypt(const gcm_key *key, element x)
 {
     uint8_t block[16];
     store(block, x);
-    pm_aes_encrypt(0, &key->aes, block, 1);
+    pm_aes_encrypt(0, &key->aes, block, block, 1);
     return load(block, sizeof block);
 }
 

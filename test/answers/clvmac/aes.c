@@ -27,7 +27,7 @@ static void matches_fips_197(void **state)
         }
         pm_aes_key key;
         pm_aes_set_key(features, &key, bytes, 16 + 8 * size);
-        pm_aes_encrypt(features, &key, block, 1);
+        pm_aes_encrypt(features, &key, block, block, 1);
         assert_memory_equal(block, expected[size], sizeof block);
 
         /* The first round key is the key itself, which only the AES instructions take as bytes. */
@@ -64,7 +64,7 @@ static void matches_libcrypto(void **state)
 
         pm_aes_key key;
         pm_aes_set_key(features, &key, bytes, key_size);
-        pm_aes_encrypt(features, &key, ours + 1, count);
+        pm_aes_encrypt(features, &key, ours + 1, ours + 1, count);
         libcrypto_encrypt(bytes, key_size, theirs + 1, count * PM_AES_BLOCK_SIZE);
         assert_memory_equal(ours, theirs, sizeof ours);
     }

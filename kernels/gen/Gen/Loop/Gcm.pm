@@ -7,6 +7,8 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use List::Util qw(min);
+
 use Gen::Field::Binary;
 use Gen::IR::Layout qw(bytes struct);
 use Gen::Loop::Aes;
@@ -21,15 +23,16 @@ sub layout () {
     );
 }
 
-# A batch has enough vectors to keep the AES unit busy.
-sub new ( $class, $vector, $batch ) {
+# A batch has enough vectors to keep the AES unit busy. Where carry-less products limit the
+# stitched loop, it takes batches `in_pairs`.
+sub new ( $class, $vector, $width ) {
     my $r = $vector->routine;
     return bless {
-        v     => $vector,
-        r     => $r,
-        batch => $batch,
-        aes   => Gen::Loop::Aes->new( $vector, $r->field( 'core', 'key' ) ),
-        hash  =>
+        v => $vector,
+        r => $r,
+        %{$width}{qw(batch in_pairs)},
+        aes  => Gen::Loop::Aes->new( $vector, $r->field( 'core', 'key' ) ),
+        hash =>
             Gen::Loop::Ghash->new( Gen::Field::Binary->new($vector), $r->field( 'core', 'hash' ) ),
     }, $class;
 }
@@ -106,33 +109,52 @@ sub crypt_text ($self) {
     );
 }
 
-# The hash's steps are spread evenly among the rounds, and all come before the first store.
-sub _stitched_batch ( $self, $rounds ) {
+# The hash's steps are spread evenly among the first `spread` rounds, so all come before a store.
+sub _stitched_batch ( $self, $rounds, $spread, $index, @steps ) {
     my ( $aes, $batch ) = @{$self}{qw(aes batch)};
-    my @steps  = $self->{hash}->steps( $self->{r}->at('hashed'), $batch * $self->{v}->size );
     my @states = $self->_next_counters($batch);
     my $taken  = 0;
     for my $round ( 0 .. $rounds - 1 ) {
         @states = $aes->round( $round, @states );
-        $steps[ $taken++ ]->() while $taken < @steps * ( $round + 1 ) / $rounds;
+        $steps[ $taken++ ]->() while $taken < @steps * min( 1, ( $round + 1 ) / $spread );
     }
     @states = $aes->finish( $rounds, @states );
-    $self->_apply( $_, $states[$_] ) for 0 .. $#states;
+    $self->_apply( $index * $batch + $_, $states[$_] ) for 0 .. $#states;
     return;
 }
 
+# `count` batches that share one reduction. The last rounds of a pair are left to overlap with it.
+sub _stitched_trip ( $self, $rounds, $count ) {
+    my ( $r, $batch ) = @{$self}{qw(r batch)};
+    my $bytes  = $count * $batch * $self->{v}->size;
+    my $spread = $count > 1 ? $rounds - 3 : $rounds;
+    $r->block(
+        "$bytes bytes of AES, with as much GHASH among its rounds",
+        sub {
+            my @steps = $self->{hash}->steps( $r->at('hashed'), $bytes );
+            for my $index ( 0 .. $count - 1 ) {
+                my @own = splice @steps, 0, $index < $count - 1 ? $batch : scalar @steps;
+                $self->_stitched_batch( $rounds, $spread, $index, @own );
+            }
+        }
+    );
+    $r->control( 'add', $_, $bytes ) for qw(in out hashed);
+    return $r->control( 'sub', 'size', $bytes );
+}
+
 sub stitched ( $self, $rounds ) {
-    my $r     = $self->{r};
-    my $bytes = $self->{batch} * $self->{v}->size;
+    my $r = $self->{r};
     $r->describe("out = in XOR keystream ($rounds rounds), while GHASH takes in `hashed`.");
     $self->_start_counting;
-    my $trip = sub {
-        $r->block( 'A batch of AES, with as much GHASH among its rounds',
-            sub { $self->_stitched_batch($rounds) } );
-        $r->control( 'add', $_,     $bytes ) for qw(in out hashed);
-        $r->control( 'sub', 'size', $bytes );
+    my $loop = sub ($count) {
+        $r->repeat_while( [qw(size != 0)], sub { $self->_stitched_trip( $rounds, $count ) } );
     };
-    return $r->repeat_while( [qw(size != 0)], $trip );
+    return $loop->(1) if !$self->{in_pairs};
+    $r->only_if(
+        [ 'size', 'any', $self->{batch} * $self->{v}->size ],
+        sub { $self->_stitched_trip( $rounds, 1 ) }
+    );
+    return $r->only_if( [qw(size != 0)], sub { $loop->(2) } );
 }
 
 1;

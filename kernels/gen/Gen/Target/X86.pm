@@ -73,7 +73,7 @@ sub clhash_widths ($class) {
 sub binary_widths ($class) {
     return (
         { suffix => '128',    vector => 'sse', batch => 8 },
-        { suffix => '256',    vector => 'ymm', batch => 8 },
+        { suffix => '256',    vector => 'ymm', batch => 8, in_pairs => 1 },
         { suffix => 'avx512', vector => 'zmm', batch => 4 },
     );
 }

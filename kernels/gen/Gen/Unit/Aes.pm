@@ -11,18 +11,17 @@ use Gen::Loop::Aes;
 
 # A block is read as two words, since C may have just stored it so.
 sub _encrypt ( $r, $v, $aes ) {
-    $r->describe('Encrypts each block in place.');
+    $r->describe('Encrypts each block.');
     $aes->prepare;
     my $read = sub {
-        $v->join_words( map { $v->load_word( $r->at( 'blocks', $_ ) ) } 0, 8 );
+        $v->join_words( map { $v->load_word( $r->at( 'in', $_ ) ) } 0, 8 );
     };
     return $r->repeat(
         'count',
-        { blocks => 16 },
+        { in => 16, out => 16 },
         sub {
             my ($block) = $aes->encrypt($read);
-            $r->block( 'Stores the block',
-                sub { $v->store( $r->at('blocks'), $r->take($block) ) } );
+            $r->block( 'Stores the block', sub { $v->store( $r->at('out'), $r->take($block) ) } );
         }
     );
 }
@@ -52,7 +51,12 @@ sub generate ($target) {
     }
     $routine->(
         'encrypt',
-        [ 'const void *round_keys', 'uint64_t rounds', 'uint8_t *blocks', 'size_t count' ],
+        [   'const void *round_keys',
+            'uint64_t rounds',
+            'uint8_t *out',
+            'const uint8_t *in',
+            'size_t count'
+        ],
         \&_encrypt
     );
     return $file->files('aes');

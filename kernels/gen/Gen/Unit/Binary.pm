@@ -38,7 +38,7 @@ sub _layout ($name) {
 
 sub _loop ( $name, $r, $width ) {
     my ( $vector, $core ) = ( $r->blocks, $r->declare( 'core', _layout($name) ) );
-    return Gen::Loop::Gcm->new( $vector, $width->{batch} ) if $name eq 'gcm';
+    return Gen::Loop::Gcm->new( $vector, $width ) if $name eq 'gcm';
     my $field = Gen::Field::Binary->new($vector);
     return $name eq 'ghash'
         ? Gen::Loop::Ghash->new( $field, $core )
