@@ -112,11 +112,16 @@ void pm_mac_extend_hash_key(pm_mac *mac, uint64_t length)
     mac->keyed_length = to < whole ? to : PM_MAX_MESSAGE_SIZE;
 }
 
-static void begin_fixed(pm_mac *mac)
+static void need_hash_key(pm_mac *mac)
 {
-    if (!mac->hash_is_keyed) {
+    if (PM_UNLIKELY(!mac->hash_is_keyed)) {
         derive_hash_key(mac);
     }
+}
+
+static void begin_fixed(pm_mac *mac)
+{
+    need_hash_key(mac);
     uint32_t block[BLOCK_WORDS];
     block_for_iv(mac, counter_for(mac, PURPOSE_PAD), block);
     memcpy(mac->pad, block, sizeof mac->pad);
@@ -187,18 +192,16 @@ static polymac_status read_optional_iv(pm_iv *iv, const uint8_t *bytes, size_t s
     return POLYMAC_OK;
 }
 
-static void begin_encrypted(pm_mac *mac)
+/*
+ * The pad is made only now, since its rounds would keep the stores of a short message from
+ * retiring. The sum never reaches the caller's memory: it waits behind the pad.
+ */
+static void finish_encrypted(pm_mac *mac, uint8_t *tag)
 {
     const encrypted_keys *keys = pm_mac_cipher_key(mac);
-    if (PM_UNLIKELY(!mac->hash_is_keyed)) {
-        derive_hash_key(mac);
-    }
+    uint8_t *sum = mac->pad + PM_AES_BLOCK_SIZE;
     pm_mac_encrypt_iv(mac, &keys->pad);
-}
-
-static void encrypt_tag(pm_mac *mac, uint8_t *tag, const uint8_t *sum)
-{
-    const encrypted_keys *keys = pm_mac_cipher_key(mac);
+    pm_mac_finish_hash(mac, sum);
     pm_aes_encrypt(mac->features, &keys->tag, tag, sum, 1);
 }
 
@@ -223,8 +226,8 @@ static const pm_keying encrypted = {.name = POLYMAC_KEYING_ENCRYPTED,
                                     .iv_may_repeat = true,
                                     .set_key = derive_aes_keys,
                                     .read_iv = read_optional_iv,
-                                    .begin = begin_encrypted,
-                                    .seal = encrypt_tag};
+                                    .begin = need_hash_key,
+                                    .finish = finish_encrypted};
 
 const pm_keying *const pm_keyings_all[PM_KEYING_COUNT] = {&nonce, &nonce, &fixed, &raw, &encrypted};
 const pm_keying *const pm_keyings_odd_tag[PM_KEYING_COUNT] = {&nonce, &nonce, &fixed, &raw};

@@ -29,8 +29,8 @@ typedef struct pm_keying {
     polymac_status (*read_iv)(pm_iv *iv, const uint8_t *bytes, size_t size);
     /* Sets the pad, and keys the hash if it is not keyed. Null if set_key did both. */
     void (*begin)(pm_mac *mac);
-    /* Optional. Turns the 16 bytes that hash and pad give into the tag. */
-    void (*seal)(pm_mac *mac, uint8_t *tag, const uint8_t *sum);
+    /* Optional. Writes the tag, in place of pm_mac_finish_hash(). It may set the pad for begin. */
+    void (*finish)(pm_mac *mac, uint8_t *tag);
 } pm_keying;
 
 /* The sets of keyings that the table of algorithms chooses from, by polymac_keying. */

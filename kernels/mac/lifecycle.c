@@ -4,10 +4,6 @@
 #include "mac/keying.h"
 #include "util/registers.h"
 
-enum {
-    SEALED_SIZE = 16
-};
-
 static bool has_one_time_key(const pm_mac *mac)
 {
     return mac->keying->read_iv == NULL;
@@ -239,14 +235,12 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
     return add_to_message(mac, data, size);
 }
 
-/* What a keying seals never reaches the caller's memory: it waits behind the pad. */
 static inline void compute_tag(pm_mac *mac, uint8_t *tag)
 {
-    void (*seal)(pm_mac *, uint8_t *, const uint8_t *) = mac->keying->seal;
-    uint8_t *sum = seal != NULL ? mac->pad + SEALED_SIZE : tag;
-    pm_stream_finish(&mac->stream, mac->construction, pm_mac_hash(mac), mac->length, mac->pad, sum);
-    if (seal != NULL) {
-        seal(mac, tag, sum);
+    if (mac->keying->finish != NULL) {
+        mac->keying->finish(mac, tag);
+    } else {
+        pm_mac_finish_hash(mac, tag);
     }
 }
 

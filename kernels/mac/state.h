@@ -107,4 +107,10 @@ static inline void pm_mac_key_hash(pm_mac *mac, const uint8_t *hash_key)
     mac->construction->set_key(pm_mac_hash(mac), hash_key);
 }
 
+/* Writes the digest of the message, combined with the pad. */
+static inline void pm_mac_finish_hash(pm_mac *mac, uint8_t *out)
+{
+    pm_stream_finish(&mac->stream, mac->construction, pm_mac_hash(mac), mac->length, mac->pad, out);
+}
+
 #endif
