@@ -24,7 +24,7 @@ enum {
 
     /* A batch of the avx2 kernel that does both at once, and the least text that goes to it. */
     STITCHED_BATCH = 8 * BLOCK,
-    STITCH_ENCRYPT_FROM = 2 * STITCHED_BATCH - BLOCK + 1,
+    STITCH_ENCRYPT_FROM = 3 * STITCHED_BATCH - BLOCK + 1,
     STITCH_DECRYPT_FROM = 2 * STITCHED_BATCH,
     /* When encrypting, a last batch that is cut short is stitched too if it has this much. */
     STITCH_TAIL_FROM = 5 * BLOCK

@@ -312,6 +312,17 @@ static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_
     return status;
 }
 
+static PM_NOINLINE polymac_status final_with_iv(pm_mac *mac, void *tag, size_t tag_capacity)
+{
+    if (PM_UNLIKELY(repeats_last_iv(mac))) {
+        return final_with_rules(mac, tag, tag_capacity);
+    }
+    note_iv(mac);
+    compute_tag(mac, tag);
+    end_running_message(mac);
+    return POLYMAC_OK;
+}
+
 /* The usual case is a message under way, room for its tag, no check, and a new iv. */
 polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capacity)
 {
@@ -328,11 +339,13 @@ polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capa
         pm_wipe(mac->pad, sizeof mac->pad);
         return POLYMAC_OK;
     }
-    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING || repeats_last_iv(mac))) {
+    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING)) {
         return final_with_rules(mac, tag, tag_capacity);
     }
-    note_iv(mac);
-    compute_tag(mac, tag);
+    if (!has_one_time_key(mac)) {
+        return final_with_iv(mac, tag, tag_capacity);
+    }
+    pm_mac_finish_hash(mac, tag);
     end_running_message(mac);
     return POLYMAC_OK;
 }

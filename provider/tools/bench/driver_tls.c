@@ -15,7 +15,13 @@
 
 enum {
     MAX_RECORD = 16384,
-    MAX_FLIGHTS = 8
+    MAX_FLIGHTS = 8,
+    /*
+     * The C library's copies of a record can take several times as long, by where malloc put its
+     * buffers. So each contender has a few connections, each for a run of batches.
+     */
+    CONNECTIONS = 4,
+    BATCHES_IN_A_RUN = 16
 };
 
 typedef struct connection {
@@ -23,6 +29,11 @@ typedef struct connection {
     SSL *server;
     SSL *client;
 } connection;
+
+typedef struct connections {
+    connection *links[CONNECTIONS];
+    size_t batches;
+} connections;
 
 static _Atomic(const char *) negotiated;
 
@@ -75,12 +86,20 @@ static connection *connect_to(const contender *who, polymac_backend client_backe
     fatal("%s: the handshake fails", who->label);
 }
 
-static void close_tls(void *opaque)
+static void disconnect(connection *link)
 {
-    connection *link = opaque;
     SSL_free(link->server);
     SSL_free(link->client);
     free(link);
+}
+
+static void close_tls(void *opaque)
+{
+    connections *all = opaque;
+    for (size_t i = 0; i < CONNECTIONS; i++) {
+        disconnect(all->links[i]);
+    }
+    free(all);
 }
 
 /* libssl does not show the cipher that it fetched, so this makes the same fetch. */
@@ -103,18 +122,24 @@ static void *open_tls(const contender *who, const uint8_t *key)
     /* The site's openssl.cnf could choose another cipher. */
     OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
     /* Two ends with the same fault would agree, so first meet the default provider. */
-    close_tls(connect_to(who, POLYMAC_BACKEND_AUTO));
-    connection *link = connect_to(who, who->backend);
+    disconnect(connect_to(who, POLYMAC_BACKEND_AUTO));
+    connections *all = allocate(sizeof *all);
+    all->batches = 0;
+    for (size_t i = 0; i < CONNECTIONS; i++) {
+        all->links[i] = connect_to(who, who->backend);
+    }
+    const connection *link = all->links[0];
     negotiated = SSL_get_cipher_name(link->server);
     if (!has_right_provider(link)) {
         fatal("%s: another provider answers for %s", who->label, negotiated);
     }
-    return link;
+    return all;
 }
 
 static bool run_tls(void *opaque, batch *work)
 {
-    connection *link = opaque;
+    connections *all = opaque;
+    const connection *link = all->links[all->batches++ / BATCHES_IN_A_RUN % CONNECTIONS];
     bool ok = true;
     for (size_t i = 0; i < work->count; i++) {
         for (size_t at = 0, size = 0; (size = batch_update_size(work, link->who, at)) != 0;
