@@ -280,10 +280,14 @@ static void wipe(pm_hash_state *base)
     tree_state *state = inside(base);
     restart(base);
     pm_powers_wipe(&state->powers);
-    pm_wipe(state->high_squares, state->high_count * sizeof state->high_squares[0]);
-    state->high_count = 0;
-    pm_wipe_table(state->table, state->levels * state->powers.kernels->tree.level_size);
-    state->levels = 0;
+    if (state->high_count != 0) {
+        pm_wipe(state->high_squares, state->high_count * sizeof state->high_squares[0]);
+        state->high_count = 0;
+    }
+    if (state->levels != 0) {
+        pm_wipe_table(state->table, state->levels * state->powers.kernels->tree.level_size);
+        state->levels = 0;
+    }
 }
 
 const pm_hash pm_tree = {.state_size = sizeof(tree_state),
