@@ -146,15 +146,12 @@ sub stitched ( $self, $rounds ) {
     my $r = $self->{r};
     $r->describe("out = in XOR keystream ($rounds rounds), while GHASH takes in `hashed`.");
     $self->_start_counting;
-    my $loop = sub ($count) {
-        $r->repeat_while( [qw(size != 0)], sub { $self->_stitched_trip( $rounds, $count ) } );
-    };
-    return $loop->(1) if !$self->{in_pairs};
-    $r->only_if(
-        [ 'size', 'any', $self->{batch} * $self->{v}->size ],
-        sub { $self->_stitched_trip( $rounds, 1 ) }
-    );
-    return $r->only_if( [qw(size != 0)], sub { $loop->(2) } );
+    my $single = sub { $self->_stitched_trip( $rounds, 1 ) };
+    my $pair   = sub { $self->_stitched_trip( $rounds, 2 ) };
+    return $r->repeat_while( [qw(size != 0)], $single ) if !$self->{in_pairs};
+    my $has_pair = [ 'size', '>=', 2 * $self->{batch} * $self->{v}->size ];
+    $r->only_if( $has_pair, sub { $r->repeat_while( $has_pair, $pair ) } );
+    return $r->only_if( [qw(size != 0)], $single );
 }
 
 1;
