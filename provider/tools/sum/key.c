@@ -31,22 +31,18 @@ static void wipe_all(void)
     wipe_macs();
 }
 
-/* Returns 0, or an errno. */
+/*
+ * Returns 0, or an errno. The key is written as bytes, since the `openssl mac` of 4.0 reads no hex.
+ * All 32 would pass for hex or white space with a chance of 2^-102, and then be refused.
+ */
 static int write_key(int file)
 {
-    /* Each digit takes four bits of its own random byte, with no branch or table. */
-    const size_t total = 2 * KEY_SIZE + 1;
-    key.size = total;
-    if (getentropy(key.bytes, total) != 0) {
+    key.size = KEY_SIZE;
+    if (getentropy(key.bytes, key.size) != 0) {
         return errno;
     }
-    for (size_t i = 0; i < total; i++) {
-        unsigned value = key.bytes[i] & 15U;
-        key.bytes[i] = (unsigned char)('0' + value + ((9 - value) >> 8 & ('a' - '0' - 10)));
-    }
-    key.bytes[total - 1] = '\n';
-    for (size_t done = 0; done < total;) {
-        ssize_t size = write(file, key.bytes + done, total - done);
+    for (size_t done = 0; done < key.size;) {
+        ssize_t size = write(file, key.bytes + done, key.size - done);
         if (size < 0) {
             return errno;
         }

@@ -5,7 +5,7 @@ use warnings;
 use feature 'signatures';
 no warnings 'experimental::signatures';
 
-use Polymac::Test qw(openssl_mac temp_file);
+use Polymac::Test qw(openssl_mac passes_keyfile_on temp_file);
 use Test::More;
 
 sub hex_option ( $name, $size ) { return "hex$name:" . 'c5' x $size }
@@ -67,6 +67,7 @@ sub fails ( $result, $label ) {
 
 for my $case (@cases) {
     my ( $name, $options, $reason, @advice ) = $case->@*;
+    next if !passes_keyfile_on() && grep {/\Akeyfile:/} $options->@*;
     my $result = openssl_mac( $name, $options, stdin => 'message' );
     my $label  = "$name, $reason";
     fails $result, $label;

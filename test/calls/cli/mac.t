@@ -5,7 +5,7 @@ use warnings;
 use feature 'signatures';
 no warnings 'experimental::signatures';
 
-use Polymac::Test qw(config_file openssl_mac openssl read_file source_dir temp_file);
+use Polymac::Test qw(config_file openssl_mac openssl passes_keyfile_on read_file source_dir temp_file);
 use Test::More;
 
 sub counting_bytes ($size) {
@@ -59,8 +59,10 @@ for my $case ( @longest{ 'POLY1305 -', '4-HASH1271 nonce', 'CLHASH-128 encrypted
         ),
         $case, 'a configuration file';
     next if $case->{name} eq 'POLY1305';
-    my @from_file = map {s/\Ahexkey:(.*)/'keyfile:' . temp_file("$1\n")/er} @options;
-    gives openssl_mac( $case->{name}, \@from_file, stdin => $bytes ), $case, 'a key file';
+    for my $key ( pack( 'H*', $case->{key} ), passes_keyfile_on() ? "$case->{key}\n" : () ) {
+        my @from_file = map {s/\Ahexkey:.*/'keyfile:' . temp_file($key)/er} @options;
+        gives openssl_mac( $case->{name}, \@from_file, stdin => $bytes ), $case, 'a key file';
+    }
     gives openssl_mac( $case->{name}, [ "hextag:$case->{tag}", @options ], stdin => $bytes ), $case,
         'verified';
 }

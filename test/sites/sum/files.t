@@ -20,7 +20,8 @@ subtest 'new keys' => sub {
     is outcome( sum_in_shell("umask $_; sum --new-key key$_") ), "0\n", "under umask $_" for 0, 777;
     is( ( stat "key$_" )[2] & oct 777, oct 600, 'the mode is 0600' ) for 0, 777;
     my $key = read_file('key0');
-    like $key, qr/\A[0-9a-f]{64}\n\z/, 'it is hex';
+    is length $key, 32, 'it has 32 bytes';
+    is sum( [qw(-k key0)] )->{status}, 0, 'that serve as a key';
     isnt $key, read_file('key777'), 'and random';
     refused sum_in_shell('sum --new-key key0'), qr/key0: File exists/, 'a second time';
     is read_file('key0'), $key, 'it is kept';

@@ -15,7 +15,8 @@ use File::Temp ();
 use POSIX      ();
 
 our @EXPORT_OK = qw(build_dir source_dir module_path openssl_program find_program preload_env
-    read_file write_file temp_file config_file run tool_output openssl openssl_mac);
+    read_file write_file temp_file config_file run tool_output openssl openssl_mac
+    passes_keyfile_on);
 
 my $scratch = File::Temp->newdir( 'polymac-XXXXXX', TMPDIR => 1 );
 
@@ -121,6 +122,12 @@ sub openssl_mac ( $name, $options, %how ) {
     my @input = defined $how{file} ? ( '-in', $how{file} ) : ();
     return openssl( [ 'mac', @load, ( map { ( '-macopt', $_ ) } $options->@* ), @input, $name ],
         %how );
+}
+
+# From 4.0 on, `openssl mac` reads a `keyfile` itself, as bytes.
+sub passes_keyfile_on () {
+    state $passes = openssl( ['version'] )->{out} =~ /\AOpenSSL 3\./;
+    return $passes;
 }
 
 1;
