@@ -46,7 +46,7 @@ subtest 'the .deb' => sub {
     like succeeds('its fields', [qw(dpkg-deb -f), $deb, 'Depends']), qr/\Aperl\b.*\blibssl3/,
         'it depends on Perl and libcrypto';
     succeeds('its control files', [qw(dpkg-deb -e), $deb, "$work/control"]);
-    is run([qw(grep -r --exclude=control cnf), "$work/control"])->{status}, 1,
+    is run([qw(grep -r --exclude=control --exclude=md5sums cnf), "$work/control"])->{status}, 1,
         'no script touches a configuration';
 };
 
