@@ -51,12 +51,10 @@ echo "$cost instructions"
 tests='neon|^(assembly|secrets)_|^(cpu|aes|clhash|vmac_arithmetic|table|proof_coverage)$'
 tests="$tests|^(wiping_lazy|wiping_library_portable|cli_options|servers_openssl)$"
 tests="$tests|^provider_(life_cycle|parameters|drop_in|loading|contexts|replace)$"
-left_out='outside|^proof_neon'
 if [ "${1:-}" = long ]; then
     tests="$tests|_portable$|^(library|cli_mac|cli_errors|provider_sequences|provider_keyfile)$"
-    left_out=outside
 fi
-run_tests neon -R "$tests" -E "$left_out" --output-log tests.log
+run_tests neon -R "$tests" -E outside --output-log tests.log
 
 # A test also skips a backend that has failed its self-test.
 if grep -q 'did not run' build/ci/neon/tests.log; then
