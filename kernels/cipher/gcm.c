@@ -102,8 +102,7 @@ void pm_gcm_start(pm_gcm *gcm, const uint8_t *iv, size_t iv_size)
     gcm->aad_size = 0;
     gcm->text_size = 0;
     if (PM_LIKELY(iv_size == USUAL_IV_SIZE)) {
-        pm_store_block(gcm->core.counter,
-                       (pm_wide){pm_load_le64(iv), pm_load_le32(iv + 8) | UINT64_C(1) << 56});
+        pm_store_block(gcm->core.counter, pm_ghash_first_counter(iv));
     } else {
         hash_iv(gcm, iv, iv_size);
     }

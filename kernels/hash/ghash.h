@@ -6,6 +6,8 @@
 #define PM_HASH_GHASH_H
 
 #include "hash/hash.h"
+#include "util/bytes.h"
+#include "util/wide.h"
 
 enum {
     PM_GHASH_BLOCK = 16,
@@ -35,6 +37,12 @@ typedef struct pm_ghash_kernel {
 } pm_ghash_kernel;
 
 const pm_ghash_kernel *pm_ghash_select(pm_features features);
+
+/* The block whose encryption is the pad, in GCM and GMAC: a 12-byte iv, then a big-endian 1. */
+static inline pm_wide pm_ghash_first_counter(const uint8_t iv[12])
+{
+    return (pm_wide){pm_load_le64(iv), pm_load_le32(iv + 8) | UINT64_C(1) << 56};
+}
 
 /* Leaves the sum at zero. */
 void pm_ghash_set_key(const pm_ghash_kernel *kernel, pm_ghash_core *core, const uint8_t *key);

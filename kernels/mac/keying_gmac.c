@@ -1,4 +1,5 @@
 /* The hash key and the pad of GMAC (NIST SP 800-38D), with a 12-byte iv. */
+#include "hash/ghash.h"
 #include "mac/keying_aes.h"
 
 enum {
@@ -21,14 +22,13 @@ static void begin(pm_mac *mac)
     pm_mac_encrypt_iv(mac, pm_mac_cipher_key(mac));
 }
 
-/* The iv is kept as the first counter block, which ends in a big-endian 1. */
+/* The iv is kept as the first counter block. */
 static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
 {
     if (size != IV_SIZE) {
         return POLYMAC_ERR_IV_SIZE;
     }
-    pm_iv_set_block(iv,
-                    (pm_wide){pm_load_le64(bytes), pm_load_le32(bytes + 8) | UINT64_C(1) << 56});
+    pm_iv_set_block(iv, pm_ghash_first_counter(bytes));
     return POLYMAC_OK;
 }
 

@@ -44,6 +44,19 @@ static bool load(const session *it, size_t nth)
     return provider != NULL;
 }
 
+/* A context that was made must give the right answer. Returns `was_made`. */
+static bool use_and_free(session *other, bool was_made, bool is_copy)
+{
+    if (was_made) {
+        if (!is_copy) {
+            session_rewind(other);
+        }
+        session_finish(other);
+    }
+    session_free(other);
+    return was_made;
+}
+
 static bool make_mac(const session *it, size_t nth, bool is_copy)
 {
     session other = session_copy(it);
@@ -51,14 +64,7 @@ static bool make_mac(const session *it, size_t nth, bool is_copy)
     ledger_fail(nth);
     other.mac = is_copy ? EVP_MAC_CTX_dup(it->mac) : EVP_MAC_CTX_new(EVP_MAC_CTX_get0_mac(it->mac));
     bool succeeded = stop_failing(other.mac != NULL);
-    if (succeeded) {
-        if (!is_copy) {
-            session_rewind(&other);
-        }
-        session_finish(&other);
-    }
-    session_free(&other);
-    return succeeded;
+    return use_and_free(&other, succeeded, is_copy);
 }
 
 static bool new_mac(const session *it, size_t nth)
@@ -79,14 +85,7 @@ static bool make_cipher(const session *it, size_t nth, bool is_copy)
     bool succeeded =
         stop_failing(is_copy ? EVP_CIPHER_CTX_copy(other.cipher, it->cipher)
                              : EVP_EncryptInit_ex2(other.cipher, cipher, NULL, NULL, NULL));
-    if (succeeded) {
-        if (!is_copy) {
-            session_rewind(&other);
-        }
-        session_finish(&other);
-    }
-    session_free(&other);
-    return succeeded;
+    return use_and_free(&other, succeeded, is_copy);
 }
 
 static bool new_cipher(const session *it, size_t nth)
