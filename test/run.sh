@@ -15,7 +15,7 @@ case $#:${1-} in
 esac
 build=${1-$root/build}
 
-need_build_packages libcmocka-dev libmath-gmp-perl
+need_build_packages libcmocka-dev libgmp-dev libmath-gmp-perl
 cmake -S "$root" -B "$build" -DPOLYMAC_TESTS=ON
 # Without cmocka most suites would be left out, and the run would still pass.
 if grep -q '^CMOCKA_.*NOTFOUND$' "$build/CMakeCache.txt"; then

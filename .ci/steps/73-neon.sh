@@ -8,9 +8,13 @@ if [ "$(uname -m)" != x86_64 ]; then
     echo "skipped: this step needs an x86-64 host"
     exit 0
 fi
-need_build_packages ninja-build:ninja qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
-    libmath-gmp-perl
+need_test_packages qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 unset POLYMAC_BACKEND
+
+# The prover runs on the host.
+configure gcc -DCMAKE_C_COMPILER=gcc
+cmake --build build/ci/gcc --target proof_core
+export POLYMAC_PROVER="$PWD/build/ci/gcc"
 
 # Through private lists, so that the system learns of no second architecture.
 root=$PWD/build/ci/arm64-root
@@ -48,7 +52,7 @@ cost=$(($(instructions neon) - $(instructions portable)))
 echo "$cost instructions"
 [ "$cost" -gt 10000 ] && [ "$cost" -lt 250000 ] || exit 1
 
-tests='neon|^(assembly|secrets)_|^(cpu|aes|clhash|vmac_arithmetic|table|proof_coverage)$'
+tests='neon|^(assembly|proof|secrets)_|^(cpu|aes|clhash|vmac_arithmetic|table)$'
 tests="$tests|^(wiping_lazy|wiping_library_portable|cli_options|servers_openssl)$"
 tests="$tests|^provider_(life_cycle|parameters|drop_in|loading|contexts|replace)$"
 if [ "${1:-}" = long ]; then
@@ -62,7 +66,4 @@ if grep -q 'did not run' build/ci/neon/tests.log; then
     exit 1
 fi
 
-if [ "${1:-}" = long ]; then
-    POLYMAC_BUILD_DIR="$PWD/build/ci/neon" POLYMAC_PROOFS=slow:_neon POLYMAC_MUTANTS='100 0 _neon' \
-        prove -j 2 -I test/support test/arithmetic/proof/proofs.t test/arithmetic/proof/mutants.t
-fi
+try_mutants neon _neon "$([ "${1:-}" = long ] && echo 1 || echo 100)"

@@ -10,4 +10,7 @@ if(TARGET test_carries_assertions)
     add_dependencies(test_carries_assertions polymac_generated)
 endif()
 
-polymac_add_prove_test(carries_new_prime new_prime.t ENVIRONMENT CC=${CMAKE_C_COMPILER})
+# It builds a program of its own, which no sanitizer would see.
+if(NOT POLYMAC_SANITIZE)
+    polymac_add_prove_test(carries_new_prime new_prime.t ENVIRONMENT CC=${CMAKE_C_COMPILER})
+endif()

@@ -68,8 +68,8 @@ sub bytes ( $count, $is_random ) {
 }
 
 sub prove_kernels () {
-    plan skip_all => 'the prover needs Math::GMP'
-      if !eval { require Math::GMP };
+    plan skip_all => 'the prover was not built'
+      if !eval { require Proof::Core };
     require Proof::Catalogue;
     my $source   = read_file("$folder/prime$NAME.c");
     my %routines = %{ Proof::C->routines($source) };

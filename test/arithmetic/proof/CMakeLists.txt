@@ -1,27 +1,37 @@
 # The prover runs none of the library, so a sanitizer would add nothing.
-execute_process(COMMAND ${PERL_EXECUTABLE} -MMath::GMP -e 1 RESULT_VARIABLE lacks_gmp ERROR_QUIET)
 if(POLYMAC_SANITIZE OR (CMAKE_CROSSCOMPILING AND NOT POLYMAC_ARM64))
-    return()
-elseif(lacks_gmp)
-    polymac_add_skipped_test(proof "Perl's Math::GMP is not installed")
     return()
 endif()
 
+# The prover runs on the host, so a cross build needs POLYMAC_PROVER in the environment: the folder
+# of a native build.
+if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(core)
+endif()
+if(NOT TARGET proof_core AND NOT DEFINED ENV{POLYMAC_PROVER})
+    polymac_add_skipped_test(proof "the prover needs a native 64-bit build, GMP and Math::GMP")
+    return()
+endif()
+
+# The proofs of the routines that match.
+function(add_proofs name pattern)
+    polymac_add_prove_test(proof_${name} proofs.t ENVIRONMENT "POLYMAC_PROOFS=^pm_(${pattern})")
+endfunction()
+
 polymac_add_prove_test(proof_coverage coverage.t ENVIRONMENT POLYMAC_CTEST=${CMAKE_CTEST_COMMAND})
-polymac_add_prove_test(proof_portable proofs.t ENVIRONMENT POLYMAC_PROOFS=_portable_)
+add_proofs(1305 "1305|chacha20")
+add_proofs(1271 1271)
+add_proofs(other_primes "(?!1305|1271)[0-9]")
+if(POLYMAC_X86_64 OR POLYMAC_ARM64)
+    add_proofs(other_hashes "(?![0-9]|chacha20)")
+endif()
 if(POLYMAC_ARM64)
-    polymac_add_prove_test(proof_neon proofs.t ENVIRONMENT POLYMAC_PROOFS=_neon)
     polymac_add_prove_test(proof_instructions_neon instructions_arm64.t)
 endif()
 if(NOT POLYMAC_X86_64)
     return()
 endif()
 
-# .ci/steps/72-proofs.sh adds the slow proofs and the mutants.
-set(poly1305 "1305_(?!portable)|chacha20")
-polymac_add_prove_test(proof_1305 proofs.t ENVIRONMENT "POLYMAC_PROOFS=^pm_(${poly1305})")
-polymac_add_prove_test(proof_others proofs.t
-                       ENVIRONMENT "POLYMAC_PROOFS=^pm_(?!${poly1305}|.*_portable_)")
 polymac_add_prove_test(proof_faults faults.t)
 
 set(tools CC=${CMAKE_C_COMPILER} POLYMAC_NM=${CMAKE_NM} POLYMAC_OBJCOPY=${CMAKE_OBJCOPY})

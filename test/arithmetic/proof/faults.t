@@ -1,6 +1,7 @@
 #!/usr/bin/env perl
 
-# The prover must fail on wrong specifications, and on loops that go wrong only late or rarely.
+# The prover must fail on wrong specifications, and on loops that go wrong only late or rarely. It
+# must refute them where a short input can, and never refute what is right.
 
 use v5.26;
 use warnings;
@@ -13,12 +14,16 @@ use List::Util qw(first);
 use Test::More;
 
 use Polymac::Test    qw(temp_file tool_output);
-use Proof::Bits      qw(big ones two_to unknown_up_to);
+use Proof::Bits      qw(ones two_to unknown_up_to);
 use Proof::Catalogue qw(routines proofs objection);
+use Proof::Claim     qw(is_refuted);
 use Proof::Machine   qw(fill offset_by region);
 use Proof::Prover    qw(prove_fold);
 use Proof::Ring;
 use Proof::X86;
+
+# Some of the searches here cannot succeed.
+local @Proof::Claim::EFFORTS = (3_000_000);
 
 my $routines = routines();
 
@@ -35,7 +40,7 @@ for (
 {
     my ( $name, $reason, %changes ) = @{$_};
     my $proof = first { $_->{names}[0] eq $name } proofs( $routines, %changes );
-    like objection( $proof, $routines ), $reason, "$name, with another " . ( keys %changes )[0];
+    like objection( $proof, $routines ), qr/(?:$reason).*It is refuted/s, "$name, with another " . ( keys %changes )[0];
 }
 
 # This adds n words of 32 bits to a sum modulo 2^61 - 1.
@@ -66,7 +71,7 @@ sub objection_to_sum ($text) {
             step      => sub ( $m, $sum, $at ) {
                 $sum + $ring->value( $m->load( offset_by( $data, $at ), 4 ) );
             },
-            result => sub ($m) { [ $m->load( $out, 8 ), big(1) ] },
+            result => sub ($m) { [ $m->load( $out, 8 ), 1 ] },
         );
     };
     return objection( { names => ['sum'], run => $run }, Proof::X86->routines($object) );
@@ -82,7 +87,7 @@ for (
     [   'a fault in trip 1000',
         'add rsi, 4',
         'sub r9, 1; cmove rax, r9; add rsi, 4',
-        qr/does not repeat/
+        qr/does not repeat.*It is refuted/s
     ],
     [   'a fault at one length', '1: ', 'cmp rdx, 37; cmove rax, r9; 1: ',
         qr/wrong|does not repeat/
@@ -100,5 +105,15 @@ for (
 {
     my ( $fault, $good, $bad, $reason ) = @{$_};
     like objection_to_sum( $SUM =~ s/\Q$good/$bad/r ), $reason, $fault;
+}
+
+# Only a start of 2^62 - 1 goes wrong.
+like objection_to_sum( $SUM =~ s/mov r9, 1000/lea rcx, [rax + 1]; shr rcx, 62; add rax, rcx/r ),
+    qr/^  out \+ 0: 0x3f{15}$/m, 'a rare fault is refuted by its one input';
+
+# These keep the sum, but the prover cannot see why.
+for ( 'mov r9, rax; and r9, rcx; or rax, rcx; add rax, r9', 'sub rax, rcx; lea rax, [rax + 2 * rcx]' ) {
+    my $objection = objection_to_sum( $SUM =~ s/add rax, rcx/$_/r );
+    ok $objection && !is_refuted($objection), "`$_` has no proof, and no counterexample";
 }
 done_testing;

@@ -20,7 +20,7 @@ use Polymac::Test    qw(read_file run source_dir temp_file tool_output write_fil
 use Proof::Bits      qw(:all);
 use Proof::Catalogue qw(routines proofs);
 use Proof::Machine   qw(region);
-use Proof::Sample    qw(bytes draw evaluate);
+use Proof::Sample    qw(bytes draw evaluate sampled);
 use Proof::X86;
 
 my $IS_WIDE    = $ENV{POLYMAC_BOCHS};
@@ -72,7 +72,7 @@ sub forms () {
 # A record has 64 bytes for each of memory, four vectors, four registers, k1, the carry and the
 # conditions. Returns the inputs, the outputs and their mask, or nothing if the table refuses.
 sub trial ( $routine, $kind ) {
-    my ( $m, $inputs, %numbers ) = ( Proof::Machine->new( 7, 7 ), q{} );
+    my ( $m, $inputs ) = ( Proof::Machine->new( 7, 7 ), q{} );
     my $input = sub ( $width, $how = $kind ) {
         my $number = draw( $width, $how eq 'length' );
         $inputs .= bytes( $number, 64 );
@@ -80,8 +80,7 @@ sub trial ( $routine, $kind ) {
             if $how eq 'constant' || $how eq 'length' && $width != 64;
         return [ 1, Proof::Machine::public( constant( $number, 64 ) )->[1] - 7 ]
             if $how eq 'length';
-        $numbers{ node_count() } = $number;
-        return unknown($width);
+        return sampled( $number, $width );
     };
     $m->{routine} = $routine;
     Proof::X86->enter($m);
@@ -97,7 +96,7 @@ sub trial ( $routine, $kind ) {
         eval {
             Proof::X86::Table::meaning("j$_")->( $m, { place => 1 } );
             constant( delete $m->{next} // 0, 8 );
-        } // unknown(8)
+        } // unmodelled(8)
     } @CONDITIONS;
     my @outputs = (
         $m->load( $registers->{rsi}, 64 ),
@@ -107,7 +106,7 @@ sub trial ( $routine, $kind ) {
         $m->{flags}{carry} // q{},
         $conditions
     );
-    my @answers = map { [ evaluate( $_, \%numbers ) ] } @outputs;
+    my @answers = map { [ evaluate($_) ] } @outputs;
     return join q{}, $inputs, "\0" x 64, ( map { bytes( $_->[0], 64 ) } @answers ),
         map { bytes( $_->[1], 64 ) } @answers;
 }

@@ -18,7 +18,7 @@ use Proof::Arm64;
 use Proof::Bits      qw(:all);
 use Proof::Catalogue qw(routines proofs);
 use Proof::Machine   qw(region);
-use Proof::Sample    qw(bytes draw evaluate);
+use Proof::Sample    qw(bytes draw evaluate sampled);
 
 my $TRIALS     = 12;
 my @CONDITIONS = qw(eq ne cc cs ls hi);
@@ -50,15 +50,14 @@ sub forms () {
 # A record has 64 bytes for each of memory, four vectors, four registers, the carry and the
 # conditions. Returns the inputs, the outputs and their mask, or nothing if the table refuses.
 sub trial ( $routine, $kind ) {
-    my ( $m, $inputs, %numbers ) = ( Proof::Machine->new( 7, 7 ), q{} );
+    my ( $m, $inputs ) = ( Proof::Machine->new( 7, 7 ), q{} );
     my $input = sub ($width) {
         my $number = draw( $width, $kind eq 'length' );
         $inputs .= bytes( $number, 64 );
         return [ 1, Proof::Machine::public( constant( $number, 64 ) )->[1] - 7 ]
             if $kind eq 'length' && $width == 64;
         return constant( $number, $width ) if $kind ne 'unknown';
-        $numbers{ node_count() } = $number;
-        return unknown($width);
+        return sampled( $number, $width );
     };
     $m->{routine} = $routine;
     Proof::Arm64->enter($m);
@@ -73,11 +72,11 @@ sub trial ( $routine, $kind ) {
         Proof::Arm64->meaning("b.$condition")->( $m, { place => 1 } );
         return constant( delete $m->{next} // 0, 8 );
     };
-    my @answers = map { [ evaluate( $_, \%numbers ) ] } $m->load( $registers->{x4}, 64 ),
+    my @answers = map { [ evaluate($_) ] } $m->load( $registers->{x4}, 64 ),
         ( map { $m->bits( $registers->{$_} ) } qw(v0 v1 v2 v3 x0 x1 x2 x3) ),
         $m->{flags}{carry} // q{}, join q{}, map {
         eval { $holds->($_) }
-            // unknown(8)
+            // unmodelled(8)
         } @CONDITIONS;
     return join q{}, $inputs, "\0" x 64, ( map { bytes( $_->[0], 64 ) } @answers ),
         map { bytes( $_->[1], 64 ) } @answers;

@@ -1,7 +1,6 @@
 #!/usr/bin/env perl
 
-# Proves the generated routines whose names match $POLYMAC_PROOFS. With `slow:` before the pattern
-# it takes only the slow proofs, and else only the others.
+# Proves the generated routines whose names match $POLYMAC_PROOFS.
 
 use v5.26;
 use warnings;
@@ -11,11 +10,11 @@ use lib "$FindBin::Bin/lib";
 
 use Test::More;
 
-use Proof::Catalogue qw(routines proofs is_slow objection);
+use Proof::Catalogue qw(routines proofs objection);
 
-my ( $slow, $pattern ) = ( $ENV{POLYMAC_PROOFS} // q{.} ) =~ /^(slow:)?(.+)/;
+my $pattern  = $ENV{POLYMAC_PROOFS} // q{.};
 my $routines = routines();
-for my $proof ( grep { $_->{names}[0] =~ $pattern && !is_slow($_) == !$slow } proofs($routines) ) {
+for my $proof ( grep { $_->{names}[0] =~ $pattern } proofs($routines) ) {
     is objection( $proof, $routines ), q{}, "@{ $proof->{names} }";
 }
 done_testing;

@@ -51,13 +51,14 @@ sub pass ( $class, $machine, @arguments ) {
     return;
 }
 
+sub decoded ( $class, $routine, $instruction ) {
+    my ( $name, @operands ) = $class->decode( $routine, $instruction );
+    return [ $class->meaning( $name, @operands ), @operands ];
+}
+
 sub step ( $class, $machine, $instruction ) {
-    my ( $meaning, @operands ) = @{
-        $instruction->{decoded} //= do {
-            my ( $name, @decoded ) = $class->decode( $machine->{routine}, $instruction );
-            [ $class->meaning( $name, @decoded ), @decoded ];
-        }
-    };
+    my ( $meaning, @operands ) =
+        @{ $instruction->{decoded} //= $class->decoded( $machine->{routine}, $instruction ) };
     return $meaning->( $machine, @operands );
 }
 

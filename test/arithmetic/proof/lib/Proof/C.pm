@@ -55,8 +55,7 @@ my @EXPRESSIONS = (
     ],
 );
 
-sub _assign ( $m, $name, $expression ) {
-    my ( $meaning, @parts ) = @{ _match( \@EXPRESSIONS, $expression ) };
+sub _assign ( $m, $name, $meaning, @parts ) {
     $m->{registers}{$name} = slice( $meaning->( $m, @parts ), 0, 64 );
     return;
 }
@@ -95,12 +94,12 @@ my @STATEMENTS = (
     [ qr/return(?: size)?;/ => sub ( $m, @ ) { $m->{done} = 1 } ],
 );
 
+$_->[0] = qr/^$_->[0]\z/ for @EXPRESSIONS, @STATEMENTS;
+
 sub _match ( $table, $text ) {
-    state %known;
-    return $known{$table}{$text} if $known{$table}{$text};
     for my $row ( @{$table} ) {
-        my @parts = $text =~ /^$row->[0]\z/ or next;
-        return $known{$table}{$text} = [ $row->[1], @parts ];
+        my @parts = $text =~ $row->[0] or next;
+        return $row->[1], @parts;
     }
     die "unknown C\n";
 }
@@ -155,8 +154,15 @@ sub pass ( $class, $machine, @arguments ) {
     return;
 }
 
+sub decoded ( $class, $routine, $statement ) {
+    my @decoded = _match( \@STATEMENTS, $statement->{text} );
+    push @decoded, _match( \@EXPRESSIONS, pop @decoded ) if $decoded[0] == \&_assign;
+    return \@decoded;
+}
+
 sub step ( $class, $machine, $statement ) {
-    my ( $meaning, @parts ) = @{ _match( \@STATEMENTS, $statement->{text} ) };
+    my ( $meaning, @parts ) =
+        @{ $statement->{decoded} //= $class->decoded( $machine->{routine}, $statement ) };
     return $meaning->( $machine, @parts );
 }
 

@@ -18,7 +18,7 @@ use Proof::Spec::Prime;
 use Proof::Spec::Vmac;
 use Proof::X86;
 
-our @EXPORT_OK = qw(routines proofs is_slow objection);
+our @EXPORT_OK = qw(routines proofs objection);
 
 # By the ending of an assembly file's name.
 my %TARGETS = ( x86_64 => 'Proof::X86', arm64 => 'Proof::Arm64' );
@@ -46,11 +46,6 @@ sub proofs ( $routines, %changes ) {
     return ( map { Proof::Spec::Prime::proofs( $_, $routines, %changes ) } _generated('prime*.c') ),
         Proof::Spec::Polyval::proofs( join( q{}, _generated('binary_*.h') ), @names ),
         Proof::Spec::Clhash::proofs(@names), Proof::Spec::Vmac::proofs(@names);
-}
-
-# The proofs that only CI runs.
-sub is_slow ($proof) {
-    return $proof->{names}[0] =~ /^pm_(?!1305)\d+_\w+_words_absorb|_tree_|^pm_clhash_absorb/;
 }
 
 # Why a proof fails, or the empty string.

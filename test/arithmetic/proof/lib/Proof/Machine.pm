@@ -13,7 +13,8 @@ use experimental qw(signatures);
 
 use Exporter qw(import);
 
-use Proof::Bits qw(constant number pieces slice two_to unknown width);
+use Proof::Bits  qw(constant pieces slice sum unknown unknown_up_to unmodelled width);
+use Proof::Claim qw(fault name_input);
 
 our @EXPORT_OK = qw(region fill offset_by public);
 
@@ -31,7 +32,9 @@ sub region ( $name, $size, %options ) {
 }
 
 sub fill ( $pointer, $offset, $x ) {
-    return _put( ( $pointer->[2]{words} ) x 2, $pointer->[1] + $offset, $x );
+    my ( $region, $at ) = ( $pointer->[2], $pointer->[1] + $offset );
+    name_input( $region->{name}, $at, $x );
+    return _put( $region, ( $region->{words} ) x 2, $at, $x );
 }
 
 sub offset_by ( $pointer, $bytes ) {
@@ -39,20 +42,23 @@ sub offset_by ( $pointer, $bytes ) {
 }
 
 # Memory is 64-bit words, in two layers: those that this path wrote, and those that were there.
-sub _words ( $written, $words, $offset, $size ) {
+sub _words ( $region, $written, $words, $offset, $size ) {
     use integer;
     return join q{},
-        map { $written->{$_} // ( $words->{$_} //= unknown(64) ) }
+        map { $written->{$_} // ( $words->{$_} //= name_input( $region->{name}, 8 * $_, unknown(64) ) ) }
         $offset >> 3 .. $offset + $size - 1 >> 3;
 }
 
-sub _put ( $written, $words, $offset, $x ) {
+sub _put ( $region, $written, $words, $offset, $x ) {
     use integer;
     return if $x eq q{};
-    my $bits = _words( $written, $words, $offset, width($x) / 8 );
-    substr $bits, 32 * ( $offset & 7 ), length $x, $x;
+    if ( $offset & 7 || width($x) & 63 ) {
+        my $bits = _words( $region, $written, $words, $offset, width($x) / 8 );
+        substr $bits, 32 * ( $offset & 7 ), length $x, $x;
+        $x = $bits;
+    }
     my $at = $offset >> 3;
-    $written->{ $at++ } = $_ for pieces( $bits, 64 );
+    $written->{ $at++ } = $_ for pieces( $x, 64 );
     return;
 }
 
@@ -71,22 +77,17 @@ sub copy ($self) {
 # A register's contents as a public number, or nothing if they are secret. The top bit is a sign.
 sub public ($x) {
     return $x if ref $x;
-    state %known;
-    return $known{$x} //= do {
-        my $number = number($x) // return;
-        $number -= two_to(64) if $number >= two_to(63);
-        return                if $number >= two_to(62) || $number <= 0 - two_to(62);
-        [ 0, $number->intify ];
-    };
+    my $number = Proof::Core::signed($x) // return;
+    return abs $number < 2**62 ? [ 0, $number ] : ();
 }
 
 sub _public ($x) {
-    return public($x) // die "a secret is used as a length or an address\n";
+    return ref $x ? $x : public($x) // die "a secret is used as a length or an address\n";
 }
 
 # x + factor * y, as a register holds it.
 sub combine ( $self, $x, $factor, $y ) {
-    ( $x, $y ) = map { _public($_) } $x, $y;
+    ( $x, $y ) = map { ref ? $_ : _public($_) } $x, $y;
     my ( $slope, $base, $region ) = ( $x->[0] + $factor * $y->[0], $x->[1] + $factor * $y->[1] );
     if    ( !$y->[2] )                                        { $region = $x->[2] }
     elsif ( !$x->[2] && $factor == 1 )                        { $region = $y->[2] }
@@ -135,12 +136,14 @@ sub is_below ( $self, $x, $y ) {
     return $high[0] == $high[1] ? $self->is_less( $x, $y ) : $high[1];
 }
 
-# A register's contents as a value. `n` may stand for the length.
+# A register's contents as a value. If the routine `computes_with_n`, that is an input, too.
 sub bits ( $self, $x ) {
     return $x          if !ref $x;
-    return unknown(64) if $x->[2];
-    return $self->{n}  if $self->{n} && $x->[0] == 1 && $x->[1] == 0;
-    return constant( $self->quotient($x), 64 );
+    return unmodelled(64) if $x->[2];
+    return constant( $self->quotient($x), 64 ) if !$self->{computes_with_n} || $x->[0] != 1 || $x->[1];
+    my $above = sub { unknown_up_to( $self->{most} - $self->{least}, 64 ) };
+    return $self->{n} //=
+        name_input( n => 0, slice( sum( constant( $self->{least}, 64 ), $above->() ), 0, 64 ) );
 }
 
 # ---- Memory ----
@@ -149,7 +152,7 @@ sub _place ( $self, $pointer, $size ) {
     my ( $slope, $offset, $region ) = @{ _public($pointer) };
     die "an address is not a pointer\n"              if !$region;
     $offset = $self->quotient( [ $slope, $offset ] ) if $slope;
-    die "$size bytes at $offset are outside `$region->{name}`\n"
+    fault("$size bytes at $offset are outside `$region->{name}`")
         if $offset < $region->{start}
         || $offset + $size > $region->{size}[0] * $self->{least} + $region->{size}[1];
     return $region, $offset;
@@ -158,7 +161,7 @@ sub _place ( $self, $pointer, $size ) {
 sub load ( $self, $pointer, $size ) {
     my ( $region, $offset ) = $self->_place( $pointer, $size );
     my $bits =
-        _words( $self->{written}{ $region->{id} } // {}, $self->_under($region), $offset, $size );
+        _words( $region, $self->{written}{ $region->{id} } // {}, $self->_under($region), $offset, $size );
     return substr $bits, 32 * ( $offset % 8 ), 32 * $size;
 }
 
@@ -173,7 +176,7 @@ sub store ( $self, $pointer, $x ) {
     my $size = width($x) / 8;
     my ( $region, $offset ) = $self->_place( $pointer, $size );
     my $ranges = $region->{writable};
-    die "$size bytes at $offset of `$region->{name}` must not be written\n"
+    fault("$size bytes at $offset of `$region->{name}` must not be written")
         if !(
         ref $ranges
         ? grep { $_->[0] <= $offset && $offset + $size <= $_->[1] } @{$ranges}
@@ -181,7 +184,7 @@ sub store ( $self, $pointer, $x ) {
         )
         || $region->{size}[0] && $offset < ( $self->{frozen} // 0 );
     $self->{regions}{ $region->{id} } = $region;
-    return _put( $self->{written}{ $region->{id} } //= {}, $self->_under($region), $offset, $x );
+    return _put( $region, $self->{written}{ $region->{id} } //= {}, $self->_under($region), $offset, $x );
 }
 
 1;

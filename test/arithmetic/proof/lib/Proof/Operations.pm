@@ -18,12 +18,11 @@ our @EXPORT_OK =
 our %EXPORT_TAGS = ( all => \@EXPORT_OK );
 
 sub known ($x) {
-    return 0 + ( q{} . ( number($x) // die "a secret is used as a count or a selector\n" ) );
+    return Proof::Core::signed($x) // die "a secret is used as a count or a selector\n";
 }
 
-sub up ( $x, $count ) { return slice( zeros($count) . $x, 0, width($x) ) }
-
-sub down ( $x, $count ) { return slice( $x, $count, width($x) ) }
+sub up   ( $x, $count ) { return slice( zeros($count) . $x, 0,      length($x) / 4 ) }
+sub down ( $x, $count ) { return slice( $x,                 $count, length($x) / 4 ) }
 
 # The flags are {carry}, a bit; {result}, for the zero flag; or {compared}, two public numbers.
 sub flag ( $m, $name ) {
@@ -32,7 +31,7 @@ sub flag ( $m, $name ) {
 
 sub is_zero ($m) {
     my $x = flag( $m, 'result' );
-    return !ref $x && parse($x)->{constant} ? 0 : $m->sign($x) == 0;
+    return !ref $x && Proof::Core::smallest($x) ? 0 : $m->sign($x) == 0;
 }
 
 sub is_below ($m) {
@@ -43,12 +42,12 @@ sub is_below ($m) {
 
 sub add ( $m, $x, $y, @carry ) {
     return $m->combine( $x, 1, $y ) if !@carry && ( ref $x || ref $y );
-    my $sum = sum( $m->bits($x), $m->bits($y), @carry );
+    my $sum = sum( ( map { ref ? $m->bits($_) : $_ } $x, $y ), @carry );
     return slice( $sum, 0, 64 ), carry => slice( $sum, 64, 1 );
 }
 
 sub subtract ( $m, $x, $y ) {
-    return unknown(64) if !public($x) || !public($y);
+    return unmodelled(64) if !public($x) || !public($y);
     return $m->combine( $x, -1, $y ), compared => [ $x, $y ];
 }
 
@@ -83,15 +82,7 @@ sub shift_down ( $m, $x, $count ) {
 
 # An operation on each lane of so many bits. Immediates are passed on, as references to numbers.
 sub lanes ( $size, $operation ) {
-    return sub ( $width, @sources ) {
-        my @lanes  = map { ref ? $_ : [ pieces( $_, $size ) ] } @sources;
-        my $result = q{};
-        for my $i ( 0 .. $width / $size - 1 ) {
-            $result .=
-                slice( $operation->( map { ref eq 'ARRAY' ? $_->[$i] : ${$_} } @lanes ), 0, $size );
-        }
-        return $result;
-    };
+    return sub { Proof::Core::lanes( $size, $operation, @_ ) };
 }
 
 1;

@@ -11,18 +11,24 @@ use warnings;
 use experimental qw(signatures);
 
 use Exporter   qw(import);
-use List::Util qw(first min);
+use List::Util qw(first min uniq);
 use POSIX      ();
 
 use Polymac::Test qw(read_file temp_file write_file);
-use Proof::Bits
-    qw(constant largest node_count number ones parse pieces slice two_to unknown unknown_up_to width);
+use Proof::Bits    qw(:all);
+use Proof::Claim   qw(counterexample expect_equal fault for_any_state in_context);
 use Proof::Machine qw(offset_by public);
 
 our @EXPORT_OK = qw(apart call prove_paths prove_fold prove_resumable);
 
 my $LONGEST = 2**56;    # bytes
+my $SHORT   = 4096;     # bytes, where a counterexample is looked for if no loop is found
 my $ROUNDS  = 8;        # of widening a loop's bounds
+
+sub _explained ($objection) {
+    return counterexample( $objection, $Proof::Claim::GLANCE, @Proof::Claim::EFFORTS )
+        // "$objection" || "it failed\n";
+}
 
 # Why a part of a proof fails, or the empty string. It has a process of its own, so that its nodes
 # are freed.
@@ -31,7 +37,7 @@ sub apart ($part) {
     my $child  = fork // die "cannot fork: $!\n";
     if ( !$child ) {
         local $SIG{__WARN__} = sub ($warning) { die $warning };
-        write_file( $report, eval { $part->(); 1 } ? q{} : "$@" || "it failed\n" );
+        write_file( $report, eval { $part->(); 1 } ? q{} : _explained($@) );
         POSIX::_exit(0);
     }
     waitpid $child, 0;
@@ -56,7 +62,7 @@ sub _run ( $routine, $machine, $to_head = 0 ) {
     my ( $code, $target ) = @{$routine}{qw(code target)};
     my $ok = eval {
         until ( $machine->{done} ) {
-            die "it does not end\n" if ++$machine->{steps} > 200_000;
+            fault('it does not end') if ++$machine->{steps} > 200_000;
             $target->step( $machine, $code->[ $machine->{pc} ] // die "it runs past its end\n" );
             $machine->{pc} = delete $machine->{next} // $machine->{pc} + 1;
             next if !$to_head || !$routine->{heads}{ $machine->{pc} };
@@ -65,8 +71,8 @@ sub _run ( $routine, $machine, $to_head = 0 ) {
         }
         1;
     };
-    die "at `", ( $code->[ $machine->{pc} ] // {} )->{text} // 'the end', "`: $@" if !$ok;
-    return $machine;
+    return $machine if $ok;
+    die in_context( 'at `' . ( ( $code->[ $machine->{pc} ] // {} )->{text} // 'the end' ) . q{`}, $@ );
 }
 
 # Ends each path of a list, and those that they split into.
@@ -88,14 +94,34 @@ sub call ( $routine, @arguments ) {
     return $machine;
 }
 
-# A call with no loop over n, which the routine may also compute with, as the value `n`.
-sub prove_paths ( $routine, $arguments, $n, $check ) {
-    my $machine = _start( $routine, $arguments, 0, 0 + ( q{} . largest($n) ) );
-    $machine->{n} = $n;
+# A call with no loop over n, which is at most `most`, and which the routine may compute with.
+sub prove_paths ( $routine, $arguments, $most, $check ) {
+    my $machine = _start( $routine, $arguments, 0, $most );
+    $machine->{computes_with_n} = 1;
     return _finish( $routine, [$machine], $check );
 }
 
 # ---- Loops ----
+
+# An induction has failed. Dies with a counterexample from one of these calls, or else with the
+# objection. Each is [machine, check], and has a short range of lengths.
+sub _refute ( $routine, $objection, @calls ) {
+    my @claims;
+    for (@calls) {
+        my ( $check, @paths ) = ( $_->[1], $_->[0] );
+        while ( my $machine = pop @paths ) {
+            $machine->{forks} = \@paths;
+            next if eval { $check->( _run( $routine, $machine ) ); 1 } || !ref $@;
+            push @claims, [ $machine->{least}, in_context( "${objection}For n = $machine->{least}", $@ ) ];
+            die counterexample( $claims[-1][1], $Proof::Claim::GLANCE ) // next;
+        }
+    }
+    @claims = map { $_->[1] } sort { $a->[0] <=> $b->[0] } @claims;
+    for my $effort (@Proof::Claim::EFFORTS) {
+        die counterexample( $_, $effort ) // next for @claims[ @claims ? uniq 0, @claims >> 1, $#claims : () ];
+    }
+    die $objection;
+}
 
 # The public state, as it looks after `trip` units of n have gone by.
 sub _shape ( $machine, $trip ) {
@@ -124,7 +150,7 @@ sub _words ( $machine, @others ) {
     }
     for my $region ( grep { !$_->{size}[0] } values %{ $machine->{regions} } ) {
         my $id = $region->{id};
-        $words{"memory $id $_"} = $machine->{written}{$id}{$_} // $region->{words}{$_}
+        $words{"memory $id $_"} = $machine->{written}{$id}{$_} // $machine->load( [ 0, 8 * $_, $region ], 8 )
             for map { keys %{ $_->{written}{$id} // {} } } $machine, @others;
     }
     return \%words;
@@ -189,12 +215,15 @@ sub _find_cycle ( $routine, $machine ) {
     die "it has no loop over its input\n";
 }
 
+# The paths that start from one value read the same blocks, so they share the steps.
 sub _fold ( $spec, $machine, $value, $from, $to ) {
-    die "it takes a part of a block\n" if $to < $from || ( $to - $from ) % $spec->{block};
-    for ( my $at = $from; $at < $to; $at += $spec->{block} ) {
-        $value = $spec->{ring}->reduce( $spec->{step}->( $machine, $value, $at ) );
-    }
-    return $value;
+    fault('it takes a part of a block, or too much')
+        if $to < $from || ( $to - $from ) % $spec->{block} || $to > $machine->{least} * $spec->{unit};
+    my $values = $spec->{folds}{"${$value} $from"} //= [$value];
+    my $count  = ( $to - $from ) / $spec->{block};
+    push @{$values}, $spec->{step}->( $machine, $values->[-1], $from + $#{$values} * $spec->{block} )
+        while $#{$values} < $count;
+    return $values->[$count];
 }
 
 # How many bytes a finished path took.
@@ -202,7 +231,7 @@ sub _taken ( $routine, $spec, $machine ) {
     my $size = [ $spec->{unit}, 0 ];
     return $machine->quotient($size) if !$spec->{leaves};
     my $rest = $routine->{target}->result($machine);
-    die "it leaves too much\n" if !$machine->is_below( $rest, [ 0, $spec->{leaves} ] );
+    fault('it leaves too much') if !$machine->is_below( $rest, [ 0, $spec->{leaves} ] );
     return $machine->quotient( $machine->combine( $size, -1, $rest ) );
 }
 
@@ -213,14 +242,14 @@ sub _guess_weights ( $routine, $spec, $loop, $at ) {
     $machine->{forks} = [];
     my $to = _taken( $routine, $spec, _run( $routine, $machine ) );
     my ( $one, $zero ) = map { _fold( $spec, $machine, $ring->element($_), $at, $to ) } 1, 0;
-    my $scale    = $ring->inverse( $ring->reduce( $one - $zero ) );
-    my $gradient = $ring->gradient( $loop->{first_node}, $spec->{result}->($machine) );
+    my $scale    = ( $one - $zero )->inverse;
+    my $gradient = $ring->gradient( $loop->{first_node}, $ring->total( $spec->{result}->($machine) ) );
     $ring->redraw( $loop->{first_node} );
 
     my @weights;
     for my $place ( sort keys %{ $loop->{words} } ) {
-        my $slopes = $gradient->{ ( parse( $loop->{words}{$place} )->{runs}[0] // next )->[0] };
-        push @weights, map { [ $place, $_, $ring->reduce( $slopes->{$_} * $scale ) ] }
+        my $slopes = $gradient->{ ( ( runs( $loop->{words}{$place} ) )[0] // next )->[0] };
+        push @weights, map { [ $place, $_, $slopes->{$_} * $scale ] }
             sort keys %{ $slopes // {} };
     }
     return \@weights;
@@ -244,8 +273,8 @@ sub _position ( $spec, $machine ) {
 sub _ends_well ( $routine, $spec, $value, $from ) {
     return sub ($machine) {
         my $to = _taken( $routine, $spec, $machine );
-        die "the result is wrong for $to bytes\n"
-            if !$spec->{ring}->equal(
+        expect_equal(
+            "the result for $to bytes",
             $spec->{ring}->total( $spec->{result}->($machine) ),
             _fold( $spec, $machine, $value, $from, $to )
             );
@@ -261,13 +290,13 @@ sub _shares_tail ( $routine, $spec, $invariant, $machine, $value, $from ) {
         if ( grep { !$words->{$_} || largest( $words->{$_} ) > $bounds{$_} } keys %bounds )
         || !$ring->equal( _accumulator( $ring, $invariant, $words ),
         _fold( $spec, $machine, $value, $from, $at ) );
-    my @changing = grep { $bounds{$_} || !defined number( $words->{$_} ) } sort keys %{$words};
+    my @changing = grep { $bounds{$_} || !defined Proof::Core::signed( $words->{$_} ) } sort keys %{$words};
     @{$words}{@changing} = map { 'up to ' . ( $bounds{$_} // 'any' ) } @changing;
     my $tail = join q{ }, _shape( $machine, $machine->{least} ),
         $machine->{most} - $machine->{least},
         $at - $machine->{least} * $spec->{unit}, $at % ( $spec->{period} // $spec->{block} ),
-        %{$words}{ sort keys %{$words} }, $invariant->{base},
-        map { @{$_} } @{ $invariant->{weights} };
+        %{$words}{ sort keys %{$words} }, $ring->at_point( $invariant->{base} ),
+        map { ( @{$_}[ 0, 1 ], $ring->at_point( $_->[2] ) ) } @{ $invariant->{weights} };
     return 1 if $spec->{shared}{tails}{$tail}++;
 
     my $general = _generalized( $machine,
@@ -275,8 +304,7 @@ sub _shares_tail ( $routine, $spec, $invariant, $machine, $value, $from ) {
     local $spec->{data}[2]{start} = $at;
     my $check =
         _ends_well( $routine, $spec, _accumulator( $ring, $invariant, _words($general) ), $at );
-    my $objection = apart( sub { _finish( $routine, [$general], $check ) } );
-    die $objection if $objection;
+    _finish( $routine, [$general], $check );
     return 1;
 }
 
@@ -318,38 +346,23 @@ sub _general_trip ( $routine, $first, $later, $at ) {
     die "the bounds of its loop keep growing\n";
 }
 
-# Proves for every length that a routine's result is `start`, taken through `step` for each block.
-#
-#   ring, arguments
-#   data     the pointer to the blocks, whose region has n * `unit` bytes, n from `least` on
-#   step     (machine, value, offset) gives the value after the `block` bytes at that offset. It may
-#            depend on the offset modulo `period`.
-#   result   (machine) checks the bounds of the result, and gives it as terms [value, weight]
-#   leaves   if the routine returns a count of bytes that it left: they must be fewer than this
-#   shared   a hash, for calls with one stream that differ only in a count, and in memory that grows
-sub prove_fold ( $routine, %spec ) {
-    my $ring = $spec{ring};
-    $spec{unit} = $spec{data}[2]{size}[0];
-    my $entry = ( ( $spec{shared} // {} )->{entry} //=
-            _start( $routine, [], $spec{least}, int $LONGEST / $spec{unit} ) )->copy;
-    $entry->{forks} = [];
-    $routine->{target}->pass( $entry, _values( @{ $spec{arguments} } ) );
-    my ( $first, $later ) = _find_cycle( $routine, $entry->copy );
-    my ( $trip,  $at ) = ( _period( $first, $later ) * $spec{unit}, _position( \%spec, $first ) );
-    die "its loop is out of step\n" if $trip % ( $spec{period} // $spec{block} );
+sub _fold_by_induction ( $routine, $spec, $entry, $first, $later ) {
+    my $ring = $spec->{ring};
+    my ( $trip,  $at ) = ( _period( $first, $later ) * $spec->{unit}, _position( $spec, $first ) );
+    die "its loop is out of step\n" if $trip % ( $spec->{period} // $spec->{block} );
     my $loop = _general_trip( $routine, $first, $later, $at );
     my $invariant =
-        { weights => _guess_weights( $routine, \%spec, $loop, $at ), base => $ring->element(0) };
+        { weights => _guess_weights( $routine, $spec, $loop, $at ), base => $ring->element(0) };
 
     # The invariant's constant term makes it hold on entry. It must then survive a trip, and give
     # the right result on every way out.
-    $invariant->{base} = $ring->reduce( _fold( \%spec, $first, $spec{start}, 0, $at ) -
-            _accumulator( $ring, $invariant, _words( $first, $loop->{end}, $later ) ) );
+    $invariant->{base} = _fold( $spec, $first, $spec->{start}, 0, $at ) -
+            _accumulator( $ring, $invariant, _words( $first, $loop->{end}, $later ) );
     my $value = _accumulator( $ring, $invariant, $loop->{words} );
     die "the loop does not keep its invariant\n"
         if !$ring->equal(
         _accumulator( $ring, $invariant, _words( $loop->{end}, $first ) ),
-        _fold( \%spec, $loop->{end}, $value, $at, $at + $trip )
+        _fold( $spec, $loop->{end}, $value, $at, $at + $trip )
         );
 
     # Tails are alike only without the leftovers, and with bounds that are rounded up.
@@ -362,8 +375,33 @@ sub prove_fold ( $routine, %spec ) {
         $invariant->{bounds}{$place} = ( first { $max <= $_ } map { 257 * two_to($_) } 0 .. 55 )
             // ones(64);
     }
-    _finish_fold( $routine, \%spec, $invariant, $first->{forks}, $spec{start}, 0 );
-    return _finish_fold( $routine, \%spec, $invariant, $loop->{exits}, $value, $at );
+    _finish_fold( $routine, $spec, $invariant, $first->{forks}, $spec->{start}, 0 );
+    return _finish_fold( $routine, $spec, $invariant, $loop->{exits}, $value, $at );
+}
+
+# Proves for every length that a routine's result is `start`, taken through `step` for each block.
+#
+#   ring, arguments
+#   data     the pointer to the blocks, whose region has n * `unit` bytes, n from `least` on
+#   step     (machine, value, offset) gives the value after the `block` bytes at that offset. It may
+#            depend on the offset modulo `period`.
+#   result   (machine) checks the bounds of the result, and gives it as terms [value, weight]
+#   leaves   if the routine returns a count of bytes that it left: they must be fewer than this
+#   shared   a hash, for calls with one stream that differ only in a count, and in memory that grows
+sub prove_fold ( $routine, %spec ) {
+    $spec{unit} = $spec{data}[2]{size}[0];
+    my $entry = ( ( $spec{shared} // {} )->{entry} //=
+            _start( $routine, [], $spec{least}, int $LONGEST / $spec{unit} ) )->copy;
+    $entry->{forks} = [];
+    $routine->{target}->pass( $entry, _values( @{ $spec{arguments} } ) );
+    my @cycle;
+    return if eval {
+        @cycle = _find_cycle( $routine, $entry->copy );
+        for_any_state( sub { _fold_by_induction( $routine, \%spec, $entry, @cycle ) } );
+        1;
+    };
+    $entry->{most} = @cycle ? $cycle[1]{least} + 2 * _period(@cycle) : int $SHORT / $spec{unit};
+    return _refute( $routine, "$@", [ $entry, _ends_well( $routine, \%spec, $spec{start}, 0 ) ] );
 }
 
 # ---- Loops with a state of many values ----
@@ -404,15 +442,11 @@ sub _heads ( $routine, $spec ) {
     return $entry, map { _without( $_, @leftovers ) } @heads;
 }
 
-# Proves for every length a routine that loads a state, loops over n >= 1 units, and stores the
-# state. Each trip, from any state, must take the state forward and arrive as a new call would.
-#
-#   data, state   pointers; the state is what is writable there
-#   phases        the loop's public state repeats after so many units
-#   arguments     (phase) gives them
-#   check         (machine, phase, units, before, after) dies unless so many units take one state to
-#                 the other. Those two are functions that read (offset, size).
-sub prove_resumable ( $routine, %spec ) {
+sub _is_counter ( $machine, $place ) {
+    return $place =~ /^register (\S+)/ && width( $machine->{registers}{$1} ) == 64;
+}
+
+sub _resume_by_induction ( $routine, %spec ) {
     my ( $entry, @heads ) = _heads( $routine, \%spec );
     my ( $state, $check ) = @spec{qw(state check)};
     my %homes = _homes( $heads[-1], $state->[2] );
@@ -423,7 +457,7 @@ sub prove_resumable ( $routine, %spec ) {
         my $words = _words($machine);
         return map { $_ => $words->{$_} }
             grep {
-            defined number( $words->{$_} ) && ( $is_home{$_} || _is_counter( $machine, $_ ) )
+            defined Proof::Core::signed( $words->{$_} ) && ( $is_home{$_} || _is_counter( $machine, $_ ) )
             } keys %{$words};
     };
     for my $phase ( keys @heads ) {
@@ -455,8 +489,25 @@ sub prove_resumable ( $routine, %spec ) {
     return;
 }
 
-sub _is_counter ( $machine, $place ) {
-    return $place =~ /^register (\S+)/ && width( $machine->{registers}{$1} ) == 64;
+# Proves for every length a routine that loads a state, loops over n >= 1 units, and stores the
+# state. Each trip, from any state, must take the state forward and arrive as a new call would.
+#
+#   data, state   pointers; the state is what is writable there
+#   phases        the loop's public state repeats after so many units
+#   arguments     (phase) gives them
+#   check         (machine, phase, units, before, after) dies unless so many units take one state to
+#                 the other. Those two are functions that read (offset, size).
+sub prove_resumable ( $routine, %spec ) {
+    return if eval { for_any_state( sub { _resume_by_induction( $routine, %spec ) } ); 1 };
+    my ( $objection, @calls ) = "$@";
+    for my $phase ( 0, 1 ) {
+        my $entry = _start( $routine, [ $spec{arguments}->($phase) ], 1, 2 * $spec{phases} + 1 );
+        my $before = _reader( $entry->copy, $spec{state} );
+        push @calls, [ $entry, sub ($end) {
+            $spec{check}->( $end, $phase, $end->quotient( [ 1, 0 ] ), $before, _reader( $end, $spec{state} ) );
+        } ];
+    }
+    return _refute( $routine, $objection, @calls );
 }
 
 1;

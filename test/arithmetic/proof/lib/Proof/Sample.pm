@@ -5,44 +5,25 @@ package Proof::Sample;
 use v5.26;
 use warnings;
 use experimental qw(signatures);
-no warnings 'recursion';
 
 use Exporter   qw(import);
 use List::Util qw(reduce);
 
 use Proof::Bits qw(:all);
 
-our @EXPORT_OK = qw(bytes draw evaluate);
+our @EXPORT_OK = qw(bytes draw evaluate sampled);
 
-# A value's number, and a mask of the bits that are known. `numbers` has those of the inputs.
-sub evaluate ( $x, $numbers ) {
-    my ( $number, $known ) = ( parse($x)->{constant}, ones( width($x) ) );
-    for ( @{ parse($x)->{runs} } ) {
-        my ( $id, $from, $to, $at ) = @{$_};
-        my $whole = $numbers->{$id} //= evaluate_node( node($id), $numbers );
-        if ( defined $whole ) {
-            $number += $whole / two_to($from) % two_to( $to - $from ) * two_to($at);
-        }
-        else { $known -= ones( $to - $from ) * two_to($at) }
-    }
-    return $number, $known;
+# An input that is this number.
+sub sampled ( $number, $width ) {
+    my $x = unknown($width);
+    Proof::Core::set_input( $x, $number );
+    return $x;
 }
 
-sub evaluate_node ( $node, $numbers ) {
-    my %operations = (
-        sum     => sub ( $x, $y ) { $x + $y },
-        product => sub ( $x, $y ) { $x * $y },
-        xor     => sub ( $x, $y ) { $x->bxor( $y, 0 ) },
-        clmul   => sub ( $x, $y ) {
-            reduce { $a->bxor( $b, 0 ) } big(0),
-                map { $x * two_to($_) } grep { $y->gmp_tstbit($_) } 0 .. 63;
-        },
-    );
-    my $operation = $operations{ $node->{kind} } or return;
-    my $number    = reduce { $operation->( $a, $b ) }
-        map { ( evaluate( $_, $numbers ) )[0] } @{ $node->{operands} };
-    die "a $node->{kind} passes its bound\n" if $number > $node->{max};
-    return $number;
+# A value's number, and a mask of the bits that are known.
+sub evaluate ($x) {
+    my ( $number, $unset ) = map { big($_) } Proof::Core::evaluate($x);
+    return $number, ones( width($x) ) - $unset;
 }
 
 sub draw ( $width, $is_small ) {

@@ -25,12 +25,13 @@ my %REGISTERS = (
     ( map { ( "k$_", [ "k$_", 64 ] ) } 1 .. 7 ),
 );
 
-# {register, width}, {immediate}, or {address, width} with terms [register or number, factor].
+# {register, width, size of all of it}, {immediate}, or {address, width} with terms [register or number, factor].
 sub _operand ( $text, $resolved ) {
     my %operand;
     if ( $text =~ s/\{(k[1-7])\}(\{z\})?$// ) { @operand{qw(mask zeroing)} = ( $1, $2 ) }
-    return { %operand, register => $REGISTERS{$text}[0], width => $REGISTERS{$text}[1] }
-        if $REGISTERS{$text};
+    if ( my ( $name, $width ) = @{ $REGISTERS{$text} // [] } ) {
+        return { %operand, register => $name, width => $width, size => $width > 64 ? 512 : 64 };
+    }
     return { immediate => __PACKAGE__->signed($text) } if $text =~ /^(?:0x[[:xdigit:]]+|\d)$/;
     my ( $size, $sum ) = $text =~ /^(?:(\w+) PTR )?\[(.+)\]$/ or die "unknown operand $text\n";
     $operand{width} = $WIDTHS{$size} // die "unknown operand $text\n" if $size;

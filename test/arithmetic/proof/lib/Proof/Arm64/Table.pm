@@ -1,7 +1,7 @@
 package Proof::Arm64::Table;
 
 # What AArch64 instructions mean. Any other instruction or form fails the proof. A result that no
-# proof needs, such as an AES round's, is just unknown, and so is a flag that is not set here.
+# proof needs, such as an AES round's, is unmodelled, and a flag that is not set here is unknown.
 
 use v5.26;
 use warnings;
@@ -20,7 +20,7 @@ sub _get ( $m, $operand ) {
         ( $m->{registers}{ $operand->{register} }, @{$operand}{qw(width lane)} );
     return slice( $x, $lane * $operand->{element}, $lane ) x ( 128 / $lane )
         if defined $operand->{element};
-    return ref $x && $width == 64 ? $x : slice( $m->bits($x), 0, $width );
+    return !ref $x ? slice( $x, 0, $width ) : $width == 64 ? $x : slice( $m->bits($x), 0, $width );
 }
 
 # The rest of a register is cleared.
@@ -30,7 +30,7 @@ sub _set ( $m, $operand, $x ) {
     $m->{registers}{$name} =
         ref $x && $width == 64 && $name !~ /^v/
         ? $x
-        : slice( slice( $m->bits($x), 0, $width ), 0, $name =~ /^v/ ? 128 : 64 );
+        : slice( slice( ref $x ? $m->bits($x) : $x, 0, $width ), 0, $name =~ /^v/ ? 128 : 64 );
     return;
 }
 
@@ -136,22 +136,20 @@ for my $name ( keys %CONDITIONS ) {
 # Each of these gets the size of the result's lanes, and then the sources.
 
 sub _each ($operation) {
-    return sub ( $lane, @sources ) { lanes( $lane, $operation )->( 128, @sources ) };
+    return sub ( $lane, @sources ) { Proof::Core::lanes( $lane, $operation, 128, @sources ) };
 }
 
 # Bitwise operations go by words, whatever their lanes are called.
 sub _bitwise ($operation) {
-    return sub ( $lane, @sources ) { lanes( 64, $operation )->( 128, @sources ) };
+    return sub ( $lane, @sources ) { Proof::Core::lanes( 64, $operation, 128, @sources ) };
 }
 
 # The last `count` sources give the lanes of their low or high half, at twice the size.
 sub _widening ( $half, $count, $operation ) {
     return sub ( $lane, @sources ) {
-        for my $x ( @sources[ -$count .. -1 ] ) {
-            $x = join q{},
-                map { slice( $_, 0, $lane ) } pieces( slice( $x, 64 * $half, 64 ), $lane / 2 );
-        }
-        return lanes( $lane, $operation )->( 128, @sources );
+        $_ = join zeros( $lane / 2 ), pieces( slice( $_, 64 * $half, 64 ), $lane / 2 )
+            for @sources[ -$count .. -1 ];
+        return Proof::Core::lanes( $lane, $operation, 128, @sources );
     };
 }
 
@@ -169,7 +167,7 @@ sub _zip ($half) {
 }
 
 sub _is_higher (@xy) {
-    my ( $x, $y ) = map { number($_) // return unknown( width($_) ) } @xy;
+    my ( $x, $y ) = map { number($_) // return unmodelled( width($_) ) } @xy;
     return constant( $x > $y ? -1 : 0, 64 );
 }
 
@@ -207,7 +205,7 @@ my %VECTOR = (
         _clmul( $lane, map { slice( $_, 64, 64 ) } @xy );
     },
     (   map {
-            $_ => sub (@) { unknown(128) }
+            $_ => sub (@) { unmodelled(128) }
         } qw(aese aesmc)
     ),
 );
@@ -222,12 +220,10 @@ for my $half ( 0, 1 ) {
 sub _vector ($name) {
     my $first = $name =~ /^(?:umlal2?|usra|sli)$/ ? 0 : 1;
     return sub ( $m, @operands ) {
-        my @sources = map { exists $_->{immediate} ? \$_->{immediate} : $m->bits( _get( $m, $_ ) ) }
+        my @sources = map { ref eq 'ARRAY' ? $m->bits($_) : $_ }
+            map { exists $_->{immediate} ? \$_->{immediate} : _get( $m, $_ ) }
             @operands[ $first .. $#operands ];
-        my $lane = $operands[0]{lane};
-        my $key  = join q{,}, $name, $lane, map { ref ? ${$_} : length($_) . q{:} . $_ } @sources;
-        state %results;
-        _set( $m, $operands[0], $results{$key} //= $VECTOR{$name}->( $lane, @sources ) );
+        _set( $m, $operands[0], $VECTOR{$name}->( $operands[0]{lane}, @sources ) );
     };
 }
 

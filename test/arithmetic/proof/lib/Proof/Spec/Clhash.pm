@@ -7,9 +7,10 @@ use warnings;
 use experimental qw(signatures);
 
 use Proof::Bits    qw(:all);
+use Proof::Claim   qw(expect_equal);
 use Proof::Machine qw(offset_by region);
 use Proof::Prover  qw(apart prove_fold prove_paths);
-use Proof::Ring::Binary;
+use Proof::Ring;
 
 my ( $UNIT, $CHUNK ) = ( 16, 1024 );
 my %AT = ( polynomial => 1024, fold => 1040, length => 1056, sum => 1064, size => 1080 );
@@ -29,7 +30,7 @@ sub _fold ( $ring, $m, $x, $y ) {
 
 # x^128 + x^2 + x is x times the irreducible x^127 + x + 1, so there is a proof modulo each.
 sub _absorb ( $routine, $at_zero, $used ) {
-    my $ring = Proof::Ring::Binary->new( [ 127, 1, 0 ], at_zero => $at_zero );
+    my $ring = Proof::Ring->binary( [ 127, 1, 0 ], $at_zero );
     my $k    = slice( unknown(126), 0, 128 );
     my $sum  = unknown(128);
     my $data = region( 'data', [ $UNIT, 0 ] );
@@ -47,7 +48,7 @@ sub _absorb ( $routine, $at_zero, $used ) {
         arguments => [ $core, $data, [ $UNIT, 0 ], $used ],
         data      => $data,
         least     => 1,
-        start     => $used ? $start : $start * $ring->inverse( $ring->value($k) ),
+        start     => $used ? $start : $start * $ring->value($k)->inverse,
         block     => $UNIT,
         period    => $CHUNK,
         step      => sub ( $m, $value, $at ) {
@@ -55,30 +56,27 @@ sub _absorb ( $routine, $at_zero, $used ) {
             $value = $value * $ring->value($k) if $place == 0;
             $value + _fold( $ring, $m, [ $data, $at ], [ $core, $place ] );
         },
-        result => sub ($m) { [ $m->load( offset_by( $core, $AT{sum} ), 16 ), $ring->element(1) ] },
+        result => sub ($m) { [ $m->load( offset_by( $core, $AT{sum} ), 16 ), 1 ] },
     );
 }
 
 sub _finish ($routine) {
-    my $ring = Proof::Ring::Binary->new( [ 64, 4, 3, 1, 0 ] );
+    my $ring = Proof::Ring->binary( [ 64, 4, 3, 1, 0 ] );
     my ( $core, $pad )   = ( region( 'core', $AT{size} ), region( 'pad', 8 ) );
-    my ( $tag, $length ) = ( region( 'tag', 8, writable => 1 ), slice( unknown(60), 0, 64 ) );
+    my $tag = region( 'tag', 8, writable => 1 );
     my $check = sub ($m) {
         my $value =
             $m->is_below( [ 0, $CHUNK ], [ 1, 0 ] )
             ? _fold( $ring, $m, [ $core, $AT{sum} ], [ $core, $AT{fold} ] )
             : _word( $ring, $m, $core, $AT{sum}, 16 );
-        $value = $value + _word( $ring, $m, $core, $AT{length} ) * $ring->value($length);
-        die "the tag is wrong\n"
-            if !$ring->equal( _word( $ring, $m, $tag, 0 ), $value + _word( $ring, $m, $pad, 0 ) );
+        $value = $value + _word( $ring, $m, $core, $AT{length} ) * $ring->value( $m->bits( [ 1, 0 ] ) );
+        expect_equal( 'the tag', _word( $ring, $m, $tag, 0 ), $value + _word( $ring, $m, $pad, 0 ) );
     };
-    return prove_paths( $routine, [ $core, [ 1, 0 ], $pad, $tag ], $length, $check );
+    return prove_paths( $routine, [ $core, [ 1, 0 ], $pad, $tag ], ( 1 << 60 ) - 1, $check );
 }
 
-# Each place in a chunk takes seconds, so only the long form starts from all.
 sub _absorb_from_anywhere ($routine) {
-    my @places = $ENV{POLYMAC_PROOFS_LONG} ? 0 .. $CHUNK / $UNIT : ( 0, 1, 31, 63, 64 );
-    for my $place (@places) {
+    for my $place ( 0 .. $CHUNK / $UNIT ) {
         my $objection = apart( sub { _absorb( $routine, $_, $UNIT * $place ) for 0, 1 } );
         die $objection if $objection;
     }

@@ -11,7 +11,7 @@ use experimental qw(signatures);
 use POSIX qw(ceil);
 
 use Proof::Bits    qw(:all);
-use Proof::Bound   qw(at_most);
+use Proof::Claim   qw(expect_at_most expect_equal);
 use Proof::Machine qw(fill offset_by region);
 use Proof::Ring;
 
@@ -29,12 +29,14 @@ sub new ( $class, %row ) {
 }
 
 sub power ( $self, $exponent ) {
-    return $self->{r}->powm_gmp( $exponent, $self->{ring}{modulus} );
+    return $self->{powers}{$exponent} //=
+          $exponent == 0 ? $self->{ring}->element(1)
+        : $exponent % 2  ? $self->power( $exponent - 1 ) * $self->{r}
+        :                  $self->power( $exponent / 2 ) * $self->power( $exponent / 2 );
 }
 
 sub check ( $self, $what, $value, @terms ) {
-    die "$what is wrong\n" if !$self->{ring}->equal( $self->{ring}->total(@terms), $value );
-    return;
+    return expect_equal( $what, $self->{ring}->total(@terms), $value );
 }
 
 # ---- Elements ----
@@ -46,7 +48,8 @@ sub elements ( $self, $name, $count, @writable ) {
 # Puts any element there, or any that is congruent to `value`. Returns its value.
 sub put_element ( $self, $pointer, $value = undef ) {
     my $x = unknown_up_to( $self->{element_max}, $self->{width} );
-    fill( $pointer, 0, defined $value ? $self->{ring}->assume( $x, $value ) : $x );
+    $self->{ring}->assume( $value, [ $x, 0 ] ) if $value;
+    fill( $pointer, 0, $x );
     return $self->{ring}->value($x);
 }
 
@@ -57,10 +60,9 @@ sub element ( $self, $name, $is_writable = 0 ) {
 }
 
 # As a term.
-sub read_element ( $self, $machine, $pointer, $weight = big(1) ) {
+sub read_element ( $self, $machine, $pointer, $weight = 1 ) {
     my $x = $machine->load( $pointer, $self->{width} / 8 );
-    die "an element of `$pointer->[2]{name}` may pass its bound\n"
-        if !at_most( $self->{element_max}, [ $x, 1 ] );
+    expect_at_most( "an element of `$pointer->[2]{name}`", $self->{element_max}, $x );
     return [ $x, $weight ];
 }
 
@@ -91,12 +93,12 @@ sub edges ( $self, $count ) {
     return ( map { $fits ? $_ * $radix : ceil( $_ * $bits / $count ) } 0 .. $count - 1 ), $bits;
 }
 
-# Limbs are words `apart` bytes from one another: [pointer, weight, bound] for each.
+# Limbs are words `apart` bytes from one another: [pointer, shift, bound] for each.
 sub _limbs ( $self, $pointer, $count, $apart ) {
     my @edges = $self->edges($count);
     return map {
         [   offset_by( $pointer, $_ * $apart ),
-            two_to( $edges[$_] ),
+            $edges[$_],
             257 * two_to( $edges[ $_ + 1 ] - $edges[$_] - 8 )
         ]
     } 0 .. $count - 1;
@@ -104,24 +106,23 @@ sub _limbs ( $self, $pointer, $count, $apart ) {
 
 # As put_element.
 sub put_limbs ( $self, $pointer, $count, $apart, $value = undef ) {
-    my ( $ring, $total ) = ( $self->{ring}, big(0) );
-    for ( reverse $self->_limbs( $pointer, $count, $apart ) ) {
-        my ( $at, $weight, $bound ) = @{$_};
-        my $limb = unknown_up_to( $bound, 64 );
-        fill( $at, 0,
-            defined $value && $weight == 1 ? $ring->assume( $limb, $value - $total ) : $limb );
-        $total += $weight * $ring->value($limb);
+    my @terms;
+    for ( $self->_limbs( $pointer, $count, $apart ) ) {
+        my ( $at, $shift, $bound ) = @{$_};
+        push @terms, [ unknown_up_to( $bound, 64 ), $shift ];
+        fill( $at, 0, $terms[-1][0] );
     }
-    return $total;
+    $self->{ring}->assume( $value, @terms ) if $value;
+    return $self->{ring}->total( map { [ $_->[0], two_to( $_->[1] ) ] } @terms );
 }
 
 # As terms.
 sub read_limbs ( $self, $machine, $pointer, $count, $apart, $factor = 1 ) {
     my @terms;
     for ( $self->_limbs( $pointer, $count, $apart ) ) {
-        my ( $at, $weight, $bound ) = @{$_};
-        push @terms, [ $machine->load( $at, 8 ), $weight * $factor ];
-        die "a limb may pass its bound\n" if !at_most( $bound, [ $terms[-1][0], 1 ] );
+        my ( $at, $shift, $bound ) = @{$_};
+        push @terms, [ $machine->load( $at, 8 ), $factor * two_to($shift) ];
+        expect_at_most( 'a limb', $bound, $terms[-1][0] );
     }
     return @terms;
 }
@@ -140,9 +141,8 @@ sub mark ($self) {
 sub brw ( $self, @m ) {
     return ( $self->{r} + $m[0] ) * ( $self->power(2) + $m[1] ) + $m[2] if @m == 3;
     my $k = ( @m + 1 ) / 2;
-    return $self->{ring}
-        ->reduce( $self->brw( @m[ 0 .. $k - 2 ] ) * ( $self->power($k) + $m[ $k - 1 ] ) +
-            $self->brw( @m[ $k .. $#m ] ) );
+    return $self->brw( @m[ 0 .. $k - 2 ] ) * ( $self->power($k) + $m[ $k - 1 ] ) +
+        $self->brw( @m[ $k .. $#m ] );
 }
 
 1;

@@ -10,9 +10,10 @@ use experimental qw(signatures);
 use List::Util qw(first reduce);
 
 use Proof::Bits    qw(:all);
+use Proof::Claim   qw(expect_equal);
 use Proof::Machine qw(fill offset_by region);
 use Proof::Prover  qw(call prove_fold prove_resumable);
-use Proof::Ring::Binary;
+use Proof::Ring;
 
 my %BLOCKS = ( 128 => 1, 256 => 2, avx512 => 4, neon => 1 );    # in a vector, by a routine's suffix
 my ( $RUN, $CHUNK ) = ( 128, 4096 );
@@ -34,10 +35,10 @@ my %CLHASH = (
 
 # A core with any key. `t` is what a step multiplies by.
 sub _core ( $layout, %options ) {
-    my $ring = Proof::Ring::Binary->new( [ 128, 127, 126, 121, 0 ] );
+    my $ring = Proof::Ring->binary( [ 128, 127, 126, 121, 0 ] );
     my $c    = { %{$layout}, ring => $ring, key => unknown(128) };
     $c->{core} = region( 'core', $options{size} // $c->{size}, writable => $options{writable} );
-    $c->{t}    = $ring->value( $c->{key} ) * $ring->inverse( $ring->radix(128) );
+    $c->{t}    = $ring->value( $c->{key} ) * $ring->element( two_to(128) )->inverse;
     fill( $c->{core}, $c->{powers} + 16 * ( $c->{count} - 1 ), $c->{key} );
     return $c;
 }
@@ -58,7 +59,8 @@ sub _with_table (@arguments) {
     my @powers = _powers($c);
     for my $i ( keys @powers ) {
         my ( $at, $value ) = @{ $powers[$i] };
-        my $power = $i ? $c->{ring}->assume( unknown(128), $value ) : $c->{key};
+        my $power = $i ? unknown(128) : $c->{key};
+        $c->{ring}->assume( $value, [ $power, 0 ] ) if $i;
         fill( $c->{core}, $at,                    $power );
         fill( $c->{core}, $at + 16 * $c->{count}, _halves($power) );
     }
@@ -70,8 +72,7 @@ sub _load ( $m, $pointer, $offset, $size = 16 ) {
 }
 
 sub _check ( $c, $what, $x, $value ) {
-    die "$what is wrong\n" if !$c->{ring}->equal( $c->{ring}->value($x), $value );
-    return;
+    return expect_equal( $what, $c->{ring}->value($x), $value );
 }
 
 sub _fills_table ( $layout, $routine ) {
@@ -104,7 +105,7 @@ sub _ghash ( $routine, $c, $data, @arguments ) {
             ( $s + $ring->value( join q{}, reverse pieces( _load( $m, $data, $at ), 8 ) ) ) *
                 $c->{t};
         },
-        result => sub ($m) { [ _load( $m, $c->{core}, $c->{sum} ), $ring->element(1) ] },
+        result => sub ($m) { [ _load( $m, $c->{core}, $c->{sum} ), 1 ] },
     );
 }
 
@@ -188,8 +189,8 @@ sub _clhash_absorb ( $blocks, $routine ) {
                 _end_chunk( $c, $m, $s ) if $s->{runs} == $CHUNK / $RUN;
             }
             my $got = _chunk_state( $c, $after, $s->{runs} );
-            die "the sum is wrong\n" if !$c->{ring}->equal( $got->{sum}, $s->{sum} );
-            return                   if !$s->{runs};
+            expect_equal( 'the sum', $got->{sum}, $s->{sum} );
+            return if !$s->{runs};
             my ( $x, $y ) = map { [ pieces( join( q{}, @{$_}{qw(a b parity)} ), 128 ) ] } $got, $s;
             _check( $c, "a chunk's state", $x->[$_], $c->{ring}->value( $y->[$_] ) ) for keys @{$x};
         },

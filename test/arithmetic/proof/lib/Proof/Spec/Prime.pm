@@ -12,9 +12,10 @@ use experimental qw(signatures);
 use List::Util qw(min);
 
 use Proof::Bits    qw(:all);
+use Proof::Claim   qw(reject);
 use Proof::Machine qw(fill offset_by region);
 use Proof::Prover  qw(call prove_fold);
-use Proof::Residue qw(is_least_residue);
+use Proof::Residue qw(expect_least_residue);
 use Proof::Ring;
 use Proof::Spec::Field;
 
@@ -116,12 +117,11 @@ sub _tag ( $f, $value, $run ) {
     my $out  = sub { region( 'tag', $f->{size}, writable => 1 ) };
     my ( $digest, $tag ) = map { $run->( @{$_} )->load( $_->[0], $f->{size} ) }
         map { [ $out->(), $_ ] } zeros($bits), $pad;
-    die "the digest is not the least residue\n"
-        if !is_least_residue( $f->{ring}, $value, $digest, $f->{digest_bits} );
-    die "the tag is not the digest plus the pad\n"
-        if !Proof::Ring->new( two_to($bits), linear => 1 )
-        ->vanishes( [ $digest, big(1) ], [ $pad, big(1) ], [ $tag, big(-1) ] );
-    return;
+    expect_least_residue( $f->{ring}, $value, $digest, $f->{digest_bits} );
+    my $ring       = Proof::Ring->new( two_to($bits), 'linear' );
+    my $difference = $ring->total( [ $digest, 1 ], [ $pad, 1 ], [ $tag, -1 ] );
+    return if $ring->vanishes($difference);
+    return reject( 'the tag is not the digest plus the pad', zero => $difference );
 }
 
 sub _holding ( $name, $x ) {
@@ -147,12 +147,12 @@ sub _finish_block ( $f, $routine ) {
 
 # All of Poly1305, for each size that it is used for. A short last block follows the key.
 sub _whole ( $f, $routine ) {
-    my ( $h, $short, $message ) = ( big(0), unknown(128), q{} );
+    my ( $h, $short, $message ) = ( $f->{ring}->element(0), unknown(128), q{} );
     for my $size ( 0 .. $WHOLE_SIZE ) {
         if ( $size && $size % 16 == 0 ) {
             my $block = unknown(128);
             $message .= $block;
-            $h = $f->{ring}->reduce( ( $h + $f->{ring}->value($block) + $f->mark ) * $f->{r} );
+            $h = ( $h + $f->{ring}->value($block) + $f->mark ) * $f->{r};
         }
         my ( $rest, $value ) =
             $size % 16 ? ( $short, ( $h + $f->{ring}->value($short) ) * $f->{r} ) : ( q{}, $h );
@@ -298,7 +298,7 @@ sub _lane_state ( $f, $k, $prepare ) {
     my @scalar  = map { $f->at( $scalars, $_ ) } 0 .. $width - $lanes - 1;
     my @values =
         ( ( map { $f->put_limbs( @{$_} ) } @vector ), map { $f->put_element($_) } @scalar );
-    my $value = big(0);
+    my $value = 0;
     $value += $values[$_] * $weights[$_] for keys @values;
     return $state, $powers, $value, sub ($m) {
         return ( map { $f->read_limbs( $m, @{ $vector[$_] }, $weights[$_] ) } keys @vector ),

@@ -7,7 +7,7 @@ use warnings;
 use experimental qw(signatures);
 
 use Proof::Bits    qw(:all);
-use Proof::Bound   qw(at_most);
+use Proof::Claim   qw(expect_at_most expect_equal);
 use Proof::Machine qw(fill offset_by region);
 use Proof::Prover  qw(call prove_fold);
 use Proof::Ring;
@@ -46,8 +46,8 @@ sub _step ( $c, $m, $y, $data, $units ) {
 
 sub _result ( $c, $m ) {
     my $y = $m->load( offset_by( $c->{core}, $LANES_AT + $LANE_SIZE * $c->{lane} ), 16 );
-    die "the sum may pass its bound\n" if !at_most( $SUM_MAX, [ $y, 1 ] );
-    return [ $y, big(1) ];
+    expect_at_most( 'the sum', $SUM_MAX, $y );
+    return [ $y, 1 ];
 }
 
 sub _absorb ( $routine, @lane ) {
@@ -70,8 +70,7 @@ sub _absorb_short ( $routine, @lane ) {
     for my $units ( 0 .. $CHUNK / $UNIT ) {
         my ( $c, $data ) = ( _core(@lane), region( 'data', $UNIT * $units ) );
         my $m = call( $routine, $c->{core}, $data, $units );
-        die "the sum is wrong\n"
-            if !$c->{ring}->equal( $c->{ring}->total( _result( $c, $m ) ),
+        expect_equal( 'the sum', $c->{ring}->total( _result( $c, $m ) ),
             _step( $c, $m, $c->{y}, $data, $units ) );
     }
     return;

@@ -1,14 +1,12 @@
 package Proof::X86::Table;
 
 # What x86-64 instructions mean, with operands in Intel's order. Any other instruction fails the
-# proof. A result that no proof needs, such as an AES round's, is just unknown, and so is a flag that
-# is not set here. instructions.t compares all this with a CPU.
+# proof. A result that no proof needs, such as an AES round's, is unmodelled, and a flag that is
+# not set here is unknown. instructions.t compares all this with a CPU.
 
 use v5.26;
 use warnings;
-use experimental qw(signatures);
-
-use List::Util qw(reduce);
+use experimental qw(signatures bitwise);
 
 use Proof::Bits       qw(:all);
 use Proof::Machine    qw(offset_by public);
@@ -17,30 +15,34 @@ use Proof::Operations qw(:all);
 # ---- Operands ----
 
 sub _address ( $m, $operand ) {
-    return $operand->{pointer}
-        // reduce { $m->combine( $a, $b->[1], ref $b->[0] ? $b->[0] : $m->{registers}{ $b->[0] } ) }
-        [ 0, 0 ], @{ $operand->{address} };
+    return $operand->{pointer} if $operand->{pointer};
+    my ( $base, @terms ) = @{ $operand->{address} };
+    my $sum = $m->{registers}{ $base->[0] };
+    $sum = $m->combine( [ 0, 0 ], $base->[1], $sum ) if $base->[1] != 1;
+    $sum = $m->combine( $sum, $_->[1], ref $_->[0] ? $_->[0] : $m->{registers}{ $_->[0] } ) for @terms;
+    return $sum;
 }
 
 # A value or a public number.
 sub _get ( $m, $operand ) {
+    my $x = $m->{registers}{ $operand->{register} // q{} };
+    return $operand->{width} == 64 ? $x : substr ref $x ? $m->bits($x) : $x, 0, 4 * $operand->{width} if $x;
     return constant( $operand->{immediate}, 64 ) if exists $operand->{immediate};
-    return $m->load( _address( $m, $operand ), $operand->{width} / 8 ) if !$operand->{register};
-    my $x = $m->{registers}{ $operand->{register} };
-    return $operand->{width} == 64 ? $x : substr $m->bits($x), 0, 4 * $operand->{width};
+    return $m->load( _address( $m, $operand ), $operand->{width} / 8 );
 }
 
 sub _bits ( $m, @operands ) {
-    return map { $m->bits( _get( $m, $_ ) ) } @operands;
+    return map { ref ? $m->bits($_) : $_ } map { _get( $m, $_ ) } @operands;
 }
 
 # The rest of a register is cleared, unless `keep` says otherwise.
 sub _set ( $m, $operand, $x, $keep = 0 ) {
-    my ( $name, $width ) = @{$operand}{qw(register width)};
-    $x = slice( $m->bits($x), 0, $width ) if !ref $x || !$name || $width != 64;
-    return $m->store( _address( $m, $operand ), $x ) if !$name;
-    my $size = $name =~ /^v/ ? 512 : 64;
-    $x .= $keep ? substr $m->{registers}{$name}, 4 * $width : zeros( $size - $width ) if !ref $x;
+    my ( $name, $width, $size ) = @{$operand}{qw(register width size)};
+    if ( !ref $x || !$name || $width != 64 ) {
+        $x = slice( ref $x ? $m->bits($x) : $x, 0, $width );
+        return $m->store( _address( $m, $operand ), $x ) if !$name;
+        $x = $keep ? $x . substr $m->{registers}{$name}, 4 * $width : slice( $x, 0, $size );
+    }
     $m->{registers}{$name} = $x;
     return;
 }
@@ -117,7 +119,7 @@ sub _lea ( $m, $to, $from ) {
 sub _narrow ( $name, $m, $to, @sources ) {
     my $is_clear = $name eq 'xor' && ( $sources[0]{register} // q{} ) eq $to->{register};
     $m->{flags} = {};
-    return _set( $m, $to, $is_clear ? q{} : unknown(32) );
+    return _set( $m, $to, $is_clear ? q{} : unmodelled(32) );
 }
 
 my %GENERAL = (
@@ -203,11 +205,11 @@ sub _extract ( $width, $x, $index ) {
 }
 
 sub _ternary ( $x, $y, $z, $table ) {
-    return $table == 0x96 ? xor_of( slice( xor_of( $x, $y ), 0, 64 ), $z ) : unknown(64);
+    return $table == 0x96 ? xor_of( slice( xor_of( $x, $y ), 0, 64 ), $z ) : unmodelled(64);
 }
 
 sub _is_greater (@xy) {
-    my ( $x, $y ) = map { public($_) // return unknown(64) } @xy;
+    my ( $x, $y ) = map { public($_) // return unmodelled(64) } @xy;
     return constant( $x->[1] > $y->[1] ? -1 : 0, 64 );
 }
 
@@ -228,12 +230,10 @@ my %VECTOR = (
     'extracti(128|32x4|64x4)' => \&_extract,
 
     paddq   => lanes( 64, \&sum ),
-    pmuludq => lanes(
-        64,
-        sub (@xy) {
-            product( map { substr $_, 0, 4 * 32 } @xy );
-        }
-    ),
+    pmuludq => sub ( $width, $x, $y ) {
+        state $low_halves = constant( ones(32), 64 ) x 8;
+        Proof::Core::lanes( 64, \&product, $width, $x &. $low_halves, $y &. $low_halves );
+    },
     pmadd52luq                      => _multiply_add(0),
     pmadd52huq                      => _multiply_add(52),
     pcmpgtq                         => lanes( 64, \&_is_greater ),
@@ -245,7 +245,7 @@ my %VECTOR = (
     pclmulhqlqdq                    => _clmul( 1, 0 ),
     pclmullqhqdq                    => _clmul( 0, 1 ),
     pclmulhqhqdq                    => _clmul( 1, 1 ),
-    'paddd|prold|aesenc|aesenclast' => sub ( $width, @ ) { unknown($width) },
+    'paddd|prold|aesenc|aesenclast' => sub ( $width, @ ) { unmodelled($width) },
 
     pslld  => lanes( 32,  \&up ),
     psrld  => lanes( 32,  \&down ),
@@ -297,17 +297,11 @@ sub _vector ( $name, $operation ) {
     my ( $first, $keep ) = ( $name =~ $READS_DESTINATION ? 0 : 1, $name !~ /^v/ );
     return sub ( $m, @operands ) {
         my @sources =
-            map { exists $_->{immediate} ? \( $_->{immediate} & 255 ) : $m->bits( _get( $m, $_ ) ) }
+            map { ref eq 'ARRAY' ? $m->bits($_) : $_ }
+            map { exists $_->{immediate} ? \( $_->{immediate} & 255 ) : _get( $m, $_ ) }
             @operands[ $first .. $#operands ];
-        my $to  = $operands[0];
-        my $key = join q{,}, $name, $to->{width},
-            map { ref ? ${$_} : length($_) . q{:} . $_ } @sources;
-        state %results;
-        _set(
-            $m, $to,
-            $results{$key} //= $operation->( $to->{width}, @sources ),
-            $keep && $to->{width} == 128
-        );
+        my $to = $operands[0];
+        _set( $m, $to, $operation->( $to->{width}, @sources ), $keep && $to->{width} == 128 );
     };
 }
 
@@ -328,8 +322,11 @@ sub meaning ( $name, @operands ) {
     die "unknown form\n"   if $name eq 'mulx'          && $to->{width} != 64;
     die "unknown form\n"   if $name =~ /^v?ps[lr][la]/ && !exists $operands[-1]{immediate};
     return $GENERAL{$name} if $GENERAL{$name};
-    my ($row) = grep { $name =~ /^v?(?:$_)$/ } keys %VECTOR or die "unknown instruction\n";
-    return _vector( $name, $VECTOR{$row} );
+    state %known;
+    return $known{$name} //= do {
+        my ($row) = grep { $name =~ /^v?(?:$_)$/ } keys %VECTOR or die "unknown instruction\n";
+        _vector( $name, $VECTOR{$row} );
+    };
 }
 
 1;

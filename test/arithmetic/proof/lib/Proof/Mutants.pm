@@ -1,0 +1,99 @@
+package Proof::Mutants;
+
+# Routines with one instruction weakened, and the prover's verdict on them. Load this before the
+# instruction tables.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures bitwise);
+
+use Exporter qw(import);
+
+use Proof::Core;
+
+# Each AND of the tables comes through here, since a mask may be in any register or in memory.
+my %active;
+
+BEGIN {
+    my $and = \&Proof::Core::and_of;
+    no warnings 'redefine';    ## no critic (ProhibitNoWarnings)
+    *Proof::Core::and_of = sub (@xy) {
+        return $and->(@xy) if !$active{mask};
+        return $and->( map { defined Proof::Core::signed($_) ? $active{mask}->($_) : $_ } @xy );
+    };
+}
+
+use Proof::Bits       qw(constant width);
+use Proof::Catalogue  qw(objection);
+use Proof::Claim      qw(is_refuted);
+use Proof::Operations qw(down up);
+
+our @EXPORT_OK = qw(mutants_of verdict);
+
+my %MASKS = (
+    'without its mask'  => sub ($x) { constant( -1, width($x) ) },
+    'with a wider mask' => sub ($x) { $x |. up( $x, 1 ) |. down( $x, 1 ) },
+);
+my $HAS_MASK = qr/^(?:and (?!rsp)|vpand)| & /;
+
+# [pattern, what replaces it]: carries dropped, and the wrong half of a product.
+my @CHANGES = (
+
+    # x86-64
+    [ qr/^adc (?!x)(.*)/        => sub ($rest) { "add $rest" } ],
+    [ qr/^btr (.*)/             => sub ($rest) { "bt $rest" } ],
+    [ qr/^shr (\w+),.*/         => sub ($to) { "mov $to,0" } ],
+    [ qr/^vpsrlq (\w+),.*/      => sub ($to) { "vpxor $to,$to,$to" } ],
+    [ qr/^(vpmadd52)h(.*)/      => sub ( $name, $rest ) { "${name}l$rest" } ],
+    [ qr/^(v?pclmul)([hl])(.*)/ => sub ( $name, $half, $rest ) { $name . $half =~ tr/hl/lh/r . $rest } ],
+
+    # AArch64
+    [ qr/^adc(s? x\d+, .*)/ => sub ($rest) { "add$rest" } ],
+    [ qr/^lsr (x\d+),.*/    => sub ($to) { "mov $to, #0" } ],
+    [ qr/^ushr (v\d+)\.2d/  => sub ($to) { "movi $to.2d, #0" } ],
+    [ qr/^usra /            => sub (@) { 'nop' } ],
+    [   qr/^(umlal|pmull)2 (.*)/ => sub ( $name, $rest ) {
+            "$name " . $rest =~ s/, v\d+\K\.4s/.2s/gr =~ s/, v\d+\K\.2d/.1d/gr;
+        }
+    ],
+
+    # C
+    [ qr/^(.* = )\w+ >> \d+;/ => sub ($to) { "${to}UINT64_C(0x0);" } ],
+);
+
+sub _with_mask ( $instruction, $change ) {
+    my ( $meaning, @operands ) = @{ $instruction->{decoded} };
+    my $changed = sub (@arguments) {
+        local $active{mask} = $MASKS{$change};
+        return $meaning->(@arguments);
+    };
+    return { text => "$instruction->{text}, $change", decoded => [ $changed, @operands ] };
+}
+
+# [place, instruction] for each. The routine is decoded here, once for all of them.
+sub mutants_of ($routine) {
+    my @mutants;
+    while ( my ( $place, $instruction ) = each @{ $routine->{code} } ) {
+        $instruction->{decoded} //= $routine->{target}->decoded( $routine, $instruction );
+        for my $change (@CHANGES) {
+            my @parts = $instruction->{text} =~ $change->[0] or next;
+            push @mutants, [ $place, { text => $change->[1]->(@parts) } ];
+        }
+        next if $instruction->{text} !~ $HAS_MASK;
+        push @mutants, map { [ $place, _with_mask( $instruction, $_ ) ] } sort keys %MASKS;
+    }
+    return @mutants;
+}
+
+# `refuted` by one of the proofs, `proved` by all, or else `open`; and the objection.
+sub verdict ( $routines, @proofs ) {
+    my @verdict = ( 'proved', q{} );
+    for my $proof (@proofs) {
+        my $objection = objection( $proof, $routines ) or next;
+        return 'refuted', $objection if is_refuted($objection);
+        @verdict = ( 'open', $objection );
+    }
+    return @verdict;
+}
+
+1;
