@@ -16,7 +16,7 @@ use Test::More;
 use Polymac::Test    qw(temp_file tool_output);
 use Proof::Bits      qw(ones two_to unknown_up_to);
 use Proof::Catalogue qw(routines proofs objection);
-use Proof::Claim     qw(is_refuted);
+use Proof::Claim     qw(verdict_on);
 use Proof::Machine   qw(fill offset_by region);
 use Proof::Prover    qw(prove_fold);
 use Proof::Ring;
@@ -113,7 +113,6 @@ like objection_to_sum( $SUM =~ s/mov r9, 1000/lea rcx, [rax + 1]; shr rcx, 62; a
 
 # These keep the sum, but the prover cannot see why.
 for ( 'mov r9, rax; and r9, rcx; or rax, rcx; add rax, r9', 'sub rax, rcx; lea rax, [rax + 2 * rcx]' ) {
-    my $objection = objection_to_sum( $SUM =~ s/add rax, rcx/$_/r );
-    ok $objection && !is_refuted($objection), "`$_` has no proof, and no counterexample";
+    is verdict_on( objection_to_sum( $SUM =~ s/add rax, rcx/$_/r ) ), 'open', "`$_` has no proof, and no counterexample";
 }
 done_testing;

@@ -379,7 +379,7 @@ static void call_evaluate(call *c)
         const bool is_known = was_set && carry_out(&steps);
         free_plan(&steps);
         if (is_known) {
-            get_run(term, &(run){of->id, 0, MAX_WIDTH, 0});
+            get_node(term, of);
             if (mpz_cmp(term, of->max) > 0) {
                 fail("a node passes its bound");
             }

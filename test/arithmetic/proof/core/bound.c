@@ -11,7 +11,10 @@
 
 enum {
     SCALE = 1024, /* densities are rounded up to this many binary places */
-    EFFORT = 300  /* nodes to replace before giving up */
+    EFFORT = 300, /* nodes to replace before giving up */
+    CASE_EFFORT = 60,
+    SPLITS = 6,
+    MAX_LIFT = 5
 };
 
 typedef struct term {
@@ -19,10 +22,23 @@ typedef struct term {
     mpz_t density;
 } term;
 
+/*
+ * One case: the top of a node is `number`. Then it is known exactly whatever d is, and d is 0 or
+ * 2^(64 (lift - 1)). So a large top can leave less room for the words below it.
+ */
+typedef struct assumed {
+    run top;
+    unsigned number, lift;
+} assumed;
+
 /* `total` stays a bound on the sum. `products` has those that were replaced by their maximum. */
 typedef struct sum {
     list terms, products;
     mpz_t total, least, scratch;
+    const assumed *given; /* or null */
+    /* The first few runs that were met which are the top one or two bits of a sum. */
+    unsigned split_count;
+    run splits[SPLITS];
 } sum;
 
 static term *add_term(list *to, run part)
@@ -109,6 +125,24 @@ static run even_run(mpz_t density, const node *of, const list *taken, unsigned t
     return part;
 }
 
+/* In the case that is given, this changes the density by which the node is replaced. */
+static void at_small_top(sum *s, mpz_t density, run top)
+{
+    if (s->split_count < SPLITS) {
+        s->splits[s->split_count++] = top;
+    }
+    if (s->given != NULL && s->given->top.id == top.id && s->given->top.from == top.from) {
+        mpz_set_ui(s->scratch, s->given->number);
+        mpz_mul_2exp(s->scratch, s->scratch, top.from);
+        mpz_addmul(s->total, density, s->scratch);
+        mpz_set_ui(density, 0);
+        if (s->given->lift > 0) {
+            mpz_setbit(density, SCALE + 64 * (s->given->lift - 1));
+        }
+        mpz_submul(s->total, density, s->scratch);
+    }
+}
+
 static void replace(sum *s, const node *of, const list *taken)
 {
     unsigned to = of->used;
@@ -118,7 +152,11 @@ static void replace(sum *s, const node *of, const list *taken)
     }
     mpz_t top, density;
     mpz_inits(top, density, NULL);
-    for (run part = even_run(top, of, taken, to); part.from > 0;) {
+    run part = even_run(top, of, taken, to);
+    if (of->kind == SUM && to == of->width && part.from > 0 && to - part.from <= 2) {
+        at_small_top(s, top, part);
+    }
+    while (part.from > 0) {
         part = even_run(density, of, taken, part.from);
         mpz_sub(density, density, top);
         if (mpz_sgn(density) > 0) {
@@ -141,7 +179,8 @@ static void replace(sum *s, const node *of, const list *taken)
 static void descend(sum *s, const mpz_t enough)
 {
     mpz_set(s->least, s->total);
-    for (unsigned i = 0; i < EFFORT && mpz_cmp(s->least, enough) > 0; i++) {
+    const unsigned effort = s->given != NULL ? CASE_EFFORT : EFFORT;
+    for (unsigned i = 0; i < effort && mpz_cmp(s->least, enough) > 0; i++) {
         list taken = {0};
         const node *newest = take_newest(s, &taken);
         if (newest == NULL) {
@@ -226,8 +265,47 @@ static void with_whole_product(sum *s)
     times_number(share, s, y, x == y);
     times_number(share, s, x, x == y);
     mpz_cdiv_q(share, share, top->density);
-    mpz_add(s->least, s->total, share);
+    mpz_add(share, s->total, share);
+    if (mpz_cmp(share, s->least) < 0) {
+        mpz_set(s->least, share);
+    }
     mpz_clears(share, u, v, NULL);
+}
+
+/* ---- Cases ---- */
+
+static bool is_enough(sum *s, const mpz_t enough, const run *runs, unsigned count)
+{
+    mpz_t unit;
+    mpz_init(unit);
+    mpz_setbit(unit, SCALE);
+    add(s, runs, count, unit);
+    mpz_clear(unit);
+    descend(s, enough);
+    if (mpz_cmp(s->least, enough) > 0 && s->products.count != 0) {
+        with_whole_product(s);
+    }
+    return mpz_cmp(s->least, enough) <= 0;
+}
+
+static bool holds_in_each_case(run top, const mpz_t enough, const run *runs, unsigned count)
+{
+    bool holds = true;
+    mpz_t max;
+    mpz_init(max);
+    run_max(max, &top);
+    for (assumed given = {.top = top}; holds && mpz_cmp_ui(max, given.number) >= 0; given.number++) {
+        holds = false;
+        for (given.lift = 0; given.lift <= MAX_LIFT && !holds; given.lift++) {
+            sum s;
+            start(&s);
+            s.given = &given;
+            holds = is_enough(&s, enough, runs, count);
+            end(&s);
+        }
+    }
+    mpz_clear(max);
+    return holds;
 }
 
 bool at_most(const mpz_t limit, const run *runs, unsigned count)
@@ -236,15 +314,17 @@ bool at_most(const mpz_t limit, const run *runs, unsigned count)
     mpz_t enough;
     start(&s);
     mpz_init(enough);
-    mpz_setbit(enough, SCALE);
-    add(&s, runs, count, enough);
-    mpz_addmul(enough, enough, limit);
+    mpz_add_ui(enough, limit, 1);
+    mpz_mul_2exp(enough, enough, SCALE);
     mpz_sub_ui(enough, enough, 1);
-    descend(&s, enough);
-    if (mpz_cmp(s.least, enough) > 0 && s.products.count != 0) {
-        with_whole_product(&s);
+    bool holds = is_enough(&s, enough, runs, count);
+
+    /* Cases are worth their cost only after a near miss. */
+    mpz_sub(s.least, s.least, enough);
+    const bool is_near = mpz_sizeinbase(s.least, 2) + 16 < mpz_sizeinbase(enough, 2);
+    for (unsigned i = 0; i < s.split_count && is_near && !holds; i++) {
+        holds = holds_in_each_case(s.splits[i], enough, runs, count);
     }
-    const bool holds = mpz_cmp(s.least, enough) <= 0;
     mpz_clear(enough);
     end(&s);
     return holds;

@@ -29,10 +29,9 @@ void derive_inputs(formula *total, const run *inputs, unsigned count)
     mpz_init_set_ui(one, 1);
     new_node(&choice, INPUT, one);
     mpz_clear(one);
-    *made = (assumption){total, node_at(node_count() - 1), count};
+    *made = (assumption){total, node_at(parse(&choice)->runs[0].id), count};
     memcpy(made->inputs, inputs, count * sizeof(run));
-    sample_of(node_at(inputs[0].id))->assumption = made;
-    for (unsigned i = 1; i < count; i++) {
+    for (unsigned i = 0; i < count; i++) {
         sample_of(node_at(inputs[i].id))->assumption = made;
     }
 }
@@ -65,6 +64,10 @@ void plan_node(plan *to, node *of)
         return;
     }
     const assumption *follows = step->assumption;
+    if (step->is_free || (of->kind == INPUT && follows == NULL)) {
+        list_add(&to->inputs, of);
+        return;
+    }
     if (follows != NULL) {
         plan_formula(to, follows->total);
         plan_node(to, follows->choice);
@@ -78,8 +81,6 @@ void plan_node(plan *to, node *of)
     to->is_unmodelled |= of->kind == UNMODELLED;
     if (follows != NULL || of->kind >= SUM) {
         list_add(&to->steps, step);
-    } else if (of->kind == INPUT) {
-        list_add(&to->inputs, of);
     }
 }
 
@@ -119,11 +120,16 @@ void set_input(node *of, const mpz_t number)
     }
 }
 
+void get_node(mpz_t out, const node *of)
+{
+    mpz_t words;
+    mpz_set(out, mpz_roinit_n(words, of->sample->words, (of->width + 63) / 64));
+}
+
 void get_run(mpz_t out, const run *part)
 {
-    mpz_t whole;
-    const node *of = node_at(part->id);
-    mpz_fdiv_r_2exp(out, mpz_roinit_n(whole, of->sample->words, (of->width + 63) / 64), part->to);
+    get_node(out, node_at(part->id));
+    mpz_fdiv_r_2exp(out, out, part->to);
     mpz_fdiv_q_2exp(out, out, part->from);
 }
 

@@ -11,6 +11,7 @@ typedef struct sample {
     uint64_t words[MAX_WIDTH / 64 + 2]; /* of a node */
     mpz_t element;                      /* of a formula */
     struct assumption *assumption;      /* of an input that follows from others */
+    bool is_free; /* a plan takes the node as an input */
     unsigned plan;                      /* the last that took it */
 } sample;
 
@@ -35,6 +36,7 @@ bool carry_out(const plan *steps);
 
 /* For what a plan has taken. */
 void set_input(node *of, const mpz_t number);
+void get_node(mpz_t out, const node *of);
 void get_run(mpz_t out, const run *part); /* without its shift */
 void get_value(mpz_t out, const value *x);
 

@@ -15,7 +15,15 @@ typedef struct claim {
     mpz_t number;
 } claim;
 
-/* Gives up after about so many operations. If it succeeds, the samples are a counterexample. */
-bool refute(const claim *wrong, uint64_t effort);
+typedef enum finding {
+    NOTHING,
+    /* A carry that is not accounted for comes about if the key's powers may be any elements. */
+    LOST_CARRY,
+    /* The samples are inputs for which the claim is false. */
+    COUNTEREXAMPLE
+} finding;
+
+/* Gives up after about so many operations. */
+finding refute(const claim *wrong, uint64_t effort);
 
 #endif

@@ -14,10 +14,11 @@ use overload q{""} => sub ( $self, @ ) { $self->{text} }, fallback => 1;
 use Proof::Bits qw(at_most pieces runs);
 
 our @EXPORT_OK = qw(expect_equal expect_at_most reject fault in_context name_input
-    for_any_state counterexample is_refuted);
+    for_any_state at_a_glance counterexample verdict_on);
 
 # Of the search, in operations.
-our ( $GLANCE, @EFFORTS ) = ( 300_000, 10_000_000, 200_000_000 );
+my $GLANCE = 100_000;
+our @EFFORTS = ( 3_000_000, 30_000_000, 300_000_000 );
 
 my ( %state, @inputs );
 
@@ -73,20 +74,39 @@ sub _inputs () {
     return $text;
 }
 
-# An objection's text with a counterexample, or nothing if none is found.
-sub counterexample ( $objection, @efforts ) {
-    return                                           if !ref $objection;
+# An objection's text with what so much effort finds, or nothing.
+sub _search ( $objection, $effort ) {
     return "${objection}It is refuted by any input.\n" if !$objection->{form};
-    my $refute = Proof::Core->can("refute_$objection->{form}");
-    for my $effort (@efforts) {
-        return "${objection}It is refuted by these inputs:\n" . _inputs()
-            if $refute->( $effort, @{ $objection->{parts} } );
-    }
-    return;
+    my $finding = Proof::Core->can("refute_$objection->{form}")->( $effort, @{ $objection->{parts} } );
+    return if !$finding;
+    return "${objection}It is refuted by these inputs:\n" . _inputs() if $finding == 2;
+    return "${objection}It loses a carry if the key's powers may be any elements.\n";
 }
 
-sub is_refuted ($text) {
-    return $text =~ /^It is refuted/m;
+sub verdict_on ($text) {
+    return $text eq q{}                   ? 'proved'
+        : $text =~ /^It is refuted/m      ? 'refuted'
+        : $text =~ /^It loses a carry if/m ? 'refuted for free powers'
+        :                                   'open';
+}
+
+# An objection's text with a counterexample, if one is easily found.
+sub at_a_glance ($objection) {
+    my $text = _search( $objection, $GLANCE ) // return;
+    return verdict_on($text) eq 'refuted' ? $text : ();
+}
+
+# The same for any of these, with more effort. The greatest is spent only if nothing else is found.
+sub counterexample (@objections) {
+    my $best;
+    for my $effort (@EFFORTS) {
+        last if $best && $effort == $EFFORTS[-1];
+        for my $objection (@objections) {
+            $best = _search( $objection, $effort ) // next;
+            return $best if verdict_on($best) eq 'refuted';
+        }
+    }
+    return $best;
 }
 
 1;

@@ -25,7 +25,7 @@ BEGIN {
 
 use Proof::Bits       qw(constant width);
 use Proof::Catalogue  qw(objection);
-use Proof::Claim      qw(is_refuted);
+use Proof::Claim      qw(verdict_on);
 use Proof::Operations qw(down up);
 
 our @EXPORT_OK = qw(mutants_of verdict);
@@ -36,26 +36,23 @@ my %MASKS = (
 );
 my $HAS_MASK = qr/^(?:and (?!rsp)|vpand)| & /;
 
-# [pattern, what replaces it]: carries dropped, and the wrong half of a product.
+# [pattern, what replaces it]: carries and carry-less products dropped, and the wrong half of a product.
 my @CHANGES = (
 
     # x86-64
     [ qr/^adc (?!x)(.*)/        => sub ($rest) { "add $rest" } ],
     [ qr/^btr (.*)/             => sub ($rest) { "bt $rest" } ],
     [ qr/^shr (\w+),.*/         => sub ($to) { "mov $to,0" } ],
-    [ qr/^vpsrlq (\w+),.*/      => sub ($to) { "vpxor $to,$to,$to" } ],
+    [ qr/^vp(?:srlq|clmul\w+) (\w+)/      => sub ($to) { "vpxor $to,$to,$to" } ],
     [ qr/^(vpmadd52)h(.*)/      => sub ( $name, $rest ) { "${name}l$rest" } ],
-    [ qr/^(v?pclmul)([hl])(.*)/ => sub ( $name, $half, $rest ) { $name . $half =~ tr/hl/lh/r . $rest } ],
+    [ qr/^pclmul\w+ (\w+)/  => sub ($to) { "pxor $to,$to" } ],
 
     # AArch64
     [ qr/^adc(s? x\d+, .*)/ => sub ($rest) { "add$rest" } ],
     [ qr/^lsr (x\d+),.*/    => sub ($to) { "mov $to, #0" } ],
-    [ qr/^ushr (v\d+)\.2d/  => sub ($to) { "movi $to.2d, #0" } ],
+    [ qr/^(?:ushr|pmull2?) (v\d+)\.[12][dq]/  => sub ($to) { "movi $to.2d, #0" } ],
     [ qr/^usra /            => sub (@) { 'nop' } ],
-    [   qr/^(umlal|pmull)2 (.*)/ => sub ( $name, $rest ) {
-            "$name " . $rest =~ s/, v\d+\K\.4s/.2s/gr =~ s/, v\d+\K\.2d/.1d/gr;
-        }
-    ],
+    [ qr/^umlal2 (.*)/ => sub ($rest) { 'umlal ' . $rest =~ s/, v\d+\K\.4s/.2s/gr } ],
 
     # C
     [ qr/^(.* = )\w+ >> \d+;/ => sub ($to) { "${to}UINT64_C(0x0);" } ],
@@ -72,6 +69,7 @@ sub _with_mask ( $instruction, $change ) {
 
 # [place, instruction] for each. The routine is decoded here, once for all of them.
 sub mutants_of ($routine) {
+    my $has_carries = !grep { $_->{text} =~ /^(?:v?pclmul|pmull)/ } @{ $routine->{code} };
     my @mutants;
     while ( my ( $place, $instruction ) = each @{ $routine->{code} } ) {
         $instruction->{decoded} //= $routine->{target}->decoded( $routine, $instruction );
@@ -79,21 +77,20 @@ sub mutants_of ($routine) {
             my @parts = $instruction->{text} =~ $change->[0] or next;
             push @mutants, [ $place, { text => $change->[1]->(@parts) } ];
         }
-        next if $instruction->{text} !~ $HAS_MASK;
+        next if !$has_carries || $instruction->{text} !~ $HAS_MASK;
         push @mutants, map { [ $place, _with_mask( $instruction, $_ ) ] } sort keys %MASKS;
     }
     return @mutants;
 }
 
-# `refuted` by one of the proofs, `proved` by all, or else `open`; and the objection.
+# The verdict of these proofs together, and its objection.
 sub verdict ( $routines, @proofs ) {
-    my @verdict = ( 'proved', q{} );
+    my $worst = q{};
     for my $proof (@proofs) {
-        my $objection = objection( $proof, $routines ) or next;
-        return 'refuted', $objection if is_refuted($objection);
-        @verdict = ( 'open', $objection );
+        $worst = objection( $proof, $routines ) || $worst;
+        last if verdict_on($worst) =~ /refuted/;
     }
-    return @verdict;
+    return verdict_on($worst), $worst;
 }
 
 1;

@@ -16,7 +16,7 @@ use POSIX      ();
 
 use Polymac::Test qw(read_file temp_file write_file);
 use Proof::Bits    qw(:all);
-use Proof::Claim   qw(counterexample expect_equal fault for_any_state in_context);
+use Proof::Claim   qw(at_a_glance counterexample expect_equal fault for_any_state in_context);
 use Proof::Machine qw(offset_by public);
 
 our @EXPORT_OK = qw(apart call prove_paths prove_fold prove_resumable);
@@ -26,8 +26,8 @@ my $SHORT   = 4096;     # bytes, where a counterexample is looked for if no loop
 my $ROUNDS  = 8;        # of widening a loop's bounds
 
 sub _explained ($objection) {
-    return counterexample( $objection, $Proof::Claim::GLANCE, @Proof::Claim::EFFORTS )
-        // "$objection" || "it failed\n";
+    return $objection || "it failed\n" if !ref $objection;
+    return at_a_glance($objection) // counterexample($objection) // "$objection";
 }
 
 # Why a part of a proof fails, or the empty string. It has a process of its own, so that its nodes
@@ -113,14 +113,11 @@ sub _refute ( $routine, $objection, @calls ) {
             $machine->{forks} = \@paths;
             next if eval { $check->( _run( $routine, $machine ) ); 1 } || !ref $@;
             push @claims, [ $machine->{least}, in_context( "${objection}For n = $machine->{least}", $@ ) ];
-            die counterexample( $claims[-1][1], $Proof::Claim::GLANCE ) // next;
+            die at_a_glance( $claims[-1][1] ) // next;
         }
     }
     @claims = map { $_->[1] } sort { $a->[0] <=> $b->[0] } @claims;
-    for my $effort (@Proof::Claim::EFFORTS) {
-        die counterexample( $_, $effort ) // next for @claims[ @claims ? uniq 0, @claims >> 1, $#claims : () ];
-    }
-    die $objection;
+    die counterexample( @claims[ @claims ? uniq 0, @claims >> 1, $#claims : () ] ) // $objection;
 }
 
 # The public state, as it looks after `trip` units of n have gone by.
@@ -400,7 +397,7 @@ sub prove_fold ( $routine, %spec ) {
         for_any_state( sub { _fold_by_induction( $routine, \%spec, $entry, @cycle ) } );
         1;
     };
-    $entry->{most} = @cycle ? $cycle[1]{least} + 2 * _period(@cycle) : int $SHORT / $spec{unit};
+    $entry->{most} = @cycle ? $cycle[1]{least} + _period(@cycle) - 1 : int $SHORT / $spec{unit};
     return _refute( $routine, "$@", [ $entry, _ends_well( $routine, \%spec, $spec{start}, 0 ) ] );
 }
 

@@ -256,12 +256,12 @@ sub _extend ( $f, $k, %routines ) {
     return;
 }
 
-# For each stride. The routine may see only the groups that a stride spans.
+# For each stride, with the likeliest to fail first. The routine may see only the groups that a stride spans.
 sub _words ( $f, $k, %routines ) {
     my ($table) = _table( $f, $k, $k->{max_groups} );
     my %shared  = ( h => [ $f->element( 'h', 1 ) ], data => region( 'data', $N ), shared => {} );
     my $powers  = $f->powers( $k->{powers} );
-    for my $groups ( 1 .. $k->{max_groups} ) {
+    for my $groups ( 1, reverse 2 .. $k->{max_groups} ) {
         $table->[2]{size} = [ 0, $k->{header_size} + $groups * $k->{group_size} ];
         _loop(
             $f, $routines{absorb}, %shared,
