@@ -19,6 +19,7 @@ function(add_proofs name pattern)
 endfunction()
 
 polymac_add_prove_test(proof_coverage coverage.t ENVIRONMENT POLYMAC_CTEST=${CMAKE_CTEST_COMMAND})
+polymac_add_prove_test(proof_bounds bounds.t)
 add_proofs(1305 "1305|chacha20")
 add_proofs(1271 1271)
 add_proofs(other_primes "(?!1305|1271)[0-9]")

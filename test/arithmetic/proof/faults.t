@@ -13,12 +13,12 @@ use lib "$FindBin::Bin/lib";
 use List::Util qw(first);
 use Test::More;
 
-use Polymac::Test    qw(temp_file tool_output);
-use Proof::Bits      qw(ones two_to unknown_up_to);
-use Proof::Catalogue qw(routines proofs objection);
-use Proof::Claim     qw(verdict_on);
-use Proof::Machine   qw(fill offset_by region);
-use Proof::Prover    qw(prove_fold);
+use Polymac::Test     qw(temp_file tool_output);
+use Proof::Bits       qw(ones two_to unknown_up_to);
+use Proof::Catalogue  qw(routines proofs objection);
+use Proof::Claim      qw(verdict_on);
+use Proof::Loop::Fold qw(prove_fold);
+use Proof::Machine    qw(fill offset_by region);
 use Proof::Ring;
 use Proof::X86;
 
@@ -40,7 +40,8 @@ for (
 {
     my ( $name, $reason, %changes ) = @{$_};
     my $proof = first { $_->{names}[0] eq $name } proofs( $routines, %changes );
-    like objection( $proof, $routines ), qr/(?:$reason).*It is refuted/s, "$name, with another " . ( keys %changes )[0];
+    like objection( $proof, $routines ), qr/(?:$reason).*It is refuted/s,
+        "$name, with another " . ( keys %changes )[0];
 }
 
 # This adds n words of 32 bits to a sum modulo 2^61 - 1.
@@ -112,7 +113,10 @@ like objection_to_sum( $SUM =~ s/mov r9, 1000/lea rcx, [rax + 1]; shr rcx, 62; a
     qr/^  out \+ 0: 0x3f{15}$/m, 'a rare fault is refuted by its one input';
 
 # These keep the sum, but the prover cannot see why.
-for ( 'mov r9, rax; and r9, rcx; or rax, rcx; add rax, r9', 'sub rax, rcx; lea rax, [rax + 2 * rcx]' ) {
-    is verdict_on( objection_to_sum( $SUM =~ s/add rax, rcx/$_/r ) ), 'open', "`$_` has no proof, and no counterexample";
+for ( 'mov r9, rax; and r9, rcx; or rax, rcx; add rax, r9',
+    'sub rax, rcx; lea rax, [rax + 2 * rcx]' )
+{
+    is verdict_on( objection_to_sum( $SUM =~ s/add rax, rcx/$_/r ) ), 'open',
+        "`$_` has no proof, and no counterexample";
 }
 done_testing;

@@ -140,16 +140,19 @@ sub _fold ( $w, $x ) {
     return $w->fold_second_word( $x, $LAST_OFFSET );
 }
 
-# The quotient and the remainder of y < 2^127 by 2^64 - 2^32, as words.
+# The quotient and the remainder of y < 2^127 by 2^64 - 2^32, as words. The sum of the upper three
+# digits is divided by 2^32 - 1 in a fold and a last correction, which the prover can follow.
 sub _divide ( $r, $w, $y ) {
     my ( $low, $high ) = $w->words_of( $y, 2 );
     my $top = $w->word_down( $high, 32 );
     my $digits =
         $w->word_add( $w->word_add( $top, $w->word_low( $high, 32 ) ), $w->word_down( $low, 32 ) );
-    my $raised = $w->add( $w->number( [$digits] ), $w->constant( big(1) ) )->{words}[0];
-    my $extra  = $w->word_down( $w->word_add( $raised, $w->word_down( $digits, 32 ) ), 32 );
-    return $w->word_add( $w->word_add( $high, $top ), $extra ),
-        $w->word_or( $w->word_up( $w->word_add( $digits, $extra ), 32 ), $w->word_low( $low, 32 ) );
+    my $over   = $w->word_down( $digits, 32 );
+    my $folded = $w->word_add( $w->word_low( $digits, 32 ), $over );
+    my $raised = $w->add( $w->number( [$folded] ), $w->constant( big(1) ) )->{words}[0];
+    my $extra  = $w->word_down( $raised, 32 );
+    return $w->word_add( $w->word_add( $w->word_add( $high, $top ), $over ), $extra ),
+        $w->word_or( $w->word_up( $w->word_add( $folded, $extra ), 32 ), $w->word_low( $low, 32 ) );
 }
 
 sub _last_layer ( $r, $w, $lane ) {

@@ -292,8 +292,9 @@ static formula *take_formula(call *c, unsigned i, ring *in)
 static void call_leaf(call *c)
 {
     ring *in = take_object(c, 0, RING);
-    give_object(c, c->variant == VALUE ? formula_of_value(in, take_value(c, 1)) : take_formula(c, 1, in),
-                FORMULA);
+    give_object(
+        c, c->variant == VALUE ? formula_of_value(in, take_value(c, 1)) : take_formula(c, 1, in),
+        FORMULA);
 }
 
 /* As `overload` calls it: a third argument says whether the others are swapped. */
@@ -302,13 +303,19 @@ static void call_operation(call *c)
     formula *x = take_formula(c, 0, NULL);
     formula *y = c->variant == INVERT ? x : take_formula(c, 1, x->ring);
     const bool is_swapped = c->count > 2 && SvTRUE(c->arguments[2]);
-    give_object(c, formula_of_operation((operation)c->variant, is_swapped ? y : x, is_swapped ? x : y),
+    give_object(c,
+                formula_of_operation((operation)c->variant, is_swapped ? y : x, is_swapped ? x : y),
                 FORMULA);
 }
 
 static void call_at_point(call *c)
 {
     give_number(c, take_formula(c, 0, NULL)->at_point);
+}
+
+static void call_is_zero(call *c)
+{
+    give(c, newSViv(is_zero(take_formula(c, 0, NULL))));
 }
 
 static void call_assume(call *c)
@@ -428,6 +435,7 @@ static const struct function {
     {"multiply", call_operation, MULTIPLY},
     {"inverse", call_operation, INVERT},
     {"at_point", call_at_point, 0},
+    {"is_zero", call_is_zero, 0},
     {"assume", call_assume, 0},
     {"redraw", call_redraw, 0},
     {"gradient", call_gradient, 0},

@@ -143,6 +143,28 @@ static void at_small_top(sum *s, mpz_t density, run top)
     }
 }
 
+/* Adds the node times a density, which this may overwrite. */
+static void add_operands(sum *s, const node *of, mpz_t density)
+{
+    for (unsigned i = 0; i < of->count; i++) {
+        const value *x = of->operands[i];
+        if (of->kind == PRODUCT && is_constant(of->operands[!i])) {
+            mpz_mul(density, density, of->operands[!i]->max);
+            add(s, x->runs, x->count, density);
+            return;
+        }
+        if (of->kind == SUM) {
+            add(s, x->runs, x->count, density);
+        }
+    }
+    if (of->kind != SUM) {
+        mpz_addmul(s->total, density, of->max);
+    }
+    if (of->kind == PRODUCT) {
+        mpz_set(add_term(&s->products, (run){.id = of->id})->density, density);
+    }
+}
+
 static void replace(sum *s, const node *of, const list *taken)
 {
     unsigned to = of->used;
@@ -163,14 +185,8 @@ static void replace(sum *s, const node *of, const list *taken)
             mpz_addmul(s->total, density, reach(s, &part));
         }
     }
-    if (of->kind != SUM) {
-        mpz_addmul(s->total, top, of->max);
-    }
-    for (unsigned i = 0; i < of->count && of->kind == SUM && mpz_sgn(top) > 0; i++) {
-        add(s, of->operands[i]->runs, of->operands[i]->count, top);
-    }
-    if (of->kind == PRODUCT && mpz_sgn(top) > 0) {
-        mpz_set(add_term(&s->products, (run){.id = of->id})->density, top);
+    if (mpz_sgn(top) > 0) {
+        add_operands(s, of, top);
     }
     mpz_clears(top, density, NULL);
 }
@@ -204,7 +220,8 @@ static void weight_of(mpz_t out, const sum *s, const value *word, const value *o
     for (size_t i = 0; i < s->products.count; i++) {
         const term *each = s->products.items[i];
         const value *const *pair = node_at(each->part.id)->operands;
-        if ((pair[0] == word && pair[1] == other_top) || (pair[1] == word && pair[0] == other_top)) {
+        if ((pair[0] == word && pair[1] == other_top) ||
+            (pair[1] == word && pair[0] == other_top)) {
             mpz_tdiv_q_2exp(out, each->density, is_square && word != other_top);
         }
     }
@@ -294,7 +311,8 @@ static bool holds_in_each_case(run top, const mpz_t enough, const run *runs, uns
     mpz_t max;
     mpz_init(max);
     run_max(max, &top);
-    for (assumed given = {.top = top}; holds && mpz_cmp_ui(max, given.number) >= 0; given.number++) {
+    for (assumed given = {.top = top}; holds && mpz_cmp_ui(max, given.number) >= 0;
+         given.number++) {
         holds = false;
         for (given.lift = 0; given.lift <= MAX_LIFT && !holds; given.lift++) {
             sum s;

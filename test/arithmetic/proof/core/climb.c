@@ -3,7 +3,11 @@
 
 #include <stdlib.h>
 
-enum { IDLE_SWEEPS = 12, MOVED_WORDS = 5, SOLVING_ROUNDS = 400 };
+enum {
+    IDLE_SWEEPS = 12,
+    MOVED_WORDS = 5,
+    SOLVING_ROUNDS = 400
+};
 
 /* The newest carry that a sum takes in: an operand that is the top of another sum. */
 static const run *carry_into(const node *of)

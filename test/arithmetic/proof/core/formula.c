@@ -272,3 +272,8 @@ list gradient(formula *of, uint32_t first)
     }
     return found;
 }
+
+bool is_zero(formula *of)
+{
+    return mpz_sgn(of->at_point) == 0 && (of->ring->kind != LINEAR || gradient(of, 0).count == 0);
+}

@@ -41,4 +41,7 @@ typedef struct variable {
 /* The variables of the nodes from `first` on by which the derivative is not 0, newest first. */
 list gradient(formula *of, uint32_t first);
 
+/* At the point. In a linear ring, coefficient by coefficient, so its modulus may be any number. */
+bool is_zero(formula *of);
+
 #endif

@@ -58,7 +58,9 @@ typedef struct entry {
     void *item;
 } entry;
 
-enum { BUCKETS = 1 << 16 };
+enum {
+    BUCKETS = 1 << 16
+};
 
 /* The entry for a key of 32-bit words. A new one has no item, and needs a key that lasts. */
 static entry *look_up(entry **buckets, const void *key, size_t size)
@@ -151,9 +153,9 @@ static unsigned find_runs(run *runs, const bits *x)
         if (bit == 0) {
             continue;
         }
-        const bool goes_on = at > 0 && count > 0 &&
-                             (bit == ONE ? x->at[at - 1] == ONE
-                                         : x->at[at - 1] == bit - 1 && bit % MAX_WIDTH != 0);
+        const bool goes_on =
+            at > 0 && count > 0 &&
+            (bit == ONE ? x->at[at - 1] == ONE : x->at[at - 1] == bit - 1 && bit % MAX_WIDTH != 0);
         if (!goes_on) {
             const uint32_t from = bit == ONE ? 0 : bit % MAX_WIDTH;
             runs[count++] = (run){bit == ONE ? 0 : (bit - FIRST_BIT) / MAX_WIDTH, from, from, at};
@@ -237,14 +239,16 @@ static bool only_moves(bits *out, kind how, const bits *operands, unsigned count
 
 static void result_max(mpz_t out, kind how, const value *const *operands, unsigned count)
 {
-    const mpz_srcptr x = operands[0]->max, y = operands[1]->max;
-    const unsigned x_width = (unsigned)mpz_sizeinbase(x, 2);
-    const unsigned y_width = (unsigned)mpz_sizeinbase(y, 2);
     if (how == SUM) {
         for (unsigned i = 0; i < count; i++) {
             mpz_add(out, out, operands[i]->max);
         }
-    } else if (how == PRODUCT || (how == CLMUL && mpz_sgn(x) * mpz_sgn(y) == 0)) {
+        return;
+    }
+    const mpz_srcptr x = operands[0]->max, y = operands[1]->max;
+    const unsigned x_width = (unsigned)mpz_sizeinbase(x, 2);
+    const unsigned y_width = (unsigned)mpz_sizeinbase(y, 2);
+    if (how == PRODUCT || (how == CLMUL && mpz_sgn(x) * mpz_sgn(y) == 0)) {
         mpz_mul(out, x, y);
     } else {
         set_ones(out, how == CLMUL ? x_width + y_width - 1 : x_width > y_width ? x_width : y_width);

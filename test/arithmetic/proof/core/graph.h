@@ -17,10 +17,25 @@
 __extension__ typedef unsigned __int128 uint128;
 
 /* An operation takes and gives at most RESULT_WIDTH bits. */
-enum { MAX_WIDTH = 512, RESULT_WIDTH = 128, MAX_OPERANDS = 3 };
+enum {
+    MAX_WIDTH = 512,
+    RESULT_WIDTH = 128,
+    MAX_OPERANDS = 3
+};
 
-/* Node 0 is ONES, and constants are made of its bits. UNMODELLED is a result that we do not know. */
-typedef enum kind { ONES, INPUT, UNMODELLED, SUM, PRODUCT, XOR, CLMUL, AND, OR } kind;
+/* Node 0 is ONES, and constants are made of its bits. UNMODELLED is a result that we do not know.
+ */
+typedef enum kind {
+    ONES,
+    INPUT,
+    UNMODELLED,
+    SUM,
+    PRODUCT,
+    XOR,
+    CLMUL,
+    AND,
+    OR
+} kind;
 
 /* Lowest first. A bit is 0, UINT32_MAX for 1, or 2^31 + MAX_WIDTH * node + its place there. */
 typedef struct bits {

@@ -63,6 +63,7 @@ void chase(search *s);
 /* powers.c */
 void find_powers(search *s);
 void draw_root(search *s);
+void try_known_keys(search *s);
 /* Plans `part` with some of the key's powers as inputs. */
 void plan_with_free_powers(search *s);
 /* Sets the key to a root of the power that stands in for it, if there is one. */

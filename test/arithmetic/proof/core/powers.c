@@ -6,7 +6,11 @@
 
 #include <stdlib.h>
 
-enum { MAX_DEGREE = 256, ROOT_TRIES = 2000, ROOT_EFFORT = 300 };
+enum {
+    MAX_DEGREE = 256,
+    ROOT_TRIES = 2000,
+    ROOT_EFFORT = 300
+};
 
 static const ring *field(const search *s)
 {
@@ -102,6 +106,22 @@ void draw_root(search *s)
         }
     }
     mpz_clear(power);
+}
+
+/*
+ * Poly1305 keys whose square, cube and fourth power are below 2^40. Only one root in 2^24 fits the
+ * mask of such a key, which is too few to look for each time.
+ */
+void try_known_keys(search *s)
+{
+    static const char *const KEYS[] = {"0bb0d7700ec3e3e00e05f4b40098ac62",
+                                       "099645f00bd16dc00c7ff12807341850",
+                                       "0e9e86c004624a280a3412f40af29660"};
+    for (size_t i = 0; i < sizeof KEYS / sizeof *KEYS && !is_over(s); i++) {
+        mpz_set_str(s->x, KEYS[i], 16);
+        set_wrapping(s, s->key_input);
+        try_claim(s);
+    }
 }
 
 /* Either one power, or all of them. */

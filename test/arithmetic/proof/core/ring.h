@@ -22,7 +22,14 @@ typedef struct ring {
     list cuts;
 } ring;
 
-typedef enum operation { NUMBER, VALUE, ADD, SUBTRACT, MULTIPLY, INVERT } operation;
+typedef enum operation {
+    NUMBER,
+    VALUE,
+    ADD,
+    SUBTRACT,
+    MULTIPLY,
+    INVERT
+} operation;
 
 /* The element that a natural number's bits stand for. */
 void ring_lift(const ring *in, mpz_t out, const mpz_t number);

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The inputs are the digits of the least residue, or of the next one if `choice` is 1 and it fits. */
+/* The inputs are the digits of the least residue, or of the next one if `choice` is 1 and it fits.
+ */
 typedef struct assumption {
     formula *total;
     node *choice;

@@ -11,7 +11,7 @@ typedef struct sample {
     uint64_t words[MAX_WIDTH / 64 + 2]; /* of a node */
     mpz_t element;                      /* of a formula */
     struct assumption *assumption;      /* of an input that follows from others */
-    bool is_free; /* a plan takes the node as an input */
+    bool is_free;                       /* a plan takes the node as an input */
     unsigned plan;                      /* the last that took it */
 } sample;
 

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 /* So many draws come before any suspect. The last of them is random. */
-enum { FIRST_DRAWS = 16 };
+enum {
+    FIRST_DRAWS = 16
+};
 
 bool work_out(search *s, const plan *steps)
 {
@@ -85,7 +87,15 @@ void set_wrapping(search *s, node *input)
 }
 
 /* A largest value may have some slack above a power of two, and then FULL is the ones below it. */
-typedef enum style { RANDOM, SMALLEST, LARGEST, FULL, SPARSE, RUN, STYLES } style;
+typedef enum style {
+    RANDOM,
+    SMALLEST,
+    LARGEST,
+    FULL,
+    SPARSE,
+    RUN,
+    STYLES
+} style;
 
 static void draw(search *s, node *input, style how)
 {
@@ -123,7 +133,7 @@ static void add_suspect(list *suspects, node *of, unsigned k)
     list_add(suspects, made);
 }
 
-static bool is_zero_now(search *s, const node *of, unsigned k)
+static bool is_clear(search *s, const node *of, unsigned k)
 {
     get_node(s->x, of);
     return k > 0 && mpz_sizeinbase(s->x, 2) <= k;
@@ -140,7 +150,7 @@ static list find_suspects(search *s)
         const list variables = gradient(s->claim->formula, 0);
         for (size_t i = 0; i < variables.count; i++) {
             const variable *each = variables.items[i];
-            if (each->of->sample != NULL && is_zero_now(s, each->of, each->k)) {
+            if (each->of->sample != NULL && is_clear(s, each->of, each->k)) {
                 list_add(&suspects, variables.items[i]);
             }
         }
@@ -150,7 +160,7 @@ static list find_suspects(search *s)
         for (size_t i = s->whole.steps.count; i-- > 0;) {
             node *of = ((sample *)s->whole.steps.items[i])->node;
             for (unsigned k = 1; of != NULL && of->kind == SUM && k < of->width; k++) {
-                if ((is_dropped ? k == of->used : of->starts >> k & 1) && is_zero_now(s, of, k)) {
+                if ((is_dropped ? k == of->used : of->starts >> k & 1) && is_clear(s, of, k)) {
                     add_suspect(&suspects, of, k);
                 }
             }
@@ -214,6 +224,7 @@ static void hunt(search *s)
     const list suspects = find_suspects(s);
     if (s->key != NULL && s->claim->says == IS_ZERO) {
         find_powers(s);
+        try_known_keys(s);
     }
     for (int64_t draws = 0, roots = 0, pursuits = 0; !is_over(s) && s->effort > 0;) {
         const bool takes_root = s->key != NULL && roots < draws;

@@ -30,7 +30,8 @@ sub zeros  ($width)  { return $ZERO x $width }
 sub width  ($x)      { return length($x) >> 2 }
 
 sub pieces ( $x, $width ) {
-    return unpack '(a' . 4 * $width . ')*', $x;
+    my $size = 4 * $width;
+    return unpack "(a$size)*", $x;
 }
 
 # A negative number gives its two's complement.

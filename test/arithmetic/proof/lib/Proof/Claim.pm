@@ -35,7 +35,8 @@ sub fault ($text) {
 
 sub expect_equal ( $what, $x, $y ) {
     my $difference = $x - $y;
-    return Proof::Core::at_point($difference) ? reject( "$what is wrong", zero => $difference ) : ();
+    return if Proof::Core::is_zero($difference);
+    return reject( "$what is wrong", zero => $difference );
 }
 
 sub expect_at_most ( $what, $limit, $x ) {
@@ -77,17 +78,19 @@ sub _inputs () {
 # An objection's text with what so much effort finds, or nothing.
 sub _search ( $objection, $effort ) {
     return "${objection}It is refuted by any input.\n" if !$objection->{form};
-    my $finding = Proof::Core->can("refute_$objection->{form}")->( $effort, @{ $objection->{parts} } );
-    return if !$finding;
+    my $finding =
+        Proof::Core->can("refute_$objection->{form}")->( $effort, @{ $objection->{parts} } );
+    return                                                            if !$finding;
     return "${objection}It is refuted by these inputs:\n" . _inputs() if $finding == 2;
     return "${objection}It loses a carry if the key's powers may be any elements.\n";
 }
 
 sub verdict_on ($text) {
-    return $text eq q{}                   ? 'proved'
-        : $text =~ /^It is refuted/m      ? 'refuted'
+    return
+          $text eq q{}                     ? 'proved'
+        : $text =~ /^It is refuted/m       ? 'refuted'
         : $text =~ /^It loses a carry if/m ? 'refuted for free powers'
-        :                                   'open';
+        :                                    'open';
 }
 
 # An objection's text with a counterexample, if one is easily found.

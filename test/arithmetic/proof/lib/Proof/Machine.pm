@@ -44,9 +44,9 @@ sub offset_by ( $pointer, $bytes ) {
 # Memory is 64-bit words, in two layers: those that this path wrote, and those that were there.
 sub _words ( $region, $written, $words, $offset, $size ) {
     use integer;
-    return join q{},
-        map { $written->{$_} // ( $words->{$_} //= name_input( $region->{name}, 8 * $_, unknown(64) ) ) }
-        $offset >> 3 .. $offset + $size - 1 >> 3;
+    return join q{}, map {
+        $written->{$_} // ( $words->{$_} //= name_input( $region->{name}, 8 * $_, unknown(64) ) )
+    } $offset >> 3 .. $offset + $size - 1 >> 3;
 }
 
 sub _put ( $region, $written, $words, $offset, $x ) {
@@ -138,9 +138,10 @@ sub is_below ( $self, $x, $y ) {
 
 # A register's contents as a value. If the routine `computes_with_n`, that is an input, too.
 sub bits ( $self, $x ) {
-    return $x          if !ref $x;
+    return $x             if !ref $x;
     return unmodelled(64) if $x->[2];
-    return constant( $self->quotient($x), 64 ) if !$self->{computes_with_n} || $x->[0] != 1 || $x->[1];
+    return constant( $self->quotient($x), 64 )
+        if !$self->{computes_with_n} || $x->[0] != 1 || $x->[1];
     my $above = sub { unknown_up_to( $self->{most} - $self->{least}, 64 ) };
     return $self->{n} //=
         name_input( n => 0, slice( sum( constant( $self->{least}, 64 ), $above->() ), 0, 64 ) );
@@ -160,8 +161,12 @@ sub _place ( $self, $pointer, $size ) {
 
 sub load ( $self, $pointer, $size ) {
     my ( $region, $offset ) = $self->_place( $pointer, $size );
-    my $bits =
-        _words( $region, $self->{written}{ $region->{id} } // {}, $self->_under($region), $offset, $size );
+    my $bits = _words(
+        $region,
+        $self->{written}{ $region->{id} } // {},
+        $self->_under($region),
+        $offset, $size
+    );
     return substr $bits, 32 * ( $offset % 8 ), 32 * $size;
 }
 
@@ -184,7 +189,12 @@ sub store ( $self, $pointer, $x ) {
         )
         || $region->{size}[0] && $offset < ( $self->{frozen} // 0 );
     $self->{regions}{ $region->{id} } = $region;
-    return _put( $region, $self->{written}{ $region->{id} } //= {}, $self->_under($region), $offset, $x );
+    return _put(
+        $region,
+        $self->{written}{ $region->{id} } //= {},
+        $self->_under($region),
+        $offset, $x
+    );
 }
 
 1;

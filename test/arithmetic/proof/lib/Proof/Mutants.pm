@@ -40,18 +40,18 @@ my $HAS_MASK = qr/^(?:and (?!rsp)|vpand)| & /;
 my @CHANGES = (
 
     # x86-64
-    [ qr/^adc (?!x)(.*)/        => sub ($rest) { "add $rest" } ],
-    [ qr/^btr (.*)/             => sub ($rest) { "bt $rest" } ],
-    [ qr/^shr (\w+),.*/         => sub ($to) { "mov $to,0" } ],
-    [ qr/^vp(?:srlq|clmul\w+) (\w+)/      => sub ($to) { "vpxor $to,$to,$to" } ],
-    [ qr/^(vpmadd52)h(.*)/      => sub ( $name, $rest ) { "${name}l$rest" } ],
-    [ qr/^pclmul\w+ (\w+)/  => sub ($to) { "pxor $to,$to" } ],
+    [ qr/^adc (?!x)(.*)/             => sub ($rest) { "add $rest" } ],
+    [ qr/^btr (.*)/                  => sub ($rest) { "bt $rest" } ],
+    [ qr/^shr (\w+),.*/              => sub ($to) { "mov $to,0" } ],
+    [ qr/^vp(?:srlq|clmul\w+) (\w+)/ => sub ($to) { "vpxor $to,$to,$to" } ],
+    [ qr/^(vpmadd52)h(.*)/           => sub ( $name, $rest ) { "${name}l$rest" } ],
+    [ qr/^pclmul\w+ (\w+)/           => sub ($to) { "pxor $to,$to" } ],
 
     # AArch64
-    [ qr/^adc(s? x\d+, .*)/ => sub ($rest) { "add$rest" } ],
-    [ qr/^lsr (x\d+),.*/    => sub ($to) { "mov $to, #0" } ],
-    [ qr/^(?:ushr|pmull2?) (v\d+)\.[12][dq]/  => sub ($to) { "movi $to.2d, #0" } ],
-    [ qr/^usra /            => sub (@) { 'nop' } ],
+    [ qr/^adc(s? x\d+, .*)/                  => sub ($rest) { "add$rest" } ],
+    [ qr/^lsr (x\d+),.*/                     => sub ($to) { "mov $to, #0" } ],
+    [ qr/^(?:ushr|pmull2?) (v\d+)\.[12][dq]/ => sub ($to) { "movi $to.2d, #0" } ],
+    [ qr/^usra /                             => sub (@) { 'nop' } ],
     [ qr/^umlal2 (.*)/ => sub ($rest) { 'umlal ' . $rest =~ s/, v\d+\K\.4s/.2s/gr } ],
 
     # C

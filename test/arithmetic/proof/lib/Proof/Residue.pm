@@ -9,13 +9,16 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Exporter qw(import);
+use Exporter   qw(import);
+use List::Util qw(min);
 
 use Proof::Bits  qw(:all);
-use Proof::Claim qw(reject);
+use Proof::Claim qw(expect_equal reject);
 use Proof::Ring;
 
-our @EXPORT_OK = qw(expect_least_residue);
+our @EXPORT_OK = qw(expect_least_residue expect_padded);
+
+my $REACH = 100;    # nodes, back from the digest
 
 # If a value is all of a sum's bits from some bit on: the node, and that bit.
 sub _as_carry ($x) {
@@ -41,40 +44,51 @@ sub _wholes ( $node, $shift, $c ) {
     return @wholes;
 }
 
-sub _is_least_residue ( $ring, $value, $digest, $size ) {
+# The terms of x - p e, if they are the least residue of `value`, and `digest` has its low bits.
+sub _find_residue ( $ring, $value, $digest, $size ) {
     my $p    = $ring->modulus;
     my $bits = $p->sizeinbase_gmp(2);
     my $c    = two_to($bits) - $p;
     my $low  = Proof::Ring->new( two_to($size), 'linear' );
-    return 0 if largest($digest) > ones($size);
-    return 1 if largest($digest) == 0 && $ring->equal( $value, 0 );
+    return    if largest($digest) > ones($size);
+    return [] if largest($digest) == 0 && $ring->equal( $value, 0 );
 
-    my @ids = map { $_->[0] } runs($digest);
-    my %seen;
-    while ( defined( my $id = shift @ids ) ) {
+    my ( @ids, %seen ) = map { $_->[0] } runs($digest);
+    while ( keys %seen <= $REACH && defined( my $id = shift @ids ) ) {
         next if $seen{$id}++;
         my $node = node($id);
         push @ids, map { $_->[0] } map { runs($_) } @{ $node->{operands} };
         next if !$node->{is_sum};
-        for my $k ( 1 .. width( $node->{bits} ) - 1 ) {
+        for my $k ( 0 .. min $bits, width( $node->{bits} ) - 1 ) {
             for my $raised ( _wholes( $node, $bits - $k, $c ) ) {
-                my $e     = slice( $node->{bits}, $k, 64 );
-                my @terms = map { [ $_->[0], two_to( $_->[1] ) ] } @{$raised};
-                return 1
-                    if $ring->equal( $ring->total(@terms) - $c, $value )
+                my @terms = (
+                    ( map { [ $_->[0], two_to( $_->[1] ) ] } @{$raised} ),
+                    [ constant( $c, 64 ),              -1 ],
+                    [ slice( $node->{bits}, $k, 128 ), 0 - $p ]
+                );
+                return \@terms
+                    if $ring->equal( $ring->total(@terms), $value )
                     && at_most( 2 * $p - 1 + $c, @{$raised} )
-                    && $low->vanishes( $low->total( @terms, [ $e, 0 - $p ], [ $digest, -1 ] ) - $c );
+                    && $low->equal( $low->total(@terms), $low->value($digest) );
             }
         }
-        last if keys %seen > 100;
     }
-    return 0;
+    return;
 }
 
-# That `digest` is the low `size` bits of the least residue of `value` in a ring modulo p.
-sub expect_least_residue ( $ring, $value, $digest, $size ) {
-    return if _is_least_residue( $ring, $value, $digest, $size );
-    return reject( 'the digest is not the least residue', residue => $digest, two_to($size), $value );
+# That `digest` is the low `size` bits of the least residue of `value` in a ring modulo p. Returns
+# that residue as terms [value, weight].
+sub expect_least_residue ( $what, $ring, $value, $digest, $size ) {
+    my $terms = _find_residue( $ring, $value, $digest, $size )
+        // reject( "$what is not the least residue", residue => $digest, two_to($size), $value );
+    return @{$terms};
+}
+
+# That `tag` is the digest plus the pad, in as many bits as it has.
+sub expect_padded ( $tag, $digest, $pad ) {
+    my $ring = Proof::Ring->new( two_to( width($tag) ), 'linear' );
+    return expect_equal( 'the sum with the pad',
+        $ring->value($tag), $ring->value($digest) + $ring->value($pad) );
 }
 
 1;

@@ -44,7 +44,7 @@ sub at_point ( $self, $x ) {
 }
 
 sub equal ( $self, $x, $y ) {
-    return !$self->at_point( $x - $y );
+    return Proof::Core::is_zero( $x - $y );
 }
 
 # A precondition: the sum of the terms [new unknown, shift] is congruent to `value`. Lowest first.
@@ -59,11 +59,6 @@ sub gradient ( $self, $first, $x ) {
         $gradient{$id}{$k} = $slope;
     }
     return \%gradient;
-}
-
-# Whether a formula is 0 at every point, coefficient by coefficient. For a linear ring.
-sub vanishes ( $self, $x ) {
-    return !%{ $self->gradient( 0, $x ) } && !$self->at_point($x);
 }
 
 1;

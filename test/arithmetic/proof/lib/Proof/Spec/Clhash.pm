@@ -6,10 +6,11 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Proof::Bits    qw(:all);
-use Proof::Claim   qw(expect_equal);
-use Proof::Machine qw(offset_by region);
-use Proof::Prover  qw(apart prove_fold prove_paths);
+use Proof::Bits       qw(:all);
+use Proof::Claim      qw(expect_equal);
+use Proof::Loop::Fold qw(prove_fold);
+use Proof::Machine    qw(offset_by region);
+use Proof::Prover     qw(apart prove_paths);
 use Proof::Ring;
 
 my ( $UNIT, $CHUNK ) = ( 16, 1024 );
@@ -62,15 +63,17 @@ sub _absorb ( $routine, $at_zero, $used ) {
 
 sub _finish ($routine) {
     my $ring = Proof::Ring->binary( [ 64, 4, 3, 1, 0 ] );
-    my ( $core, $pad )   = ( region( 'core', $AT{size} ), region( 'pad', 8 ) );
-    my $tag = region( 'tag', 8, writable => 1 );
+    my ( $core, $pad ) = ( region( 'core', $AT{size} ), region( 'pad', 8 ) );
+    my $tag   = region( 'tag', 8, writable => 1 );
     my $check = sub ($m) {
         my $value =
             $m->is_below( [ 0, $CHUNK ], [ 1, 0 ] )
             ? _fold( $ring, $m, [ $core, $AT{sum} ], [ $core, $AT{fold} ] )
             : _word( $ring, $m, $core, $AT{sum}, 16 );
-        $value = $value + _word( $ring, $m, $core, $AT{length} ) * $ring->value( $m->bits( [ 1, 0 ] ) );
-        expect_equal( 'the tag', _word( $ring, $m, $tag, 0 ), $value + _word( $ring, $m, $pad, 0 ) );
+        $value =
+            $value + _word( $ring, $m, $core, $AT{length} ) * $ring->value( $m->bits( [ 1, 0 ] ) );
+        expect_equal( 'the tag', _word( $ring, $m, $tag, 0 ),
+            $value + _word( $ring, $m, $pad, 0 ) );
     };
     return prove_paths( $routine, [ $core, [ 1, 0 ], $pad, $tag ], ( 1 << 60 ) - 1, $check );
 }

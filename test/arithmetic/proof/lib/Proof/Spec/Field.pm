@@ -29,7 +29,8 @@ sub new ( $class, %row ) {
 }
 
 sub power ( $self, $exponent ) {
-    return $self->{powers}{$exponent} //=
+    return
+        $self->{powers}{$exponent} //=
           $exponent == 0 ? $self->{ring}->element(1)
         : $exponent % 2  ? $self->power( $exponent - 1 ) * $self->{r}
         :                  $self->power( $exponent / 2 ) * $self->power( $exponent / 2 );

@@ -9,10 +9,12 @@ use experimental qw(signatures);
 
 use List::Util qw(first reduce);
 
-use Proof::Bits    qw(:all);
-use Proof::Claim   qw(expect_equal);
-use Proof::Machine qw(fill offset_by region);
-use Proof::Prover  qw(call prove_fold prove_resumable);
+use Proof::Bits            qw(:all);
+use Proof::Claim           qw(expect_equal);
+use Proof::Loop::Fold      qw(prove_fold);
+use Proof::Loop::Resumable qw(prove_resumable);
+use Proof::Machine         qw(fill offset_by region);
+use Proof::Prover          qw(call);
 use Proof::Ring;
 
 my %BLOCKS = ( 128 => 1, 256 => 2, avx512 => 4, neon => 1 );    # in a vector, by a routine's suffix

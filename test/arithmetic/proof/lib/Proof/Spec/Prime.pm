@@ -11,12 +11,11 @@ use experimental qw(signatures);
 
 use List::Util qw(min);
 
-use Proof::Bits    qw(:all);
-use Proof::Claim   qw(reject);
-use Proof::Machine qw(fill offset_by region);
-use Proof::Prover  qw(call prove_fold);
-use Proof::Residue qw(expect_least_residue);
-use Proof::Ring;
+use Proof::Bits       qw(:all);
+use Proof::Loop::Fold qw(prove_fold);
+use Proof::Machine    qw(fill offset_by region);
+use Proof::Prover     qw(call);
+use Proof::Residue    qw(expect_least_residue expect_padded);
 use Proof::Spec::Field;
 
 my $N = [ 1, 0 ];    # the length in bytes
@@ -117,11 +116,8 @@ sub _tag ( $f, $value, $run ) {
     my $out  = sub { region( 'tag', $f->{size}, writable => 1 ) };
     my ( $digest, $tag ) = map { $run->( @{$_} )->load( $_->[0], $f->{size} ) }
         map { [ $out->(), $_ ] } zeros($bits), $pad;
-    expect_least_residue( $f->{ring}, $value, $digest, $f->{digest_bits} );
-    my $ring       = Proof::Ring->new( two_to($bits), 'linear' );
-    my $difference = $ring->total( [ $digest, 1 ], [ $pad, 1 ], [ $tag, -1 ] );
-    return if $ring->vanishes($difference);
-    return reject( 'the tag is not the digest plus the pad', zero => $difference );
+    expect_least_residue( 'the digest', $f->{ring}, $value, $digest, $f->{digest_bits} );
+    return expect_padded( $tag, $digest, $pad );
 }
 
 sub _holding ( $name, $x ) {

@@ -1,31 +1,36 @@
 package Proof::Spec::Vmac;
 
-# The kernels of hash/vmac.h that take in chunks, in the terms of docs/algorithms.md.
+# The kernels of hash/vmac.h, in the terms of docs/algorithms.md.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Proof::Bits    qw(:all);
-use Proof::Claim   qw(expect_at_most expect_equal);
-use Proof::Machine qw(fill offset_by region);
-use Proof::Prover  qw(call prove_fold);
+use Proof::Bits       qw(:all);
+use Proof::Claim      qw(expect_at_most expect_equal reject);
+use Proof::Loop::Fold qw(prove_fold);
+use Proof::Machine    qw(fill offset_by region);
+use Proof::Prover     qw(call);
+use Proof::Residue    qw(expect_least_residue expect_padded);
 use Proof::Ring;
 
 my ( $UNIT, $CHUNK, $LANES_AT, $LANE_SIZE ) = ( 16, 128, 144, 56 );
-my $SUM_MAX = two_to(127) + ones(64);
+my $SUM_MAX      = two_to(127) + ones(64);
+my $LAST_MODULUS = two_to(64) - 257;
 
-# A core with any keys and sums, as one of its lanes sees it: {ring, core, lane, y, r}.
+# A core with any keys and sums, as one of its lanes sees it: {ring, core, lane, y, r, last}.
 sub _core ( $lanes, $lane ) {
     my @homes = map { $LANES_AT + $LANE_SIZE * $_ } 0 .. $lanes - 1;
     my $core =
         region( 'core', $homes[-1] + $LANE_SIZE, writable => [ map { [ $_, $_ + 16 ] } @homes ] );
     my $c = { ring => Proof::Ring->new( ones(127) ), core => $core, lane => $lane };
     for my $i ( keys @homes ) {
-        my $y = unknown_up_to( $SUM_MAX, 128 );
-        my $r = and_of( unknown(128), constant( '0x' . '1fffffff' x 4, 128 ) );
-        fill( $core, $homes[$i], $y . $r . zeros(1) . slice( $r, 64, 63 ) );
-        @{$c}{qw(y r)} = map { $c->{ring}->value($_) } $y, $r if $i == $lane;
+        my $y         = unknown_up_to( $SUM_MAX, 128 );
+        my $r         = and_of( unknown(128), constant( '0x' . '1fffffff' x 4, 128 ) );
+        my @last_keys = map { unknown_up_to( $LAST_MODULUS - 1, 64 ) } 1, 2;
+        fill( $core, $homes[$i], join q{}, $y, $r, zeros(1), slice( $r, 64, 63 ), @last_keys );
+        @{$c}{qw(y r last)} = ( ( map { $c->{ring}->value($_) } $y, $r ), \@last_keys )
+            if $i == $lane;
     }
     return $c;
 }
@@ -70,20 +75,75 @@ sub _absorb_short ( $routine, @lane ) {
     for my $units ( 0 .. $CHUNK / $UNIT ) {
         my ( $c, $data ) = ( _core(@lane), region( 'data', $UNIT * $units ) );
         my $m = call( $routine, $c->{core}, $data, $units );
-        expect_equal( 'the sum', $c->{ring}->total( _result( $c, $m ) ),
-            _step( $c, $m, $c->{y}, $data, $units ) );
+        expect_equal(
+            'the sum',
+            $c->{ring}->total( _result( $c, $m ) ),
+            _step( $c, $m, $c->{y}, $data, $units )
+        );
     }
     return;
 }
 
+# The first sum that takes in x, and its other operand.
+sub _sum_with ($x) {
+    my ($run) = runs($x) or return;
+    for my $node ( map { node($_) } $run->[0] .. node_count() - 1 ) {
+        my @others = grep { $_ ne $x } map { slice( $_, 0, 64 ) } @{ $node->{operands} };
+        return $node->{bits}, $others[0] if $node->{is_sum} && @others < @{ $node->{operands} };
+    }
+    return;
+}
+
+sub _reversed ($word) {
+    return join q{}, reverse pieces( $word, 8 );
+}
+
+# y, q and s are guessed from the sums that take the last keys, and then checked. A pad of 0 shows
+# the digest.
+sub _finish ( $routine, $lanes, $lane ) {
+    my ( $c, $length, $pads ) =
+        ( _core( $lanes, $lane ), unknown_up_to( 1023, 64 ), unknown( 64 * $lanes ) );
+    my $run = sub ($pad) {
+        my $out   = region( 'tag', 8 * $lanes, writable => 1 );
+        my @parts = ( $c->{core}, $length, region( 'pad', 8 * $lanes, holds => { 0 => $pad } ) );
+        return _reversed( call( $routine, @parts, $out )->load( offset_by( $out, 8 * $lane ), 8 ) );
+    };
+    my ( $digest, $tag ) = map { $run->($_) } zeros( 64 * $lanes ), $pads;
+    my ( $q, $s ) = map { ( _sum_with($_) )[1] // die "a last key is not added\n" } @{ $c->{last} };
+    my $sum    = $c->{y} + $c->{ring}->value( zeros(64) . $length );
+    my $low    = node( ( runs($s) )[0][0] )->{bits};
+    my ($high) = _sum_with( slice( $low, 64, 64 ) );
+    reject( 'y is not found',
+        zero => $c->{ring}->total( [ $q, two_to(64) - two_to(32) ], [ $s, 1 ] ) - $sum )
+        if !$high;
+    my $y = slice( $low, 0, 64 ) . slice( $high, 0, 63 );
+    expect_least_residue( 'y', $c->{ring}, $sum, $y, 127 );
+
+    # The divisor is 2^32 (2^32 - 1). As 2^32 - 1 is odd, an equation modulo 2^64 fixes q.
+    my ( $digits, $words ) = map { Proof::Ring->new( $_, 'linear' ) } ones(32), two_to(64);
+    my $upper = slice( $y, 32, 95 );
+    my @rest =
+        expect_least_residue( 's', $digits, $digits->value($upper), slice( $s, 32, 32 ), 32 );
+    expect_equal( 'the low half of s', map { $words->value( slice( $_, 0, 32 ) ) } $s, $y );
+    expect_equal( 'q', $words->total( [ $q, ones(32) ], @rest ), $words->value($upper) );
+
+    my $ring = Proof::Ring->new($LAST_MODULUS);
+    my ( $k1, $k2 ) = map { $ring->value($_) } @{ $c->{last} };
+    expect_least_residue( 'the digest', $ring,
+        ( $ring->value($q) + $k1 ) * ( $ring->value($s) + $k2 ),
+        $digest, 64 );
+    return expect_padded( $tag, $digest, _reversed( slice( $pads, 64 * $lane, 64 ) ) );
+}
+
+my %PROOFS = ( absorb => \&_absorb, absorb_short => \&_absorb_short, finish => \&_finish );
+
 sub proofs (@names) {
     my @proofs;
     for my $name (@names) {
-        my ( $is_short, $lanes ) = $name =~ /^pm_vmac_absorb(_short)?_[a-z]+_([12])$/ or next;
-        my $prove = $is_short ? \&_absorb_short : \&_absorb;
+        my ( $kind, $lanes ) = $name =~ /^pm_vmac_(\w+)_[a-z]+_([12])$/ or next;
         push @proofs, {
             names => [$name],
-            run   => sub ($routine) { $prove->( $routine, $lanes, $_ ) for 0 .. $lanes - 1 }
+            run   => sub ($routine) { $PROOFS{$kind}->( $routine, $lanes, $_ ) for 0 .. $lanes - 1 }
         };
     }
     return @proofs;

@@ -19,14 +19,17 @@ sub _address ( $m, $operand ) {
     my ( $base, @terms ) = @{ $operand->{address} };
     my $sum = $m->{registers}{ $base->[0] };
     $sum = $m->combine( [ 0, 0 ], $base->[1], $sum ) if $base->[1] != 1;
-    $sum = $m->combine( $sum, $_->[1], ref $_->[0] ? $_->[0] : $m->{registers}{ $_->[0] } ) for @terms;
+    $sum = $m->combine( $sum,     $_->[1],    ref $_->[0] ? $_->[0] : $m->{registers}{ $_->[0] } )
+        for @terms;
     return $sum;
 }
 
 # A value or a public number.
 sub _get ( $m, $operand ) {
     my $x = $m->{registers}{ $operand->{register} // q{} };
-    return $operand->{width} == 64 ? $x : substr ref $x ? $m->bits($x) : $x, 0, 4 * $operand->{width} if $x;
+    return $operand->{width} == 64 ? $x : substr ref $x ? $m->bits($x) : $x, 0,
+        4 * $operand->{width}
+        if $x;
     return constant( $operand->{immediate}, 64 ) if exists $operand->{immediate};
     return $m->load( _address( $m, $operand ), $operand->{width} / 8 );
 }
@@ -297,7 +300,7 @@ sub _vector ( $name, $operation ) {
     my ( $first, $keep ) = ( $name =~ $READS_DESTINATION ? 0 : 1, $name !~ /^v/ );
     return sub ( $m, @operands ) {
         my @sources =
-            map { ref eq 'ARRAY' ? $m->bits($_) : $_ }
+            map { ref eq 'ARRAY'         ? $m->bits($_)               : $_ }
             map { exists $_->{immediate} ? \( $_->{immediate} & 255 ) : _get( $m, $_ ) }
             @operands[ $first .. $#operands ];
         my $to = $operands[0];
