@@ -6,7 +6,8 @@
 enum {
     IDLE_SWEEPS = 12,
     MOVED_WORDS = 5,
-    SOLVING_ROUNDS = 400
+    SOLVING_ROUNDS = 400,
+    MOVE_EFFORT = 30
 };
 
 /* The newest carry that a sum takes in: an operand that is the top of another sum. */
@@ -24,16 +25,21 @@ static const run *carry_into(const node *of)
     return newest;
 }
 
-/* The height is the suspect's node, with the words that carry into it as a fraction. */
+/*
+ * The height is the suspect's node, with the words that carry into it as a fraction. A chain of
+ * carries must start with something to add, so without that the height is lower by the goal.
+ */
 static bool measure(search *s)
 {
-    if (!work_out(s, &s->part)) {
+    if (!work_out(s, &s->moving)) {
         return false;
     }
     unsigned places = s->suspect.k;
-    get_node(s->height, s->suspect.of);
-    for (const run *carry = carry_into(s->suspect.of); carry != NULL && places < MAX_WIDTH;
-         carry = carry_into(node_at(carry->id))) {
+    const node *first = s->suspect.of;
+    get_node(s->height, first);
+    for (const run *carry = carry_into(first); carry != NULL && places < MAX_WIDTH;
+         carry = carry_into(first)) {
+        first = node_at(carry->id);
         get_run(s->x, &(run){carry->id, 0, carry->from, 0});
         mpz_mul_2exp(s->height, s->height, carry->from);
         mpz_add(s->height, s->height, s->x);
@@ -43,17 +49,36 @@ static bool measure(search *s)
     mpz_setbit(s->goal, places);
     if (mpz_cmp(s->height, s->goal) >= 0) {
         try_suspect(s);
+        return true;
+    }
+    for (unsigned i = 0; i < first->count; i++) {
+        get_value(s->x, first->operands[i]);
+        if (mpz_sgn(s->x) == 0) {
+            mpz_sub(s->height, s->height, s->goal);
+        }
     }
     return true;
 }
 
+/* Measures the height, and prepares to change these inputs alone. */
+static bool focus(search *s, const run *inputs, unsigned count)
+{
+    free_plan(&s->moving);
+    s->moving = dependent_steps(&s->part, inputs, count);
+    return work_out(s, &s->part) && measure(s);
+}
+
 /* ---- Climbing ---- */
 
-/* Tries each power of two on an input, from the top down. Returns whether the height rose. */
-static bool sweep(search *s, node *input, mpz_t best)
+/* Tries each power of two on an input, from the top down. Returns whether more may follow. */
+static bool sweep(search *s, node *input)
 {
-    mpz_t old;
+    if (!focus(s, &(run){.id = input->id}, 1)) {
+        return false;
+    }
+    mpz_t old, best;
     mpz_init(old);
+    mpz_init_set(best, s->height);
     bool has_risen = false;
     for (unsigned turn = 2 * input->used; turn-- > 0 && !is_over(s);) {
         get_node(old, input);
@@ -69,24 +94,28 @@ static bool sweep(search *s, node *input, mpz_t best)
             set_input(input, old);
         }
     }
-    mpz_clear(old);
+    has_risen &= mpz_cmp(best, s->goal) < 0;
+    mpz_clears(old, best, NULL);
     return has_risen;
 }
 
+/* A newer input is nearer to the suspect, and disturbs less. */
 static node *choose_input(search *s)
 {
-    return s->part.inputs.items[below(s, s->part.inputs.count)];
+    node *newest = NULL;
+    for (size_t i = below(s, 2) ? 1 : 1 + below(s, 8); i > 0; i--) {
+        node *each = s->part.inputs.items[below(s, s->part.inputs.count)];
+        newest = newest == NULL || each->id > newest->id ? each : newest;
+    }
+    return newest;
 }
 
 static void climb(search *s)
 {
-    mpz_t best;
-    mpz_init_set(best, s->height);
     const size_t patience = 1 + below(s, IDLE_SWEEPS) % (2 * s->part.inputs.count);
     for (size_t idle = 0, left = 8 * patience; idle < patience && left > 0 && !is_over(s); left--) {
-        idle = sweep(s, choose_input(s), best) && mpz_cmp(best, s->goal) < 0 ? 0 : idle + 1;
+        idle = sweep(s, choose_input(s)) ? 0 : idle + 1;
     }
-    mpz_clear(best);
 }
 
 /* ---- Solving ---- */
@@ -96,15 +125,26 @@ typedef struct move {
     mpz_t counts[MOVED_WORDS], rise;
 } move;
 
+/* Words of a message carry into one another. */
 static void make_move(search *s, const run *words, const move *step, const mpz_t times)
 {
+    mpz_t carry;
+    mpz_init(carry);
     for (unsigned i = 0; i < MOVED_WORDS; i++) {
+        node *input = node_at(words[i].id);
         mpz_mul(s->y, step->counts[i], times);
         mpz_mul_2exp(s->y, s->y, words[i].from);
-        get_node(s->x, node_at(words[i].id));
+        mpz_add(s->y, s->y, carry);
+        get_node(s->x, input);
         mpz_add(s->x, s->x, s->y);
-        set_wrapping(s, node_at(words[i].id));
+        mpz_fdiv_q_2exp(carry, s->x, 64);
+        if (input->width != 64 || i + 1 == MOVED_WORDS || words[i + 1].id == input->id) {
+            mpz_set_ui(carry, 0);
+        }
+        set_wrapping(s, input);
     }
+    mpz_clear(carry);
+    s->effort -= MOVE_EFFORT;
 }
 
 /* The nearest whole number to x / y, or 0. */
@@ -174,14 +214,19 @@ static void solve(search *s)
 {
     run words[MOVED_WORDS];
     move moves[MOVED_WORDS + 1];
+    choose_words(s, words);
+    if (!focus(s, words, MOVED_WORDS)) {
+        return;
+    }
     mpz_t base, times;
     mpz_init_set(base, s->height);
     mpz_init(times);
-    choose_words(s, words);
+    /* Either each word moves by itself, or they are one long number. */
+    const unsigned separate = below(s, 2) ? MOVED_WORDS : 1;
     for (unsigned i = 0; i <= MOVED_WORDS; i++) {
         mpz_init_set(moves[i].rise, s->goal);
         for (unsigned j = 0; j < MOVED_WORDS; j++) {
-            mpz_init_set_ui(moves[i].counts[j], i == j);
+            mpz_init_set_ui(moves[i].counts[j], i == j && i < separate);
         }
         if (i < MOVED_WORDS && !is_over(s)) {
             find_rise(s, words, &moves[i], base);
@@ -189,7 +234,8 @@ static void solve(search *s)
     }
     for (unsigned round = 0; round < SOLVING_ROUNDS && !is_over(s); round++) {
         qsort(moves, MOVED_WORDS + 1, sizeof *moves, by_falling_rise);
-        if (mpz_sgn(moves[1].rise) == 0 || mpz_sizeinbase(moves[1].counts[0], 2) > 96) {
+        if (mpz_sgn(moves[1].rise) == 0 ||
+            mpz_sizeinbase(moves[1].counts[0], 2) > 64 * MOVED_WORDS / separate + 32) {
             break;
         }
         mpz_neg(base, base);
@@ -218,8 +264,6 @@ static void solve(search *s)
 void chase(search *s)
 {
     for (size_t turn = below(s, 2); turn < 3 && s->part.inputs.count != 0 && !is_over(s); turn++) {
-        if (measure(s) && !is_over(s)) {
-            (turn % 2 ? solve : climb)(s);
-        }
+        (turn % 2 ? solve : climb)(s);
     }
 }

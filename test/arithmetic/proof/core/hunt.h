@@ -33,6 +33,7 @@ typedef struct search {
     /* The suspect, and what it depends on. It comes about once its height reaches the goal. */
     variable suspect;
     plan part;
+    plan moving; /* the steps of `part` that depend on the inputs that are being changed */
     mpz_t height, goal;
 
     mpz_t x, y; /* scratch */
@@ -64,8 +65,8 @@ void chase(search *s);
 void find_powers(search *s);
 void draw_root(search *s);
 void try_known_keys(search *s);
-/* Plans `part` with some of the key's powers as inputs. */
-void plan_with_free_powers(search *s);
+/* Plans `part` with some of the key's powers as inputs, and says whether it takes any. */
+bool plan_with_free_powers(search *s);
 /* Sets the key to a root of the power that stands in for it, if there is one. */
 bool recover_key(search *s);
 

@@ -8,8 +8,7 @@
 
 enum {
     MAX_DEGREE = 256,
-    ROOT_TRIES = 2000,
-    ROOT_EFFORT = 300
+    ROOT_TRIES = 2000
 };
 
 static const ring *field(const search *s)
@@ -82,7 +81,7 @@ static bool take_root(search *s, const mpz_t power, unsigned degree)
     if (is_found) {
         set_wrapping(s, s->key_input);
     }
-    s->effort -= ROOT_EFFORT;
+    s->effort -= 4 * (int64_t)mpz_sizeinbase(p, 2);
     mpz_clears(t, unit, first, NULL);
     return is_found;
 }
@@ -125,7 +124,7 @@ void try_known_keys(search *s)
 }
 
 /* Either one power, or all of them. */
-void plan_with_free_powers(search *s)
+bool plan_with_free_powers(search *s)
 {
     s->freed_degree = below(s, 4) != 0 ? choose_degree(s) : 0;
     for (size_t i = 0; i < s->power_words.count; i++) {
@@ -134,12 +133,16 @@ void plan_with_free_powers(search *s)
                                     (s->freed_degree == 0 || s->freed_degree == each->degree);
     }
     plan_node(&s->part, s->suspect.of);
+    bool takes_any = false;
     for (size_t i = 0; i < s->power_words.count; i++) {
-        ((power_word *)s->power_words.items[i])->of->sample->is_free = false;
+        sample *word = ((power_word *)s->power_words.items[i])->of->sample;
+        takes_any |= word->is_free && word->plan == s->part.id;
+        word->is_free = false;
     }
-    if (s->key_input->sample->plan == s->part.id) {
+    if (takes_any && s->key_input->sample->plan == s->part.id) {
         s->freed_degree = 0;
     }
+    return takes_any;
 }
 
 bool recover_key(search *s)

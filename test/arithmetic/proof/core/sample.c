@@ -12,6 +12,12 @@ typedef struct assumption {
     run inputs[];
 } assumption;
 
+/* A run of an operand, laid out for speed. The last of each says how it `joins` the result. */
+typedef struct field {
+    const uint64_t *words;
+    uint8_t shift, spare, at, joins;
+} field;
+
 static sample *sample_of(node *of)
 {
     if (of->sample == NULL) {
@@ -20,6 +26,25 @@ static sample *sample_of(node *of)
         memset(of->sample->words, of->kind == ONES ? 0xff : 0, MAX_WIDTH / 8);
     }
     return of->sample;
+}
+
+static field *fields_of(const node *of)
+{
+    size_t count = 1;
+    for (unsigned i = 0; i < of->count; i++) {
+        count += of->operands[i]->count;
+    }
+    field *fields = allocate(count * sizeof *fields), *next = fields;
+    for (unsigned i = 0; i < of->count; i++) {
+        const value *x = of->operands[i];
+        for (const run *part = x->runs; part < x->runs + x->count; part++) {
+            *next++ =
+                (field){node_at(part->id)->sample->words + part->from / 64, part->from % 64,
+                        (uint8_t)(RESULT_WIDTH - (part->to - part->from)), (uint8_t)part->at, ONES};
+        }
+        next[-1].joins = (uint8_t)(i == 0 ? SUM : of->kind);
+    }
+    return fields;
 }
 
 void derive_inputs(formula *total, const run *inputs, unsigned count)
@@ -58,6 +83,19 @@ static bool is_new(const plan *to, sample *step)
     return !was_taken;
 }
 
+/* One step sets all the inputs of an assumption. */
+static void add_step(plan *to, sample *step)
+{
+    step->plan = to->id;
+    for (unsigned i = 0; step->assumption != NULL && i < step->assumption->count; i++) {
+        node_at(step->assumption->inputs[i].id)->sample->plan = to->id;
+    }
+    list_add(&to->steps, step);
+    to->cost += step->assumption != NULL ? 10 * step->assumption->count
+                : step->formula != NULL  ? 5
+                                         : 1;
+}
+
 void plan_node(plan *to, node *of)
 {
     sample *step = sample_of(of);
@@ -72,16 +110,16 @@ void plan_node(plan *to, node *of)
     if (follows != NULL) {
         plan_formula(to, follows->total);
         plan_node(to, follows->choice);
-        for (unsigned i = 0; i < follows->count; i++) {
-            node_at(follows->inputs[i].id)->sample->plan = to->id;
-        }
     }
     for (unsigned i = 0; i < of->count; i++) {
         plan_value(to, of->operands[i]);
     }
+    if (of->kind >= SUM && step->fields == NULL) {
+        step->fields = fields_of(of);
+    }
     to->is_unmodelled |= of->kind == UNMODELLED;
     if (follows != NULL || of->kind >= SUM) {
-        list_add(&to->steps, step);
+        add_step(to, step);
     }
 }
 
@@ -108,7 +146,48 @@ void plan_formula(plan *to, formula *of)
         plan_formula(to, of->operands[0]);
         plan_formula(to, of->operands[1]);
     }
-    list_add(&to->steps, of->sample);
+    add_step(to, of->sample);
+}
+
+static bool takes_from(const plan *marked, const value *x)
+{
+    bool takes = false;
+    for (unsigned i = 0; i < x->count && !takes; i++) {
+        takes = node_at(x->runs[i].id)->sample->plan == marked->id;
+    }
+    return takes;
+}
+
+static bool depends_on(const plan *marked, const sample *step)
+{
+    const formula *f = step->formula;
+    if (f != NULL) {
+        return f->how == VALUE ? takes_from(marked, f->value)
+                               : f->operands[0]->sample->plan == marked->id ||
+                                     f->operands[1]->sample->plan == marked->id;
+    }
+    const assumption *follows = step->assumption;
+    bool depends = follows != NULL && (follows->total->sample->plan == marked->id ||
+                                       follows->choice->sample->plan == marked->id);
+    for (unsigned i = 0; i < step->node->count && !depends; i++) {
+        depends = takes_from(marked, step->node->operands[i]);
+    }
+    return depends;
+}
+
+plan dependent_steps(const plan *of, const run *inputs, unsigned count)
+{
+    plan made = new_plan();
+    for (unsigned i = 0; i < count; i++) {
+        node_at(inputs[i].id)->sample->plan = made.id;
+    }
+    for (size_t i = 0; i < of->steps.count; i++) {
+        sample *step = of->steps.items[i];
+        if (depends_on(&made, step)) {
+            add_step(&made, step);
+        }
+    }
+    return made;
 }
 
 /* ---- Numbers ---- */
@@ -134,26 +213,8 @@ void get_run(mpz_t out, const run *part)
     mpz_fdiv_q_2exp(out, out, part->from);
 }
 
-/* For a value of at most RESULT_WIDTH bits. */
-static uint128 get_narrow(const value *x)
-{
-    uint128 total = 0;
-    for (const run *part = x->runs; part < x->runs + x->count; part++) {
-        const uint64_t *words = node_at(part->id)->sample->words + part->from / 64;
-        const unsigned shift = part->from % 64, spare = RESULT_WIDTH - (part->to - part->from);
-        const uint128 above = (uint128)words[2] << 64 << 1 << (63 - shift);
-        const uint128 number = ((uint128)words[1] << 64 | words[0]) >> shift | above;
-        total |= number << spare >> spare << part->at;
-    }
-    return total;
-}
-
 void get_value(mpz_t out, const value *x)
 {
-    if (mpz_sizeinbase(x->max, 2) <= RESULT_WIDTH) {
-        set_uint128(out, get_narrow(x));
-        return;
-    }
     mpz_t term;
     mpz_init(term);
     mpz_set_ui(out, 0);
@@ -183,10 +244,15 @@ static uint128 combine(kind how, uint128 x, uint128 y)
 
 static void work_out_node(sample *step)
 {
-    const node *of = step->node;
-    uint128 result = get_narrow(of->operands[0]);
-    for (unsigned i = 1; i < of->count; i++) {
-        result = combine(of->kind, result, get_narrow(of->operands[i]));
+    uint128 result = 0, operand = 0;
+    for (const field *f = step->fields; f->words != NULL; f++) {
+        const uint128 above = (uint128)f->words[2] << 64 << 1 << (63 - f->shift);
+        const uint128 number = ((uint128)f->words[1] << 64 | f->words[0]) >> f->shift | above;
+        operand |= number << f->spare >> f->spare << f->at;
+        if (f->joins != ONES) {
+            result = combine(f->joins, result, operand);
+            operand = 0;
+        }
     }
     step->words[0] = (uint64_t)result;
     step->words[1] = (uint64_t)(result >> 64);

@@ -8,17 +8,19 @@ typedef struct sample {
     /* One of these two. */
     node *node;
     formula *formula;
+    struct assumption *assumption;      /* of an input that follows from others */
+    struct field *fields;               /* of a node's operands */
     uint64_t words[MAX_WIDTH / 64 + 2]; /* of a node */
     mpz_t element;                      /* of a formula */
-    struct assumption *assumption;      /* of an input that follows from others */
-    bool is_free;                       /* a plan takes the node as an input */
     unsigned plan;                      /* the last that took it */
+    bool is_free;                       /* a plan takes the node as an input */
 } sample;
 
 /* What must be worked out, in order, and the inputs that are free. */
 typedef struct plan {
     unsigned id;
     list steps, inputs;
+    int64_t cost; /* in operations on nodes */
     bool is_unmodelled;
 } plan;
 
@@ -30,6 +32,8 @@ plan new_plan(void);
 void plan_node(plan *to, node *of);
 void plan_value(plan *to, const value *x);
 void plan_formula(plan *to, formula *of);
+/* The steps of a plan that depend on the nodes of these runs. */
+plan dependent_steps(const plan *of, const run *inputs, unsigned count);
 void free_plan(plan *done);
 /* Fails if the inputs do not meet the assumptions. */
 bool carry_out(const plan *steps);

@@ -9,7 +9,7 @@ enum {
 
 bool work_out(search *s, const plan *steps)
 {
-    s->effort -= (int64_t)steps->steps.count + 10;
+    s->effort -= steps->cost + 15;
     return carry_out(steps);
 }
 
@@ -182,13 +182,11 @@ static void pursue(search *s, const list *suspects)
     }
     s->suspect = *(variable *)suspects->items[suspects->count - 1 - rank];
     s->part = new_plan();
-    s->frees_powers = s->power_words.count != 0 && below(s, 2);
+    s->frees_powers = below(s, 2) && plan_with_free_powers(s);
     if (s->frees_powers) {
-        plan_with_free_powers(s);
         draw_all(s, &s->part.inputs, false);
-    } else {
-        plan_node(&s->part, s->suspect.of);
     }
+    plan_node(&s->part, s->suspect.of);
     chase(s);
     try_claim(s);
     free_plan(&s->part);
@@ -252,6 +250,7 @@ finding refute(const claim *wrong, uint64_t effort)
         hunt(&s);
     }
     free_plan(&s.whole);
+    free_plan(&s.moving);
     mpz_clears(s.height, s.goal, s.x, s.y, NULL);
     return s.finding;
 }
