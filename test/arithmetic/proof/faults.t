@@ -44,6 +44,18 @@ for (
         "$name, with another " . ( keys %changes )[0];
 }
 
+# The search must find nothing against right code, even if no congruence is taken as proved.
+for my $name (
+    qw(pm_1305_mulx_finish_block pm_1503_avx2_words_extend pm_1271_avx512_two_level2_absorb
+    pm_ghash_absorb_avx512 pm_clhash_finish_128 pm_clhash128_powers_256 pm_vmac_absorb_mulx_1)
+    )
+{
+    local *Proof::Core::is_zero = sub (@) { 0 };
+    local @Proof::Claim::EFFORTS = ();
+    my $proof = first { $_->{names}[0] eq $name } proofs($routines);
+    is verdict_on( objection( $proof, $routines ) ), 'open', "$name has no counterexample";
+}
+
 # This adds n words of 32 bits to a sum modulo 2^61 - 1.
 my $SUM = <<~'END';
     mov rax, [rdi]; mov r8, 0x1fffffffffffffff; mov r9, 1000

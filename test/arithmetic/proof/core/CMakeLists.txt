@@ -5,7 +5,7 @@ execute_process(COMMAND ${PERL_EXECUTABLE} -MMath::GMP -MConfig
 separate_arguments(words UNIX_COMMAND "${words}")
 list(POP_FRONT words headers)
 list(FILTER words INCLUDE REGEX "^-D|^-fwrapv|^-fno-strict-aliasing")
-if(NOT headers)
+if(NOT headers OR APPLE)
     return()
 endif()
 

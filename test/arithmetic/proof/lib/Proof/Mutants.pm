@@ -36,7 +36,7 @@ my %MASKS = (
 );
 my $HAS_MASK = qr/^(?:and (?!rsp)|vpand)| & /;
 
-# [pattern, what replaces it]: carries and carry-less products dropped, and the wrong half of a product.
+# [pattern, what replaces it]: a carry or a carry-less product is dropped, or the wrong half taken.
 my @CHANGES = (
 
     # x86-64
