@@ -30,8 +30,8 @@ need_servers() {
 # What the suites need so that none is skipped.
 # shellcheck disable=SC2120 # further packages are optional
 need_test_packages() {
-    need_build_packages libcmocka-dev libgmp-dev libmath-gmp-perl ninja-build:ninja gnuplot-nox:gnuplot \
-        curl:curl openssh-client:sftp libnss-wrapper patch:patch \
+    need_build_packages libcmocka-dev libgmp-dev libmath-gmp-perl ninja-build:ninja \
+        gnuplot-nox:gnuplot curl:curl openssh-client:sftp libnss-wrapper patch:patch \
         libsodium-dev libgcrypt20-dev libcrypto++-dev g++:c++ "$@"
     need_servers nginx:nginx haproxy:haproxy stunnel4:stunnel4 openssh-server:sshd
     if [ "$(uname -m)" = x86_64 ]; then
@@ -75,7 +75,8 @@ try_mutants() (
     export POLYMAC_BUILD_DIR="$PWD/build/ci/$1"
     jobs=$(processor_count)
     seq 0 "$3" $(($3 * jobs - 1)) | xargs -P "$jobs" -I FIRST \
-        env POLYMAC_MUTANTS="$(($3 * jobs)) FIRST $2" prove -I test/support test/arithmetic/proof/mutants.t
+        env POLYMAC_MUTANTS="$(($3 * jobs)) FIRST $2" \
+        prove -I test/support test/arithmetic/proof/mutants.t
 )
 
 # must_fail PATTERN COMMAND... is for planted faults: the command fails, and prints the pattern.

@@ -1,7 +1,7 @@
 #!/usr/bin/env perl
 
 # Weakens one instruction at a time, and tries the routine's proofs again. Each mutant must be
-# refuted by a counterexample, or else be proved right too, as where a mask had nothing to remove.
+# refuted, or else be proved right too, as where a mask had nothing to remove.
 #
 # $POLYMAC_MUTANTS is "STEP FIRST PATTERN": every STEPth mutant from the FIRSTth on, in the routines
 # whose names match.
@@ -34,6 +34,6 @@ for my $name ( grep { /$pattern/ } sort keys %proofs_of ) {
         ok $verdict ne 'open', "$verdict: $title" or diag $objection;
     }
 }
-note "$counts{$_} $_" for sort keys %counts;
+diag join q{, }, map { "$counts{$_} $_" } sort keys %counts;
 cmp_ok $counts{refuted}, '>', 5 * ( $counts{proved} // 0 ), 'most mutants are refuted';
 done_testing;

@@ -45,7 +45,13 @@ void find_powers(search *s)
         for (unsigned word = 0; word < mpz_size(s->x); word++) {
             find_word(s, degree, word, mpz_getlimbn(s->x, word));
         }
+        const formula *wanted = s->claim->formula->operands[1];
+        if (wanted != NULL && wanted->sample != NULL &&
+            mpz_cmp(wanted->sample->element, s->x) == 0) {
+            s->only_degree = degree;
+        }
     }
+    s->only_degree = s->power_words.count == 0 ? s->only_degree : 0;
 }
 
 /*
@@ -95,7 +101,7 @@ static unsigned choose_degree(search *s)
 /* Sets a key that has a long run of ones or zeros in one of its powers. */
 void draw_root(search *s)
 {
-    const unsigned degree = choose_degree(s);
+    const unsigned degree = s->only_degree != 0 ? s->only_degree : choose_degree(s);
     mpz_t power;
     mpz_init(power);
     for (unsigned tries = 0; tries < ROOT_TRIES; tries++) {

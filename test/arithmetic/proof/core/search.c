@@ -216,7 +216,7 @@ static void start(search *s)
     }
 }
 
-/* Roots get as much of the effort as plain draws, and suspects four times as much. */
+/* Suspects get four times the effort of plain draws. Roots get more if no power can be freed. */
 static void hunt(search *s)
 {
     const list suspects = find_suspects(s);
@@ -225,7 +225,7 @@ static void hunt(search *s)
         try_known_keys(s);
     }
     for (int64_t draws = 0, roots = 0, pursuits = 0; !is_over(s) && s->effort > 0;) {
-        const bool takes_root = s->key != NULL && roots < draws;
+        const bool takes_root = s->key != NULL && roots < draws * (s->only_degree != 0 ? 16 : 1);
         int64_t before = s->effort;
         draw_all(s, &s->whole.inputs, false);
         if (takes_root) {

@@ -28,8 +28,8 @@ sub _as_carry ($x) {
     return $node, $from;
 }
 
-# The lists of terms [value, shift] of a y >= c for which the node is y / 2^shift, rounded down. They come from its
-# chain of carries, since a + floor(b / 2^k) = floor((a 2^k + b) / 2^k).
+# Each y >= c for which the node is y / 2^shift, rounded down, as terms [value, shift]. They come
+# from its chain of carries, since a + floor(b / 2^k) = floor((a 2^k + b) / 2^k).
 sub _wholes ( $node, $shift, $c ) {
     my @operands = @{ $node->{operands} };
     return ( grep { smallest($_) >= $c } @operands ) ? [ [ $node->{bits}, 0 ] ] : ()

@@ -252,7 +252,8 @@ sub _extend ( $f, $k, %routines ) {
     return;
 }
 
-# For each stride, with the likeliest to fail first. The routine may see only the groups that a stride spans.
+# For each stride; a fault is likeliest to show in the shortest or the longest. The routine may see
+# only the groups that a stride spans.
 sub _words ( $f, $k, %routines ) {
     my ($table) = _table( $f, $k, $k->{max_groups} );
     my %shared  = ( h => [ $f->element( 'h', 1 ) ], data => region( 'data', $N ), shared => {} );
