@@ -42,16 +42,15 @@ void find_powers(search *s)
 {
     for (unsigned degree = 2; degree <= MAX_DEGREE; degree++) {
         get_key_power(s, s->x, degree);
-        for (unsigned word = 0; word < mpz_size(s->x); word++) {
-            find_word(s, degree, word, mpz_getlimbn(s->x, word));
-        }
         const formula *wanted = s->claim->formula->operands[1];
-        if (wanted != NULL && wanted->sample != NULL &&
+        if (s->power_words.count == 0 && wanted != NULL && wanted->sample != NULL &&
             mpz_cmp(wanted->sample->element, s->x) == 0) {
             s->only_degree = degree;
         }
+        for (unsigned word = 0; word < mpz_size(s->x); word++) {
+            find_word(s, degree, word, mpz_getlimbn(s->x, word));
+        }
     }
-    s->only_degree = s->power_words.count == 0 ? s->only_degree : 0;
 }
 
 /*
