@@ -68,6 +68,7 @@ void draw_root(search *s);
 void try_known_keys(search *s);
 /* Plans `part` with some of the key's powers as inputs, and says whether it takes any. */
 bool plan_with_free_powers(search *s);
+bool are_powers_reduced(const search *s);
 /* Sets the key to a root of the power that stands in for it, if there is one. */
 bool recover_key(search *s);
 

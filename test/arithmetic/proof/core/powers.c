@@ -150,6 +150,20 @@ bool plan_with_free_powers(search *s)
     return takes_any;
 }
 
+/* A power that the routine works out itself may have a tighter bound than its words have. */
+bool are_powers_reduced(const search *s)
+{
+    const size_t width = mpz_sizeinbase(field(s)->modulus, 2);
+    for (size_t i = 0; i < s->power_words.count; i++) {
+        const power_word *each = s->power_words.items[i];
+        const sample *word = each->of->sample;
+        if (word->assumption == NULL && each->word == width / 64 && word->words[0] >> width % 64) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool recover_key(search *s)
 {
     mpz_t power;

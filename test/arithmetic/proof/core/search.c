@@ -36,7 +36,7 @@ void try_claim(search *s)
 /* The suspect has come about. */
 void try_suspect(search *s)
 {
-    if (s->frees_powers && s->finding == NOTHING) {
+    if (s->frees_powers && s->finding == NOTHING && are_powers_reduced(s)) {
         s->finding = LOST_CARRY;
     }
     if (!s->frees_powers || (s->freed_degree != 0 && recover_key(s))) {
