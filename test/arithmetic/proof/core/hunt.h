@@ -27,7 +27,7 @@ typedef struct search {
     const value *key; /* the oldest value of a claim modulo a prime, with its mask */
     node *key_input;
     list power_words;
-    unsigned only_degree;  /* of the claim, if it is about a power and no lower one can be freed */
+    unsigned only_degree;  /* of the claim, if its power comes from a lower one that is not found */
     unsigned freed_degree; /* of the one power that stands in for the key, or 0 */
     bool frees_powers;
 

@@ -43,7 +43,7 @@ void find_powers(search *s)
     for (unsigned degree = 2; degree <= MAX_DEGREE; degree++) {
         get_key_power(s, s->x, degree);
         const formula *wanted = s->claim->formula->operands[1];
-        if (s->power_words.count == 0 && wanted != NULL && wanted->sample != NULL &&
+        if (degree > 2 && s->power_words.count == 0 && wanted != NULL && wanted->sample != NULL &&
             mpz_cmp(wanted->sample->element, s->x) == 0) {
             s->only_degree = degree;
         }
