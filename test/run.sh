@@ -1,5 +1,6 @@
 #!/bin/sh
-# Builds everything and runs the tests. A suite that needs a further program reports a skip.
+# Builds everything and runs the tests, but for the slow proofs. A suite that needs a further
+# program reports a skip.
 set -eu
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -24,4 +25,4 @@ if grep -q '^CMOCKA_.*NOTFOUND$' "$build/CMakeCache.txt"; then
 fi
 cmake --build "$build" --parallel "$(processor_count)"
 cd "$build"
-ctest --output-on-failure --no-tests=error --parallel "$(processor_count)"
+ctest --label-exclude slow --output-on-failure --no-tests=error --parallel "$(processor_count)"

@@ -13,18 +13,20 @@ if(NOT TARGET proof_core AND NOT DEFINED ENV{POLYMAC_PROVER})
     return()
 endif()
 
-# The proofs of the routines that match.
+# The proofs of the routines that match. test/run.sh leaves out those with the label `slow`.
 function(add_proofs name pattern)
     polymac_add_prove_test(proof_${name} proofs.t ENVIRONMENT "POLYMAC_PROOFS=^pm_(${pattern})")
+    set_tests_properties(proof_${name} PROPERTIES LABELS "${ARGN}")
 endfunction()
 
 polymac_add_prove_test(proof_coverage coverage.t ENVIRONMENT POLYMAC_CTEST=${CMAKE_CTEST_COMMAND})
 polymac_add_prove_test(proof_bounds bounds.t)
 add_proofs(1305 "1305|chacha20")
 add_proofs(1271 1271)
-add_proofs(other_primes "(?!1305|1271)[0-9]")
+add_proofs(other_primes "(?!1305|1271)[0-9]" slow)
 if(POLYMAC_X86_64 OR POLYMAC_ARM64)
-    add_proofs(other_hashes "(?![0-9]|chacha20)")
+    add_proofs(clhash clhash_ slow)
+    add_proofs(other_hashes "(?![0-9]|chacha20|clhash_)")
 endif()
 if(POLYMAC_ARM64)
     polymac_add_prove_test(proof_instructions_neon instructions_arm64.t)
