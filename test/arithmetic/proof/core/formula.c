@@ -205,24 +205,27 @@ static void spread(ring *in, const value *x, unsigned k, const mpz_t slope, uint
     mpz_clear(share);
 }
 
+static void pass_on(formula *to, operation how, const mpz_t share)
+{
+    ring_operate(to->ring, how, to->slope, to->slope, share);
+}
+
 static void spread_formula(formula *f, mpz_t share, uint32_t first)
 {
     if (f->how == VALUE) {
         spread(f->ring, f->value, 0, f->slope, first);
-    }
-    for (unsigned i = 0; i < 2 && f->how >= ADD; i++) {
-        mpz_set(share, f->slope);
-        if (f->how == MULTIPLY || f->how == INVERT) {
-            const formula *factor = f->how == INVERT ? f : f->operands[!i];
-            ring_operate(f->ring, MULTIPLY, share, share, factor->at_point);
+    } else if (f->how == ADD || f->how == SUBTRACT) {
+        pass_on(f->operands[0], ADD, f->slope);
+        pass_on(f->operands[1], f->how, f->slope);
+    } else if (f->how == MULTIPLY) {
+        for (unsigned i = 0; i < 2; i++) {
+            ring_operate(f->ring, MULTIPLY, share, f->slope, f->operands[!i]->at_point);
+            pass_on(f->operands[i], ADD, share);
         }
-        if (f->how == INVERT) {
-            ring_operate(f->ring, MULTIPLY, share, share, f->at_point);
-        }
-        if (f->how != INVERT || i == 1) {
-            ring_operate(f->ring, i == 1 && f->how != ADD && f->how != MULTIPLY ? SUBTRACT : ADD,
-                         f->operands[i]->slope, f->operands[i]->slope, share);
-        }
+    } else if (f->how == INVERT) {
+        ring_operate(f->ring, MULTIPLY, share, f->slope, f->at_point);
+        ring_operate(f->ring, MULTIPLY, share, share, f->at_point);
+        pass_on(f->operands[0], SUBTRACT, share);
     }
 }
 

@@ -82,7 +82,7 @@ sub public ($x) {
 }
 
 sub _public ($x) {
-    return ref $x ? $x : public($x) // die "a secret is used as a length or an address\n";
+    return public($x) // die "a secret is used as a length or an address\n";
 }
 
 # x + factor * y, as a register holds it.
@@ -142,9 +142,10 @@ sub bits ( $self, $x ) {
     return unmodelled(64) if $x->[2];
     return constant( $self->quotient($x), 64 )
         if !$self->{computes_with_n} || $x->[0] != 1 || $x->[1];
-    my $above = sub { unknown_up_to( $self->{most} - $self->{least}, 64 ) };
-    return $self->{n} //=
-        name_input( n => 0, slice( sum( constant( $self->{least}, 64 ), $above->() ), 0, 64 ) );
+    return $self->{n} //= do {
+        my $above = unknown_up_to( $self->{most} - $self->{least}, 64 );
+        name_input( n => 0, slice( sum( constant( $self->{least}, 64 ), $above ), 0, 64 ) );
+    };
 }
 
 # ---- Memory ----

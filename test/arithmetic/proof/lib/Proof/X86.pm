@@ -25,7 +25,8 @@ my %REGISTERS = (
     ( map { ( "k$_", [ "k$_", 64 ] ) } 1 .. 7 ),
 );
 
-# {register, width, size of all of it}, {immediate}, or {address, width} with terms [register or number, factor].
+# {register, width, size of all of it}, {immediate}, or {address, width} with terms
+# [register or number, factor].
 sub _operand ( $text, $resolved ) {
     my %operand;
     if ( $text =~ s/\{(k[1-7])\}(\{z\})?$// ) { @operand{qw(mask zeroing)} = ( $1, $2 ) }

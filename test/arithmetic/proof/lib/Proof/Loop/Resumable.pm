@@ -57,6 +57,14 @@ sub _is_counter ( $machine, $place ) {
     return $place =~ /^register (\S+)/ && width( $machine->{registers}{$1} ) == 64;
 }
 
+# A check of finished paths that started at this phase, from the state that `before` reads.
+sub _ends_well ( $spec, $phase, $before ) {
+    return sub ($end) {
+        my $units = $end->quotient( [ 1, 0 ] );
+        $spec->{check}->( $end, $phase, $units, $before, _reader( $end, $spec->{state} ) );
+    };
+}
+
 sub _resume_by_induction ( $routine, %spec ) {
     my ( $entry, @heads ) = _heads( $routine, \%spec );
     my ( $state, $check ) = @spec{qw(state check)};
@@ -82,10 +90,7 @@ sub _resume_by_induction ( $routine, %spec ) {
             $end->{forks} = \@paths;
             1 while !run( $routine, $end, 1 )->{done} && $end->{pc} != $head->{pc};
             if ( $end->{done} ) {
-                $check->(
-                    $end,    $phase, $end->quotient( [ 1, 0 ] ),
-                    $before, _reader( $end, $state )
-                );
+                _ends_well( \%spec, $phase, $before )->($end);
                 next;
             }
             my $units =
@@ -118,15 +123,7 @@ sub prove_resumable ( $routine, %spec ) {
     for my $phase ( 0, 1 ) {
         my $entry  = start( $routine, [ $spec{arguments}->($phase) ], 1, 2 * $spec{phases} + 1 );
         my $before = _reader( $entry->copy, $spec{state} );
-        push @calls, [
-            $entry,
-            sub ($end) {
-                $spec{check}->(
-                    $end,    $phase, $end->quotient( [ 1, 0 ] ),
-                    $before, _reader( $end, $spec{state} )
-                );
-            }
-        ];
+        push @calls, [ $entry, _ends_well( \%spec, $phase, $before ) ];
     }
     return refute_on_short_calls( $routine, $objection, @calls );
 }
