@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
-project(polymac VERSION 0.1.0 LANGUAGES C
-        DESCRIPTION "Fast universal-hash MACs and ChaCha20-Poly1305 for OpenSSL 3")
+project(polymac VERSION 0.2.0 LANGUAGES C
+        DESCRIPTION "Fast AES-GCM, ChaCha20-Poly1305 and universal-hash MACs, for OpenSSL 3 and C")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" POLYMAC_TOP_LEVEL)
 option(POLYMAC_PROVIDER "Build the OpenSSL provider and its tools" ${POLYMAC_TOP_LEVEL})

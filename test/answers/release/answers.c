@@ -2,7 +2,7 @@
  * release_answers MACS CIPHERS
  *
  * Checks known answers by the calls of release 0.1.0, in the library and through EVP. Each state
- * has the size that the release's header gives, and ends at an inaccessible page.
+ * ends at an inaccessible page.
  */
 #include "support/cases.h"
 #include "support/guard.h"
