@@ -26,16 +26,6 @@ void pmp_list_reasons(OSSL_ITEM reasons[PMP_REASON_LIMIT])
     reasons[PMP_REASON_LIMIT - 1] = (OSSL_ITEM){0, NULL};
 }
 
-#if defined(__aarch64__) && defined(__has_attribute)
-#if __has_attribute(zero_call_used_regs)
-__attribute__((noinline, zero_call_used_regs("all-arg")))
-#endif
-#endif
-void pmp_clear_registers(void)
-{
-    __asm__ volatile(""); /* else the call could be dropped */
-}
-
 int pmp_raise(const pmp_core *core, const char *file, int line, const char *function,
               uint32_t reason, const char *format, ...)
 {

@@ -18,14 +18,11 @@ enum {
 void pmp_list_reasons(OSSL_ITEM reasons[PMP_REASON_LIMIT]);
 
 /*
- * On AArch64 a function with variable arguments saves every argument register on the stack, with
- * whatever of a key is left in them. So this comes before each such call.
+ * The detail says what would be right, and never shows a key's bytes. A function with variable
+ * arguments saves registers on the stack, and the provider's own code may have left a key in them.
  */
-void pmp_clear_registers(void);
-
-/* The detail says what would be right, and never shows a key's bytes. */
 #define PMP_RAISE(core, reason, ...)                                                               \
-    (pmp_clear_registers(),                                                                        \
+    (polymac_clear_registers(),                                                                    \
      pmp_raise(core, __FILE__, __LINE__, __func__, (uint32_t)(reason), __VA_ARGS__))
 
 /* Returns 0, which is OpenSSL's failure. With a null core, that is all it does. */

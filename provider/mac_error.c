@@ -92,7 +92,7 @@ static phrase subject(const pmp_mac *mac, polymac_keying keying)
 int pmp_mac_fail_under(const pmp_mac *mac, polymac_keying keying, polymac_status status,
                        size_t size)
 {
-    pmp_clear_registers();
+    polymac_clear_registers();
     const char *name = polymac_algorithm_name(mac->algorithm);
     switch (status) {
     case POLYMAC_ERR_NULL:

@@ -183,6 +183,7 @@ static PMP_COLD int apply_with_keyfile(pmp_mac *mac, const request *call, polyma
     const OSSL_PARAM key = OSSL_PARAM_octet_string(OSSL_MAC_PARAM_KEY, file.bytes, file.size);
     int ok = apply(mac, call, keying, key_argument != NULL ? key_argument : &key);
     pmp_keyfile_wipe(&file);
+    polymac_clear_registers();
     return ok;
 }
 

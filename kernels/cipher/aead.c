@@ -58,12 +58,13 @@ void polymac_aead_wipe(polymac_aead *handle)
     pm_wipe(stored_iv(aead), aead->cipher->max_iv_size);
     aead->phase = PM_AEAD_NO_IV;
     aead->has_key = false;
-    pm_wipe_all_registers((aead->features & PM_ZMM16) != 0);
+    pm_guard(POLYMAC_OK);
 }
 
 void polymac_aead_copy(polymac_aead *to, const polymac_aead *from)
 {
     memcpy(to, from, polymac_cipher_state_size(inside_const(from)->cipher));
+    pm_guard(POLYMAC_OK);
 }
 
 polymac_backend polymac_aead_backend(const polymac_aead *handle)
@@ -84,7 +85,7 @@ polymac_status polymac_aead_set_key(polymac_aead *handle, const void *key, size_
     aead->mode->set_key(pm_aead_mode_state(aead), key, key_size);
     pm_wipe_spills();
     aead->has_key = true;
-    return POLYMAC_OK;
+    return pm_guard(POLYMAC_OK);
 }
 
 polymac_status polymac_aead_set_iv(polymac_aead *handle, const void *iv, size_t iv_size)
@@ -105,7 +106,7 @@ polymac_status polymac_aead_set_iv(polymac_aead *handle, const void *iv, size_t 
     }
     aead->iv_size = iv_size;
     aead->phase = PM_AEAD_READY;
-    return POLYMAC_OK;
+    return pm_guard(POLYMAC_OK); /* TLS keeps its iv secret */
 }
 
 /* Starts a message unless one is running, for a call that belongs to the given phase. */
@@ -150,7 +151,7 @@ polymac_status polymac_aead_add_aad(polymac_aead *handle, const void *aad, size_
         aead->mode->aad(pm_aead_mode_state(aead), aad, size);
         pm_wipe_spills();
     }
-    return status;
+    return pm_guard(status);
 }
 
 static bool overlap_in_part(const void *a, const void *b, size_t size)
@@ -190,13 +191,13 @@ static inline polymac_status add_text(pm_aead *aead, bool decrypt, void *out, co
 polymac_status polymac_aead_encrypt(polymac_aead *handle, const void *plaintext, size_t size,
                                     void *ciphertext)
 {
-    return add_text(pm_aead_inside(handle), false, ciphertext, plaintext, size);
+    return pm_guard(add_text(pm_aead_inside(handle), false, ciphertext, plaintext, size));
 }
 
 polymac_status polymac_aead_decrypt(polymac_aead *handle, const void *ciphertext, size_t size,
                                     void *plaintext)
 {
-    return add_text(pm_aead_inside(handle), true, plaintext, ciphertext, size);
+    return pm_guard(add_text(pm_aead_inside(handle), true, plaintext, ciphertext, size));
 }
 
 static polymac_status end_message(pm_aead *aead, pm_aead_phase phase, uint8_t *tag)
@@ -218,7 +219,7 @@ polymac_status polymac_aead_final(polymac_aead *handle, void *tag, size_t tag_ca
     if (tag == NULL) {
         return POLYMAC_ERR_NULL;
     }
-    return end_message(pm_aead_inside(handle), PM_AEAD_ENCRYPTING, tag);
+    return pm_guard(end_message(pm_aead_inside(handle), PM_AEAD_ENCRYPTING, tag));
 }
 
 polymac_status polymac_aead_verify_truncated(polymac_aead *handle, const void *tag, size_t tag_size)
@@ -235,7 +236,7 @@ polymac_status polymac_aead_verify_truncated(polymac_aead *handle, const void *t
         status = POLYMAC_ERR_MISMATCH;
     }
     pm_wipe(computed, sizeof computed);
-    return status;
+    return pm_guard(status);
 }
 
 polymac_status polymac_aead_verify(polymac_aead *handle, const void *tag, size_t tag_size)

@@ -37,7 +37,7 @@ static void derive_key(xchacha *self, const uint8_t *iv)
     subtract_row(self->inner.key, block, (const uint8_t *)"expand 32-byte k");
     subtract_row(self->inner.key + ROW, block + sizeof block - ROW, iv);
     pm_wipe(block, sizeof block);
-    pm_wipe_registers();
+    pm_clear_dead_registers();
 }
 
 static void set_key(void *state, const uint8_t *key, size_t size)

@@ -129,7 +129,7 @@ static void hold_text(pm_gcm *gcm, bool decrypt, uint8_t *out, const uint8_t *in
         pm_store_block(gcm->held + at, decrypt ? read : written);
     }
     gcm->held_size = (uint32_t)size;
-    pm_wipe_registers();
+    pm_clear_dead_registers();
 }
 
 /* Text that follows held text. Returns how much of it the kept keystream covered. */
@@ -145,7 +145,7 @@ static PM_NOINLINE size_t continue_vector(pm_gcm *gcm, bool decrypt, uint8_t *ou
         out[i] = read ^ gcm->core.keystream[start + i];
         gcm->held[start + i] = decrypt ? read : out[i];
     }
-    pm_wipe_registers();
+    pm_clear_dead_registers();
     gcm->held_size += (uint32_t)taken;
     if (taken == room) {
         absorb_held(gcm);

@@ -23,7 +23,7 @@ static inline void pm_xor(uint8_t *out, const uint8_t *in, const uint8_t *keystr
     for (; at < size; at++) {
         out[at] = in[at] ^ keystream[at];
     }
-    pm_wipe_registers();
+    pm_clear_dead_registers();
 }
 
 #endif

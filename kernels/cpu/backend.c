@@ -4,11 +4,9 @@
 #include "cpu/cpu.h"
 #include "util/name.h"
 
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
-#ifdef PM_X86_64
+#if defined(__x86_64__) && defined(__GNUC__)
 #include <cpuid.h>
 #elif defined(PM_ARM64)
 #include <sys/auxv.h>
@@ -18,7 +16,7 @@ static const char *const names[PM_BACKEND_COUNT] = {"auto", "portable", "mulx",
                                                     "avx2", "avx512",   "neon"};
 
 enum {
-    FEATURE_MASK = 0xffff,
+    FEATURE_MASK = PM_KNOWN_ZMM16 - 1,
     OVERRIDE_SHIFT = 16,
     PROBED = 1 << 24
 };
@@ -41,7 +39,7 @@ polymac_backend polymac_backend_find(const char *name)
 pm_cpuid pm_cpuid_ask(void)
 {
     pm_cpuid cpuid = {0};
-#ifdef PM_X86_64
+#if defined(__x86_64__) && defined(__GNUC__)
     uint32_t eax = 0;
     uint32_t ebx = 0;
     uint32_t edx = 0;
@@ -55,14 +53,19 @@ pm_cpuid pm_cpuid_ask(void)
     return cpuid;
 }
 
-static pm_features ask_features(void)
+/* A build without assembly has no features, but its C library still uses zmm16 to zmm31. */
+static uint32_t ask_features(void)
 {
 #ifdef PM_ARM64
     return pm_features_decode_hwcap(getauxval(AT_HWCAP));
 #else
     pm_cpuid cpuid = pm_cpuid_ask();
     bool has_avx512 = (pm_cpu_traits(&cpuid, 0) & POLYMAC_CPU_AVX512) != 0;
-    return pm_features_decode(&cpuid) | (has_avx512 ? PM_ZMM16 : 0);
+    uint32_t found = has_avx512 ? PM_KNOWN_ZMM16 : 0;
+#ifdef PM_X86_64
+    found |= pm_features_decode(&cpuid);
+#endif
+    return found;
 #endif
 }
 
@@ -85,14 +88,15 @@ static polymac_backend environment_ceiling(void)
     return is_foreign(named) ? POLYMAC_BACKEND_AUTO : named;
 }
 
+_Atomic uint32_t pm_cpu_known;
+
 pm_features pm_features_detect(polymac_backend ceiling)
 {
     /* CPUID traps in a virtual machine. Threads that race here store the same word. */
-    static _Atomic uint32_t cache;
-    uint32_t known = atomic_load_explicit(&cache, memory_order_relaxed);
+    uint32_t known = atomic_load_explicit(&pm_cpu_known, memory_order_relaxed);
     if (known == 0) {
         known = PROBED | (uint32_t)environment_ceiling() << OVERRIDE_SHIFT | ask_features();
-        atomic_store_explicit(&cache, known, memory_order_relaxed);
+        atomic_store_explicit(&pm_cpu_known, known, memory_order_relaxed);
     }
     polymac_backend override = (polymac_backend)((known - PROBED) >> OVERRIDE_SHIFT);
     return pm_features_limit(known & FEATURE_MASK,

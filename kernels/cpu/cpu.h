@@ -4,6 +4,9 @@
 
 #include "polymac.h"
 
+#include <stdatomic.h>
+#include <stdbool.h>
+
 /* What kernels may use. Each picks its code by this mask and nothing else. */
 typedef uint32_t pm_features;
 
@@ -15,8 +18,7 @@ enum {
     PM_CLMUL256 = 1 << 4, /* from the avx2 backend up */
     PM_AVX512 = 1 << 5,   /* F, VL, BW and IFMA: the avx512 backend */
     PM_VAES = 1 << 6, /* AES on ymm, from the avx2 backend up; implies PM_AESNI and PM_CLMUL256 */
-    PM_NEON = 1 << 7, /* the neon backend */
-    PM_ZMM16 = 1 << 8 /* other code may leave secrets in zmm16 to zmm31; under every ceiling */
+    PM_NEON = 1 << 7  /* the neon backend */
 };
 
 enum {
@@ -55,5 +57,21 @@ static inline size_t pm_features_width(pm_features features, pm_features wide)
 
 /* This CPU's features, under POLYMAC_BACKEND if that names a backend, else under the ceiling. */
 pm_features pm_features_detect(polymac_backend ceiling);
+
+/* What that has found out, or 0 before its first call. */
+#if defined(__GNUC__) && defined(__ELF__)
+__attribute__((visibility("hidden")))
+#endif
+extern _Atomic uint32_t pm_cpu_known;
+
+enum {
+    PM_KNOWN_ZMM16 = 1 << 15
+};
+
+/* Whether zmm16 to zmm31 exist. Making a state or a key has asked the CPU. */
+static inline bool pm_cpu_has_zmm16(void)
+{
+    return (atomic_load_explicit(&pm_cpu_known, memory_order_relaxed) & PM_KNOWN_ZMM16) != 0;
+}
 
 #endif

@@ -80,9 +80,9 @@ pm_features pm_features_limit(pm_features features, polymac_backend ceiling)
 {
     switch (ceiling) {
     case POLYMAC_BACKEND_PORTABLE:
-        return features & PM_ZMM16;
+        return 0;
     case POLYMAC_BACKEND_MULX:
-        return features & (PM_MULX | PM_AESNI | PM_CLMUL | PM_NEON | PM_ZMM16);
+        return features & (PM_MULX | PM_AESNI | PM_CLMUL | PM_NEON);
     case POLYMAC_BACKEND_AVX2:
         return features & ~(pm_features)PM_AVX512;
     default:

@@ -60,7 +60,7 @@ void pm_ghash_set_key(const pm_ghash_kernel *kernel, pm_ghash_core *core, const 
     pm_store_block(core->powers[PM_GHASH_POWERS - 1],
                    pm_binary_add(pm_binary_shift(h, 1), modulus));
     pm_wipe(core->sum, sizeof core->sum);
-    pm_wipe_registers();
+    pm_clear_dead_registers();
     if (kernel->powers != NULL) {
         kernel->powers(core);
     }
@@ -75,7 +75,7 @@ void pm_ghash_finish(const pm_ghash_kernel *kernel, pm_ghash_core *core, uint8_t
     kernel->absorb_fresh(core, blocks, size + PM_GHASH_BLOCK);
     pm_store_block(tag, pm_binary_add(load_reversed(core->sum), pm_binary_load(pad)));
     pm_wipe(core->sum, sizeof core->sum);
-    pm_wipe_registers();
+    pm_clear_dead_registers();
 }
 
 /* ---- The construction ---- */

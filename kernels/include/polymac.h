@@ -21,9 +21,6 @@
 
 #if defined(__GNUC__) && defined(POLYMAC_BUILDING_SHARED)
 #define POLYMAC_API __attribute__((visibility("default")))
-#elif defined(__GNUC__) && __GNUC__ >= 6 && defined(__ELF__) && !defined(__clang__)
-/* Binding a function at its first call would save registers that hold a key on the stack. */
-#define POLYMAC_API __attribute__((noplt))
 #else
 #define POLYMAC_API
 #endif
@@ -53,11 +50,19 @@ typedef enum polymac_status {
     POLYMAC_ERR_BUFFER = 14,      /* the output buffer is too small */
     POLYMAC_ERR_MISMATCH = 15,    /* the tag is wrong: do not trust the message */
     POLYMAC_ERR_TAG_LOST = 16,    /* a check was asked for, but its tag was rejected */
-    POLYMAC_ERR_ORDER = 17        /* the call is not allowed at this point of the message */
+    POLYMAC_ERR_ORDER = 17,       /* the call is not allowed at this point of the message */
+    POLYMAC_ERR_NO_TAG = 18,      /* a check needs a tag, and none was set */
+    POLYMAC_ERR_ONE_TIME_KEY = 19 /* a one-time key cannot be prepared for many messages */
 } polymac_status;
 
 /* A static English sentence for a status. */
 POLYMAC_API const char *polymac_status_text(polymac_status status);
+
+/*
+ * Zeroes the scratch registers, which a later call could save on the stack. The library does so
+ * itself before it returns. This is for a program that has copied a key.
+ */
+POLYMAC_API void polymac_clear_registers(void);
 
 /* ---- Backends ---- */
 
@@ -133,7 +138,46 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_algorithm_check_key(
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_algorithm_check_iv(
     const polymac_algorithm *algorithm, polymac_keying keying, const void *iv, size_t iv_size);
 
+/* ---- MACs under a prepared key ---- */
+
+/*
+ * A key with all that can be derived from it. Signing and verifying only read it, so many threads
+ * may share one. It remembers no iv: under the keyings that need it, the caller must not repeat
+ * one. A key aligned to 64 bytes is a little faster.
+ */
+typedef union polymac_key {
+    unsigned char opaque[12288];
+    uint64_t alignment;
+    void *pointer_alignment;
+} polymac_key;
+
+/*
+ * The object must be new or wiped. After a failure it holds no key, as after wipe. POLY1305 and
+ * POLYMAC_KEYING_RAW have nothing to prepare, and get POLYMAC_ERR_ONE_TIME_KEY.
+ */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_key_init(polymac_key *key,
+                                                               const polymac_algorithm *algorithm,
+                                                               polymac_keying keying,
+                                                               const void *bytes, size_t size,
+                                                               polymac_backend ceiling);
+/* Erases every secret. Signing and verifying then answer POLYMAC_ERR_NO_KEY. */
+POLYMAC_API void polymac_key_wipe(polymac_key *key);
+/* Writes the algorithm's tag size in bytes; on failure, nothing. For no iv, iv_size is 0. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_key_sign(const polymac_key *key,
+                                                               const void *iv, size_t iv_size,
+                                                               const void *message,
+                                                               size_t message_size, void *tag,
+                                                               size_t tag_capacity);
+/* Compares in constant time. Only POLYMAC_OK means that the message is genuine. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_key_verify(const polymac_key *key,
+                                                                 const void *iv, size_t iv_size,
+                                                                 const void *message,
+                                                                 size_t message_size,
+                                                                 const void *tag, size_t tag_size);
+
 /* ---- MACs in one call, with the default keying ---- */
+
+/* These derive what they need of the key at every call. A prepared key is faster. */
 
 /* Writes the algorithm's tag size in bytes. For POLY1305, or no iv, iv_size is 0. */
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_sign(const polymac_algorithm *algorithm,
@@ -152,6 +196,9 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_verify(
  * Call init, set_key, then for each message set_iv (with a one-time key, set_key), update any
  * number of times, and final or verify. End with wipe. A rejected value or a short output buffer
  * leaves the state as it was. A state aligned to 64 bytes is a little faster.
+ *
+ * Final refuses a different tag under the key and iv of the last one. For that, a key that has been
+ * replaced stays in the state until the next tag, or the wipe.
  */
 typedef union polymac_mac {
     unsigned char opaque[16384];
@@ -213,11 +260,12 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_final(polymac_mac *mac
                                                                 size_t tag_capacity);
 /*
  * Makes the next final a constant-time check against this tag. If the tag is rejected, that final
- * fails, so that an ignored error cannot turn a verifier into a signer.
+ * fails, so that an ignored error cannot turn a verifier into a signer. For the same reason, later
+ * finals answer POLYMAC_ERR_NO_TAG until there is a new tag to expect, or a key is set.
  */
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_expect(polymac_mac *mac, const void *tag,
                                                                  size_t tag_size);
-/* Expect, then final with the output discarded. */
+/* Ends the message and compares in constant time. The state may then go on to sign. */
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_verify(polymac_mac *mac, const void *tag,
                                                                  size_t tag_size);
 

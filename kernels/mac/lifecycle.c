@@ -65,7 +65,7 @@ void polymac_mac_wipe(polymac_mac *handle)
     clear_check(mac);
     pm_stream_wipe(&mac->stream);
     pm_mac_use_keying(mac, mac->algorithm->keyings[POLYMAC_KEYING_DEFAULT]);
-    pm_wipe_all_registers((mac->features & PM_ZMM16) != 0);
+    pm_guard(POLYMAC_OK);
 }
 
 polymac_keying polymac_mac_keying(const polymac_mac *handle)
@@ -120,7 +120,8 @@ polymac_status polymac_mac_set_key(polymac_mac *handle, const void *key, size_t 
     pm_mac *mac = pm_mac_inside(handle);
     bool is_usual = key_size == mac->key_size && key != NULL && mac->phase == PM_PHASE_IDLE &&
                     !mac->hash_is_keyed;
-    return PM_LIKELY(is_usual) ? take_key(mac, key, key_size) : replace_key(mac, key, key_size);
+    return pm_guard(PM_LIKELY(is_usual) ? take_key(mac, key, key_size)
+                                        : replace_key(mac, key, key_size));
 }
 
 polymac_status polymac_mac_set_iv(polymac_mac *handle, const void *bytes, size_t iv_size)
@@ -214,9 +215,8 @@ static PM_NOINLINE polymac_status update_with_rules(pm_mac *mac, const uint8_t *
     return size != 0 ? add_to_message(mac, data, size) : POLYMAC_OK;
 }
 
-polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t size)
+static inline polymac_status update(pm_mac *mac, const void *data, size_t size)
 {
-    pm_mac *mac = pm_mac_inside(handle);
     if (PM_UNLIKELY(data == NULL || size == 0)) {
         return update_with_rules(mac, data, size);
     }
@@ -233,6 +233,11 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
         return update_with_rules(mac, data, size);
     }
     return add_to_message(mac, data, size);
+}
+
+polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t size)
+{
+    return pm_guard(update(pm_mac_inside(handle), data, size));
 }
 
 static inline void compute_tag(pm_mac *mac, uint8_t *tag)
@@ -324,9 +329,8 @@ static PM_NOINLINE polymac_status final_with_iv(pm_mac *mac, void *tag, size_t t
 }
 
 /* The usual case is a message under way, room for its tag, no check, and a new iv. */
-polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capacity)
+static inline polymac_status final(pm_mac *mac, void *tag, size_t tag_capacity)
 {
-    pm_mac *mac = pm_mac_inside(handle);
     if (PM_UNLIKELY(tag == NULL || tag_capacity < mac->tag_size || mac->check != PM_CHECK_NONE)) {
         return final_with_rules(mac, tag, tag_capacity);
     }
@@ -350,6 +354,11 @@ polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capa
     return POLYMAC_OK;
 }
 
+polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capacity)
+{
+    return pm_guard(final(pm_mac_inside(handle), tag, tag_capacity));
+}
+
 polymac_status polymac_mac_expect(polymac_mac *handle, const void *tag, size_t tag_size)
 {
     pm_mac *mac = pm_mac_inside(handle);
@@ -362,7 +371,7 @@ polymac_status polymac_mac_expect(polymac_mac *handle, const void *tag, size_t t
     }
     memcpy(mac->expected, tag, tag_size);
     mac->check = PM_CHECK_ARMED;
-    return POLYMAC_OK;
+    return pm_guard(POLYMAC_OK);
 }
 
 polymac_status polymac_mac_verify(polymac_mac *handle, const void *tag, size_t tag_size)

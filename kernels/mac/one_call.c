@@ -51,8 +51,7 @@ polymac_status polymac_sign(const polymac_algorithm *algorithm, const void *key,
         tag_capacity >= POLY1305_TAG_SIZE) {
         pm_features features = pm_features_select(POLYMAC_BACKEND_AUTO);
         pm_poly1305(features, tag, key, message, message_size);
-        pm_wipe_all_registers((features & PM_ZMM16) != 0);
-        return POLYMAC_OK;
+        return pm_guard(POLYMAC_OK);
     }
     return run(algorithm, key, key_size, iv, iv_size, message, message_size, false, tag, NULL,
                tag_capacity);
@@ -69,8 +68,7 @@ polymac_status polymac_verify(const polymac_algorithm *algorithm, const void *ke
         pm_poly1305(features, computed, key, message, message_size);
         bool match = pm_equal(computed, tag, sizeof computed);
         pm_wipe(computed, sizeof computed);
-        pm_wipe_all_registers((features & PM_ZMM16) != 0);
-        return match ? POLYMAC_OK : POLYMAC_ERR_MISMATCH;
+        return pm_guard(match ? POLYMAC_OK : POLYMAC_ERR_MISMATCH);
     }
     return run(algorithm, key, key_size, iv, iv_size, message, message_size, true, NULL, tag,
                tag_size);

@@ -1,6 +1,7 @@
 /* Laying a context out in the caller's memory, and copying it. */
 #include "mac/keying.h"
 #include "select/select.h"
+#include "util/registers.h"
 
 typedef struct layout {
     size_t cipher_key_at;
@@ -81,6 +82,7 @@ polymac_mac *polymac_mac_copy_in(void *memory, size_t size, const polymac_mac *f
     }
     memcpy(pm_mac_hash(copy), hash, end - mac->hash_at);
     pm_mac_hash(copy)->keeps_table = size >= full_size;
+    pm_guard(POLYMAC_OK);
     return memory;
 }
 

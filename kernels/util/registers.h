@@ -1,36 +1,24 @@
-/* Erasing the scratch registers after C code that held secrets in them. */
+/*
+ * The guard at the public entries. Compiled C and the C library's memcpy leave secrets in scratch
+ * registers. The caller's next lazily bound call, printf or signal would save those on its stack.
+ * So every public function that touches a key, a pad or a message returns through this file.
+ */
 #ifndef PM_UTIL_REGISTERS_H
 #define PM_UTIL_REGISTERS_H
 
-#include <stdbool.h>
+#include "cpu/cpu.h"
 
-static inline void pm_wipe_integer_registers(void)
-{
 #if defined(__x86_64__) && defined(__GNUC__)
-    __asm__ volatile("xorl %%eax, %%eax; xorl %%ecx, %%ecx; xorl %%edx, %%edx;"
-                     "xorl %%esi, %%esi; xorl %%edi, %%edi; xorl %%r8d, %%r8d;"
-                     "xorl %%r9d, %%r9d; xorl %%r10d, %%r10d; xorl %%r11d, %%r11d"
-                     :
-                     :
-                     : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc", "memory");
-#endif
-}
 
-/*
- * On x86-64, Clang aligns the stack by pushing a dead register. That would copy what the register
- * last held to a frame that nothing wipes.
- */
-static inline void pm_wipe_registers(void)
-{
-#if defined(__clang__)
-    pm_wipe_integer_registers();
-#endif
-}
+#define PM_CLEAR_INTEGERS                                                                          \
+    ".irp r, ecx,edx,esi,edi,r8d,r9d,r10d,r11d\n"                                                  \
+    "xorl %%\\r, %%\\r\n"                                                                          \
+    ".endr\n"
+#define PM_INTEGERS "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc", "memory"
 
-/* The C library's memcpy uses these wherever the CPU has them. */
-static inline void pm_wipe_zmm16_to_31(void)
+/* The C library's memcpy uses these wherever the CPU has them, whatever our backend is. */
+static inline void pm_clear_zmm16_to_31(void)
 {
-#if defined(__x86_64__) && defined(__GNUC__)
     __asm__ volatile(".irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
                      "vpxord %%xmm\\n, %%xmm\\n, %%xmm\\n\n"
                      ".endr"
@@ -42,38 +30,81 @@ static inline void pm_wipe_zmm16_to_31(void)
                      "xmm24", "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31",
 #endif
                      "memory");
-#endif
 }
 
-/*
- * For the end of a state's life. If the program's next call is bound lazily, the dynamic linker
- * saves these registers on the stack.
- */
-static inline void pm_wipe_all_registers(bool has_zmm16)
+/* Code that uses the upper halves of the vector registers clears them itself, by vzeroupper. */
+static inline polymac_status pm_guard(polymac_status status)
 {
-    if (has_zmm16) {
-        pm_wipe_zmm16_to_31();
+    if (pm_cpu_has_zmm16()) {
+        pm_clear_zmm16_to_31();
     }
-    pm_wipe_integer_registers();
-#if defined(__x86_64__) && defined(__GNUC__) && defined(__SSE2__)
     __asm__ volatile(".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
+#ifdef __AVX__
+                     "vxorps %%xmm\\n, %%xmm\\n, %%xmm\\n\n"
+#else
                      "xorps %%xmm\\n, %%xmm\\n\n"
-                     ".endr"
-                     :
+#endif
+                     ".endr\n"
+                     "movl %%eax, %%eax\n" PM_CLEAR_INTEGERS
+                     : "+a"(status)
                      :
                      : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",
-                       "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "memory");
-#elif defined(__aarch64__) && defined(__GNUC__) && defined(__ARM_NEON)
-    __asm__ volatile(".irp n, 0,1,2,3,4,5,6,7\n"
-                     "mov x\\n, #0\n"
-                     "movi d\\n, #0\n"
+                       "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", PM_INTEGERS);
+    return status;
+}
+
+#elif defined(__aarch64__) && defined(__GNUC__)
+
+/* The caller owns the low halves of v8 to v15. Only Linux leaves x18 to the compiler. */
+static inline polymac_status pm_guard(polymac_status status)
+{
+    register polymac_status result __asm__("w0") = status;
+    __asm__ volatile(".irp n, 0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+                     "movi v\\n\\().2d, #0\n"
                      ".endr\n"
-                     "mov x8, #0\n"
-                     "mov x9, #0"
+                     ".irp n, 8,9,10,11,12,13,14,15\n"
+                     "fmov d\\n, d\\n\n"
+                     ".endr\n"
+                     ".irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17\n"
+                     "mov x\\n, #0\n"
+                     ".endr\n"
+#if defined(__linux__) && !defined(__ANDROID__)
+                     "mov x18, #0\n"
+#endif
+                     "mov w0, w0\n"
+                     "cmp w0, w0"
+                     : "+r"(result)
                      :
-                     :
-                     : "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "v0", "v1", "v2",
-                       "v3", "v4", "v5", "v6", "v7", "memory");
+                     : "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12",
+                       "x13", "x14", "x15", "x16", "x17",
+#if defined(__linux__) && !defined(__ANDROID__)
+                       "x18",
+#endif
+                       "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v16", "v17", "v18", "v19",
+                       "v20", "v21", "v22", "v23", "v24", "v25", "v26", "v27", "v28", "v29", "v30",
+                       "v31", "cc", "memory");
+    return result;
+}
+
+#else
+
+static inline polymac_status pm_guard(polymac_status status)
+{
+    polymac_clear_registers();
+    return status;
+}
+#define PM_COMPILER_CLEARS_REGISTERS
+
+#endif
+
+/*
+ * For use inside the library. On x86-64, Clang aligns the stack by pushing a dead register, which
+ * would copy what that last held to a frame that nothing wipes.
+ */
+static inline void pm_clear_dead_registers(void)
+{
+#if defined(__x86_64__) && defined(__clang__)
+    __asm__ volatile("xorl %%eax, %%eax\n" PM_CLEAR_INTEGERS : : : "rax", PM_INTEGERS);
 #endif
 }
 

@@ -19,7 +19,7 @@ static PM_NOINLINE void wipe_own_frame(void)
 {
     uint8_t stack[STACK_WIPE_SIZE];
     pm_wipe(stack, sizeof stack);
-    pm_wipe_registers();
+    pm_clear_dead_registers();
 }
 
 void pm_wipe_stack(void)
@@ -41,9 +41,6 @@ bool pm_equal(const uint8_t *a, const uint8_t *b, size_t size)
     volatile uint32_t hidden = difference;
     uint32_t equal = (hidden - 1) >> 31;
     hidden = 0;
-#ifdef __aarch64__
-    pm_wipe_all_registers(false); /* a caller's printf would save the right tag on the stack */
-#endif
 #ifdef PM_VALGRIND
     VALGRIND_MAKE_MEM_DEFINED(&equal, sizeof equal);
 #endif

@@ -39,6 +39,10 @@ const char *polymac_status_text(polymac_status status)
         return "the tag to check was rejected";
     case POLYMAC_ERR_ORDER:
         return "the call is out of order";
+    case POLYMAC_ERR_NO_TAG:
+        return "tag not set";
+    case POLYMAC_ERR_ONE_TIME_KEY:
+        return "a one-time key cannot be prepared";
     }
     return "unknown status";
 }

@@ -39,6 +39,13 @@ my $strict   = [ '-z', $check, is_arm64() ? '--fatal-warnings' : () ];
 my ( $status, $linked ) = link_alone( $strict, $library );
 is $status, 0, 'every object is marked';
 like tool_output( qw(readelf -n), $linked ), qr/$marks/, 'for branches and for returns';
+if ( is_arm64() ) {
+
+    # Older compilers lack that mark, and older binutils know it only as bit 2.
+    my @marks = map {/^[^\n]*[.]S[.]o\b.*?AArch64 feature: ([^\n]*)/s} split /^File: /m,
+        tool_output( qw(readelf -n), $library );
+    ok @marks && !grep( { !/GCS|<unknown: 4>/ } @marks ), 'the assembly allows a guarded control stack';
+}
 ok has_safe_stack($linked), 'no object asks for an executable stack';
 ok has_safe_stack($_), "nor does $_"
     for grep { -e } module_path(), build_dir() . '/lib/libpolymac.so';

@@ -34,6 +34,7 @@ endforeach()
 
 # Linked as by a plain `cc app.c libpolymac.a`, with each lazy call bound anew as if it were the first.
 if(TARGET test_wiping)
+    target_sources(test_wiping PRIVATE registers.c)
     target_link_options(test_wiping PRIVATE LINKER:-z,lazy)
     polymac_add_test(wiping_lazy COMMAND test_wiping library $<IF:$<BOOL:${POLYMAC_ARM64}>,neon,avx2>
                      ENVIRONMENT LD_BIND_NOT=1)

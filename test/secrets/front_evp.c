@@ -53,7 +53,7 @@ static void open_module(polymac_backend backend)
 static void set_parameter(void *mac, OSSL_PARAM param)
 {
     const OSSL_PARAM params[] = {param, OSSL_PARAM_END};
-    TEST_REQUIRE(EVP_MAC_CTX_set_params(mac, params));
+    TEST_REQUIRE(JOB_CALL(EVP_MAC_CTX_set_params(mac, params)));
 }
 
 static void *create(const job *task)
@@ -93,8 +93,9 @@ static void start(const job *task, void *context, bool keep_key)
     const uint8_t *key = keep_key ? NULL : data->secret.key;
     if (task->algorithm == NULL) {
         int size = 0;
-        TEST_REQUIRE(EVP_CipherInit_ex2(context, NULL, key, data->iv, -1, NULL));
-        TEST_REQUIRE(EVP_CipherUpdate(context, NULL, &size, data->secret.aad, (int)task->aad_size));
+        TEST_REQUIRE(JOB_CALL(EVP_CipherInit_ex2(context, NULL, key, data->iv, -1, NULL)));
+        TEST_REQUIRE(JOB_CALL(
+            EVP_CipherUpdate(context, NULL, &size, data->secret.aad, (int)task->aad_size)));
         return;
     }
     if (task->key_file != NULL) {
@@ -105,17 +106,17 @@ static void start(const job *task, void *context, bool keep_key)
     }
     const OSSL_PARAM iv[] = {OSSL_PARAM_octet_string(OSSL_MAC_PARAM_IV, data->iv, task->iv_size),
                              OSSL_PARAM_END};
-    TEST_REQUIRE(
-        EVP_MAC_init(context, key, keep_key ? 0 : task->key_size, task->iv_size != 0 ? iv : NULL));
+    TEST_REQUIRE(JOB_CALL(
+        EVP_MAC_init(context, key, keep_key ? 0 : task->key_size, task->iv_size != 0 ? iv : NULL)));
 }
 
 static void update(const job *task, void *context, size_t offset, size_t size)
 {
     const uint8_t *in = data->secret.message + offset;
     int written = 0;
-    TEST_REQUIRE(task->algorithm != NULL
-                     ? EVP_MAC_update(context, in, size)
-                     : EVP_CipherUpdate(context, data->text + offset, &written, in, (int)size));
+    TEST_REQUIRE(task->algorithm != NULL ? JOB_CALL(EVP_MAC_update(context, in, size))
+                                         : JOB_CALL(EVP_CipherUpdate(context, data->text + offset,
+                                                                     &written, in, (int)size)));
 }
 
 static bool finish_cipher(const job *task, EVP_CIPHER_CTX *context)
@@ -125,9 +126,9 @@ static bool finish_cipher(const job *task, EVP_CIPHER_CTX *context)
     if (job_checks(task)) {
         TEST_REQUIRE(
             EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, size, data->secret.expected) > 0);
-        return EVP_CipherFinal_ex(context, data->tag, &written) > 0;
+        return JOB_CALL(EVP_CipherFinal_ex(context, data->tag, &written)) > 0;
     }
-    return EVP_CipherFinal_ex(context, data->tag, &written) > 0 &&
+    return JOB_CALL(EVP_CipherFinal_ex(context, data->tag, &written)) > 0 &&
            EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, size, data->tag) > 0;
 }
 
@@ -141,24 +142,25 @@ static bool finish(const job *task, void *context)
                                                                  task->tag_size));
     }
     size_t written = 0;
-    bool succeeded = EVP_MAC_final(context, data->tag, &written, task->tag_size) > 0;
+    bool succeeded = JOB_CALL(EVP_MAC_final(context, data->tag, &written, task->tag_size)) > 0;
     ERR_clear_error();
     return succeeded;
 }
 
 static void *copy(const job *task, void *context)
 {
-    void *other = task->algorithm != NULL ? (void *)EVP_MAC_CTX_dup(context) : EVP_CIPHER_CTX_new();
-    TEST_REQUIRE(other != NULL && (task->algorithm != NULL || EVP_CIPHER_CTX_copy(other, context)));
+    void *other = task->algorithm != NULL ? NULL : EVP_CIPHER_CTX_new();
+    TEST_REQUIRE(task->algorithm != NULL ? JOB_CALL((other = EVP_MAC_CTX_dup(context)) != NULL)
+                                         : JOB_CALL(EVP_CIPHER_CTX_copy(other, context)));
     return other;
 }
 
 static void destroy(const job *task, void *context)
 {
     if (task->algorithm != NULL) {
-        EVP_MAC_CTX_free(context);
+        JOB_VOID_CALL(EVP_MAC_CTX_free(context));
     } else {
-        EVP_CIPHER_CTX_free(context);
+        JOB_VOID_CALL(EVP_CIPHER_CTX_free(context));
     }
 }
 
@@ -176,7 +178,7 @@ static bool process_record(const job *task)
     memcpy(data->text + at + size, data->secret.expected, task->tag_size);
 
     int written = 0;
-    TEST_REQUIRE(EVP_CipherInit_ex2(context, NULL, data->secret.key, data->iv, -1, NULL));
+    TEST_REQUIRE(JOB_CALL(EVP_CipherInit_ex2(context, NULL, data->secret.key, data->iv, -1, NULL)));
     TEST_REQUIRE(at == 0 ||
                  EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IV_FIXED, -1, data->iv) > 0);
     TEST_REQUIRE(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_TLS1_AAD, sizeof header, header) > 0);

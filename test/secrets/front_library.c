@@ -2,11 +2,10 @@
 #include "secrets/heap.h"
 #include "secrets/job.h"
 #include "support/require.h"
-#include "util/registers.h"
 
 static job_buffers *const data = &job_data;
 
-static bool verdict(polymac_status status)
+static bool verdict(int status)
 {
     TEST_REQUIRE(status == POLYMAC_OK || status == POLYMAC_ERR_MISMATCH);
     return status == POLYMAC_OK;
@@ -40,14 +39,15 @@ static void start(const job *task, void *state, bool keep_key)
 {
     bool is_mac = task->algorithm != NULL;
     if (!keep_key) {
-        REQUIRE_OK(is_mac ? polymac_mac_set_key(state, data->secret.key, task->key_size)
-                          : polymac_aead_set_key(state, data->secret.key, task->key_size));
+        REQUIRE_OK(is_mac
+                       ? JOB_CALL(polymac_mac_set_key(state, data->secret.key, task->key_size))
+                       : JOB_CALL(polymac_aead_set_key(state, data->secret.key, task->key_size)));
     }
     if (!is_mac) {
-        REQUIRE_OK(polymac_aead_set_iv(state, data->iv, task->iv_size));
-        REQUIRE_OK(polymac_aead_add_aad(state, data->secret.aad, task->aad_size));
+        REQUIRE_OK(JOB_CALL(polymac_aead_set_iv(state, data->iv, task->iv_size)));
+        REQUIRE_OK(JOB_CALL(polymac_aead_add_aad(state, data->secret.aad, task->aad_size)));
     } else if (task->iv_size != 0) {
-        REQUIRE_OK(polymac_mac_set_iv(state, data->iv, task->iv_size));
+        REQUIRE_OK(JOB_CALL(polymac_mac_set_iv(state, data->iv, task->iv_size)));
     }
 }
 
@@ -55,11 +55,11 @@ static void update(const job *task, void *state, size_t offset, size_t size)
 {
     const uint8_t *in = data->secret.message + offset;
     if (task->algorithm != NULL) {
-        REQUIRE_OK(polymac_mac_update(state, in, size));
+        REQUIRE_OK(JOB_CALL(polymac_mac_update(state, in, size)));
     } else if (job_checks(task)) {
-        REQUIRE_OK(polymac_aead_decrypt(state, in, size, data->text + offset));
+        REQUIRE_OK(JOB_CALL(polymac_aead_decrypt(state, in, size, data->text + offset)));
     } else {
-        REQUIRE_OK(polymac_aead_encrypt(state, in, size, data->text + offset));
+        REQUIRE_OK(JOB_CALL(polymac_aead_encrypt(state, in, size, data->text + offset)));
     }
 }
 
@@ -67,24 +67,21 @@ static bool finish(const job *task, void *state)
 {
     bool is_mac = task->algorithm != NULL;
     if (job_checks(task)) {
-        return verdict(is_mac ? polymac_mac_verify(state, data->secret.expected, task->tag_size)
-                              : polymac_aead_verify(state, data->secret.expected, task->tag_size));
+        return verdict(
+            is_mac ? JOB_CALL(polymac_mac_verify(state, data->secret.expected, task->tag_size))
+                   : JOB_CALL(polymac_aead_verify(state, data->secret.expected, task->tag_size)));
     }
-    return verdict(is_mac ? polymac_mac_final(state, data->tag, task->tag_size)
-                          : polymac_aead_final(state, data->tag, task->tag_size));
+    return verdict(is_mac ? JOB_CALL(polymac_mac_final(state, data->tag, task->tag_size))
+                          : JOB_CALL(polymac_aead_final(state, data->tag, task->tag_size)));
 }
 
 static void *copy(const job *task, void *state)
 {
-#ifdef __aarch64__
-    /* A live state may leave secrets in registers, which the allocator's lazy calls would save. */
-    pm_wipe_all_registers(false);
-#endif
     void *other = allocate(task);
     if (task->algorithm != NULL) {
-        polymac_mac_copy(other, state);
+        JOB_VOID_CALL(polymac_mac_copy(other, state));
     } else {
-        polymac_aead_copy(other, state);
+        JOB_VOID_CALL(polymac_aead_copy(other, state));
     }
     return other;
 }
@@ -92,9 +89,9 @@ static void *copy(const job *task, void *state)
 static void destroy(const job *task, void *state)
 {
     if (task->algorithm != NULL) {
-        polymac_mac_wipe(state);
+        JOB_VOID_CALL(polymac_mac_wipe(state));
     } else {
-        polymac_aead_wipe(state);
+        JOB_VOID_CALL(polymac_aead_wipe(state));
     }
     heap_free(state);
 }
@@ -105,20 +102,21 @@ static bool at_once(const job *task)
     const uint8_t *in = data->secret.message;
     const uint8_t *expected = data->secret.expected;
     if (task->algorithm != NULL) {
-        return verdict(job_checks(task)
-                           ? polymac_verify(task->algorithm, key, task->key_size, data->iv,
-                                            task->iv_size, in, task->size, expected, task->tag_size)
-                           : polymac_sign(task->algorithm, key, task->key_size, data->iv,
-                                          task->iv_size, in, task->size, data->tag,
-                                          task->tag_size));
+        return verdict(
+            job_checks(task)
+                ? JOB_CALL(polymac_verify(task->algorithm, key, task->key_size, data->iv,
+                                          task->iv_size, in, task->size, expected, task->tag_size))
+                : JOB_CALL(polymac_sign(task->algorithm, key, task->key_size, data->iv,
+                                        task->iv_size, in, task->size, data->tag, task->tag_size)));
     }
-    return verdict(job_checks(task)
-                       ? polymac_cipher_open(task->cipher, key, task->key_size, data->iv,
-                                             task->iv_size, data->secret.aad, task->aad_size, in,
-                                             task->size, data->text, expected, task->tag_size)
-                       : polymac_cipher_seal(task->cipher, key, task->key_size, data->iv,
-                                             task->iv_size, data->secret.aad, task->aad_size, in,
-                                             task->size, data->text, data->tag, task->tag_size));
+    return verdict(
+        job_checks(task)
+            ? JOB_CALL(polymac_cipher_open(task->cipher, key, task->key_size, data->iv,
+                                           task->iv_size, data->secret.aad, task->aad_size, in,
+                                           task->size, data->text, expected, task->tag_size))
+            : JOB_CALL(polymac_cipher_seal(task->cipher, key, task->key_size, data->iv,
+                                           task->iv_size, data->secret.aad, task->aad_size, in,
+                                           task->size, data->text, data->tag, task->tag_size)));
 }
 
 const job_front job_library = {"library", open_library, create,  start,   update,

@@ -9,6 +9,18 @@
 
 job_buffers job_data;
 
+static void do_nothing(void)
+{
+}
+
+static int pass_on(int result)
+{
+    return result;
+}
+
+void (*job_before_call)(void) = do_nothing;
+int (*job_after_call)(int result) = pass_on;
+
 /* Between them they reach every instruction of the assembly, which reach.t checks. */
 static const size_t plans[][JOB_MAX_UPDATES + 1] = {
     {0},

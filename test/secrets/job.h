@@ -74,6 +74,15 @@ typedef struct job_front {
 extern const job_front job_library;
 extern const job_front job_evp;
 
+/*
+ * For a front's calls that may meet a secret. Around each, wiping.c clears the registers and then
+ * notes what the call has left in them. JOB_CALL passes on the call's result, as an int.
+ */
+extern void (*job_before_call)(void);
+extern int (*job_after_call)(int result);
+#define JOB_CALL(call) (job_before_call(), job_after_call((int)(call)))
+#define JOB_VOID_CALL(call) (job_before_call(), (call), (void)job_after_call(0))
+
 static inline bool job_checks(const job *task)
 {
     return task->ending == JOB_ACCEPT || task->ending == JOB_REJECT;

@@ -1,11 +1,13 @@
 /*
  * Runs each job with two keys and messages, on a stack and a heap of its own. What the two runs
- * leave there must be the same, so it holds no secret in any form.
+ * leave there, and in the registers after each call, must be the same. So it holds no secret in any
+ * form.
  */
 #define _GNU_SOURCE /* makecontext */
 
 #include "secrets/heap.h"
 #include "secrets/job.h"
+#include "secrets/registers.h"
 #include "support/require.h"
 
 #include <string.h>
@@ -21,6 +23,7 @@ enum {
 
 typedef struct remains {
     uint8_t offered[POLYMAC_MAX_TAG_SIZE];
+    uint64_t registers;
     size_t size;
     uint8_t bytes[STACK_SIZE + MAX_HEAP_SIZE]; /* the stack, then the heap */
 } remains;
@@ -33,9 +36,6 @@ static size_t failures;
 static void run_current(void)
 {
     job_run(current);
-    if (current->front == &job_library) {
-        (void)getppid(); /* the program's next call: binding it saves the registers */
-    }
 }
 
 static void collect(const job *task, uint8_t variant, remains *left)
@@ -43,6 +43,7 @@ static void collect(const job *task, uint8_t variant, remains *left)
     static ucontext_t caller;
     static ucontext_t callee;
     job_prepare(task, variant);
+    registers_take_digest();
     heap_rewind();
     memset(stack, 0xa5, sizeof stack);
     current = task;
@@ -53,6 +54,7 @@ static void collect(const job *task, uint8_t variant, remains *left)
     TEST_REQUIRE(swapcontext(&caller, &callee) == 0);
     TEST_REQUIRE(memcmp(stack, stack + 1, 4096) == 0); /* it was deep enough */
 
+    left->registers = registers_take_digest();
     memcpy(left->bytes, stack, sizeof stack);
     left->size = STACK_SIZE + heap_snapshot(left->bytes + STACK_SIZE, MAX_HEAP_SIZE);
     memcpy(left->offered, job_data.secret.expected, sizeof left->offered);
@@ -83,7 +85,7 @@ static bool runs_agree(const job *task)
 {
     collect(task, 0, &runs[0]);
     collect(task, 1, &runs[1]);
-    if (runs[0].size != runs[1].size) {
+    if (runs[0].size != runs[1].size || runs[0].registers != runs[1].registers) {
         return false;
     }
     if (memcmp(runs[0].bytes, runs[1].bytes, runs[0].size) == 0) {
@@ -113,6 +115,9 @@ static void check(const job *task)
         return;
     }
     job_describe(task);
+    if (runs[0].registers != runs[1].registers) {
+        (void)fprintf(stderr, " a register");
+    }
     size_t shown = 0;
     for (size_t at = 0; at < runs[0].size && shown < 8; at += 8) {
         if (memcmp(runs[0].bytes + at, runs[1].bytes + at, 8) != 0) {
@@ -162,6 +167,14 @@ static void destroy_and_litter(const job *task, void *context)
     heap_free(spare != NULL ? NULL : block);
 }
 
+#ifdef REGISTERS_ARE_WATCHED
+static void destroy_and_keep_in_register(const job *task, void *context)
+{
+    sound->destroy(task, context);
+    JOB_VOID_CALL(registers_plant(job_data.secret.key));
+}
+#endif
+
 static void require_planted_faults_are_caught(const job *base)
 {
     job_front faulty = *base->front;
@@ -170,6 +183,10 @@ static void require_planted_faults_are_caught(const job *base)
     task.front = &faulty;
     faulty.destroy = destroy_and_spill;
     TEST_REQUIRE(!leaves_nothing(&task));
+#ifdef REGISTERS_ARE_WATCHED
+    faulty.destroy = destroy_and_keep_in_register;
+    TEST_REQUIRE(!leaves_nothing(&task));
+#endif
     faulty.destroy = destroy_and_litter;
     TEST_REQUIRE(!leaves_nothing(&task));
     spare = heap_allocate(sizeof(polymac_mac));
@@ -180,6 +197,10 @@ int main(int count, char **arguments)
 {
     job base = job_from_arguments(count, arguments);
     TEST_REQUIRE(getcontext(&blank) == 0);
+    job_before_call = polymac_clear_registers;
+#ifdef REGISTERS_ARE_WATCHED
+    job_after_call = registers_note;
+#endif
     size_t jobs = job_for_each(&base, check);
     check_key_files(&base);
     require_planted_faults_are_caught(&base);

@@ -86,9 +86,6 @@ static void test_generations_under_each_ceiling(void **state)
         }
     }
     assert_int_equal(pm_features_limit(EVERYTHING, POLYMAC_BACKEND_PORTABLE), 0);
-    for (unsigned ceiling = 0; ceiling < PM_BACKEND_COUNT; ceiling++) {
-        assert_int_equal(pm_features_limit(PM_ZMM16, (polymac_backend)ceiling), PM_ZMM16);
-    }
     assert_int_equal(pm_features_limit(EVERYTHING, POLYMAC_BACKEND_MULX), SCALAR);
     assert_int_equal(pm_features_limit(EVERYTHING, POLYMAC_BACKEND_AVX2), SCALAR | YMM);
 }

@@ -405,7 +405,7 @@ static void test_status_texts(void **state)
 {
     (void)state;
     const unsigned unknown = 1000;
-    for (unsigned i = POLYMAC_OK; i <= POLYMAC_ERR_ORDER; i++) {
+    for (unsigned i = POLYMAC_OK; i <= POLYMAC_ERR_ONE_TIME_KEY; i++) {
         const char *text = polymac_status_text((polymac_status)i);
         assert_string_not_equal(text, polymac_status_text((polymac_status)unknown));
         for (unsigned j = 0; j < i; j++) {

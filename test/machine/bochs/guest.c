@@ -10,7 +10,7 @@ _Noreturn void guest_start(void);
 void watch_fill_high_vectors(void);
 bool watch_high_vectors_are_clear(void);
 
-/* One bit for each end of a state's life that clears them. The first bit is for doing nothing. */
+/* One bit for each call that clears them. The first bit is for doing nothing. */
 static uint64_t clearing_ends(void)
 {
     static polymac_mac mac;

@@ -27,12 +27,15 @@ sub notes ($self) {
 
         .section .note.GNU-stack, "", %progbits
 
-        /* This object marks its branch targets, and never stores a return address. */
+        /*
+         * BTI, PAC and the guarded control stack: this object marks its branch targets, never
+         * stores a return address, and returns only to its caller.
+         */
         .section .note.gnu.property, "a"
         .balign 8
             .long 4, 16, 5
             .asciz "GNU"
-            .long 0xc0000000, 4, 3, 0
+            .long 0xc0000000, 4, 7, 0
         END
 }
 
