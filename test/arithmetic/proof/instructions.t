@@ -96,7 +96,7 @@ sub trial ( $routine, $kind ) {
         eval {
             Proof::X86::Table::meaning("j$_")->( $m, { place => 1 } );
             constant( delete $m->{next} // 0, 8 );
-        } // unmodelled(8)
+        } // unknown(8)
     } @CONDITIONS;
     my @outputs = (
         $m->load( $registers->{rsi}, 64 ),

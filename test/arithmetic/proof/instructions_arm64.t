@@ -76,7 +76,7 @@ sub trial ( $routine, $kind ) {
         ( map { $m->bits( $registers->{$_} ) } qw(v0 v1 v2 v3 x0 x1 x2 x3) ),
         $m->{flags}{carry} // q{}, join q{}, map {
         eval { $holds->($_) }
-            // unmodelled(8)
+            // unknown(8)
         } @CONDITIONS;
     return join q{}, $inputs, "\0" x 64, ( map { bytes( $_->[0], 64 ) } @answers ),
         map { bytes( $_->[1], 64 ) } @answers;

@@ -1,7 +1,7 @@
 #!/usr/bin/env perl
 
-# Weakens one instruction at a time, and tries the routine's proofs again. Each mutant must be
-# refuted, or else be proved right too, as where a mask had nothing to remove.
+# Weakens one instruction at a time, and tries the routine's proofs again. A mutant is refused, or
+# else proved right too, as where a mask had nothing to remove.
 #
 # $POLYMAC_MUTANTS is "STEP FIRST PATTERN": every STEPth mutant from the FIRSTth on, in the routines
 # whose names match.
@@ -12,10 +12,11 @@ use warnings;
 use FindBin;
 use lib "$FindBin::Bin/lib";
 
+use List::Util qw(first);
 use Test::More;
 
-use Proof::Mutants   qw(mutants_of verdict);
-use Proof::Catalogue qw(routines proofs);
+use Proof::Mutants   qw(mutants_of);
+use Proof::Catalogue qw(routines proofs objection);
 
 my ( $step, $count, $pattern ) = split q{ }, $ENV{POLYMAC_MUTANTS} // '1 0 .';
 my ( $routines, %proofs_of, %counts ) = routines();
@@ -29,11 +30,13 @@ for my $name ( grep { /$pattern/ } sort keys %proofs_of ) {
         my ( $place, $instruction ) = @{$mutant};
         my $title = "$name, $place: `$code->[$place]{text}` as `$instruction->{text}`";
         local $code->[$place] = $instruction;
-        my ( $verdict, $objection ) = verdict( $routines, @{ $proofs_of{$name} } );
+        my $objection = q{};
+        first { $objection = objection( $_, $routines ) } @{ $proofs_of{$name} };
+        my $verdict = $objection ? 'refused' : 'proved';
         $counts{$verdict}++;
-        ok $verdict ne 'open', "$verdict: $title" or diag $objection;
+        unlike $objection, qr/the prover stopped| line \d+\.$/, "$verdict: $title";
     }
 }
 diag join q{, }, map { "$counts{$_} $_" } sort keys %counts;
-cmp_ok $counts{refuted}, '>', 5 * ( $counts{proved} // 0 ), 'most mutants are refuted';
+cmp_ok $counts{refused}, '>', 5 * ( $counts{proved} // 0 ), 'most mutants are refused';
 done_testing;

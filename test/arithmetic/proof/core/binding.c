@@ -3,8 +3,8 @@
  * object of the class Proof::Formula.
  */
 #include "bound.h"
+#include "formula.h"
 #include "sample.h"
-#include "search.h"
 
 #include <EXTERN.h>
 #include <perl.h>
@@ -198,10 +198,10 @@ static void call_signed(call *c)
     give(c, newSViv((IV)word));
 }
 
-static void call_new_node(call *c)
+static void call_input(call *c)
 {
     bits result;
-    new_node(&result, (kind)c->variant, take_number(c->x, c, 0));
+    new_input(&result, take_number(c->x, c, 0));
     give_bits(c, &result);
 }
 
@@ -323,7 +323,6 @@ static void call_assume(call *c)
     unsigned count;
     const run *inputs = take_runs(c, 1, &count);
     assume(take_formula(c, 0, NULL), inputs, count);
-    derive_inputs(take_formula(c, 0, NULL), inputs, count);
 }
 
 static void call_redraw(call *c)
@@ -346,21 +345,6 @@ static void call_gradient(call *c)
 
 /* ---- Samples ---- */
 
-static void call_refute(call *c)
-{
-    claim wrong = {.says = c->variant};
-    mpz_init(wrong.number);
-    if (wrong.says != IS_ZERO) {
-        wrong.value = take_value(c, 1);
-        take_number(wrong.number, c, 2);
-    }
-    if (wrong.says != IS_WITHIN) {
-        wrong.formula = take_formula(c, c->count - 1, NULL);
-    }
-    give(c, newSViv(refute(&wrong, take_count(c, 0))));
-    mpz_clear(wrong.number);
-}
-
 static void call_set_input(call *c)
 {
     const value *x = take_value(c, 0);
@@ -370,34 +354,9 @@ static void call_set_input(call *c)
     set_input(node_at(x->runs[0].id), take_number(c->x, c, 1));
 }
 
-/* The number, and a mask of its bits that are not known: they rest on no sample, or on no model. */
 static void call_evaluate(call *c)
 {
-    const value *x = take_value(c, 0);
-    mpz_t term;
-    mpz_init(term);
-    for (const run *part = x->runs; part < x->runs + x->count; part++) {
-        node *of = node_at(part->id);
-        plan steps = new_plan();
-        const bool was_set = of->kind != INPUT || of->sample != NULL;
-        if (was_set) {
-            plan_node(&steps, of);
-        }
-        const bool is_known = was_set && carry_out(&steps);
-        free_plan(&steps);
-        if (is_known) {
-            get_node(term, of);
-            if (mpz_cmp(term, of->max) > 0) {
-                fail("a node passes its bound");
-            }
-            get_run(term, part);
-        } else {
-            set_ones(term, part->to - part->from);
-        }
-        mpz_mul_2exp(term, term, part->at);
-        mpz_add(is_known ? c->x : c->y, is_known ? c->x : c->y, term);
-    }
-    mpz_clear(term);
+    work_out(c->x, c->y, take_value(c, 0));
     give_number(c, c->x);
     give_number(c, c->y);
 }
@@ -412,8 +371,7 @@ static const struct function {
     {"slice", call_slice, 0},
     {"lanes", call_lanes, 0},
     {"signed", call_signed, 0},
-    {"input", call_new_node, INPUT},
-    {"unmodelled", call_new_node, UNMODELLED},
+    {"input", call_input, 0},
     {"sum", call_operate, SUM},
     {"product", call_operate, PRODUCT},
     {"xor_of", call_operate, XOR},
@@ -439,9 +397,6 @@ static const struct function {
     {"assume", call_assume, 0},
     {"redraw", call_redraw, 0},
     {"gradient", call_gradient, 0},
-    {"refute_zero", call_refute, IS_ZERO},
-    {"refute_within", call_refute, IS_WITHIN},
-    {"refute_residue", call_refute, IS_RESIDUE},
     {"set_input", call_set_input, 0},
     {"evaluate", call_evaluate, 0},
 };

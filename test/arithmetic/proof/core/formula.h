@@ -19,7 +19,6 @@ typedef struct formula {
     const value *value;
     struct formula *operands[2], *older;
     mpz_t at_point, slope;
-    struct sample *sample; /* see sample.h */
 } formula;
 
 formula *formula_of_number(ring *in, const mpz_t number);

@@ -125,11 +125,11 @@ static void all_bits(bits *out, const node *of)
     unparse(out, &(run){of->id, 0, of->width, 0}, 1);
 }
 
-void new_node(bits *out, kind how, const mpz_t max)
+void new_input(bits *out, const mpz_t max)
 {
     out->width = 0;
     if (node_count() != 0 && mpz_sgn(max) > 0) {
-        all_bits(out, add_node(how, max));
+        all_bits(out, add_node(INPUT, max));
     }
 }
 
@@ -216,6 +216,36 @@ bool is_constant(const value *x)
 
 /* ---- Operations ---- */
 
+static uint128 carryless_product(uint128 x, uint128 y)
+{
+    uint128 product = 0;
+    for (; y != 0; y >>= 1, x <<= 1) {
+        product ^= y & 1 ? x : 0;
+    }
+    return product;
+}
+
+uint128 compute(kind how, const uint128 *operands)
+{
+    const uint128 x = operands[0], y = operands[1];
+    switch (how) {
+    case SUM:
+        return x + y + operands[2];
+    case PRODUCT:
+        return x * y;
+    case XOR:
+        return x ^ y;
+    case CLMUL:
+        return carryless_product(x, y);
+    case AND:
+        return x & y;
+    case OR:
+        return x | y;
+    default:
+        fail("there is no such operation");
+    }
+}
+
 /* Whether the result is made of the operands' own bits, as with a mask or with disjoint bits. */
 static bool only_moves(bits *out, kind how, const bits *operands, unsigned count)
 {
@@ -286,9 +316,11 @@ void operate(bits *out, kind how, const bits *operands, unsigned count)
     }
     const value *values[MAX_OPERANDS];
     unsigned kept = 0;
-    bool is_exact = how == SUM || how == PRODUCT;
+    uint128 numbers[MAX_OPERANDS] = {0};
+    bool is_exact = true;
     for (unsigned i = 0; i < count; i++) {
         values[kept] = parse(&operands[i]);
+        numbers[i] = get_uint128(values[kept]->max);
         is_exact &= is_constant(values[kept]);
         kept += how != SUM || values[kept]->count != 0;
     }
@@ -296,10 +328,11 @@ void operate(bits *out, kind how, const bits *operands, unsigned count)
     mpz_init(max);
     result_max(max, how, values, kept);
     if (is_exact || mpz_sgn(max) == 0) {
-        out->width = (unsigned)mpz_sizeinbase(max, 2);
-        if (out->width > RESULT_WIDTH) {
+        if (mpz_sizeinbase(max, 2) > RESULT_WIDTH) {
             fail("a result is too wide");
         }
+        set_uint128(max, is_exact ? compute(how, numbers) : 0);
+        out->width = (unsigned)mpz_sizeinbase(max, 2);
         for (unsigned i = 0; i < out->width; i++) {
             out->at[i] = mpz_tstbit(max, i) ? ONE : 0;
         }

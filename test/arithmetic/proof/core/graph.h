@@ -23,12 +23,10 @@ enum {
     MAX_OPERANDS = 3
 };
 
-/* Node 0 is ONES, and constants are made of its bits. UNMODELLED is a result that we do not know.
- */
+/* Node 0 is ONES, and constants are made of its bits. */
 typedef enum kind {
     ONES,
     INPUT,
-    UNMODELLED,
     SUM,
     PRODUCT,
     XOR,
@@ -64,7 +62,7 @@ typedef struct node {
     /* Only hints: how many of its bits values have used, and at which their runs have started. */
     unsigned used;
     uint128 starts;
-    struct sample *sample; /* see sample.h */
+    mpz_ptr sample; /* see sample.h */
 } node;
 
 /* The binding supplies this. It ends the proof. */
@@ -85,8 +83,10 @@ void set_ones(mpz_t out, unsigned count);
 
 uint32_t node_count(void);
 node *node_at(uint32_t id);
-/* An INPUT or an UNMODELLED. If `max` is 0, there is no node and no bit. */
-void new_node(bits *out, kind how, const mpz_t max);
+/* If `max` is 0, there is no node and no bit. */
+void new_input(bits *out, const mpz_t max);
+/* An operation on MAX_OPERANDS numbers, of which the spare ones are 0. */
+uint128 compute(kind how, const uint128 *operands);
 /* The same operands give the same node. The result has only as many bits as it needs. */
 void operate(bits *out, kind how, const bits *operands, unsigned count);
 

@@ -17,7 +17,7 @@ use Math::GMP;
 use Proof::Core qw(slice sum product xor_of clmul and_of or_of node_count);
 
 our @EXPORT_OK = qw(big two_to ones constant zeros width slice pieces unknown unknown_up_to
-    unmodelled runs number smallest largest at_most sum product xor_of clmul and_of or_of node
+    runs number smallest largest at_most sum product xor_of clmul and_of or_of node
     node_count);
 our %EXPORT_TAGS = ( all => \@EXPORT_OK );
 
@@ -43,12 +43,9 @@ sub constant ( $number, $width ) {
     };
 }
 
-# An input.
+# An input, or a result of which no proof needs to know anything.
 sub unknown_up_to ( $max, $width ) { return slice( Proof::Core::input($max), 0, $width ) }
 sub unknown       ($width)         { return Proof::Core::input( ones($width) ) }
-
-# A result that no proof needs. It is as good as an input, but no counterexample may rest on it.
-sub unmodelled ($width) { return Proof::Core::unmodelled( ones($width) ) }
 
 sub smallest ($x) { return big( Proof::Core::smallest($x) ) }
 sub largest  ($x) { return big( Proof::Core::largest($x) ) }

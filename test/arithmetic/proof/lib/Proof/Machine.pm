@@ -13,8 +13,7 @@ use experimental qw(signatures);
 
 use Exporter qw(import);
 
-use Proof::Bits  qw(constant pieces slice sum unknown unknown_up_to unmodelled width);
-use Proof::Claim qw(fault name_input);
+use Proof::Bits qw(constant pieces slice sum unknown unknown_up_to width);
 
 our @EXPORT_OK = qw(region fill offset_by public);
 
@@ -33,7 +32,6 @@ sub region ( $name, $size, %options ) {
 
 sub fill ( $pointer, $offset, $x ) {
     my ( $region, $at ) = ( $pointer->[2], $pointer->[1] + $offset );
-    name_input( $region->{name}, $at, $x );
     return _put( $region, ( $region->{words} ) x 2, $at, $x );
 }
 
@@ -44,9 +42,9 @@ sub offset_by ( $pointer, $bytes ) {
 # Memory is 64-bit words, in two layers: those that this path wrote, and those that were there.
 sub _words ( $region, $written, $words, $offset, $size ) {
     use integer;
-    return join q{}, map {
-        $written->{$_} // ( $words->{$_} //= name_input( $region->{name}, 8 * $_, unknown(64) ) )
-    } $offset >> 3 .. $offset + $size - 1 >> 3;
+    return join q{},
+        map { $written->{$_} // ( $words->{$_} //= unknown(64) ) }
+        $offset >> 3 .. $offset + $size - 1 >> 3;
 }
 
 sub _put ( $region, $written, $words, $offset, $x ) {
@@ -138,13 +136,13 @@ sub is_below ( $self, $x, $y ) {
 
 # A register's contents as a value. If the routine `computes_with_n`, that is an input, too.
 sub bits ( $self, $x ) {
-    return $x             if !ref $x;
-    return unmodelled(64) if $x->[2];
+    return $x          if !ref $x;
+    return unknown(64) if $x->[2];
     return constant( $self->quotient($x), 64 )
         if !$self->{computes_with_n} || $x->[0] != 1 || $x->[1];
     return $self->{n} //= do {
         my $above = unknown_up_to( $self->{most} - $self->{least}, 64 );
-        name_input( n => 0, slice( sum( constant( $self->{least}, 64 ), $above ), 0, 64 ) );
+        slice( sum( constant( $self->{least}, 64 ), $above ), 0, 64 );
     };
 }
 
@@ -154,7 +152,7 @@ sub _place ( $self, $pointer, $size ) {
     my ( $slope, $offset, $region ) = @{ _public($pointer) };
     die "an address is not a pointer\n"              if !$region;
     $offset = $self->quotient( [ $slope, $offset ] ) if $slope;
-    fault("$size bytes at $offset are outside `$region->{name}`")
+    die "$size bytes at $offset are outside `$region->{name}`\n"
         if $offset < $region->{start}
         || $offset + $size > $region->{size}[0] * $self->{least} + $region->{size}[1];
     return $region, $offset;
@@ -182,7 +180,7 @@ sub store ( $self, $pointer, $x ) {
     my $size = width($x) / 8;
     my ( $region, $offset ) = $self->_place( $pointer, $size );
     my $ranges = $region->{writable};
-    fault("$size bytes at $offset of `$region->{name}` must not be written")
+    die "$size bytes at $offset of `$region->{name}` must not be written\n"
         if !(
         ref $ranges
         ? grep { $_->[0] <= $offset && $offset + $size <= $_->[1] } @{$ranges}

@@ -1,7 +1,6 @@
 package Proof::Mutants;
 
-# Routines with one instruction weakened, and the prover's verdict on them. Load this before the
-# instruction tables.
+# Routines with one instruction weakened. Load this before the instruction tables.
 
 use v5.26;
 use warnings;
@@ -24,11 +23,9 @@ BEGIN {
 }
 
 use Proof::Bits       qw(constant width);
-use Proof::Catalogue  qw(objection);
-use Proof::Claim      qw(verdict_on);
 use Proof::Operations qw(down up);
 
-our @EXPORT_OK = qw(mutants_of verdict);
+our @EXPORT_OK = qw(mutants_of);
 
 my %MASKS = (
     'without its mask'  => sub ($x) { constant( -1, width($x) ) },
@@ -81,16 +78,6 @@ sub mutants_of ($routine) {
         push @mutants, map { [ $place, _with_mask( $instruction, $_ ) ] } sort keys %MASKS;
     }
     return @mutants;
-}
-
-# The verdict of these proofs together, and its objection.
-sub verdict ( $routines, @proofs ) {
-    my $worst = q{};
-    for my $proof (@proofs) {
-        $worst = objection( $proof, $routines ) || $worst;
-        last if verdict_on($worst) =~ /refuted/;
-    }
-    return verdict_on($worst), $worst;
 }
 
 1;

@@ -47,7 +47,7 @@ sub add ( $m, $x, $y, @carry ) {
 }
 
 sub subtract ( $m, $x, $y ) {
-    return unmodelled(64) if !public($x) || !public($y);
+    return unknown(64) if !public($x) || !public($y);
     return $m->combine( $x, -1, $y ), compared => [ $x, $y ];
 }
 

@@ -11,21 +11,14 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Exporter   qw(import);
-use List::Util qw(uniq);
-use POSIX      ();
+use Exporter qw(import);
+use POSIX    ();
 
 use Polymac::Test qw(read_file temp_file write_file);
 use Proof::Bits   qw(constant);
-use Proof::Claim  qw(at_a_glance counterexample fault in_context);
 use Proof::Machine;
 
-our @EXPORT_OK = qw(apart as_arguments start run finish call prove_paths refute_on_short_calls);
-
-sub _explained ($objection) {
-    return $objection || "it failed\n" if !ref $objection;
-    return at_a_glance($objection) // counterexample($objection) // "$objection";
-}
+our @EXPORT_OK = qw(apart as_arguments start run finish call prove_paths);
 
 # Why a part of a proof fails, or the empty string. It has a process of its own, so that its nodes
 # are freed.
@@ -34,7 +27,7 @@ sub apart ($part) {
     my $child  = fork // die "cannot fork: $!\n";
     if ( !$child ) {
         local $SIG{__WARN__} = sub ($warning) { die $warning };
-        write_file( $report, eval { $part->(); 1 } ? q{} : _explained($@) );
+        write_file( $report, eval { $part->(); 1 } ? q{} : $@ || "it failed\n" );
         POSIX::_exit(0);
     }
     waitpid $child, 0;
@@ -59,7 +52,7 @@ sub run ( $routine, $machine, $to_head = 0 ) {
     my ( $code, $target ) = @{$routine}{qw(code target)};
     my $ok = eval {
         until ( $machine->{done} ) {
-            fault('it does not end') if ++$machine->{steps} > 200_000;
+            die "it does not end\n" if ++$machine->{steps} > 200_000;
             $target->step( $machine, $code->[ $machine->{pc} ] // die "it runs past its end\n" );
             $machine->{pc} = delete $machine->{next} // $machine->{pc} + 1;
             next if !$to_head || !$routine->{heads}{ $machine->{pc} };
@@ -69,8 +62,7 @@ sub run ( $routine, $machine, $to_head = 0 ) {
         1;
     };
     return $machine if $ok;
-    die in_context( 'at `' . ( ( $code->[ $machine->{pc} ] // {} )->{text} // 'the end' ) . q{`},
-        $@ );
+    die 'at `', ( $code->[ $machine->{pc} ] // {} )->{text} // 'the end', "`: $@";
 }
 
 # Ends each path of a list, and those that they split into.
@@ -97,24 +89,6 @@ sub prove_paths ( $routine, $arguments, $most, $check ) {
     my $machine = start( $routine, $arguments, 0, $most );
     $machine->{computes_with_n} = 1;
     return finish( $routine, [$machine], $check );
-}
-
-# An induction has failed. Dies with a counterexample from one of these calls, or else with the
-# objection. Each is [machine, check], and has a short range of lengths.
-sub refute_on_short_calls ( $routine, $objection, @calls ) {
-    my @claims;
-    for (@calls) {
-        my ( $check, @paths ) = ( $_->[1], $_->[0] );
-        while ( my $machine = pop @paths ) {
-            $machine->{forks} = \@paths;
-            next if eval { $check->( run( $routine, $machine ) ); 1 } || !ref $@;
-            push @claims,
-                [ $machine->{least}, in_context( "${objection}For n = $machine->{least}", $@ ) ];
-            die at_a_glance( $claims[-1][1] ) // next;
-        }
-    }
-    @claims = map { $_->[1] } sort { $a->[0] <=> $b->[0] } @claims;
-    die counterexample( @claims[ @claims ? uniq 0, @claims >> 1, $#claims : () ] ) // $objection;
 }
 
 1;

@@ -13,7 +13,7 @@ use Exporter   qw(import);
 use List::Util qw(min);
 
 use Proof::Bits  qw(:all);
-use Proof::Claim qw(expect_equal reject);
+use Proof::Claim qw(expect_equal);
 use Proof::Ring;
 
 our @EXPORT_OK = qw(expect_least_residue expect_padded);
@@ -80,7 +80,7 @@ sub _find_residue ( $ring, $value, $digest, $size ) {
 # that residue as terms [value, weight].
 sub expect_least_residue ( $what, $ring, $value, $digest, $size ) {
     my $terms = _find_residue( $ring, $value, $digest, $size )
-        // reject( "$what is not the least residue", residue => $digest, two_to($size), $value );
+        // die "$what is not the least residue\n";
     return @{$terms};
 }
 

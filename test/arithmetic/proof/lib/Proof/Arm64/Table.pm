@@ -167,7 +167,7 @@ sub _zip ($half) {
 }
 
 sub _is_higher (@xy) {
-    my ( $x, $y ) = map { number($_) // return unmodelled( width($_) ) } @xy;
+    my ( $x, $y ) = map { number($_) // return unknown( width($_) ) } @xy;
     return constant( $x > $y ? -1 : 0, 64 );
 }
 
@@ -205,7 +205,7 @@ my %VECTOR = (
         _clmul( $lane, map { slice( $_, 64, 64 ) } @xy );
     },
     (   map {
-            $_ => sub (@) { unmodelled(128) }
+            $_ => sub (@) { unknown(128) }
         } qw(aese aesmc)
     ),
 );

@@ -10,18 +10,16 @@ use Exporter   qw(import);
 use List::Util qw(first min);
 
 use Proof::Bits    qw(:all);
-use Proof::Claim   qw(expect_equal fault for_any_state);
+use Proof::Claim   qw(expect_equal);
 use Proof::Loop    qw(longest shape period words generalized without find_cycle general_trip);
 use Proof::Machine qw(public);
-use Proof::Prover  qw(as_arguments start run finish refute_on_short_calls);
+use Proof::Prover  qw(as_arguments start run finish);
 
 our @EXPORT_OK = qw(prove_fold);
 
-my $SHORT = 4096;    # bytes, within which a counterexample is looked for if no loop is found
-
 # The paths that start from one value read the same blocks, so they share the steps.
 sub _fold ( $spec, $machine, $value, $from, $to ) {
-    fault('it takes a part of a block, or too much')
+    die "it takes a part of a block, or too much\n"
         if $to < $from
         || ( $to - $from ) % $spec->{block}
         || $to > $machine->{least} * $spec->{unit};
@@ -38,7 +36,7 @@ sub _taken ( $routine, $spec, $machine ) {
     my $size = [ $spec->{unit}, 0 ];
     return $machine->quotient($size) if !$spec->{leaves};
     my $rest = $routine->{target}->result($machine);
-    fault('it leaves too much') if !$machine->is_below( $rest, [ 0, $spec->{leaves} ] );
+    die "it leaves too much\n" if !$machine->is_below( $rest, [ 0, $spec->{leaves} ] );
     return $machine->quotient( $machine->combine( $size, -1, $rest ) );
 }
 
@@ -181,15 +179,7 @@ sub prove_fold ( $routine, %spec ) {
             start( $routine, [], $spec{least}, longest( $spec{data} ) ) )->copy;
     $entry->{forks} = [];
     $routine->{target}->pass( $entry, as_arguments( @{ $spec{arguments} } ) );
-    my @cycle;
-    return if eval {
-        @cycle = find_cycle( $routine, $entry->copy );
-        for_any_state( sub { _fold_by_induction( $routine, \%spec, $entry, @cycle ) } );
-        1;
-    };
-    $entry->{most} = @cycle ? $cycle[1]{least} + period(@cycle) - 1 : int $SHORT / $spec{unit};
-    return refute_on_short_calls( $routine, "$@",
-        [ $entry, _ends_well( $routine, \%spec, $spec{start}, 0 ) ] );
+    return _fold_by_induction( $routine, \%spec, $entry, find_cycle( $routine, $entry->copy ) );
 }
 
 1;

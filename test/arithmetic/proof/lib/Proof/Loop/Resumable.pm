@@ -10,10 +10,9 @@ use Exporter   qw(import);
 use List::Util qw(first min);
 
 use Proof::Bits    qw(:all);
-use Proof::Claim   qw(for_any_state);
 use Proof::Loop    qw(longest shape words generalized leftovers without);
 use Proof::Machine qw(offset_by);
-use Proof::Prover  qw(as_arguments start run refute_on_short_calls);
+use Proof::Prover  qw(as_arguments start run);
 
 our @EXPORT_OK = qw(prove_resumable);
 
@@ -57,15 +56,15 @@ sub _is_counter ( $machine, $place ) {
     return $place =~ /^register (\S+)/ && width( $machine->{registers}{$1} ) == 64;
 }
 
-# A check of finished paths that started at this phase, from the state that `before` reads.
-sub _ends_well ( $spec, $phase, $before ) {
-    return sub ($end) {
-        my $units = $end->quotient( [ 1, 0 ] );
-        $spec->{check}->( $end, $phase, $units, $before, _reader( $end, $spec->{state} ) );
-    };
-}
-
-sub _resume_by_induction ( $routine, %spec ) {
+# Proves for every length a routine that loads a state, loops over n >= 1 units, and stores the
+# state. Each trip, from any state, must take the state forward and arrive as a new call would.
+#
+#   data, state   pointers; the state is what is writable there
+#   phases        the loop's public state repeats after so many units
+#   arguments     (phase) gives them
+#   check         (machine, phase, units, before, after) dies unless so many units take one state to
+#                 the other. Those two are functions that read (offset, size).
+sub prove_resumable ( $routine, %spec ) {
     my ( $entry, @heads ) = _heads( $routine, \%spec );
     my ( $state, $check ) = @spec{qw(state check)};
     my %homes = _homes( $heads[-1], $state->[2] );
@@ -90,7 +89,10 @@ sub _resume_by_induction ( $routine, %spec ) {
             $end->{forks} = \@paths;
             1 while !run( $routine, $end, 1 )->{done} && $end->{pc} != $head->{pc};
             if ( $end->{done} ) {
-                _ends_well( \%spec, $phase, $before )->($end);
+                $check->(
+                    $end,    $phase, $end->quotient( [ 1, 0 ] ),
+                    $before, _reader( $end, $state )
+                );
                 next;
             }
             my $units =
@@ -104,28 +106,6 @@ sub _resume_by_induction ( $routine, %spec ) {
         }
     }
     return;
-}
-
-# Proves for every length a routine that loads a state, loops over n >= 1 units, and stores the
-# state. Each trip, from any state, must take the state forward and arrive as a new call would.
-#
-#   data, state   pointers; the state is what is writable there
-#   phases        the loop's public state repeats after so many units
-#   arguments     (phase) gives them
-#   check         (machine, phase, units, before, after) dies unless so many units take one state to
-#                 the other. Those two are functions that read (offset, size).
-sub prove_resumable ( $routine, %spec ) {
-    return if eval {
-        for_any_state( sub { _resume_by_induction( $routine, %spec ) } );
-        1;
-    };
-    my ( $objection, @calls ) = "$@";
-    for my $phase ( 0, 1 ) {
-        my $entry  = start( $routine, [ $spec{arguments}->($phase) ], 1, 2 * $spec{phases} + 1 );
-        my $before = _reader( $entry->copy, $spec{state} );
-        push @calls, [ $entry, _ends_well( \%spec, $phase, $before ) ];
-    }
-    return refute_on_short_calls( $routine, $objection, @calls );
 }
 
 1;

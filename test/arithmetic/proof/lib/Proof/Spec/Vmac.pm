@@ -7,7 +7,7 @@ use warnings;
 use experimental qw(signatures);
 
 use Proof::Bits       qw(:all);
-use Proof::Claim      qw(expect_at_most expect_equal reject);
+use Proof::Claim      qw(expect_at_most expect_equal);
 use Proof::Loop::Fold qw(prove_fold);
 use Proof::Machine    qw(fill offset_by region);
 use Proof::Prover     qw(call);
@@ -113,9 +113,7 @@ sub _finish ( $routine, $lanes, $lane ) {
     my $sum    = $c->{y} + $c->{ring}->value( zeros(64) . $length );
     my $low    = node( ( runs($s) )[0][0] )->{bits};
     my ($high) = _sum_with( slice( $low, 64, 64 ) );
-    reject( 'y is not found',
-        zero => $c->{ring}->total( [ $q, two_to(64) - two_to(32) ], [ $s, 1 ] ) - $sum )
-        if !$high;
+    die "y is not found\n" if !$high;
     my $y = slice( $low, 0, 64 ) . slice( $high, 0, 63 );
     expect_least_residue( 'y', $c->{ring}, $sum, $y, 127 );
 

@@ -122,7 +122,7 @@ sub _lea ( $m, $to, $from ) {
 sub _narrow ( $name, $m, $to, @sources ) {
     my $is_clear = $name eq 'xor' && ( $sources[0]{register} // q{} ) eq $to->{register};
     $m->{flags} = {};
-    return _set( $m, $to, $is_clear ? q{} : unmodelled(32) );
+    return _set( $m, $to, $is_clear ? q{} : unknown(32) );
 }
 
 my %GENERAL = (
@@ -208,11 +208,11 @@ sub _extract ( $width, $x, $index ) {
 }
 
 sub _ternary ( $x, $y, $z, $table ) {
-    return $table == 0x96 ? xor_of( slice( xor_of( $x, $y ), 0, 64 ), $z ) : unmodelled(64);
+    return $table == 0x96 ? xor_of( slice( xor_of( $x, $y ), 0, 64 ), $z ) : unknown(64);
 }
 
 sub _is_greater (@xy) {
-    my ( $x, $y ) = map { public($_) // return unmodelled(64) } @xy;
+    my ( $x, $y ) = map { public($_) // return unknown(64) } @xy;
     return constant( $x->[1] > $y->[1] ? -1 : 0, 64 );
 }
 
@@ -248,7 +248,7 @@ my %VECTOR = (
     pclmulhqlqdq                    => _clmul( 1, 0 ),
     pclmullqhqdq                    => _clmul( 0, 1 ),
     pclmulhqhqdq                    => _clmul( 1, 1 ),
-    'paddd|prold|aesenc|aesenclast' => sub ( $width, @ ) { unmodelled($width) },
+    'paddd|prold|aesenc|aesenclast' => sub ( $width, @ ) { unknown($width) },
 
     pslld  => lanes( 32,  \&up ),
     psrld  => lanes( 32,  \&down ),
