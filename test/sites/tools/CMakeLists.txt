@@ -4,6 +4,7 @@ endif()
 
 polymac_add_prove_test(tools_config config.t)
 polymac_add_prove_test(tools_config_stock config_stock.t)
+polymac_add_prove_test(tools_config_old config_old.t)
 polymac_add_prove_test(tools_config_refusals config_refusals.t)
 polymac_add_prove_test(tools_check check.t)
 polymac_add_cmocka_test(tools_check_parts SOURCES check_parts.c LIBRARIES polymac_check_parts)

@@ -11,7 +11,7 @@ use lib "$RealBin/lib";
 use Test::More;
 
 use Polymac::Test qw(build_dir module_path read_file write_file temp_file run openssl);
-use Tools::Merge  qw(merges polymac_answers_under);
+use Tools::Merge  qw(merges polymac_answers_under providers_under);
 
 my $TOOL   = build_dir() . '/polymac-config';
 my $folder = tempdir(CLEANUP => 1);
@@ -220,10 +220,16 @@ for my $case (
     };
 }
 my $nothing = temp_file();
+subtest 'a later list of providers holds' => sub {
+    my $policy = temp_file();
+    my $merged = run([$TOOL, q{-}], stdin => "openssl_conf = i\n[i]\n.include $policy\n")->{out};
+    write_file($policy, "providers = p\n[p]\nbase = b\n[b]\nactivate = 1\n");
+    is providers_under(temp_file($merged)), 'base', 'and no other';
+};
 merges(
     'a section that only a header can name',
-    "openssl_conf = i j\n.include $nothing\n[i j]\n",
-    warning => qr/new alg_section in \[i j\] would hide one that \Q$nothing/
+    "openssl_conf = i j\n[req]\n.include $nothing\nx = 1\n[i j]\n",
+    has => qr/^alg_section = \w+\n\[req\]\n[.]include/m
 );
 
 subtest 'large files' => sub {

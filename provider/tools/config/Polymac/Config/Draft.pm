@@ -73,16 +73,36 @@ sub add_overridable ($self, $section, $name, $value) {
     return $self->add($section, $name, $value)
         if !$include || defined $anchor && $anchor < $include->{line};
     $self->{intended}{$section}{$name} = $value;
-    return if $self->put_ahead($section, $name, $value);
-    $self->note("the new $name in [$section] would hide one that $include->{path}, or another "
-            . 'included file, gains later');
-    return $self->add($section, $name, $value);
+    return $self->put_ahead($section, $name, $value);
 }
 
-# False if the section's name cannot be written as SECTION::NAME.
+# As add_overridable, but it also comes last in its section, whatever the included files gain.
+sub add_last ($self, $section, $name, $value) {
+    my $site = $self->{original};
+    $self->{intended}{$section}{$name} = $value;
+    if ($site->first_include) {
+        $self->put_ahead($section, $name, $value);
+        return $self->move_last($section, $name);
+    }
+    my $anchor = $site->last_line_in($section) // -1;
+    return $self->add($section, $name, $value)
+        if $section ne 'default' && !grep { $_->{line} > $anchor } $site->settings($section);
+    return $self->append($section, "$name = " . quote($value));
+}
+
+# To set a name again moves it to the end of its section.
+sub move_last ($self, $section, $name) {
+    $self->append($section, '# For polymac. Keep this last: OpenSSL 1.1.1 skips what follows it.');
+    return $self->append($section, "$name = \${$name}");
+}
+
+# Not every section's name can be written as SECTION::NAME.
 sub put_ahead ($self, $section, $name, $value) {
-    return 0 if $section !~ /\A[\w.-]+\z/a;
-    return push $self->{ahead}->@*, "${section}::$name = " . quote($value);
+    my $line    = "$name = " . quote($value);
+    my $current = $self->{original}->first_include->{section};
+    push $self->{ahead}->@*,
+        $section =~ /\A[\w.-]+\z/a ? "${section}::$line" : ("[$section]", $line, "[$current]");
+    return;
 }
 
 # Reopens the section at the end of the file, where a setting overrides any before it.

@@ -18,7 +18,8 @@ sub refuse ($setting, $reason) {
     return Polymac::Config::Site::refuse($setting, $reason);
 }
 
-# The section that configures one of OpenSSL's modules, made if there is none.
+# The section that configures one of OpenSSL's modules, made if there is none. OpenSSL 1.1.1 stops
+# without a word at `providers`, so that line must follow all of the site's, such as `ssl_conf`.
 sub module_section ($self, $init, $module, $name_if_new) {
     my ($draft, $site) = $self->@{qw(draft site)};
     my ($setting, $another) =
@@ -26,7 +27,8 @@ sub module_section ($self, $init, $module, $name_if_new) {
     refuse($another, "[$init] names more than one $module section") if $another;
     return Polymac::Config::Site::section_named_by($site, $setting) if $setting;
     my $section = $self->{made}{$module} //= $draft->new_section($name_if_new);
-    $draft->add_overridable($init, $module, $section);
+    my $add     = $module eq 'providers' ? 'add_last' : 'add_overridable';
+    $draft->$add($init, $module, $section);
     return $section;
 }
 

@@ -75,7 +75,7 @@ sub setting ($self, $section, $name) {
     return ($self->{sections}{$section} // {})->{$name};
 }
 
-# The main file's first .include as {line, path}, or undef.
+# The main file's first .include as {line, section}, or undef.
 sub first_include ($self) {
     return $self->{first_include};
 }
@@ -183,7 +183,7 @@ sub read_pragma ($self, $text) {
 sub read_include ($self, $path) {
     my $base = $ENV{OPENSSL_CONF_INCLUDE} // $self->{pragma}{includedir};
     $path = ($base =~ s{/?\z}{/}r) . $path if defined $base && $path !~ m{\A/};
-    $self->{first_include} //= {line => $self->{line}, path => $path};
+    $self->{first_include} //= {line => $self->{line}, section => $self->{current}};
     $self->spend(1, 'included files');
 
     if ($path !~ m{\A/}) {

@@ -12,7 +12,7 @@ use Test::More;
 
 use Polymac::Test qw(build_dir find_program read_file temp_file run openssl);
 
-our @EXPORT_OK = qw(merges polymac_answers_under);
+our @EXPORT_OK = qw(merges polymac_answers_under providers_under);
 
 my $TOOL = build_dir() . '/polymac-config';
 
