@@ -44,10 +44,12 @@ if(NOT POLYMAC_HAS_LIBCRYPTO)
     return()
 endif()
 
+add_subdirectory(timing)
+
 add_library(polymac_check_parts STATIC check/advice.c check/cause.c check/module.c check/site.c
-                                       check/subject.c check/trial.c)
+                                       check/trial.c)
 target_include_directories(polymac_check_parts PUBLIC check)
-target_link_libraries(polymac_check_parts PUBLIC polymac_core OpenSSL::Crypto ${CMAKE_DL_LIBS})
+target_link_libraries(polymac_check_parts PUBLIC polymac_timing)
 
 add_executable(polymac-check check/main.c)
 target_link_libraries(polymac-check PRIVATE polymac_check_parts)

@@ -1,5 +1,5 @@
 /* Our MACs and ciphers through libpolymac. */
-#include "contender.h"
+#include "drivers.h"
 #include "fatal.h"
 
 #include <stdlib.h>

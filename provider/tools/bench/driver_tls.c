@@ -2,7 +2,7 @@
  * Whole TLS 1.3 records under libssl's default cipher. A server writes each message and a client
  * reads it, in one thread and through memory.
  */
-#include "contender.h"
+#include "drivers.h"
 #include "fatal.h"
 #include "providers.h"
 

@@ -3,6 +3,7 @@
 #include "measure.h"
 #include "providers.h"
 #include "report.h"
+#include "roster.h"
 #include "survey.h"
 
 #include <stdio.h>
@@ -20,13 +21,14 @@ int main(int argc, char **argv)
     } else {
         providers_set_module(asked.module);
         roster *list = roster_new(&asked);
-        timing *ns = measure(list, &asked);
+        roster_verify(list, &asked.plan);
+        timing *ns = measure(list, &asked.plan);
         report(list, &asked, ns);
         free(ns);
         free(list);
     }
     providers_unload();
-    free(asked.sizes);
+    free(asked.plan.sizes);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fatal("cannot write the results");
     }

@@ -18,6 +18,8 @@ enum {
     MAX_SECONDS = 86400
 };
 
+const char tool_name[] = "polymac-bench";
+
 static const char help[] =
     "Usage: polymac-bench [OPTION]... [CONTENDER]...\n"
     "Times polymac beside its peers, after checking the tags of each.\n"
@@ -38,6 +40,7 @@ static const char help[] =
     "  -k, --keying NAME     nonce, fixed, raw or encrypted, for our MACs that have it\n"
     "  -b, --backend NAME    portable, mulx, avx2, avx512 or neon (default: $POLYMAC_BACKEND)\n"
     "      --iv-size N       12 (default); 24 for nonce and fixed keying, 0 for encrypted\n"
+    "      --ivs KIND        unpredictable (default) or counted\n"
     "      --offset N        start messages N bytes past a page boundary (default: 0)\n"
     "      --chunk N         feed messages in updates of N bytes (default: one update)\n"
     "      --new-context     make and key a context for each message; EVP_Q_mac for EVP_MAC\n"
@@ -45,7 +48,7 @@ static const char help[] =
     "  -t, --time SECONDS    the time for the whole run (default: 0.05 for each row)\n"
     "      --baseline NAME   the contender that ratios compare with (default: OpenSSL's like)\n"
     "      --module FILE     the provider (default: the one built or installed with this program)\n"
-    "      --csv             print CSV, which plot.pl reads\n"
+    "      --csv             print CSV\n"
     "  -q, --quiet           show no progress\n"
     "      --report          check and time every backend of this CPU, for a bug report\n"
     "      --list            list the contenders\n"
@@ -112,9 +115,9 @@ static bool skip_over(const char **text, char wanted)
 
 void options_set_sizes(options *parsed, const char *text)
 {
-    parsed->size_count = 0;
-    parsed->largest_size = 0;
-    parsed->sizes = allocate(MAX_SIZE_COUNT * sizeof *parsed->sizes);
+    parsed->plan.size_count = 0;
+    parsed->plan.largest_size = 0;
+    parsed->plan.sizes = allocate(MAX_SIZE_COUNT * sizeof *parsed->plan.sizes);
     const char *rest = text;
     do {
         size_t first = 0;
@@ -130,12 +133,13 @@ void options_set_sizes(options *parsed, const char *text)
                         text);
         }
         for (size_t size = first; size <= last; size += step) {
-            if (parsed->size_count == MAX_SIZE_COUNT) {
+            if (parsed->plan.size_count == MAX_SIZE_COUNT) {
                 fatal_usage("--sizes takes at most %d sizes: give the range a step",
                             MAX_SIZE_COUNT);
             }
-            parsed->sizes[parsed->size_count++] = size;
-            parsed->largest_size = size > parsed->largest_size ? size : parsed->largest_size;
+            parsed->plan.sizes[parsed->plan.size_count++] = size;
+            parsed->plan.largest_size =
+                size > parsed->plan.largest_size ? size : parsed->plan.largest_size;
         }
     } while (skip_over(&rest, ','));
 }
@@ -170,8 +174,14 @@ static void apply(options *parsed, int letter, const char *value)
     case 'I':
         parsed->iv_size = parse_iv_size(value);
         break;
+    case 'V':
+        parsed->calling.counts_ivs = strcasecmp(value, "counted") == 0;
+        if (!parsed->calling.counts_ivs && strcasecmp(value, "unpredictable") != 0) {
+            fatal_usage("--ivs takes unpredictable or counted, not '%s'", value);
+        }
+        break;
     case 'O':
-        parsed->offset = parse_number("--offset", value, 0, 4095);
+        parsed->plan.offset = parse_number("--offset", value, 0, 4095);
         break;
     case 'U':
         parsed->calling.chunk = parse_number("--chunk", value, 1, MAX_SIZE);
@@ -180,10 +190,10 @@ static void apply(options *parsed, int letter, const char *value)
         parsed->calling.new_context = true;
         break;
     case 'T':
-        parsed->threads = parse_number("--threads", value, 1, MAX_THREADS);
+        parsed->plan.threads = parse_number("--threads", value, 1, MAX_THREADS);
         break;
     case 't':
-        parsed->seconds = parse_seconds(value);
+        parsed->plan.seconds = parse_seconds(value);
         break;
     case 'B':
         parsed->baseline = value;
@@ -195,7 +205,7 @@ static void apply(options *parsed, int letter, const char *value)
         parsed->csv = true;
         break;
     case 'q':
-        parsed->quiet = true;
+        parsed->plan.quiet = true;
         break;
     case 'L':
         parsed->list = true;
@@ -218,6 +228,7 @@ options options_parse(int argc, char **argv)
         {"keying", required_argument, NULL, 'k'},
         {"backend", required_argument, NULL, 'b'},
         {"iv-size", required_argument, NULL, 'I'},
+        {"ivs", required_argument, NULL, 'V'},
         {"offset", required_argument, NULL, 'O'},
         {"chunk", required_argument, NULL, 'U'},
         {"new-context", no_argument, NULL, 'N'},
@@ -235,10 +246,12 @@ options options_parse(int argc, char **argv)
     static char *const default_names[] = {"CLHASH-128", "POLY1305", "4-HASH1271", "peers"};
 
     /* Left in place, the variable would win over every @BACKEND, and over the portable judge. */
-    options parsed = {
-        .backend = polymac_backend_find(getenv("POLYMAC_BACKEND")), .iv_size = 12, .threads = 1};
+    options parsed = {.backend = polymac_backend_find(getenv("POLYMAC_BACKEND")),
+                      .iv_size = 12,
+                      .plan.threads = 1};
     unsetenv("POLYMAC_BACKEND");
     unsetenv("POLYMAC_REPLACE");
+    unsetenv("POLYMAC_XCHACHA");
 
     const char *sizes = NULL;
     bool suits_report = true;

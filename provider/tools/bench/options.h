@@ -2,38 +2,24 @@
 #ifndef BENCH_OPTIONS_H
 #define BENCH_OPTIONS_H
 
-#include "polymac.h"
-
-#include <stdbool.h>
-
-/* How every contender is called. */
-typedef struct calling {
-    size_t chunk; /* bytes in an update; 0 for one update */
-    bool new_context;
-} calling;
+#include "contender.h"
 
 typedef struct options {
     char *const *names;
     size_t name_count;
     const char *baseline; /* null for the default provider's like algorithm */
     const char *module;   /* null to search */
-    size_t *sizes;
-    size_t size_count;
-    size_t largest_size;
     polymac_keying keying;
     polymac_backend backend;
     size_t iv_size;
-    size_t offset;
     calling calling;
-    size_t threads;
-    double seconds; /* 0 for the default */
+    plan plan;
     bool csv;
-    bool quiet;
     bool list;
     bool report;
 } options;
 
-/* Exits on --help and on a mistake. The caller frees `sizes`. */
+/* Exits on --help and on a mistake. The caller frees `plan.sizes`. */
 options options_parse(int argc, char **argv);
 
 /* Gives `parsed` a new array, from a list as for --sizes. */

@@ -1,19 +1,29 @@
-/*
- * Each library but OpenSSL is reached through a module of its own. So the installed program depends
- * on none of them, and BoringSSL can be bound to its own functions, whose names are OpenSSL's too.
- */
 #define _GNU_SOURCE /* RTLD_DEEPBIND */
 
 #include "peers.h"
 
 #include "beside.h"
+#include "drivers.h"
 #include "fatal.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-const peer peers[] = {
+/* A module's own library comes first, because BoringSSL's functions have OpenSSL's names. */
+#if defined(RTLD_DEEPBIND) && !defined(SANITIZED)
+#define BINDING RTLD_DEEPBIND
+#else
+#define BINDING 0
+#endif
+
+enum {
+    MAX_PEERS = 128
+};
+
+static const peer openssl[] = {
     {"openssl", "POLY1305", &driver_evp_mac, true},
     {"openssl", "GMAC", &driver_evp_mac, true},
     {"openssl", "SIPHASH", &driver_evp_mac, true},
@@ -23,33 +33,55 @@ const peer peers[] = {
     {"openssl", "AES-256-GCM", &driver_evp_cipher, false},
     {"openssl", "ChaCha20-Poly1305", &driver_evp_cipher, false},
     {"openssl", TLS_NAME, &driver_tls, false},
-    {"libsodium", "POLY1305", NULL, true},
-    {"libgcrypt", "POLY1305", NULL, true},
-    {"ipsec-mb", "POLY1305", NULL, true},
-    {"libaegis", "AEGIS-128X2", NULL, true},
-    {"blake3", "BLAKE3", NULL, true},
-    {"boringssl", "AES-128-GCM", NULL, false},
-    {"boringssl", "AES-256-GCM", NULL, false},
-    {"boringssl", "ChaCha20-Poly1305", NULL, false},
-    {NULL, NULL, NULL, false},
+    {0},
 };
 
-const driver *peer_load(const peer *other)
+static const peer *known[MAX_PEERS];
+static size_t count;
+
+static void add(const peer *list)
 {
-    char name[64];
-    char path[PATH_MAX];
-    snprintf(name, sizeof name, "bench-peers/%s.so", other->library);
-    if (other->built_in != NULL || !find_beside_program(path, name)) {
-        return other->built_in;
+    for (; list->library != NULL && count < MAX_PEERS; list++) {
+        known[count++] = list;
     }
-    int flags = RTLD_NOW | RTLD_LOCAL;
-#ifdef RTLD_DEEPBIND
-    flags |= strcmp(other->library, "boringssl") == 0 ? RTLD_DEEPBIND : 0;
-#endif
-    void *module = dlopen(path, flags);
-    const driver *found = module != NULL ? dlsym(module, "peer_driver") : NULL;
-    if (found == NULL) {
-        fatal("cannot load %s: %s", other->library, dlerror());
+}
+
+static void add_module(const char *folder, const char *name)
+{
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL | BINDING);
+    const peer *list = module != NULL ? dlsym(module, "module_peers") : NULL;
+    if (list == NULL) {
+        fatal("cannot load a peer: %s", dlerror());
     }
-    return found;
+    add(list);
+}
+
+static void add_modules(void)
+{
+    char folder[PATH_MAX];
+    struct dirent **files = NULL;
+    int total =
+        find_beside_program(folder, "bench-peers") ? scandir(folder, &files, NULL, alphasort) : 0;
+    for (int i = 0; i < total; i++) {
+        if (files[i]->d_name[0] != '.') {
+            add_module(folder, files[i]->d_name);
+        }
+        free(files[i]);
+    }
+    free((void *)files);
+}
+
+const peer *peer_at(size_t index)
+{
+    static bool has_modules;
+    if (count == 0) {
+        add(openssl);
+    }
+    if (index >= count && !has_modules) {
+        has_modules = true;
+        add_modules();
+    }
+    return index < count ? known[index] : NULL;
 }

@@ -83,8 +83,9 @@ static void print_conditions(const roster *list, const options *asked)
     } else {
         printf("one update");
     }
-    printf(", offset %zu, iv size %zu, threads %zu\n", asked->offset, asked->iv_size,
-           asked->threads);
+    printf(", offset %zu, %s ivs of %zu bytes, threads %zu\n", asked->plan.offset,
+           asked->calling.counts_ivs ? "counted" : "unpredictable", asked->iv_size,
+           asked->plan.threads);
 }
 
 static int label_width(const roster *list)
@@ -107,8 +108,8 @@ void report(const roster *list, const options *asked, const timing *ns)
         printf("\n%10s  %-*s %12s %12s %8s %6s\n", "bytes", width, "contender", "ns", "median",
                "GB/s", "ratio");
     }
-    for (size_t at = 0; at < asked->size_count; at++, ns += list->count) {
-        size_t size = asked->sizes[at];
+    for (size_t at = 0; at < asked->plan.size_count; at++, ns += list->count) {
+        size_t size = asked->plan.sizes[at];
         if (!asked->csv && at != 0) {
             putchar('\n');
         }

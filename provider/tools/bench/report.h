@@ -2,6 +2,7 @@
 #define BENCH_REPORT_H
 
 #include "measure.h"
+#include "options.h"
 
 /* The CPU, with its features if asked, and the OpenSSL that runs on it. */
 void report_machine(bool with_features);

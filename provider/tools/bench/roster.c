@@ -1,7 +1,11 @@
 #include "roster.h"
 
+#include "drivers.h"
 #include "fatal.h"
+#include "measure.h"
 #include "peers.h"
+#include "providers.h"
+#include "verify.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -30,22 +34,6 @@ static char *cut_at(char *text, char mark)
     return found + 1;
 }
 
-/* An algorithm has one answer for each variant, or two if it has two sizes of iv. */
-static const answer *find_answer(const char *name, const char *variant, size_t iv_size)
-{
-    const answer *found = NULL;
-    for (const answer *known = answers; known->name != NULL; known++) {
-        if (same(known->name, name) && same(known->variant, variant) &&
-            (found == NULL || known->iv_size == iv_size)) {
-            found = known;
-        }
-    }
-    if (found == NULL) {
-        fatal("%s has no known answer to be checked against", name);
-    }
-    return found;
-}
-
 static polymac_backend choose_backend(const request *wanted, const options *asked)
 {
     polymac_backend backend =
@@ -71,12 +59,10 @@ static polymac_keying choose_keying(const polymac_algorithm *algorithm, const re
 
 static const peer *find_peer(const request *wanted)
 {
-    for (const peer *other = peers; other->library != NULL; other++) {
+    for (size_t i = 0; peer_at(i) != NULL; i++) {
+        const peer *other = peer_at(i);
         if (!same(wanted->library, other->library) || !same(wanted->name, other->name)) {
             continue;
-        }
-        if (peer_load(other) == NULL) {
-            fatal("%s is not here: the manual page says how peers are built", other->library);
         }
         if (wanted->backend != NULL ||
             (wanted->variant != NULL && polymac_cipher_find(other->name) == NULL)) {
@@ -93,7 +79,7 @@ static const char *choose_driver(contender *who, const request *wanted, const op
     bool is_direct = same(wanted->library, "direct");
     if (wanted->library != NULL && !is_direct) {
         const peer *other = find_peer(wanted);
-        who->driver = peer_load(other);
+        who->driver = other->driver;
         return other->library;
     }
     who->backend = choose_backend(wanted, asked);
@@ -116,12 +102,15 @@ static contender describe(const request *wanted, const options *asked)
                      .cipher = polymac_cipher_find(wanted->name),
                      .calling = asked->calling};
     const char *library = choose_driver(&who, wanted, asked);
+    if (who.driver == &driver_evp_mac || who.driver == &driver_evp_cipher) {
+        who.library = providers_get(who.backend);
+    }
     if (who.algorithm != NULL) {
         who.keying = choose_keying(who.algorithm, wanted, asked);
     }
     const char *variant = keying_name(who.keying);
     who.answer =
-        who.driver == &driver_tls ? &no_answer : find_answer(wanted->name, variant, asked->iv_size);
+        who.driver == &driver_tls ? &no_answer : answer_find(wanted->name, variant, asked->iv_size);
     who.iv_size = who.answer->iv_size;
     if (who.keying == POLYMAC_KEYING_ENCRYPTED) {
         who.iv_size = asked->iv_size != 0 ? 12 : 0;
@@ -182,9 +171,9 @@ static size_t add_by_name(roster *list, const char *text, const options *asked)
 
 static void add_peers(roster *list, const options *asked)
 {
-    for (const peer *other = peers; other->library != NULL; other++) {
-        const driver *found = other->is_usual ? peer_load(other) : NULL;
-        if (found != NULL && !(found->one_update_only && asked->calling.chunk != 0)) {
+    for (size_t i = 0; peer_at(i) != NULL; i++) {
+        const peer *other = peer_at(i);
+        if (other->is_usual && !(other->driver->one_update_only && asked->calling.chunk != 0)) {
             add(list, &(request){.library = other->library, .name = other->name}, asked);
         }
     }
@@ -234,7 +223,11 @@ roster *roster_new(const options *asked)
     return list;
 }
 
-contender roster_judge(const contender *who)
+/*
+ * The default provider judges its ciphers and TLS, our portable code the rest of what we have, and
+ * anything else itself. The judge takes one update on a reused context.
+ */
+static contender judge_of(const contender *who)
 {
     contender judge = *who;
     judge.calling = (calling){0};
@@ -245,6 +238,7 @@ contender roster_judge(const contender *who)
     } else if (who->cipher != NULL || who->driver == &driver_tls) {
         judge.driver = who->cipher != NULL ? &driver_evp_cipher : &driver_tls;
         judge.backend = POLYMAC_BACKEND_AUTO;
+        judge.library = providers_get(judge.backend);
         strcpy(judge.label, "the default provider");
     } else {
         strcpy(judge.label, "itself in one update");
@@ -252,13 +246,19 @@ contender roster_judge(const contender *who)
     return judge;
 }
 
-void *roster_open(const contender *who, const uint8_t *key)
+void roster_verify(const roster *list, const plan *asked)
 {
-    void *state = who->driver->open(who, key);
-    if (state == NULL) {
-        fatal("%s cannot start here: leave it out", who->label);
+    for (size_t i = 0; i < list->count; i++) {
+        const contender *who = &list->entries[i];
+        const contender judge = judge_of(who);
+        /* TLS has no known answer, since its keys are random. */
+        const char *fault = who->driver != &driver_tls ? verify_known_answer(who) : NULL;
+        fault = fault != NULL ? fault : verify_against(who, &judge, asked);
+        if (fault != NULL) {
+            fatal("%s", fault);
+        }
+        show_progress(asked, "checking", i + 1, list->count);
     }
-    return state;
 }
 
 void roster_print_names(void)
@@ -270,9 +270,8 @@ void roster_print_names(void)
         puts(polymac_cipher_name(polymac_cipher_at(i)));
     }
     puts(TLS_NAME);
-    for (const peer *other = peers; other->library != NULL; other++) {
-        if (peer_load(other) != NULL) {
-            printf("%s/%s\n", other->library, other->name);
-        }
+    for (size_t i = 0; peer_at(i) != NULL; i++) {
+        const peer *other = peer_at(i);
+        printf("%s/%s\n", other->library, other->name);
     }
 }

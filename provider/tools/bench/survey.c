@@ -2,11 +2,11 @@
 
 #include "survey.h"
 
-#include "check.h"
 #include "crew.h"
 #include "fatal.h"
 #include "measure.h"
 #include "report.h"
+#include "roster.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -55,14 +55,13 @@ static void check_everything(polymac_backend backend, const options *asked)
     wide.backend = backend;
     options_set_sizes(&wide, "0-520:13,600-5000:275,9001,16K,40001");
     roster *list = roster_of(&all, &wide);
-    size_t ours = 0;
-    for (const contender *who = list->entries; who < list->entries + list->count; who++) {
-        if (who->backend == backend) {
-            check_contender(who, &wide);
-            ours++;
-        }
+    /* Drop the baselines. */
+    while (list->entries[list->count - 1].backend != backend) {
+        list->count--;
     }
-    printf("passed: %zu contenders at %zu sizes", ours, wide.size_count);
+    wide.plan.quiet = true;
+    roster_verify(list, &wide.plan);
+    printf("passed: %zu contenders at %zu sizes", list->count, wide.plan.size_count);
 }
 
 static int check_backend(polymac_backend backend, const options *asked)
@@ -124,7 +123,8 @@ static void time_backends(const polymac_backend *backends, size_t count, const o
     }
     options timed = *asked;
     roster *list = roster_of(&all, &timed);
-    timing *ns = measure(list, &timed);
+    roster_verify(list, &timed.plan);
+    timing *ns = measure(list, &timed.plan);
 
     printf("\nTimes as fast as OpenSSL, by the fastest batch (and by the median one). The first "
            "three\nare compared with its POLY1305.\n\n%-18s %7s %11s",
@@ -133,11 +133,11 @@ static void time_backends(const polymac_backend *backends, size_t count, const o
         printf(" %14s", polymac_backend_name(backends[i]));
     }
     for (size_t first = 0; first < all.count; first += count) {
-        for (size_t at = 0; at < asked->size_count; at++) {
+        for (size_t at = 0; at < asked->plan.size_count; at++) {
             const timing *row = ns + at * list->count;
             const timing *theirs = &row[list->entries[first].baseline];
-            printf("\n%-18s %7zu %11.0f", at == 0 ? subjects[first / count] : "", asked->sizes[at],
-                   theirs->fastest);
+            printf("\n%-18s %7zu %11.0f", at == 0 ? subjects[first / count] : "",
+                   asked->plan.sizes[at], theirs->fastest);
             for (size_t i = first; i < first + count; i++) {
                 printf(" %6.2f (%5.2f)", theirs->fastest / row[i].fastest,
                        theirs->median / row[i].median);

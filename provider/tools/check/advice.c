@@ -32,6 +32,33 @@ void advise_replace(FILE *out, const findings *found)
     }
 }
 
+/* OpenSSL's clients choose AES-256-GCM, and browsers AES-128-GCM. */
+void give_verdict(FILE *out, const findings *found)
+{
+    bool has_128 = found->is_replaced[SUBJECT_AES_128_GCM];
+    bool has_256 = found->is_replaced[SUBJECT_AES_256_GCM];
+    if (has_128 && has_256) {
+        fputs("polymac is in use, and TLS with default settings reaches it.\n", out);
+        return;
+    }
+    const char *separator = "polymac answers only ";
+    for (subject_kind kind = 0; kind < SUBJECT_COUNT; kind++) {
+        if (found->is_replaced[kind]) {
+            fprintf(out, "%s%s", separator, subject_name(kind));
+            separator = ", ";
+        }
+    }
+    if (has_128 || has_256) {
+        fprintf(out, ".\nTLS with default settings reaches it only where the peers choose %s.\n",
+                subject_name(has_128 ? SUBJECT_AES_128_GCM : SUBJECT_AES_256_GCM));
+    } else {
+        fputs(".\nTLS with default settings does NOT reach it, and gains nothing: that uses "
+              "AES-GCM,\n"
+              "  which `replace` leaves to OpenSSL.\n",
+              out);
+    }
+}
+
 static bool activates_everywhere(const char *value)
 {
     static const char *const words[] = {"1", "yes", "YES", "true", "TRUE", "on", "ON"};

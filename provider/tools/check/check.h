@@ -2,7 +2,7 @@
 #ifndef POLYMAC_CHECK_H
 #define POLYMAC_CHECK_H
 
-#include <polymac.h>
+#include "contender.h"
 
 #include <openssl/conf.h>
 #include <stdbool.h>
@@ -11,7 +11,7 @@
 
 #define PREFERENCE "`?polymac.preferred=yes`"
 
-/* ---- subject.c: the algorithms that OpenSSL has too, behind one interface ---- */
+/* ---- trial.c: the algorithms that OpenSSL has too, their answers and their speed ---- */
 
 typedef enum subject_kind {
     SUBJECT_POLY1305,
@@ -22,43 +22,18 @@ typedef enum subject_kind {
     SUBJECT_COUNT
 } subject_kind;
 
-enum {
-    KEY_SIZE = 32, /* shorter keys are its first bytes */
-    NONCE_SIZE = 12,
-    TAG_SIZE = 16
-};
-
-/* One provider's implementation. Exactly one context is set while it is open. */
-typedef struct subject {
-    subject_kind kind;
-    const OSSL_PROVIDER *provider;
-    EVP_MAC_CTX *mac;
-    EVP_CIPHER_CTX *cipher;
-} subject;
-
-/* The MAC ignores the nonce and the associated data. */
-typedef struct message {
-    const unsigned char *key;
-    const unsigned char *nonce;
-    const unsigned char *aad;
-    size_t aad_size;
-    const unsigned char *text;
-    size_t size;
-    bool keeps_key; /* a cipher goes on with the key of its last message, as in TLS */
-} message;
-
 const char *subject_name(subject_kind kind);
-/* Fetches as an application would. On failure the subject is left closed. */
-bool subject_open(subject *self, subject_kind kind, OSSL_LIB_CTX *library, const char *query);
-void subject_close(subject *self);
-/* POLYMAC_BACKEND_AUTO if the implementation names none. */
-polymac_backend subject_backend(const subject *self);
-/* Writes the tag, and for a cipher input->size bytes of ciphertext. */
-bool subject_seal(subject *self, const message *input, unsigned char *ciphertext,
-                  unsigned char tag[TAG_SIZE]);
-/* For a cipher: whether it takes this ciphertext and tag, whose plaintext it then has written. */
-bool subject_unseal(subject *self, const message *input, unsigned char *plaintext,
-                    unsigned char tag[TAG_SIZE]);
+/* Who answers when an application fetches it, or null. A null library is the default one. */
+const OSSL_PROVIDER *subject_provider(subject_kind kind, OSSL_LIB_CTX *library);
+contender subject_in(subject_kind kind, OSSL_LIB_CTX *library);
+
+/*
+ * Null, or the fault. The messages are long enough for the vector loops. A cipher also opens them,
+ * and refuses a wrong tag.
+ */
+const char *trial_agreement(contender ours, contender peer);
+/* How many times as fast as the peer, on 1500 bytes and on 16 KiB. */
+void trial_speed(const contender *ours, const contender *peer, double ratios[2]);
 
 /* ---- module.c: polymac among the providers, under whatever name the site gives it ---- */
 
@@ -71,19 +46,6 @@ const char *module_text(const OSSL_PROVIDER *provider, const char *name);
 const char *module_properties(const OSSL_PROVIDER *provider, subject_kind kind);
 /* The same file and backend, alone and with `replace = all`. Null on failure. */
 OSSL_LIB_CTX *module_load_all(const OSSL_PROVIDER *provider);
-
-/* ---- trial.c: answers and speed ---- */
-
-enum {
-    TRIAL_MAX_SIZE = 16384
-};
-
-/* A published example. */
-bool trial_known_answer(subject *self);
-/* Messages long enough for the vector loops. A cipher also opens them, and refuses a wrong tag. */
-bool trial_agreement(subject *self, subject *peer);
-/* How many times as fast as the peer; 0 if either fails. */
-double trial_speed(subject *self, subject *peer, size_t size);
 
 /* ---- site.c: the configuration, as OpenSSL reads it for one kind of program ---- */
 
@@ -130,6 +92,8 @@ typedef struct findings {
 
 /* The `replace` line that the timings support. Nothing if there are none. */
 void advise_replace(FILE *out, const findings *found);
+/* For a polymac that is in use: whether TLS with default settings gains from that. */
+void give_verdict(FILE *out, const findings *found);
 void advise(FILE *out, const findings *found);
 
 #endif

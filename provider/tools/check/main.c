@@ -1,8 +1,11 @@
 /* The command line and the report of polymac-check. */
-#define _POSIX_C_SOURCE 200809L /* fork, strsignal */
+#define _GNU_SOURCE /* dladdr */
 
 #include "check.h"
+#include "fatal.h"
+#include "verify.h"
 
+#include <dlfcn.h>
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
@@ -17,7 +20,9 @@ static const char usage[] =
     "\n"
     "Reports which provider answers POLY1305, ChaCha20-Poly1305 and AES-GCM under the OpenSSL\n"
     "configuration in force. It tests polymac's, times them against the default provider's, and\n"
-    "prints the `replace` line that the timings support.\n"
+    "prints the `replace` line that the timings support. Its verdict says whether TLS with "
+    "default\n"
+    "settings reaches polymac, and for which libcrypto.\n"
     "To try a file first: OPENSSL_CONF=FILE polymac-check\n"
     "\n"
     "  --help     print this text\n"
@@ -26,16 +31,12 @@ static const char usage[] =
     "Exit status: 0 if polymac correctly answers every name that `replace` gives it, and there is\n"
     "one; 1 if not, with the likely cause; 2 for a wrong command line.\n";
 
-enum {
-    EXIT_USAGE = 2
-};
-
-static double report_speed(subject *ours, subject *peer)
+static double report_speed(const contender *ours, const contender *peer)
 {
-    static const size_t sizes[] = {1500, TRIAL_MAX_SIZE};
-    double ratios[] = {trial_speed(ours, peer, sizes[0]), trial_speed(ours, peer, sizes[1])};
-    printf("  speed:         %.2f times the default provider's at %zu bytes, %.2f at %zu\n",
-           ratios[0], sizes[0], ratios[1], sizes[1]);
+    double ratios[2];
+    trial_speed(ours, peer, ratios);
+    printf("  speed:         %.2f times the default provider's at 1500 bytes, %.2f at 16384\n",
+           ratios[0], ratios[1]);
     return ratios[0] < ratios[1] ? ratios[0] : ratios[1];
 }
 
@@ -49,40 +50,44 @@ typedef struct contenders {
 /* Tests whoever answers, and polymac's even if it does not. False for a wrong answer. */
 static bool examine(subject_kind kind, const contenders *libraries, findings *found)
 {
-    subject chosen;
-    subject spare = {0};
-    subject peer = {0};
-    bool answers = subject_open(&chosen, kind, NULL, NULL);
+    const OSSL_PROVIDER *provider = subject_provider(kind, NULL);
     printf("%s\n  provider:      %s\n", subject_name(kind),
-           answers ? OSSL_PROVIDER_get0_name(chosen.provider) : "none");
-    subject *ours = module_is_polymac(chosen.provider) ? &chosen : NULL;
-    if (ours == NULL && libraries->ours != NULL &&
-        subject_open(&spare, kind, libraries->ours, NULL)) {
-        ours = &spare;
+           provider != NULL ? OSSL_PROVIDER_get0_name(provider) : "none");
+    const contender chosen = subject_in(kind, NULL);
+    const char *fault = provider != NULL ? verify_known_answer(&chosen) : NULL;
+
+    bool is_apart = !module_is_polymac(provider) && libraries->ours != NULL &&
+                    subject_provider(kind, libraries->ours) != NULL;
+    const contender ours = is_apart ? subject_in(kind, libraries->ours) : chosen;
+    if (is_apart) {
         printf("  polymac's:     %s, and tried apart\n",
                found->is_replaced[kind] ? "not chosen" : "left out by `replace`");
+        fault = fault != NULL ? fault : verify_known_answer(&ours);
     }
-    if (ours != NULL) {
-        printf("  backend:       %s\n", polymac_backend_name(subject_backend(ours)));
+    bool has_ours = is_apart || module_is_polymac(provider);
+    if (has_ours) {
+        printf("  backend:       %s\n", polymac_backend_name(ours.backend));
     }
 
-    bool has_peer = ours != NULL && libraries->stock != NULL &&
-                    subject_open(&peer, kind, libraries->stock, NULL);
-    bool correct = (!answers || trial_known_answer(&chosen)) &&
-                   (ours != &spare || trial_known_answer(ours)) &&
-                   (!has_peer || trial_agreement(ours, &peer));
-    if (answers || ours != NULL) {
-        printf("  known answers: %s\n", correct ? "passed" : "FAILED");
+    const contender peer = subject_in(kind, libraries->stock);
+    bool has_peer =
+        has_ours && libraries->stock != NULL && subject_provider(kind, libraries->stock) != NULL;
+    if (fault == NULL && has_peer) {
+        fault = trial_agreement(ours, peer);
     }
-    if (correct && has_peer) {
-        found->speed[kind] = report_speed(ours, &peer);
-    } else if (correct && ours != NULL) {
+    if (fault != NULL) {
+        printf("  known answers: FAILED: %s\n", fault);
+        return false;
+    }
+    if (provider != NULL || has_ours) {
+        puts("  known answers: passed");
+    }
+    if (has_peer) {
+        found->speed[kind] = report_speed(&ours, &peer);
+    } else if (has_ours) {
         puts("  speed:         skipped, as the default provider lacks this algorithm");
     }
-    subject_close(&peer);
-    subject_close(&spare);
-    subject_close(&chosen);
-    return correct;
+    return true;
 }
 
 static bool examine_all(const OSSL_PROVIDER *module, findings *found)
@@ -105,10 +110,8 @@ static bool is_in_use(const site *self)
     int replaced = 0;
     int reached = 0;
     for (subject_kind kind = 0; module != NULL && kind < SUBJECT_COUNT; kind++) {
-        subject chosen;
         replaced += module_properties(module, kind) != NULL;
-        reached += subject_open(&chosen, kind, NULL, NULL) && module_is_polymac(chosen.provider);
-        subject_close(&chosen);
+        reached += module_is_polymac(subject_provider(kind, NULL));
     }
     return replaced != 0 && reached == replaced && !(self->is_strict && self->error[0] != '\0');
 }
@@ -146,6 +149,15 @@ static findings read_findings(const site *self, const OSSL_PROVIDER *module)
     };
 }
 
+/* The version's text lies in libcrypto, even where its functions' addresses do not. */
+static void name_libcrypto(void)
+{
+    const char *version = OpenSSL_version(OPENSSL_VERSION_STRING);
+    Dl_info library = {0};
+    printf("\nFor programs that use OpenSSL %s, from %s:\n", version,
+           dladdr(version, &library) != 0 ? library.dli_fname : "this program's own copy");
+}
+
 static bool check(const site *self)
 {
     const OSSL_PROVIDER *module = module_find();
@@ -155,19 +167,21 @@ static bool check(const site *self)
                module_text(module, OSSL_PROV_PARAM_BUILDINFO));
     }
     if (!examine_all(module, &found)) {
+        name_libcrypto();
         puts("A provider gave a WRONG ANSWER. Do not use this configuration.");
         return false;
     }
     advise_replace(stdout, &found);
+    name_libcrypto();
     if (!is_in_use(self)) {
-        puts("polymac is NOT in use.");
+        puts("polymac is NOT in use, so TLS with default settings gains nothing.");
         explain_absence(stdout, self);
         return false;
     }
     if (!rest_of_openssl_works()) {
         return false;
     }
-    puts("polymac is in use.");
+    give_verdict(stdout, &found);
     if (self->error[0] != '\0') {
         printf("Warning: OpenSSL skips the rest of the configuration after an error:\n%s",
                self->error);

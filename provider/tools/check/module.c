@@ -1,9 +1,11 @@
 /* Finds the module that the configuration loaded, and loads it again for the names left out. */
 #define _GNU_SOURCE /* dladdr */
 
+#include "activate.h"
 #include "check.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <openssl/core_dispatch.h>
 #include <openssl/core_names.h>
 #include <openssl/params.h>
@@ -53,42 +55,24 @@ const char *module_properties(const OSSL_PROVIDER *provider, subject_kind kind)
     return NULL;
 }
 
-static void write_configuration(BIO *text, const char *path, const char *backend)
-{
-    BIO_printf(text,
-               "openssl_conf = i\n[i]\nproviders = p\n[p]\npolymac = m\n"
-               "[m]\nactivate = 1\nreplace = all\nbackend = %s\nmodule = \"",
-               backend);
-    for (; *path != '\0'; path++) {
-        BIO_printf(text, "\\%c", *path);
-    }
-    BIO_puts(text, "\"\n");
-}
-
 OSSL_LIB_CTX *module_load_all(const OSSL_PROVIDER *provider)
 {
     Dl_info module;
-    if (dladdr(OSSL_PROVIDER_get0_dispatch(provider), &module) == 0) {
+    char path[PATH_MAX]; /* OpenSSL would look for a relative one in its modules folder */
+    if (dladdr(OSSL_PROVIDER_get0_dispatch(provider), &module) == 0 ||
+        realpath(module.dli_fname, path) == NULL) {
         return NULL;
     }
     OSSL_LIB_CTX *library = OSSL_LIB_CTX_new();
-    CONF *conf = library != NULL ? NCONF_new_ex(library, NULL) : NULL;
-    BIO *text = BIO_new(BIO_s_mem());
     /* The variable would override the option. */
     const char *variable = getenv("POLYMAC_REPLACE");
     char *saved = variable != NULL ? strdup(variable) : NULL;
-    bool loaded = conf != NULL && text != NULL && unsetenv("POLYMAC_REPLACE") == 0;
-    if (loaded) {
-        write_configuration(text, module.dli_fname, module_text(provider, "backend"));
-        loaded = NCONF_load_bio(conf, text, NULL) > 0 && CONF_modules_load(conf, NULL, 0) > 0 &&
-                 OSSL_PROVIDER_available(library, "polymac");
-    }
+    bool loaded = library != NULL && unsetenv("POLYMAC_REPLACE") == 0 &&
+                  activate_polymac(library, path, module_text(provider, "backend"));
     if (saved != NULL) {
         (void)setenv("POLYMAC_REPLACE", saved, 1);
         free(saved);
     }
-    BIO_free(text);
-    NCONF_free(conf);
     if (!loaded) {
         OSSL_LIB_CTX_free(library);
         return NULL;

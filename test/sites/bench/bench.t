@@ -9,10 +9,11 @@ no warnings qw(experimental::signatures);
 
 use File::Copy qw(cp);
 use File::Temp ();
+use FindBin    qw($RealBin);
 use List::Util qw(uniq);
 use Test::More;
 
-use Polymac::Test qw(build_dir find_program module_path run source_dir temp_file);
+use Polymac::Test qw(build_dir find_program module_path run temp_file);
 
 my $BENCH = build_dir() . '/polymac-bench';
 
@@ -73,6 +74,7 @@ subtest 'the CSV' => sub {
         'a cipher is compared with its like'
     );
     is(column(5, rows('AES-GMAC')), 'openssl/GMAC openssl/POLY1305', 'and so is AES-GMAC');
+    like(bench('--ivs counted CLHASH')->{out}, qr/^\# calls: .* counted ivs/m, 'the kind of iv');
     like(bench('TLS1.3')->{out}, qr/^\# TLS1.3: TLS_AES_256_GCM_SHA384$/m, 'TLS names its cipher');
 };
 
@@ -83,9 +85,9 @@ subtest 'every contender passes its checks in every mode' => sub {
     my @ciphers = map { ($_, "$_:open") } grep {/GCM|ChaCha/} @names;
     my @direct  = map {"direct/$_"} 'CLHASH', grep { !m{/} } @ciphers;
     for my $mode ('-k raw --offset 3 --chunk 7 TLS1.3', '-k fixed --new-context',
-        '--iv-size 24 --threads 2 TLS1.3', '-k encrypted --iv-size 0 direct/CLHASH-128')
+        '--iv-size 24 --ivs counted --threads 2 TLS1.3', '-k encrypted --iv-size 0 direct/CLHASH-128')
     {
-        my @able = grep { $mode !~ /chunk/ || !/boringssl/ } @ciphers;
+        my @able = grep { $mode !~ /chunk/ || !/boringssl|ipsec/ } @ciphers;
         cmp_ok(scalar rows("$mode --sizes 0,1,1500 all peers @direct @able"),
             '>=', 3 * 75, 'and has every row');
     }
@@ -146,6 +148,7 @@ subtest 'mistakes' => sub {
         ['--offset 4096',           'from 0 to 4095'],
         ['--time nan',              '--time takes'],
         ['--iv-size 16',            '12 or 24'],
+        ['--ivs odd',               'unpredictable or counted'],
         ['--keying once',           'nonce, fixed, raw or encrypted'],
         ['--new-context TLS1.3',    'excludes --new-context'],
         ['--new-context --chunk 8', 'excludes --chunk'],
@@ -159,7 +162,7 @@ subtest 'mistakes' => sub {
 };
 
 sub plot ($csv, @options) {
-    return run([$^X, source_dir() . '/provider/tools/bench/plot.pl', @options], stdin => $csv);
+    return run([$^X, "$RealBin/plot.pl", @options], stdin => $csv);
 }
 
 subtest 'plots' => sub {

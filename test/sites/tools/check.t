@@ -5,6 +5,7 @@ use warnings;
 use feature 'signatures';
 no warnings 'experimental::signatures';
 
+use File::Spec ();
 use Test::More;
 use Polymac::Test qw(build_dir module_path config_file read_file temp_file run);
 
@@ -26,6 +27,10 @@ is count($result->{out}, $_), 5, "every name reports $_"
     for qr/provider: +polymac\n/, qr/backend: +portable\n/, qr/known answers: passed\n/,
     qr/speed: +\d+[.]\d\d times the default provider's/;
 like $result->{out},   qr/^These timings support.*\n  replace = \w/m, 'it offers a replace line';
+my ($version, $libcrypto) = $result->{out} =~ /^For .* OpenSSL (\S+), from (.*):\npolymac is in/m;
+like read_file($libcrypto), qr/OpenSSL \Q$version\E /, 'the verdict names the libcrypto';
+like $libcrypto,            qr{/libcrypto[.]},         'by its file';
+like $result->{out}, qr/^polymac is in use, and TLS with default settings reaches it/m, 'TLS gains';
 unlike $result->{out}, qr/listed first|stunnel|Node/,                 'polymac is preferred';
 
 $result =
@@ -43,10 +48,15 @@ for my $case (
         'POLYMAC_BACKEND', 'backend: +portable\n.*POLYMAC_BACKEND is set',
         $GOOD,             POLYMAC_BACKEND => 'portable'
     ],
+    ['AES-GCM left out', 'TLS with default settings does NOT reach it', $GOOD],
+    [
+        'a relative modules folder', 'tried apart',
+        $GOOD =~ s/^module.*//mr,    OPENSSL_MODULES => File::Spec->abs2rel(build_dir()) . '/lib/..'
+    ],
     ['another name', 'provider: +fastmac\n', $GOOD =~ s/^polymac =/fastmac =/mr],
     [
         'modules named by a prefix',
-        'in use[.]\n(?!.*listed first)',
+        'answers only (?!.*listed first)',
         $GOOD =~ s/^providers =/provider =/mr =~ s/^alg_section/alg/mr
     ],
     ['the older query',    'such as stunnel', $GOOD =~ s/polymac.preferred=yes/provider=polymac/r],
@@ -57,7 +67,7 @@ for my $case (
         'Node reads \[n\].*not among the `providers` of \[n\]',
         "nodejs_conf = n\n$GOOD\[n]\n"
     ],
-    ['Node is reached', 'in use[.]\n(?!.*Node)', "nodejs_conf = init\n$GOOD"],
+    ['Node is reached', 'answers only (?!.*Node)', "nodejs_conf = init\n$GOOD"],
     )
 {
     my ($title, $remark, $text, %env) = $case->@*;

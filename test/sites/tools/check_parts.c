@@ -4,8 +4,10 @@
 #include "check.h"
 #include "support/require.h"
 #include "support/unit.h"
+#include "verify.h"
+#include "workload.h"
 
-#include <openssl/evp.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const findings content = {
@@ -92,20 +94,63 @@ static void winning_by_order_is_pointed_out(void **state)
     assert_true(mentions(&found, "listed first"));
 }
 
+static void the_verdict_says_whether_default_tls_gains(void **state)
+{
+    (void)state;
+    static const struct {
+        findings found;
+        const char *words;
+    } cases[] = {
+        {{.is_replaced = {true, true}},
+         "only POLY1305, ChaCha20-Poly1305.\nTLS with default settings does NOT reach it"},
+        {{.is_replaced = {[SUBJECT_AES_192_GCM] = true}}, "does NOT reach it"},
+        {{.is_replaced = {[SUBJECT_AES_128_GCM] = true}}, "only where the peers choose AES-128"},
+        {{.is_replaced = {[SUBJECT_AES_128_GCM] = true, [SUBJECT_AES_256_GCM] = true}},
+         "in use, and TLS with default settings reaches it."}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_non_null(strstr(output_of(give_verdict, &cases[i].found), cases[i].words));
+    }
+}
+
+static bool run_and_succeed(void *state, batch *work)
+{
+    (void)driver_evp_cipher.run(state, work);
+    return true;
+}
+
 /* AES-256-GCM takes the same key, nonce and tag sizes, so it stands in for a faulty cipher. */
 static void wrong_answers_are_caught(void **state)
 {
     (void)state;
-    subject right;
-    subject wrong = {.kind = SUBJECT_CHACHA20_POLY1305, .cipher = EVP_CIPHER_CTX_new()};
-    assert_true(subject_open(&right, SUBJECT_CHACHA20_POLY1305, NULL, "provider=default"));
-    assert_true(EVP_EncryptInit_ex2(wrong.cipher, EVP_aes_256_gcm(), NULL, NULL, NULL));
-    assert_true(trial_known_answer(&right));
-    assert_false(trial_known_answer(&wrong));
-    assert_true(trial_agreement(&wrong, &wrong));
-    assert_false(trial_agreement(&wrong, &right));
-    subject_close(&right);
-    subject_close(&wrong);
+    const contender right = subject_in(SUBJECT_CHACHA20_POLY1305, NULL);
+    answer misnamed = *right.answer;
+    misnamed.name = "AES-256-GCM";
+    contender wrong = right;
+    wrong.answer = &misnamed;
+    assert_null(verify_known_answer(&right));
+    assert_null(trial_agreement(right, right));
+    assert_non_null(strstr(verify_known_answer(&wrong), "wrong tag for its known answer"));
+    assert_non_null(strstr(trial_agreement(wrong, right), "disagrees"));
+
+    driver lax = driver_evp_cipher;
+    lax.run = run_and_succeed;
+    wrong = right;
+    wrong.driver = &lax;
+    assert_non_null(strstr(trial_agreement(wrong, right), "takes a wrong tag"));
+}
+
+/* Of the benchmark, which shares this code. */
+static void counted_ivs_go_on_from_batch_to_batch(void **state)
+{
+    (void)state;
+    contender who = subject_in(SUBJECT_AES_128_GCM, NULL);
+    who.calling.counts_ivs = true;
+    workload *load = workload_new(&(plan){0});
+    uint64_t counter = 254;
+    (void)workload_batch(load, &who, 0, 3, &counter);
+    batch work = workload_batch(load, &who, 0, 2, &counter);
+    assert_memory_equal(batch_fresh(&work, 1), "\0\0\0\0\0\0\0\0\0\0\1\2", 12);
+    free(load);
 }
 
 int main(void)
@@ -117,7 +162,9 @@ int main(void)
         cmocka_unit_test(a_failed_self_test_is_pointed_out),
         cmocka_unit_test(a_low_ceiling_is_pointed_out),
         cmocka_unit_test(winning_by_order_is_pointed_out),
+        cmocka_unit_test(the_verdict_says_whether_default_tls_gains),
         cmocka_unit_test(wrong_answers_are_caught),
+        cmocka_unit_test(counted_ivs_go_on_from_batch_to_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

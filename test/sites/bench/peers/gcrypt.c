@@ -1,5 +1,5 @@
 /* libgcrypt's Poly1305. */
-#include "contender.h"
+#include "bench/peers.h"
 
 #include <gcrypt.h>
 
@@ -61,5 +61,7 @@ static void close_gcrypt(void *opaque)
     free(s);
 }
 
-const driver peer_driver = {
+static const driver calls = {
     .open = open_gcrypt, .run = run_gcrypt, .close = close_gcrypt, .version = version};
+
+const peer module_peers[] = {{"libgcrypt", "POLY1305", &calls, true}, {0}};

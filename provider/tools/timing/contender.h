@@ -1,20 +1,42 @@
 /* One algorithm in one library, and the driver that calls it. */
-#ifndef BENCH_CONTENDER_H
-#define BENCH_CONTENDER_H
+#ifndef TIMING_CONTENDER_H
+#define TIMING_CONTENDER_H
 
-#include "options.h"
+#include "polymac.h"
+
+#include <stdbool.h>
+#include <string.h>
 
 enum {
     MAX_BATCH = 2048,
     MAX_KEY_SIZE = 4256,
-    FRESH_STRIDE = 16,
+    MAX_CONTENDERS = 512,
     AAD_SIZE = 13
 };
+
+/* What is timed, and for how long. */
+typedef struct plan {
+    size_t *sizes;
+    size_t size_count;
+    size_t largest_size;
+    size_t offset; /* of messages from a page boundary */
+    size_t threads;
+    double seconds; /* 0 for the default */
+    bool quiet;
+} plan;
+
+/* How a contender is called. */
+typedef struct calling {
+    size_t chunk; /* bytes in an update; 0 for one update */
+    bool new_context;
+    bool counts_ivs; /* else they are unpredictable */
+} calling;
 
 /* Messages that differ only in their nonce or one-time key. */
 typedef struct batch {
     size_t count;
-    const uint8_t *fresh; /* that of message i starts at i * FRESH_STRIDE */
+    const uint8_t *fresh; /* that of message i starts at i * stride */
+    size_t stride;
     const uint8_t *message;
     size_t size;
     /* For a cipher: */
@@ -42,11 +64,14 @@ typedef struct answer {
 
 /* Written by embed_answers.pl. The last has a null name. */
 extern const answer answers[];
+/* Exits if there is none. */
+const answer *answer_find(const char *name, const char *variant, size_t iv_size);
 
 typedef struct contender {
     char label[64];
     const struct driver *driver;
     const answer *answer;
+    struct ossl_lib_ctx_st *library;    /* where an EVP driver fetches; null for the default */
     const polymac_algorithm *algorithm; /* ours, if we have this MAC */
     const polymac_cipher *cipher;       /* ours, if this is a cipher */
     polymac_keying keying;
@@ -57,6 +82,11 @@ typedef struct contender {
     calling calling;
     size_t baseline; /* an index into the same list */
 } contender;
+
+typedef struct roster {
+    size_t count;
+    contender entries[MAX_CONTENDERS];
+} roster;
 
 typedef struct driver {
     /*
@@ -73,16 +103,18 @@ typedef struct driver {
 
 extern const driver driver_evp_mac;
 extern const driver driver_evp_cipher;
-extern const driver driver_direct;
-extern const driver driver_direct_cipher;
-extern const driver driver_tls;
 
-/* What each module in peers/ exports. */
-extern __attribute__((visibility("default"))) const driver peer_driver;
+/* The driver's state. Exits on failure. */
+void *contender_open(const contender *who, const uint8_t *key);
+
+static inline bool contender_is_siv(const contender *who)
+{
+    return strstr(who->answer->name, "GCM-SIV") != NULL;
+}
 
 static inline const uint8_t *batch_fresh(const batch *work, size_t index)
 {
-    return work->fresh + index * FRESH_STRIDE;
+    return work->fresh + index * work->stride;
 }
 
 /* The size of the update that starts `at` this byte; 0 at the end. */

@@ -1,5 +1,5 @@
 /* libaegis's AEGIS-128X2 as a MAC. Each nonce needs a new state. */
-#include "contender.h"
+#include "bench/peers.h"
 
 #include <aegis.h>
 #include <stdlib.h>
@@ -35,4 +35,6 @@ static bool run_aegis(void *opaque, batch *work)
     return failed == 0;
 }
 
-const driver peer_driver = {.open = open_aegis, .run = run_aegis, .close = free};
+static const driver calls = {.open = open_aegis, .run = run_aegis, .close = free};
+
+const peer module_peers[] = {{"libaegis", "AEGIS-128X2", &calls, true}, {0}};

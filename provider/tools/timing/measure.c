@@ -5,7 +5,6 @@
  */
 #include "measure.h"
 
-#include "check.h"
 #include "crew.h"
 #include "fatal.h"
 
@@ -58,8 +57,7 @@ static timing summarise(record *seen)
     return (timing){seen->fastest, seen->samples[count / 2]};
 }
 
-/* A terminal gets one line that is rewritten. A log gets a line for each tenth. */
-static void show_progress(const options *asked, const char *stage, size_t done, size_t total)
+void show_progress(const plan *asked, const char *stage, size_t done, size_t total)
 {
     bool terminal = isatty(STDERR_FILENO);
     size_t steps = terminal ? 100 : 10;
@@ -90,13 +88,8 @@ static void time_size(crew *team, size_t contenders, size_t size, record *seen, 
     } while (now_ns() < deadline);
 }
 
-timing *measure(const roster *list, const options *asked)
+timing *measure(const roster *list, const plan *asked)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        check_contender(&list->entries[i], asked);
-        show_progress(asked, "checking", i + 1, list->count);
-    }
-
     size_t rows = asked->size_count * list->count;
     record *seen = allocate(rows * sizeof *seen);
     for (size_t i = 0; i < rows; i++) {

@@ -1,5 +1,5 @@
 /* BoringSSL's ciphers, through its EVP_AEAD. */
-#include "contender.h"
+#include "bench/peers.h"
 
 #include <openssl/aead.h>
 #include <stdlib.h>
@@ -73,5 +73,10 @@ static void close_aead(void *opaque)
     free(s);
 }
 
-const driver peer_driver = {
+static const driver calls = {
     .open = open_aead, .run = run_aead, .close = close_aead, .one_update_only = true};
+
+const peer module_peers[] = {{"boringssl", "AES-128-GCM", &calls, false},
+                             {"boringssl", "AES-256-GCM", &calls, false},
+                             {"boringssl", "ChaCha20-Poly1305", &calls, false},
+                             {0}};

@@ -18,11 +18,12 @@ typedef struct member {
     double started;
     double ended;
     void *states[MAX_CONTENDERS];
+    uint64_t counters[MAX_CONTENDERS];
 } member;
 
 struct crew {
     const roster *list;
-    const options *asked;
+    const plan *asked;
     atomic_size_t arrived;
     atomic_size_t meetings;
 
@@ -65,7 +66,7 @@ static void equip(member *self)
     const roster *list = self->team->list;
     self->load = workload_new(self->team->asked);
     for (size_t i = 0; i < list->count; i++) {
-        self->states[i] = roster_open(&list->entries[i], self->load->key);
+        self->states[i] = contender_open(&list->entries[i], self->load->key);
     }
 }
 
@@ -88,7 +89,8 @@ static bool take_part(member *self)
     }
     const contender *who = &team->list->entries[team->contender_index];
     void *state = self->states[team->contender_index];
-    batch work = workload_batch(self->load, who, team->size, team->count);
+    batch work = workload_batch(self->load, who, team->size, team->count,
+                                &self->counters[team->contender_index]);
     meet(team);
     self->started = now_ns();
     bool ok = who->driver->run(state, &work);
@@ -109,7 +111,7 @@ static void *serve(void *self)
     return NULL;
 }
 
-crew *crew_start(const roster *list, const options *asked)
+crew *crew_start(const roster *list, const plan *asked)
 {
     crew *team = allocate(sizeof *team + asked->threads * sizeof(member));
     team->list = list;

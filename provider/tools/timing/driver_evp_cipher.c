@@ -1,7 +1,6 @@
 /* Any provider's AEAD through EVP_CIPHER, with the calls that TLS 1.3 makes. */
 #include "contender.h"
 #include "fatal.h"
-#include "providers.h"
 
 #include <openssl/evp.h>
 #include <stdlib.h>
@@ -11,16 +10,27 @@ typedef struct state {
     const uint8_t *key;
     EVP_CIPHER *cipher;
     EVP_CIPHER_CTX *context;
+    bool keeps_aad; /* OpenSSL's GCM-SIV does, from message to message, until an empty update */
 } state;
 
+/* Null on failure. */
 static EVP_CIPHER_CTX *new_context(const state *s, const uint8_t *iv)
 {
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
     if (context == NULL ||
         !EVP_CipherInit_ex2(context, s->cipher, s->key, iv, !s->who->opening, NULL)) {
-        fatal("%s: its provider cannot start it", s->who->label);
+        EVP_CIPHER_CTX_free(context);
+        return NULL;
     }
     return context;
+}
+
+static void close_cipher(void *opaque)
+{
+    state *s = opaque;
+    EVP_CIPHER_CTX_free(s->context);
+    EVP_CIPHER_free(s->cipher);
+    free(s);
 }
 
 static void *open_cipher(const contender *who, const uint8_t *key)
@@ -28,11 +38,13 @@ static void *open_cipher(const contender *who, const uint8_t *key)
     state *s = allocate(sizeof *s);
     s->who = who;
     s->key = key;
-    s->cipher = EVP_CIPHER_fetch(providers_get(who->backend), who->answer->name, NULL);
-    if (s->cipher == NULL) {
-        fatal("%s: its provider does not offer it", who->label);
+    s->keeps_aad = contender_is_siv(who) && who->backend == POLYMAC_BACKEND_AUTO;
+    s->cipher = EVP_CIPHER_fetch(who->library, who->answer->name, NULL);
+    s->context = s->cipher != NULL ? new_context(s, NULL) : NULL;
+    if (s->context == NULL) {
+        close_cipher(s);
+        return NULL;
     }
-    s->context = new_context(s, NULL);
     return s;
 }
 
@@ -41,11 +53,15 @@ static bool process(const state *s, const batch *work, const uint8_t *iv, uint8_
 {
     const contender *who = s->who;
     EVP_CIPHER_CTX *context = who->calling.new_context ? new_context(s, iv) : s->context;
+    if (context == NULL) {
+        return false;
+    }
     OSSL_PARAM params[] = {OSSL_PARAM_octet_string("tag", tag, POLYMAC_AEAD_TAG_SIZE),
                            OSSL_PARAM_END};
     int written = 0;
     bool ok = who->calling.new_context || EVP_CipherInit_ex2(context, NULL, NULL, iv, -1, NULL);
     ok &= !who->opening || EVP_CIPHER_CTX_set_params(context, params);
+    ok &= !s->keeps_aad || EVP_CipherUpdate(context, NULL, &written, work->aad, 0) == 1;
     ok &= EVP_CipherUpdate(context, NULL, &written, work->aad, (int)work->aad_size) == 1;
     for (size_t at = 0, size = 0; (size = batch_update_size(work, who, at)) != 0; at += size) {
         ok &= EVP_CipherUpdate(context, work->output + at, &written, work->message + at,
@@ -67,14 +83,6 @@ static bool run_cipher(void *opaque, batch *work)
         ok &= process(s, work, batch_fresh(work, i), work->tags[i]);
     }
     return ok;
-}
-
-static void close_cipher(void *opaque)
-{
-    state *s = opaque;
-    EVP_CIPHER_CTX_free(s->context);
-    EVP_CIPHER_free(s->cipher);
-    free(s);
 }
 
 const driver driver_evp_cipher = {.open = open_cipher, .run = run_cipher, .close = close_cipher};

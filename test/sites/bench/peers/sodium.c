@@ -1,5 +1,5 @@
 /* libsodium's Poly1305. It has no context to reuse. */
-#include "contender.h"
+#include "bench/peers.h"
 
 #include <sodium.h>
 
@@ -38,5 +38,7 @@ static bool run_sodium(void *opaque, batch *work)
     return failed == 0;
 }
 
-const driver peer_driver = {
+static const driver calls = {
     .open = open_sodium, .run = run_sodium, .close = free, .version = sodium_version_string};
+
+const peer module_peers[] = {{"libsodium", "POLY1305", &calls, true}, {0}};

@@ -7,7 +7,7 @@
 
 static __attribute__((format(printf, 1, 0))) void complain(const char *format, va_list arguments)
 {
-    fputs("polymac-bench: ", stderr);
+    fprintf(stderr, "%s: ", tool_name);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
 }
@@ -29,7 +29,7 @@ void fatal_usage(const char *format, ...)
     va_start(arguments, format);
     complain(format, arguments);
     va_end(arguments);
-    fputs("Try 'polymac-bench --help'.\n", stderr);
+    fprintf(stderr, "Try '%s --help'.\n", tool_name);
     _Exit(EXIT_USAGE);
 }
 

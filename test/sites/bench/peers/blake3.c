@@ -1,5 +1,5 @@
 /* BLAKE3 in its keyed mode, by its authors' C library. It takes no nonce. */
-#include "contender.h"
+#include "bench/peers.h"
 
 #include <blake3.h>
 #include <stdlib.h>
@@ -33,5 +33,7 @@ static bool run_blake3(void *opaque, batch *work)
     return true;
 }
 
-const driver peer_driver = {
+static const driver calls = {
     .open = open_blake3, .run = run_blake3, .close = free, .version = blake3_version};
+
+const peer module_peers[] = {{"blake3", "BLAKE3", &calls, true}, {0}};

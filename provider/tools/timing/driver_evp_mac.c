@@ -1,7 +1,6 @@
 /* Any provider's MAC through EVP_MAC. Ours and the default provider's take the same calls. */
 #include "contender.h"
 #include "fatal.h"
-#include "providers.h"
 
 #include <openssl/evp.h>
 #include <stdlib.h>
@@ -10,7 +9,6 @@
 typedef struct state {
     const contender *who;
     const uint8_t *key;
-    OSSL_LIB_CTX *library;
     const char *name;
     EVP_MAC_CTX *context;
     size_t tag_size;
@@ -35,25 +33,30 @@ static OSSL_PARAM *select_algorithm(state *s)
         s->name = "HMAC";
         *next++ = text_param("digest", "SHA256");
     } else if (s->who->keying != POLYMAC_KEYING_DEFAULT) {
-        *next++ = text_param("keying", keying_name(s->who->keying));
+        *next++ = text_param("keying", polymac_keying_name(s->who->keying));
     }
     return next;
+}
+
+static void close_mac(void *opaque)
+{
+    state *s = opaque;
+    EVP_MAC_CTX_free(s->context);
+    free(s);
 }
 
 static void *open_mac(const contender *who, const uint8_t *key)
 {
     state *s = allocate(sizeof *s);
-    *s = (state){.who = who,
-                 .key = key,
-                 .library = providers_get(who->backend),
-                 .name = who->answer->name,
-                 .tag_size = who->answer->tag_size};
+    *s = (state){
+        .who = who, .key = key, .name = who->answer->name, .tag_size = who->answer->tag_size};
     OSSL_PARAM *end = select_algorithm(s);
-    EVP_MAC *mac = EVP_MAC_fetch(s->library, s->name, NULL);
+    EVP_MAC *mac = EVP_MAC_fetch(who->library, s->name, NULL);
     s->context = mac != NULL ? EVP_MAC_CTX_new(mac) : NULL;
     EVP_MAC_free(mac);
     if (s->context == NULL || !EVP_MAC_init(s->context, key, who->answer->key_size, s->setup)) {
-        fatal("%s: its provider cannot start it", who->label);
+        close_mac(s);
+        return NULL;
     }
     if (who->iv_size != 0) {
         s->iv = end;
@@ -76,7 +79,7 @@ static bool run_mac(void *opaque, batch *work)
             s->iv->data = (void *)fresh;
         }
         if (who->calling.new_context) {
-            ok &= EVP_Q_mac(s->library, s->name, NULL, NULL,
+            ok &= EVP_Q_mac(who->library, s->name, NULL, NULL,
                             s->setup[0].key != NULL ? s->setup : NULL, one_time ? fresh : s->key,
                             key_size, work->message, work->size, work->tag, sizeof work->tag,
                             &written) != NULL;
@@ -90,13 +93,6 @@ static bool run_mac(void *opaque, batch *work)
         ok &= EVP_MAC_final(s->context, work->tag, &written, sizeof work->tag) == 1;
     }
     return ok;
-}
-
-static void close_mac(void *opaque)
-{
-    state *s = opaque;
-    EVP_MAC_CTX_free(s->context);
-    free(s);
 }
 
 const driver driver_evp_mac = {.open = open_mac, .run = run_mac, .close = close_mac};
