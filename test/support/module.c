@@ -46,8 +46,8 @@ OSSL_LIB_CTX *test_module_load(polymac_backend backend)
     if (backend != POLYMAC_BACKEND_AUTO && expected != backend) {
         return NULL;
     }
-    char option[48];
-    (void)snprintf(option, sizeof option, "backend = %s\nreplace = all",
+    char option[64];
+    (void)snprintf(option, sizeof option, "backend = %s\nreplace = all\nxchacha = yes",
                    polymac_backend_name(backend));
     OSSL_LIB_CTX *library = test_module_load_with(option);
     TEST_REQUIRE(strcmp(test_module_text(library, "backend"), polymac_backend_name(expected)) == 0);

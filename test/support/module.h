@@ -16,7 +16,7 @@ const char *test_module_folder(void);
  */
 OSSL_LIB_CTX *test_module_load_with(const char *options);
 /*
- * The same with `replace = all` and a backend forced, which is checked to be in use. Null if this
+ * The same with every algorithm and a backend forced, which is checked to be in use. Null if this
  * machine cannot run it.
  */
 OSSL_LIB_CTX *test_module_load(polymac_backend backend);

@@ -104,7 +104,9 @@ bool child_survives(void (*function)(void *argument), void *argument)
 void suite_begin(int argc, char **argv)
 {
     ledger_install();
-    TEST_REQUIRE(setenv("POLYMAC_REPLACE", "all", 1) == 0); /* some loads have no configuration */
+    /* Some loads have no configuration. */
+    TEST_REQUIRE(setenv("POLYMAC_REPLACE", "all", 1) == 0 &&
+                 setenv("POLYMAC_XCHACHA", "yes", 1) == 0);
     if (argc > 1) {
         cmocka_set_test_filter(argv[1]);
     }

@@ -60,7 +60,7 @@ static bool is_tag_size(const OSSL_PARAM *param, const subject *s)
 {
     size_t size = 0;
     bool is_integer = holds(param, OSSL_PARAM_INTEGER) || holds(param, OSSL_PARAM_UNSIGNED_INTEGER);
-    bool right = is_integer && (param->data_size == 4 || param->data_size == 8) &&
+    bool right = is_integer && param->data_size != 0 && param->data_size <= UINT16_MAX &&
                  OSSL_PARAM_get_size_t(param, &size) && size == s->tag_size;
     ERR_clear_error();
     return right;

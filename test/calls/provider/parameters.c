@@ -104,7 +104,7 @@ static void rejected_call_changes_nothing(const subject *s, EVP_MAC_CTX *context
         {OSSL_PARAM_construct_size_t("size", &wrong_size), "invalid tag length"},
         {OSSL_PARAM_construct_int32("size", &negative), "negative"},
         {OSSL_PARAM_construct_size_t("size", NULL), "must be an integer"},
-        {typed("size", OSSL_PARAM_INTEGER, &negative, 3), "must be an integer"},
+        {typed("size", OSSL_PARAM_INTEGER, &negative, 3), "negative"},
         {TEXT("size", "16"), "must be an integer"},
     };
     prepare(s, context, 0, 0);
