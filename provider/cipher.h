@@ -4,9 +4,6 @@
 
 #include "core.h"
 
-/* All of them, ending with a null row. The option `replace` decides which are registered. */
-extern const OSSL_ALGORITHM pmp_ciphers[];
-
 /* OpenSSL 3.0 has no macro for it. */
 #define PMP_PARAM_IV_GENERATED "iv-generated"
 
@@ -21,6 +18,7 @@ enum {
 typedef struct pmp_cipher_rules {
     uint32_t mode; /* as EVP_CIPHER_get_mode() reports it */
     bool has_records;
+    bool needs_whole_tag;
     /*
      * ChaCha20-Poly1305's. The iv starts as zeros, opens any number of messages, and seals again
      * after a key. A record's nonce comes from its header. Elsewhere an iv serves one message.
@@ -81,18 +79,13 @@ static inline void pmp_cipher_renew(pmp_cipher_settings *settings)
 
 /* A function that returns an int returns 1, or 0 with the cause on the error queue. */
 
-/* cipher_message.c: AAD, text, records and tags. */
-OSSL_FUNC_cipher_update_fn pmp_cipher_update;
-OSSL_FUNC_cipher_final_fn pmp_cipher_final;
-OSSL_FUNC_cipher_cipher_fn pmp_cipher_step;
+/* cipher.c. Each file calls only those that come before it here. */
+void *pmp_cipher_new(const pmp_core *core, const polymac_cipher *algorithm,
+                     const pmp_cipher_rules *rules);
+OSSL_FUNC_cipher_dupctx_fn pmp_cipher_dup;
+OSSL_FUNC_cipher_freectx_fn pmp_cipher_free;
 /* Raises a status with advice. */
 PMP_COLD int pmp_cipher_fail(const pmp_cipher *cipher, polymac_status status);
-
-/* cipher_settings.c: init and parameters. */
-OSSL_FUNC_cipher_encrypt_init_fn pmp_cipher_encrypt_init;
-OSSL_FUNC_cipher_decrypt_init_fn pmp_cipher_decrypt_init;
-OSSL_FUNC_cipher_set_ctx_params_fn pmp_cipher_set_ctx_params;
-OSSL_FUNC_cipher_get_ctx_params_fn pmp_cipher_get_ctx_params;
 
 /* cipher_iv.c: ivs that the caller does not pass whole. */
 /* For a context that has no iv yet. Only sealing with `makes_ivs` can succeed. */
@@ -102,5 +95,16 @@ int pmp_cipher_fix_iv(pmp_cipher *cipher, const uint8_t *start, size_t size);
 /* Each starts a message. The first writes the end of the iv and counts on; the second sets it. */
 int pmp_cipher_count_iv(pmp_cipher *cipher, uint8_t *end, size_t size);
 int pmp_cipher_receive_iv(pmp_cipher *cipher, const uint8_t *end, size_t size);
+
+/* cipher_message.c: AAD, text, records and tags. */
+OSSL_FUNC_cipher_update_fn pmp_cipher_update;
+OSSL_FUNC_cipher_final_fn pmp_cipher_final;
+OSSL_FUNC_cipher_cipher_fn pmp_cipher_step;
+
+/* cipher_settings.c: init and parameters. */
+OSSL_FUNC_cipher_encrypt_init_fn pmp_cipher_encrypt_init;
+OSSL_FUNC_cipher_decrypt_init_fn pmp_cipher_decrypt_init;
+OSSL_FUNC_cipher_set_ctx_params_fn pmp_cipher_set_ctx_params;
+OSSL_FUNC_cipher_get_ctx_params_fn pmp_cipher_get_ctx_params;
 
 #endif

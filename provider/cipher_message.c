@@ -3,31 +3,7 @@
 
 #include "error.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-int pmp_cipher_fail(const pmp_cipher *cipher, polymac_status status)
-{
-    const pmp_core *core = cipher->core;
-    const char *name = polymac_cipher_name(cipher->algorithm);
-    switch (status) {
-    case POLYMAC_ERR_NO_KEY:
-        return PMP_RAISE(core, status, "pass a key of %zu bytes to init",
-                         polymac_cipher_key_size(cipher->algorithm));
-    case POLYMAC_ERR_NO_IV:
-        return PMP_RAISE(core, status, "pass an iv of %zu bytes to init", cipher->settings.iv_size);
-    case POLYMAC_ERR_IV_USED:
-        return PMP_RAISE(core, status, "pass a new iv to init before another message");
-    case POLYMAC_ERR_ORDER:
-        return PMP_RAISE(core, status,
-                         "all AAD must come before the text, and a message has one direction");
-    case POLYMAC_ERR_TOO_LONG:
-        return PMP_RAISE(core, status, "a message of %s has at most %" PRIu64 " bytes", name,
-                         polymac_cipher_max_text_size(cipher->algorithm));
-    default:
-        return PMP_RAISE(core, status, "in %s", name);
-    }
-}
 
 static inline int result(const pmp_cipher *cipher, polymac_status status)
 {

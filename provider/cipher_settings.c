@@ -33,9 +33,12 @@ static int check_tag(const pmp_cipher *cipher, const OSSL_PARAM *param)
     if (param->data_type != OSSL_PARAM_OCTET_STRING) {
         return pmp_param_check_string(cipher->core, param, OSSL_PARAM_OCTET_STRING);
     }
-    return (param->data_size != 0 && param->data_size <= POLYMAC_AEAD_TAG_SIZE) ||
-           PMP_RAISE(cipher->core, POLYMAC_ERR_TAG_SIZE, "%s takes a tag of 1 to 16 bytes, not %zu",
-                     polymac_cipher_name(cipher->algorithm), param->data_size);
+    bool needs_whole = cipher->rules.needs_whole_tag;
+    return param->data_size == POLYMAC_AEAD_TAG_SIZE ||
+           (!needs_whole && param->data_size != 0 && param->data_size < POLYMAC_AEAD_TAG_SIZE) ||
+           PMP_RAISE(cipher->core, POLYMAC_ERR_TAG_SIZE, "%s takes a tag of %s16 bytes, not %zu",
+                     polymac_cipher_name(cipher->algorithm), needs_whole ? "" : "1 to ",
+                     param->data_size);
 }
 
 /* Nearly every tag is whole, and a copy of a fixed size needs no call. */
@@ -226,16 +229,6 @@ static int set_param(pmp_cipher *cipher, const OSSL_PARAM *param)
     return 1;
 }
 
-int pmp_cipher_set_ctx_params(void *cctx, const OSSL_PARAM params[])
-{
-    for (const OSSL_PARAM *param = params; pmp_param_exists(param); param++) {
-        if (!set_param(cctx, param)) {
-            return 0;
-        }
-    }
-    return 1;
-}
-
 static int get_tag(const pmp_cipher *cipher, OSSL_PARAM *param)
 {
     if (param->data == NULL && param->data_type == OSSL_PARAM_OCTET_STRING) {
@@ -337,12 +330,55 @@ static int get_param(pmp_cipher *cipher, OSSL_PARAM *param)
     return get_rare_param(cipher, param);
 }
 
-int pmp_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
+/* ---- Lists ---- */
+
+/* Some parameters depend on others, so a list applies in these turns, whatever its order. */
+typedef enum turn {
+    TURN_IV_SIZE,
+    TURN_OTHERS,
+    TURN_START, /* of a message */
+    TURN_IV_GENERATED,
+    TURNS
+} turn;
+
+static turn turn_of(const OSSL_PARAM *param)
 {
-    for (OSSL_PARAM *param = params; pmp_param_exists(param); param++) {
-        if (!get_param(cctx, param)) {
-            return 0;
+    if (pmp_param_is(param, OSSL_CIPHER_PARAM_IVLEN)) {
+        return TURN_IV_SIZE;
+    }
+    if (pmp_param_is(param, OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV) ||
+        pmp_param_is(param, OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN)) {
+        return TURN_START;
+    }
+    return pmp_param_is(param, PMP_PARAM_IV_GENERATED) ? TURN_IV_GENERATED : TURN_OTHERS;
+}
+
+static __attribute__((noinline)) int apply_in_turns(pmp_cipher *cipher, OSSL_PARAM *params,
+                                                    bool sets)
+{
+    for (unsigned now = 0; now < TURNS; now++) {
+        for (OSSL_PARAM *param = params; pmp_param_exists(param); param++) {
+            if (turn_of(param) == now &&
+                !(sets ? set_param(cipher, param) : get_param(cipher, param))) {
+                return 0;
+            }
         }
     }
     return 1;
+}
+
+static inline bool has_one(const OSSL_PARAM params[])
+{
+    return PMP_LIKELY(pmp_param_exists(params) && params[1].key == NULL);
+}
+
+int pmp_cipher_set_ctx_params(void *cctx, const OSSL_PARAM params[])
+{
+    return has_one(params) ? set_param(cctx, params)
+                           : apply_in_turns(cctx, (OSSL_PARAM *)params, true);
+}
+
+int pmp_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
+{
+    return has_one(params) ? get_param(cctx, params) : apply_in_turns(cctx, params, false);
 }

@@ -14,6 +14,12 @@ static const char *unknown_backend(const char *value)
     return value != NULL && pmp_text_is(value, SIZE_MAX, name) ? NULL : value;
 }
 
+/* Returns the value if it is no word for yes or no. */
+static const char *read_switch(bool *yes, const char *value)
+{
+    return pmp_text_read_switch(value, yes) ? NULL : value;
+}
+
 static void note_ignored(pmp_options *options, const char *name, const char *value)
 {
     if (value != NULL && value[0] != '\0') {
@@ -38,10 +44,12 @@ void pmp_read_options(const pmp_core *core, pmp_options *options)
 {
     const char *backend = NULL;
     const char *replace = NULL;
+    const char *xchacha = NULL;
     const char *version = NULL;
     *options = (pmp_options){.replace = {PMP_RFC8439, "yes"}};
     OSSL_PARAM params[] = {OSSL_PARAM_utf8_ptr("backend", (void *)&backend, 0),
                            OSSL_PARAM_utf8_ptr("replace", (void *)&replace, 0),
+                           OSSL_PARAM_utf8_ptr("xchacha", (void *)&xchacha, 0),
                            OSSL_PARAM_utf8_ptr("log", (void *)&options->log, 0),
                            OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_CORE_VERSION, (void *)&version, 0),
                            OSSL_PARAM_END};
@@ -53,9 +61,13 @@ void pmp_read_options(const pmp_core *core, pmp_options *options)
     const char *unknown_in_option = pmp_replace_read(&options->replace, replace, &host);
     const char *unknown_in_variable =
         pmp_replace_read(&options->replace, environment("POLYMAC_REPLACE"), &host);
+    const char *unknown_xchacha = read_switch(&options->xchacha, xchacha);
+    const char *unknown_xchacha_variable =
+        read_switch(&options->xchacha, environment("POLYMAC_XCHACHA"));
 
-    (void)snprintf(options->build_info, sizeof options->build_info, "backend=%s; replace=%s",
-                   polymac_backend_name(host.backend), options->replace.text);
+    (void)snprintf(options->build_info, sizeof options->build_info, "backend=%s; replace=%s%s",
+                   polymac_backend_name(host.backend), options->replace.text,
+                   options->xchacha ? "; xchacha=yes" : "");
     polymac_backend failed = polymac_backend_failed(options->ceiling);
     if (failed != POLYMAC_BACKEND_AUTO) {
         size_t used = strlen(options->build_info);
@@ -66,4 +78,6 @@ void pmp_read_options(const pmp_core *core, pmp_options *options)
     note_ignored(options, "POLYMAC_BACKEND", unknown_backend(environment("POLYMAC_BACKEND")));
     note_ignored(options, "replace", unknown_in_option);
     note_ignored(options, "POLYMAC_REPLACE", unknown_in_variable);
+    note_ignored(options, "xchacha", unknown_xchacha);
+    note_ignored(options, "POLYMAC_XCHACHA", unknown_xchacha_variable);
 }

@@ -8,35 +8,54 @@ static bool has_integer_type(const OSSL_PARAM *param)
            param->data_type == OSSL_PARAM_UNSIGNED_INTEGER;
 }
 
+/* No integer is honestly larger than this, and reading one that claims to be would fault. */
+enum {
+    MAX_INTEGER_SIZE = 65535
+};
+
 static int check_integer(const pmp_core *core, const OSSL_PARAM *param)
 {
-    if (has_integer_type(param) && param->data != NULL &&
-        (param->data_size == sizeof(uint32_t) || param->data_size == sizeof(uint64_t))) {
+    if (has_integer_type(param) && param->data != NULL && param->data_size != 0 &&
+        param->data_size <= MAX_INTEGER_SIZE) {
         return 1;
     }
-    PMP_RAISE(core, PMP_R_BAD_PARAMETER, "'%s' must be an integer of 4 or 8 bytes", param->key);
+    PMP_RAISE(core, PMP_R_BAD_PARAMETER, "'%s' must be an integer", param->key);
     return 0;
 }
 
-int pmp_param_read_size(const pmp_core *core, const OSSL_PARAM *param, size_t *value)
+/* The byte of weight 256^place. Integers are in the machine's byte order. */
+static uint8_t *byte_of(const OSSL_PARAM *param, size_t place)
+{
+    static const uint16_t one = 1;
+    return (uint8_t *)param->data + (*(const uint8_t *)&one ? place : param->data_size - 1 - place);
+}
+
+static __attribute__((noinline)) int read_integer(const pmp_core *core, const OSSL_PARAM *param,
+                                                  size_t *value)
 {
     if (!check_integer(core, param)) {
         return 0;
     }
-    uint64_t wide = 0;
-    if (param->data_size == sizeof wide) {
-        memcpy(&wide, param->data, sizeof wide);
-    } else {
-        uint32_t narrow = 0;
-        memcpy(&narrow, param->data, sizeof narrow);
-        wide = narrow;
+    bool negative =
+        param->data_type == OSSL_PARAM_INTEGER && *byte_of(param, param->data_size - 1) > INT8_MAX;
+    size_t sum = 0;
+    for (size_t place = param->data_size; place-- != 0;) {
+        if (negative || sum > SIZE_MAX >> 8) {
+            return PMP_RAISE(core, PMP_R_BAD_PARAMETER, "'%s' must be a size, and is %s",
+                             param->key, negative ? "negative" : "too large");
+        }
+        sum = sum << 8 | *byte_of(param, place);
     }
-    bool negative = param->data_type == OSSL_PARAM_INTEGER && wide >> (8 * param->data_size - 1);
-    if (negative || (size_t)wide != wide) {
-        return PMP_RAISE(core, PMP_R_BAD_PARAMETER, "'%s' must be a size, and is %s", param->key,
-                         negative ? "negative" : "too large");
+    *value = sum;
+    return 1;
+}
+
+int pmp_param_read_size(const pmp_core *core, const OSSL_PARAM *param, size_t *value)
+{
+    if (!pmp_param_holds_size(param)) {
+        return read_integer(core, param, value);
     }
-    *value = (size_t)wide;
+    memcpy(value, param->data, sizeof *value);
     return 1;
 }
 
@@ -56,18 +75,20 @@ int pmp_param_check_string(const pmp_core *core, const OSSL_PARAM *param, unsign
 __attribute__((noinline)) int pmp_param_write_integer(const pmp_core *core, OSSL_PARAM *param,
                                                       uint32_t value)
 {
-    uint64_t wide = value;
     if (has_integer_type(param) && param->data == NULL) {
-        param->return_size = sizeof wide;
+        param->return_size = sizeof(uint64_t);
         return 1;
     }
     if (!check_integer(core, param)) {
         return 0;
     }
-    if (param->data_size == sizeof wide) {
-        memcpy(param->data, &wide, sizeof wide);
-    } else {
-        memcpy(param->data, &value, sizeof value);
+    size_t bits = 8 * param->data_size - (param->data_type == OSSL_PARAM_INTEGER);
+    if (bits < 8 * sizeof value && value >> bits != 0) {
+        return PMP_RAISE(core, POLYMAC_ERR_BUFFER, "'%s' is %u, which does not fit in %zu bytes",
+                         param->key, (unsigned)value, param->data_size);
+    }
+    for (size_t place = 0; place < param->data_size; place++, value >>= 8) {
+        *byte_of(param, place) = (uint8_t)value;
     }
     param->return_size = param->data_size;
     return 1;
@@ -111,4 +132,17 @@ bool pmp_text_is(const char *text, size_t size, const char *word)
         }
     }
     return word[i] == '\0';
+}
+
+bool pmp_text_read_switch(const char *text, bool *yes)
+{
+    static const char *const words[] = {"no",   "yes", "n",  "y", "false",
+                                        "true", "off", "on", "0", "1"};
+    for (size_t i = 0; text != NULL && i < sizeof words / sizeof words[0]; i++) {
+        if (pmp_text_is(text, SIZE_MAX, words[i])) {
+            *yes = i % 2 != 0;
+            return true;
+        }
+    }
+    return false;
 }

@@ -28,8 +28,15 @@ static inline bool pmp_param_exists(const OSSL_PARAM *param)
     return param != NULL && param->key != NULL;
 }
 
+/* Nearly every integer is a size_t. */
+static inline bool pmp_param_holds_size(const OSSL_PARAM *param)
+{
+    return PMP_LIKELY(param->data_type == OSSL_PARAM_UNSIGNED_INTEGER &&
+                      param->data_size == sizeof(size_t) && param->data != NULL);
+}
+
 /*
- * These return 1, or put the cause on the error queue and return 0. Integers have 4 or 8 bytes,
+ * These return 1, or put the cause on the error queue and return 0. Integers have any size,
  * signed or not. Writing to a parameter with null data only reports the size needed.
  */
 int pmp_param_read_size(const pmp_core *core, const OSSL_PARAM *param, size_t *value);
@@ -42,8 +49,7 @@ int pmp_param_write_text(const pmp_core *core, OSSL_PARAM *param, const char *te
 /* pmp_param_write_integer(), with the usual case in line. The value is below 2^31. */
 static inline int pmp_param_write_size(const pmp_core *core, OSSL_PARAM *param, size_t value)
 {
-    if (!PMP_LIKELY(param->data_type == OSSL_PARAM_UNSIGNED_INTEGER &&
-                    param->data_size == sizeof value && param->data != NULL)) {
+    if (!pmp_param_holds_size(param)) {
         return pmp_param_write_integer(core, param, (uint32_t)value);
     }
     memcpy(param->data, &value, sizeof value);
@@ -53,5 +59,7 @@ static inline int pmp_param_write_size(const pmp_core *core, OSSL_PARAM *param, 
 
 /* Whether `text`, which ends at a NUL or after `size` bytes, is `word` in any case. */
 bool pmp_text_is(const char *text, size_t size, const char *word);
+/* Reads a word for yes or no. Returns false, and changes nothing, for any other text or null. */
+bool pmp_text_read_switch(const char *text, bool *yes);
 
 #endif

@@ -1,20 +1,17 @@
 /* The module's entry point. All state belongs to one load, since a process can have several. */
-#include "cipher.h"
+#include "cipher_skey.h"
+#include "cipher_table.h"
 #include "error.h"
 #include "log.h"
 #include "mac_table.h"
 #include "options.h"
 #include "params.h"
 
-enum {
-    MAX_CIPHERS = 15
-};
-
 typedef struct provider {
     pmp_core core; /* first: the adapters take `provctx` for a pmp_core */
     pmp_options options;
     pmp_mac_table macs;
-    OSSL_ALGORITHM ciphers[MAX_CIPHERS + 1];
+    pmp_cipher_table ciphers;
     OSSL_ITEM reasons[PMP_REASON_LIMIT];
 } provider;
 
@@ -59,22 +56,6 @@ static int get_params(void *provctx, OSSL_PARAM params[])
     return ok;
 }
 
-static int list_ciphers(provider *self)
-{
-    OSSL_ALGORITHM *entry = self->ciphers;
-    for (size_t i = 0; pmp_ciphers[i].algorithm_names != NULL; i++) {
-        if (i == MAX_CIPHERS) {
-            return PMP_RAISE(&self->core, PMP_R_UNSUPPORTED, "there are more than %d ciphers",
-                             MAX_CIPHERS);
-        }
-        if (pmp_replace_allows(&self->options.replace, pmp_ciphers[i].algorithm_names)) {
-            *entry++ = pmp_ciphers[i];
-        }
-    }
-    *entry = (OSSL_ALGORITHM){NULL, NULL, NULL, NULL};
-    return 1;
-}
-
 static const OSSL_ALGORITHM *query_operation(void *provctx, int operation, int *no_store)
 {
     const provider *self = provctx;
@@ -83,7 +64,9 @@ static const OSSL_ALGORITHM *query_operation(void *provctx, int operation, int *
     case OSSL_OP_MAC:
         return self->macs.algorithms;
     case OSSL_OP_CIPHER:
-        return self->ciphers;
+        return self->ciphers.ciphers;
+    case PMP_OP_SKEYMGMT:
+        return self->ciphers.key_types;
     default:
         return NULL;
     }
@@ -120,9 +103,9 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     self->core.ceiling = self->options.ceiling;
     pmp_list_reasons(self->reasons);
     self->core.log = pmp_log_open(&self->core, self->options.log);
+    pmp_list_ciphers(&self->ciphers, &self->options);
     if (!pmp_list_macs(&core, &self->macs,
-                       pmp_replace_allows(&self->options.replace, "POLY1305")) ||
-        !list_ciphers(self)) {
+                       pmp_replace_allows(&self->options.replace, "POLY1305"))) {
         teardown(self);
         return 0;
     }

@@ -66,22 +66,11 @@ static void append_names(pmp_replace *replace)
     }
 }
 
-static bool is_among(const char *value, const char *const words[])
-{
-    while (*words != NULL && !pmp_text_is(value, SIZE_MAX, *words)) {
-        words++;
-    }
-    return *words != NULL;
-}
-
 static bool read_word(pmp_replace *replace, const char *value, const pmp_host *host)
 {
-    static const char *const yes[] = {"yes", "y", "true", "on", "1", NULL};
-    static const char *const no[] = {"no", "n", "false", "off", "0", NULL};
-    if (is_among(value, yes)) {
-        *replace = (pmp_replace){PMP_RFC8439, "yes"};
-    } else if (is_among(value, no)) {
-        *replace = (pmp_replace){0, "no"};
+    bool yes = false;
+    if (pmp_text_read_switch(value, &yes)) {
+        *replace = yes ? (pmp_replace){PMP_RFC8439, "yes"} : (pmp_replace){0, "no"};
     } else if (pmp_text_is(value, SIZE_MAX, "all")) {
         *replace = (pmp_replace){PMP_RFC8439 | PMP_AES_GCM, "all"};
     } else if (pmp_text_is(value, SIZE_MAX, "auto")) {

@@ -172,7 +172,8 @@ static void wrong_sizes_are_named(void **state)
                    right);
     assert_refused(EVP_CIPHER_CTX_set_params(context, params),
                    "%s takes a key of %zu bytes, not 20", polymac_cipher_name(cipher), key_size);
-    assert_refused(control(EVP_CTRL_AEAD_SET_TAG, 17, NULL), "1 to 16 bytes, not 17");
+    assert_refused(control(EVP_CTRL_AEAD_SET_TAG, 17, NULL), "%s16 bytes, not 17",
+                   is_xchacha(cipher) ? "a tag of " : "1 to ");
     assert_refused(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag), "only when decrypting");
     assert_refused(update(out, NULL, 1), "the input of 1 bytes is null");
     assert_true(init(key, iv, true));
@@ -206,6 +207,27 @@ static void late_aad_is_refused(void **state)
     assert_refused(update(NULL, aad, 1), "all AAD must come before the text");
     assert_int_equal(EVP_Cipher(context, NULL, NULL, 0), 0);
     assert_tag_is(tag);
+}
+
+/* OpenSSL's own functions write and read them. */
+static void integers_have_any_size(void **state)
+{
+    (void)state;
+    for (size_t turn = 2; turn < 50; turn++) {
+        _Alignas(8) uint8_t bytes[25];
+        unsigned type = turn % 2 != 0 ? OSSL_PARAM_INTEGER : OSSL_PARAM_UNSIGNED_INTEGER;
+        OSSL_PARAM params[] = {OSSL_PARAM_DEFN("keylen", type, bytes, turn / 2), OSSL_PARAM_END};
+        size_t value = 0;
+        memset(bytes, 0xff, sizeof bytes);
+        assert_refused(EVP_CIPHER_CTX_set_params(context, params), "%s",
+                       turn % 2 != 0             ? "negative"
+                       : turn / 2 > sizeof value ? "too large"
+                                                 : "a key of");
+        assert_true(EVP_CIPHER_CTX_get_params(context, params));
+        assert_true(OSSL_PARAM_get_size_t(params, &value) && value == key_size);
+        assert_true(params[0].return_size == turn / 2 && bytes[turn / 2] == 0xff);
+        assert_true(EVP_CIPHER_CTX_set_params(context, params));
+    }
 }
 
 /* ---- ChaCha20-Poly1305 ---- */
@@ -330,6 +352,47 @@ static void xchacha_makes_no_iv_and_no_record(void **state)
     assert_refused(update(out, plaintext, SIZE), "no iv set: pass an iv of 24 bytes");
     assert_refused(control(EVP_CTRL_AEAD_TLS1_AAD, RECORD_HEADER_SIZE, out), "'tlsaad' is for TLS");
     assert_refused(control(EVP_CTRL_AEAD_SET_IV_FIXED, iv_size, iv), "'tlsivfixed' is for TLS");
+}
+
+static void a_tag_must_be_whole(void **state)
+{
+    (void)state;
+    for (size_t size = 1; size < TAG; size++) {
+        assert_true(init(key, iv, false));
+        assert_refused(control(EVP_CTRL_AEAD_SET_TAG, size, tag), "a tag of 16 bytes, not %zu",
+                       size);
+        assert_refused(control(EVP_CTRL_AEAD_SET_TAG, size, NULL), "a tag of 16 bytes");
+        assert_refused(final(), "tag not set");
+    }
+    assert_true(init(key, iv, true));
+    assert_seals();
+    assert_refused(control(EVP_CTRL_AEAD_GET_TAG, TAG - 1, out), "a tag of 16 bytes, not 15");
+}
+
+static void parameters_apply_in_any_order(void **state)
+{
+    size_t size = 16;
+    const OSSL_PARAM parts[] = {OSSL_PARAM_octet_string("tlsivinv", iv + 8, 8),
+                                OSSL_PARAM_octet_string("tlsivfixed", iv, 8),
+                                OSSL_PARAM_size_t("ivlen", &size),
+                                OSSL_PARAM_octet_string("tag", tag, TAG)};
+    seal_under(iv, size);
+    for (size_t order = 0; order < 8; order++) {
+        OSSL_PARAM params[COUNT_OF(parts) + 1] = {OSSL_PARAM_END};
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            params[i] = parts[(order + (order < 4 ? i : 3 - i)) % 4];
+        }
+        tear_down(state);
+        context = evp_ours(library, cipher);
+        assert_true(init(key, NULL, false) && EVP_CIPHER_CTX_set_params(context, params));
+        feed(ciphertext);
+        assert_true(final());
+    }
+    /* The iv is read before it counts on. */
+    OSSL_PARAM reads[] = {OSSL_PARAM_octet_string("tlsivgen", out, size),
+                          OSSL_PARAM_octet_string("iv", out + size, size), OSSL_PARAM_END};
+    assert_true(EVP_CIPHER_CTX_get_params(context, reads));
+    assert_memory_equal(out + size, iv, size);
 }
 
 static bool iv_was_generated(void)
@@ -522,23 +585,6 @@ static void sizes_that_evp_cannot_pass(void **state)
     OSSL_FUNC_cipher_freectx(find_function(table, OSSL_FUNC_CIPHER_FREECTX))(raw);
 }
 
-/* An upgrade must not take over a site's AES-GCM unasked. */
-static void the_option_replace_decides_who_answers(void **state)
-{
-    static const char *const options[] = {"replace = no", "", "replace = all"};
-    size_t first = is_xchacha(cipher) ? 0 : is_gcm(cipher) ? 2 : 1;
-    (void)state;
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        OSSL_LIB_CTX *site = test_module_load_with(options[i]);
-        EVP_CIPHER *found =
-            EVP_CIPHER_fetch(site, polymac_cipher_name(cipher), "?provider=polymac");
-        assert_string_equal(OSSL_PROVIDER_get0_name(EVP_CIPHER_get0_provider(found)),
-                            i >= first ? "polymac" : "default");
-        EVP_CIPHER_free(found);
-        OSSL_LIB_CTX_free(site);
-    }
-}
-
 #define RULE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 static int run_rules(void)
@@ -546,15 +592,17 @@ static int run_rules(void)
     const struct CMUnitTest all[] = {
         RULE(nothing_runs_without_a_key), RULE(wrong_sizes_are_named),
         RULE(a_tag_must_exist),           RULE(late_aad_is_refused),
-        RULE(sizes_that_evp_cannot_pass), RULE(the_option_replace_decides_who_answers)};
+        RULE(sizes_that_evp_cannot_pass), RULE(integers_have_any_size)};
     const struct CMUnitTest kept[] = {RULE(the_iv_starts_as_zeros), RULE(a_nonce_seals_one_message),
                                       RULE(a_change_of_direction_abandons_the_message),
                                       RULE(a_second_final_changes_nothing)};
     const struct CMUnitTest spent[] = {RULE(only_a_new_iv_starts_another_message),
                                        RULE(a_decryption_cannot_end_as_an_encryption),
                                        RULE(the_iv_can_be_read)};
-    const struct CMUnitTest xchacha[] = {RULE(xchacha_makes_no_iv_and_no_record)};
+    const struct CMUnitTest xchacha[] = {RULE(xchacha_makes_no_iv_and_no_record),
+                                         RULE(a_tag_must_be_whole)};
     const struct CMUnitTest gcm[] = {RULE(a_missing_iv_is_random),
+                                     RULE(parameters_apply_in_any_order),
                                      RULE(a_counted_iv_keeps_within_its_size)};
     const struct CMUnitTest records[] = {RULE(a_forged_record_is_wiped),
                                          RULE(a_misshapen_record_is_named)};

@@ -1,4 +1,5 @@
-/* The option `replace`: its values, what `auto` does on other machines, and what is registered. */
+/* The options `replace` and `xchacha`, what `auto` does on other machines, and what is registered.
+ */
 #define _POSIX_C_SOURCE 200809L /* setenv */
 
 #include "provider/replace.h"
@@ -71,12 +72,12 @@ static void traits_follow_the_cpu_and_the_ceiling(void **state)
     }
 }
 
-/* The standard names that answer to our property, as a set. Our own names always do. */
+/* The standard names that answer to our property, as a set. Our own MACs always do. */
 static pmp_names registered(OSSL_LIB_CTX *library)
 {
     static const char query[] = "polymac.preferred=yes";
     static const char *const ciphers[] = {"ChaCha20-Poly1305", "id-aes128-GCM", "AES-192-GCM",
-                                          "2.16.840.1.101.3.4.1.46", "XChaCha20-Poly1305"};
+                                          "2.16.840.1.101.3.4.1.46"};
     EVP_MAC *macs[] = {EVP_MAC_fetch(library, "POLY1305", query),
                        EVP_MAC_fetch(library, "POLY1305-FAST", query)};
     assert_non_null(macs[1]);
@@ -89,8 +90,12 @@ static pmp_names registered(OSSL_LIB_CTX *library)
         EVP_CIPHER_free(cipher);
     }
     ERR_clear_error();
-    assert_int_equal(names >> COUNT_OF(ciphers), 1);
-    return names & ALL;
+    return names;
+}
+
+static const char *info_from_replace(OSSL_LIB_CTX *library)
+{
+    return strstr(test_module_text(library, "buildinfo"), "replace=") + strlen("replace=");
 }
 
 static void assert_load(const char *option, const char *variable, pmp_names names, const char *info)
@@ -101,8 +106,7 @@ static void assert_load(const char *option, const char *variable, pmp_names name
     assert_int_equal(
         variable != NULL ? setenv("POLYMAC_REPLACE", variable, 1) : unsetenv("POLYMAC_REPLACE"), 0);
     OSSL_LIB_CTX *library = test_module_load_with(options);
-    assert_string_equal(
-        strstr(test_module_text(library, "buildinfo"), "replace=") + strlen("replace="), info);
+    assert_string_equal(info_from_replace(library), info);
     assert_int_equal(registered(library), names);
     OSSL_LIB_CTX_free(library);
 }
@@ -153,9 +157,34 @@ static void auto_is_told_this_machine(void **state)
     assert_load("auto\nbackend = portable", NULL, 0, "auto (none)");
 }
 
+static void xchacha_must_be_asked_for(void **state)
+{
+    static const struct {
+        const char *options, *variable, *info;
+    } cases[] = {{"", "", "yes"},
+                 {"replace = all", "", "all"},
+                 {"xchacha = Yes\nreplace = no", "", "no; xchacha=yes"},
+                 {"", "yes", "yes; xchacha=yes"},
+                 {"xchacha = on", "0", "yes"},
+                 {"xchacha = sure", "", "yes; ignored unknown xchacha \"sure\""},
+                 {"xchacha = 1", "-", "yes; xchacha=yes; ignored unknown POLYMAC_XCHACHA \"-\""}};
+    (void)state;
+    assert_int_equal(unsetenv("POLYMAC_REPLACE"), 0);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(setenv("POLYMAC_XCHACHA", cases[i].variable, 1), 0);
+        OSSL_LIB_CTX *library = test_module_load_with(cases[i].options);
+        EVP_CIPHER *cipher = EVP_CIPHER_fetch(library, "XChaCha20-Poly1305", NULL);
+        assert_string_equal(info_from_replace(library), cases[i].info);
+        assert_int_equal(cipher != NULL, strstr(cases[i].info, "xchacha=yes") != NULL);
+        EVP_CIPHER_free(cipher);
+        OSSL_LIB_CTX_free(library);
+    }
+    assert_int_equal(unsetenv("POLYMAC_XCHACHA"), 0);
+}
+
 int main(void)
 {
-    TEST_REQUIRE(unsetenv("POLYMAC_BACKEND") == 0);
+    TEST_REQUIRE(unsetenv("POLYMAC_BACKEND") == 0 && unsetenv("POLYMAC_XCHACHA") == 0);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_takes_what_should_be_faster),
         cmocka_unit_test(traits_follow_the_cpu_and_the_ceiling),
@@ -163,6 +192,7 @@ int main(void)
         cmocka_unit_test(aes_gcm_must_be_asked_for),
         cmocka_unit_test(the_variable_overrides_the_option),
         cmocka_unit_test(auto_is_told_this_machine),
+        cmocka_unit_test(xchacha_must_be_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
