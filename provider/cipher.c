@@ -86,3 +86,9 @@ int pmp_cipher_fail(const pmp_cipher *cipher, polymac_status status)
         return PMP_RAISE(core, status, "in %s", name);
     }
 }
+
+int pmp_cipher_refuse_interrupted(const pmp_cipher *cipher)
+{
+    return PMP_RAISE(cipher->core, POLYMAC_ERR_ORDER,
+                     "a message was abandoned before its final: pass an iv to init to start anew");
+}

@@ -4,6 +4,8 @@
 
 #include "core.h"
 
+#include <string.h>
+
 /* OpenSSL 3.0 has no macro for it. */
 #define PMP_PARAM_IV_GENERATED "iv-generated"
 
@@ -21,7 +23,8 @@ typedef struct pmp_cipher_rules {
     bool needs_whole_tag;
     /*
      * ChaCha20-Poly1305's. The iv starts as zeros, opens any number of messages, and seals again
-     * after a key. A record's nonce comes from its header. Elsewhere an iv serves one message.
+     * under another key. A record's nonce comes from its header. Elsewhere an iv serves one
+     * message.
      */
     bool keeps_iv;
     /* GCM's. An iv can be random or counted, and a record starts with the iv's counter. */
@@ -31,8 +34,21 @@ typedef struct pmp_cipher_rules {
 typedef enum pmp_cipher_phase {
     PMP_CIPHER_IDLE,
     PMP_CIPHER_RUNNING,
-    PMP_CIPHER_DONE /* with `keeps_iv`: a message ended well, and nothing has been set since */
+    /* With `keeps_iv`: how the last message ended, which another final repeats. */
+    PMP_CIPHER_DONE,
+    PMP_CIPHER_REJECTED
 } pmp_cipher_phase;
+
+/*
+ * The key and iv of the last message that was encrypted. Many calls lead back to an iv, so the one
+ * check for a repeat comes where a message starts. Passing an iv to init waives it.
+ */
+typedef struct pmp_cipher_sealed {
+    size_t iv_size; /* 0 if there is nothing to check */
+    bool key_was_replaced;
+    uint8_t key[POLYMAC_AEAD_MAX_KEY_SIZE]; /* only if it was */
+    uint8_t iv[POLYMAC_AEAD_MAX_IV_SIZE];
+} pmp_cipher_sealed;
 
 /*
  * What EVP's callers expect a context to remember. They set the parts in any order, and each
@@ -49,12 +65,15 @@ typedef struct pmp_cipher_settings {
     bool has_tag;
     bool record_is_next; /* the next text is a whole TLS 1.2 record */
     bool has_seen_record;
+    bool is_interrupted; /* a message was abandoned by a call that does not ask for a new one */
     uint8_t header[PMP_RECORD_HEADER_SIZE];
     size_t iv_size;
     size_t tag_size;
     uint8_t tag[POLYMAC_AEAD_TAG_SIZE]; /* the last one set or computed */
     uint8_t iv[POLYMAC_AEAD_MAX_IV_SIZE];
     uint8_t base_iv[POLYMAC_AEAD_IV_SIZE]; /* with `keeps_iv`: as it was before any record */
+    uint8_t key[POLYMAC_AEAD_MAX_KEY_SIZE];
+    pmp_cipher_sealed last;
 } pmp_cipher_settings;
 
 typedef struct pmp_cipher {
@@ -70,10 +89,25 @@ static inline polymac_aead *pmp_cipher_state(pmp_cipher *cipher)
     return (polymac_aead *)(void *)cipher->state;
 }
 
+static inline void pmp_cipher_drop_replaced_key(pmp_cipher_sealed *last)
+{
+    if (!PMP_LIKELY(!last->key_was_replaced)) {
+        memset(last->key, 0, sizeof last->key);
+        last->key_was_replaced = false;
+    }
+}
+
+/* After a running message, a final could vouch for text that it has not covered. */
+static inline void pmp_cipher_abandon(pmp_cipher_settings *settings)
+{
+    settings->is_interrupted |= settings->phase == PMP_CIPHER_RUNNING;
+    settings->phase = PMP_CIPHER_IDLE;
+}
+
 /* The iv is fresh, and a running message is abandoned. */
 static inline void pmp_cipher_renew(pmp_cipher_settings *settings)
 {
-    settings->phase = PMP_CIPHER_IDLE;
+    pmp_cipher_abandon(settings);
     settings->iv_is_spent = false;
 }
 
@@ -86,8 +120,11 @@ OSSL_FUNC_cipher_dupctx_fn pmp_cipher_dup;
 OSSL_FUNC_cipher_freectx_fn pmp_cipher_free;
 /* Raises a status with advice. */
 PMP_COLD int pmp_cipher_fail(const pmp_cipher *cipher, polymac_status status);
+PMP_COLD int pmp_cipher_refuse_interrupted(const pmp_cipher *cipher);
 
-/* cipher_iv.c: ivs that the caller does not pass whole. */
+/* cipher_iv.c: the start of a message, and ivs that the caller does not pass whole. */
+/* Needs a key and an iv. */
+int pmp_cipher_start(pmp_cipher *cipher);
 /* For a context that has no iv yet. Only sealing with `makes_ivs` can succeed. */
 PMP_COLD int pmp_cipher_make_iv(pmp_cipher *cipher);
 /* The rest is for `makes_ivs`. `size` is (size_t)-1 for the whole iv. */

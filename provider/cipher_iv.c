@@ -1,4 +1,4 @@
-/* Random and counted ivs: sections 8.2.2 and 8.2.1 of NIST SP 800-38D. */
+/* The iv that a message starts with, which may be random or counted (NIST SP 800-38D, 8.2). */
 #define _DEFAULT_SOURCE /* getentropy */
 
 #include "cipher.h"
@@ -16,6 +16,54 @@ enum {
     MIN_FIXED_SIZE = 4,
     MIN_RANDOM_SIZE = 12
 };
+
+/* In constant time. Only the answer is public. */
+static inline bool is_same(const uint8_t *a, const uint8_t *b, size_t size)
+{
+    uint32_t difference = 0;
+    size_t at = 0;
+    for (uint32_t words[2]; size - at >= sizeof words[0]; at += sizeof words[0]) {
+        memcpy(&words[0], a + at, sizeof words[0]);
+        memcpy(&words[1], b + at, sizeof words[1]);
+        difference |= words[0] ^ words[1];
+    }
+    for (; at < size; at++) {
+        difference |= a[at] ^ b[at];
+    }
+    __asm__("" : "+r"(difference)); /* else the compiler could leave the loops early */
+    return difference == 0;
+}
+
+/* Notes the key and iv of an encryption, unless they repeat those of the last. */
+static inline __attribute__((always_inline)) bool note_sealed(pmp_cipher_settings *settings,
+                                                              size_t iv_size)
+{
+    pmp_cipher_sealed *last = &settings->last;
+    if (last->iv_size == iv_size && is_same(last->iv, settings->iv, iv_size) &&
+        (!last->key_was_replaced || is_same(last->key, settings->key, sizeof last->key))) {
+        return false;
+    }
+    memcpy(last->iv, settings->iv, iv_size);
+    last->iv_size = iv_size;
+    pmp_cipher_drop_replaced_key(last);
+    return true;
+}
+
+int pmp_cipher_start(pmp_cipher *cipher)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    size_t size = settings->iv_size;
+    if (settings->sealing &&
+        !(PMP_LIKELY(size == POLYMAC_AEAD_IV_SIZE) ? note_sealed(settings, POLYMAC_AEAD_IV_SIZE)
+                                                   : note_sealed(settings, size))) {
+        pmp_cipher_abandon(settings);
+        return pmp_cipher_fail(cipher, POLYMAC_ERR_IV_USED);
+    }
+    settings->phase = PMP_CIPHER_RUNNING;
+    settings->iv_is_spent |= settings->sealing | !cipher->rules.keeps_iv;
+    polymac_status status = polymac_aead_set_iv(pmp_cipher_state(cipher), settings->iv, size);
+    return status == POLYMAC_OK || pmp_cipher_fail(cipher, status);
+}
 
 /* OpenSSL's generator is in libcrypto, which the module does not link. */
 static int draw(const pmp_cipher *cipher, uint8_t *bytes, size_t size)
@@ -83,16 +131,6 @@ static inline int check_counting(const pmp_cipher *cipher)
                      "a counted iv needs at least 8 bytes, not %zu", settings->iv_size);
 }
 
-static inline int start_message(pmp_cipher *cipher)
-{
-    pmp_cipher_settings *settings = &cipher->settings;
-    polymac_status status =
-        polymac_aead_set_iv(pmp_cipher_state(cipher), settings->iv, settings->iv_size);
-    settings->phase = PMP_CIPHER_RUNNING;
-    settings->iv_is_spent = true;
-    return status == POLYMAC_OK || pmp_cipher_fail(cipher, status);
-}
-
 /* Records have the first size, and a copy of a fixed size needs no call. */
 static inline void copy_end(uint8_t *to, const uint8_t *from, size_t size)
 {
@@ -124,7 +162,7 @@ static inline void increment(uint8_t counter[PMP_IV_COUNTER_SIZE])
 int pmp_cipher_count_iv(pmp_cipher *cipher, uint8_t *end, size_t size)
 {
     uint8_t *past_iv = cipher->settings.iv + cipher->settings.iv_size;
-    if (!check_counting(cipher) || !start_message(cipher)) {
+    if (!check_counting(cipher) || !pmp_cipher_start(cipher)) {
         return 0;
     }
     copy_end(end, past_iv - size, size);
@@ -147,5 +185,5 @@ int pmp_cipher_receive_iv(pmp_cipher *cipher, const uint8_t *end, size_t size)
                          "'tlsivinv' takes 1 to %zu bytes, not %zu", settings->iv_size, size);
     }
     copy_end(settings->iv + settings->iv_size - size, end, size);
-    return start_message(cipher);
+    return pmp_cipher_start(cipher);
 }

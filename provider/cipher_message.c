@@ -35,16 +35,7 @@ static void derive_record_nonce(pmp_cipher_settings *settings)
     }
 }
 
-static inline int start_message(pmp_cipher *cipher)
-{
-    pmp_cipher_settings *settings = &cipher->settings;
-    settings->phase = PMP_CIPHER_RUNNING;
-    settings->iv_is_spent |= settings->sealing | !cipher->rules.keeps_iv;
-    return result(cipher,
-                  polymac_aead_set_iv(pmp_cipher_state(cipher), settings->iv, settings->iv_size));
-}
-
-static __attribute__((noinline)) int start_unusual_message(pmp_cipher *cipher)
+static __attribute__((noinline)) int start_unusual_message(pmp_cipher *cipher, bool is_record)
 {
     pmp_cipher_settings *settings = &cipher->settings;
     if (!settings->has_key) {
@@ -55,24 +46,29 @@ static __attribute__((noinline)) int start_unusual_message(pmp_cipher *cipher)
         settings->phase = PMP_CIPHER_IDLE;
         return pmp_cipher_fail(cipher, POLYMAC_ERR_IV_USED);
     }
+    /* A record has its own verdict, and no final. */
+    if (settings->is_interrupted && !is_record) {
+        return pmp_cipher_refuse_interrupted(cipher);
+    }
     if (settings->record_is_next) {
         derive_record_nonce(settings);
-        return start_message(cipher) && add_aad(cipher, settings->header, sizeof settings->header);
+        return pmp_cipher_start(cipher) &&
+               add_aad(cipher, settings->header, sizeof settings->header);
     }
-    return (settings->has_iv || pmp_cipher_make_iv(cipher)) && start_message(cipher);
+    return (settings->has_iv || pmp_cipher_make_iv(cipher)) && pmp_cipher_start(cipher);
 }
 
 /* Starts a message unless one is running. */
-static inline __attribute__((always_inline)) int enter_message(pmp_cipher *cipher)
+static inline __attribute__((always_inline)) int enter_message(pmp_cipher *cipher, bool is_record)
 {
     const pmp_cipher_settings *settings = &cipher->settings;
     if (settings->phase == PMP_CIPHER_RUNNING) {
         return 1;
     }
     return PMP_LIKELY(settings->has_key && settings->has_iv && !settings->iv_is_spent &&
-                      !settings->record_is_next)
-               ? start_message(cipher)
-               : start_unusual_message(cipher);
+                      !settings->record_is_next && !settings->is_interrupted)
+               ? pmp_cipher_start(cipher)
+               : start_unusual_message(cipher, is_record);
 }
 
 /*
@@ -94,7 +90,9 @@ static inline int end_message(pmp_cipher *cipher, const uint8_t *expected, size_
         settings->tag_size = settings->sealing ? sizeof settings->tag : size;
     }
     settings->has_tag |= settings->sealing;
-    settings->phase = keeps_iv && status == POLYMAC_OK ? PMP_CIPHER_DONE : PMP_CIPHER_IDLE;
+    settings->phase = !keeps_iv              ? PMP_CIPHER_IDLE
+                      : status == POLYMAC_OK ? PMP_CIPHER_DONE
+                                             : PMP_CIPHER_REJECTED;
     return status == POLYMAC_OK;
 }
 
@@ -110,14 +108,14 @@ static int start_implicit_record(pmp_cipher *cipher, size_t size)
                          "'tlsaad' announced a record of %zu bytes with its tag, but it has %zu",
                          announced, size);
     }
-    return enter_message(cipher);
+    return enter_message(cipher, true);
 }
 
 /* As in OpenSSL's GCM, even a refusal uses up the header and the iv. */
 static inline void use_up_header(pmp_cipher_settings *settings)
 {
     settings->record_is_next = false;
-    settings->phase = PMP_CIPHER_IDLE;
+    pmp_cipher_abandon(settings);
     settings->has_iv = true;
     settings->iv_is_spent = true;
 }
@@ -197,7 +195,7 @@ int pmp_cipher_update(void *cctx, unsigned char *out, size_t *outl, size_t outsi
         return out != NULL ? process_record(cipher, out, outl, in, inl)
                            : refuse_explicit_record(cipher);
     }
-    if (!enter_message(cipher) ||
+    if (!enter_message(cipher, false) ||
         !(out == NULL ? add_aad(cipher, in, inl) : add_text(cipher, out, in, inl))) {
         return 0;
     }
@@ -224,7 +222,7 @@ int pmp_cipher_final(void *cctx, unsigned char *out, size_t *outl, size_t outsiz
     (void)outsize;
     *outl = 0;
     if (settings->phase == PMP_CIPHER_DONE) {
-        return 1;
+        return !settings->is_interrupted || pmp_cipher_refuse_interrupted(cipher);
     }
     if (settings->record_is_next && cipher->rules.makes_ivs) {
         return refuse_explicit_record(cipher);
@@ -232,7 +230,8 @@ int pmp_cipher_final(void *cctx, unsigned char *out, size_t *outl, size_t outsiz
     if (!settings->sealing && (!settings->has_tag || settings->tag_size == 0)) {
         return refuse_missing_tag(cipher);
     }
-    return enter_message(cipher) && end_message(cipher, settings->tag, settings->tag_size);
+    return settings->phase != PMP_CIPHER_REJECTED && enter_message(cipher, false) &&
+           end_message(cipher, settings->tag, settings->tag_size);
 }
 
 /* EVP_Cipher(), for which no input means the final. OpenSSL's GCM counts all of a record here. */

@@ -4,6 +4,13 @@
 #include "error.h"
 #include "params.h"
 
+/* For a call that has copied an iv, which TLS keeps secret. */
+static int guard(int result)
+{
+    polymac_clear_registers();
+    return result;
+}
+
 static int check_key_size(const pmp_cipher *cipher, size_t size)
 {
     size_t right = polymac_cipher_key_size(cipher->algorithm);
@@ -65,32 +72,49 @@ static inline void store_iv(pmp_cipher_settings *settings, const void *iv, size_
     pmp_cipher_renew(settings);
 }
 
+static int set_key(pmp_cipher *cipher, const unsigned char *key, size_t size)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    pmp_cipher_sealed *last = &settings->last;
+    if (polymac_aead_set_key(pmp_cipher_state(cipher), key, size) != POLYMAC_OK) {
+        return check_key_size(cipher, size);
+    }
+    if (last->iv_size != 0 && !last->key_was_replaced) {
+        memcpy(last->key, settings->key, sizeof last->key);
+        last->key_was_replaced = true;
+    }
+    memcpy(settings->key, key, size);
+    settings->has_key = true;
+    /* An encryption has no verdict to protect. */
+    settings->is_interrupted |= settings->phase == PMP_CIPHER_RUNNING && !settings->sealing;
+    settings->phase = PMP_CIPHER_IDLE;
+    if (cipher->rules.keeps_iv) {
+        settings->iv_is_spent = false;
+        settings->record_is_next = false;
+    }
+    return 1;
+}
+
 static inline int init(pmp_cipher *cipher, bool sealing, const unsigned char *key, size_t key_size,
                        const unsigned char *iv, size_t iv_size, const OSSL_PARAM params[])
 {
     pmp_cipher_settings *settings = &cipher->settings;
-    if (iv != NULL && !check_iv_size(cipher, iv_size)) {
+    bool was_sealing = settings->sealing;
+    if ((iv != NULL && !check_iv_size(cipher, iv_size)) ||
+        (key != NULL && !set_key(cipher, key, key_size))) {
         return 0;
-    }
-    if (key != NULL) {
-        if (polymac_aead_set_key(pmp_cipher_state(cipher), key, key_size) != POLYMAC_OK) {
-            return check_key_size(cipher, key_size);
-        }
-        settings->has_key = true;
-        settings->phase = PMP_CIPHER_IDLE;
     }
     if (iv != NULL) {
         store_iv(settings, iv, iv_size);
-    }
-    /* With no key and no iv, a running message goes on. */
-    if (cipher->rules.keeps_iv) {
-        settings->iv_is_spent &= key == NULL;
-        settings->record_is_next &= key == NULL && iv == NULL;
-        if (settings->sealing != sealing || settings->phase == PMP_CIPHER_DONE) {
-            settings->phase = PMP_CIPHER_IDLE;
-        }
+        settings->is_interrupted = false;
+        settings->last.iv_size = 0;
+        pmp_cipher_drop_replaced_key(&settings->last);
+        settings->record_is_next &= !cipher->rules.keeps_iv;
+    } else if (sealing != was_sealing || settings->phase == PMP_CIPHER_DONE) {
+        pmp_cipher_abandon(settings);
     }
     settings->sealing = sealing;
+    polymac_clear_registers();
     return params == NULL || pmp_cipher_set_ctx_params(cipher, params);
 }
 
@@ -198,8 +222,19 @@ static int set_iv_size(pmp_cipher *cipher, const OSSL_PARAM *param)
     if (size != settings->iv_size) {
         settings->iv_size = size;
         settings->iv_is_spent = settings->has_iv;
-        settings->phase = PMP_CIPHER_IDLE;
+        pmp_cipher_abandon(settings);
     }
+    return 1;
+}
+
+/* Like `tlsivgen`, this asks for a new message. */
+static int set_received_iv(pmp_cipher *cipher, const OSSL_PARAM *param)
+{
+    if (!pmp_param_check_string(cipher->core, param, OSSL_PARAM_OCTET_STRING) ||
+        !pmp_cipher_receive_iv(cipher, param->data, param->data_size)) {
+        return 0;
+    }
+    cipher->settings.is_interrupted = false;
     return 1;
 }
 
@@ -213,14 +248,13 @@ static int set_param(pmp_cipher *cipher, const OSSL_PARAM *param)
         return set_record_header(cipher, param);
     }
     if (pmp_param_is(param, OSSL_CIPHER_PARAM_AEAD_TLS1_IV_FIXED)) {
-        return set_fixed_iv(cipher, param);
+        return guard(set_fixed_iv(cipher, param));
     }
     if (pmp_param_is(param, OSSL_CIPHER_PARAM_IVLEN)) {
         return set_iv_size(cipher, param);
     }
     if (cipher->rules.makes_ivs && pmp_param_is(param, OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV)) {
-        return pmp_param_check_string(cipher->core, param, OSSL_PARAM_OCTET_STRING) &&
-               pmp_cipher_receive_iv(cipher, param->data, param->data_size);
+        return set_received_iv(cipher, param);
     }
     if (pmp_param_is(param, OSSL_CIPHER_PARAM_KEYLEN)) {
         return pmp_param_read_size(cipher->core, param, &size) && check_key_size(cipher, size);
@@ -282,6 +316,7 @@ static int get_counted_iv(pmp_cipher *cipher, OSSL_PARAM *param)
     if (!pmp_cipher_count_iv(cipher, param->data, size)) {
         return 0;
     }
+    cipher->settings.is_interrupted = false;
     param->return_size = size;
     return 1;
 }
@@ -291,7 +326,7 @@ static __attribute__((noinline)) int get_rare_param(pmp_cipher *cipher, OSSL_PAR
 {
     const pmp_core *core = cipher->core;
     if (cipher->rules.makes_ivs && pmp_param_is(param, OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN)) {
-        return get_counted_iv(cipher, param);
+        return guard(get_counted_iv(cipher, param));
     }
     if (pmp_param_is(param, OSSL_CIPHER_PARAM_KEYLEN)) {
         return pmp_param_write_size(core, param, polymac_cipher_key_size(cipher->algorithm));
@@ -301,7 +336,7 @@ static __attribute__((noinline)) int get_rare_param(pmp_cipher *cipher, OSSL_PAR
     }
     if (!cipher->rules.keeps_iv && (pmp_param_is(param, OSSL_CIPHER_PARAM_IV) ||
                                     pmp_param_is(param, OSSL_CIPHER_PARAM_UPDATED_IV))) {
-        return get_iv(cipher, param);
+        return guard(get_iv(cipher, param));
     }
     if (cipher->rules.makes_ivs && pmp_param_is(param, PMP_PARAM_IV_GENERATED)) {
         return pmp_param_write_integer(core, param, cipher->settings.iv_is_random);

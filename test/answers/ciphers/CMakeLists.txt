@@ -4,7 +4,7 @@ target_compile_definitions(test_cipher_support PRIVATE OWN_ANSWERS="${CMAKE_CURR
                            OUTSIDE_ANSWERS="${PROJECT_SOURCE_DIR}/../shared/vectors/boringssl")
 target_link_libraries(test_cipher_support PUBLIC test_support polymac_core PRIVATE polymac_internal)
 if(TARGET polymac)
-    add_library(test_cipher_evp_support STATIC EXCLUDE_FROM_ALL evp.c sequences.c)
+    add_library(test_cipher_evp_support STATIC EXCLUDE_FROM_ALL evp.c misuse.c sequences.c)
     target_link_libraries(test_cipher_evp_support PUBLIC test_cipher_support test_module_support)
 endif()
 

@@ -1,4 +1,4 @@
-/* Each cipher that OpenSSL has too, against the default provider's. */
+/* Random calls on each cipher, against the default provider's where it has one. */
 #define _GNU_SOURCE /* strcasestr */
 
 #include "answers/ciphers/each.h"
@@ -36,6 +36,16 @@ static void call_sequences(void **state)
         assert_true(sequence_verdicts[kind][false] > sessions / 4);
         assert_true(sequence_verdicts[kind][true] > sessions / 4);
     }
+}
+
+static void misuse_is_harmless(void **state)
+{
+    unsigned accepted = 0;
+    (void)state;
+    for (size_t session = 0; session < SESSIONS; session++) {
+        accepted += misuse_cipher(library, cipher, (sequence_dice){below, fill});
+    }
+    assert_true(accepted > SESSIONS / 10);
 }
 
 /* The default provider's GMAC fetches its cipher, here from one provider and then the other. */
@@ -138,10 +148,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(call_sequences),
                                        cmocka_unit_test(description), cmocka_unit_test(names)};
+    const struct CMUnitTest all[] = {cmocka_unit_test(misuse_is_harmless)};
     const struct CMUnitTest gcm[] = {cmocka_unit_test(gmac_runs_over_it)};
     library = test_module_load(test_backend());
     dice = (test_random){test_backend()};
-    int failed = RUN_FOR_EACH(is_standard, tests) || RUN_FOR_EACH(is_gcm, gcm);
+    int failed =
+        RUN_FOR_EACH(is_any, all) || RUN_FOR_EACH(is_standard, tests) || RUN_FOR_EACH(is_gcm, gcm);
     OSSL_LIB_CTX_free(library);
     return failed;
 }

@@ -209,6 +209,17 @@ static void late_aad_is_refused(void **state)
     assert_tag_is(tag);
 }
 
+/* Else a caller could learn the right tag of a forged message. */
+static void a_decryption_cannot_end_as_an_encryption(void **state)
+{
+    (void)state;
+    assert_true(init(key, iv, false));
+    feed(ciphertext);
+    assert_refused(init(NULL, NULL, true) && final(), "pass a");
+    assert_true(init(NULL, NULL, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
+    assert_refused(final(), "pass a");
+}
+
 /* OpenSSL's own functions write and read them. */
 static void integers_have_any_size(void **state)
 {
@@ -262,14 +273,16 @@ static void a_nonce_seals_one_message(void **state)
     assert_true(init(NULL, NULL, true));
     assert_refused(update(NULL, aad, AAD), "the iv is used up");
 
+    /* Nor does the same key, even after another. A different one does. */
+    assert_true(init(key, NULL, true));
+    assert_refused(update(out, plaintext, SIZE), "the iv is used up");
+    assert_true(init(zeros, NULL, true) && init(key, NULL, true));
+    assert_refused(final(), "the iv is used up");
+    key[key_size - 1] ^= 1;
+    seal_under(iv, iv_size);
     assert_true(init(key, NULL, true));
     assert_seals();
-}
-
-static void a_change_of_direction_abandons_the_message(void **state)
-{
-    (void)state;
-    assert_true(init(key, iv, false) && update(out, ciphertext, 9) && init(NULL, NULL, true));
+    assert_true(init(zeros, NULL, true) && update(out, plaintext, 9) && init(key, NULL, true));
     assert_seals();
 }
 
@@ -317,16 +330,6 @@ static void only_a_new_iv_starts_another_message(void **state)
     assert_false(final());
     assert_string_equal(test_take_errors(), "");
     assert_refused(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && final(), "the iv is used up");
-}
-
-/* Else a caller could learn the right tag of a forged message. */
-static void a_decryption_cannot_end_as_an_encryption(void **state)
-{
-    (void)state;
-    assert_true(init(key, iv, false));
-    feed(ciphertext);
-    assert_refused(init(NULL, NULL, true) && final(), "a message has one direction");
-    assert_true(init(NULL, NULL, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && final());
 }
 
 static void the_iv_can_be_read(void **state)
@@ -524,6 +527,31 @@ static void a_forged_record_is_wiped(void **state)
     test_guarded_free(memory);
 }
 
+static bool fix_iv(uint8_t *whole)
+{
+    return control(EVP_CTRL_AEAD_SET_IV_FIXED, is_gcm(cipher) ? SIZE_MAX : iv_size, whole);
+}
+
+static void tlsivfixed_does_not_restart_a_message(void **state)
+{
+    (void)state;
+    assert_true(init(key, iv, true) && update(out, plaintext, SIZE) && fix_iv(iv));
+    assert_refused(update(out, plaintext, SIZE), "abandoned before its final: pass an iv to init");
+    assert_true(init(NULL, iv, true));
+    assert_seals();
+    assert_refused(fix_iv(iv) && update(out, plaintext, SIZE), "the iv is used up");
+    iv[0] ^= 1;
+    seal_under(iv, iv_size);
+    assert_true(fix_iv(iv));
+    assert_seals();
+
+    model_seal(&(aead_input){cipher, key, iv, iv_size, NULL, 0, NULL, 0}, out, tag);
+    assert_true(init(key, iv, false) && update(out, plaintext, SIZE) && fix_iv(iv));
+    assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
+    assert_refused(final(), "abandoned before its final");
+    assert_true(init(NULL, iv, false) && final());
+}
+
 static void a_misshapen_record_is_named(void **state)
 {
     (void)state;
@@ -589,15 +617,16 @@ static void sizes_that_evp_cannot_pass(void **state)
 
 static int run_rules(void)
 {
-    const struct CMUnitTest all[] = {
-        RULE(nothing_runs_without_a_key), RULE(wrong_sizes_are_named),
-        RULE(a_tag_must_exist),           RULE(late_aad_is_refused),
-        RULE(sizes_that_evp_cannot_pass), RULE(integers_have_any_size)};
+    const struct CMUnitTest all[] = {RULE(nothing_runs_without_a_key),
+                                     RULE(wrong_sizes_are_named),
+                                     RULE(a_tag_must_exist),
+                                     RULE(late_aad_is_refused),
+                                     RULE(sizes_that_evp_cannot_pass),
+                                     RULE(integers_have_any_size),
+                                     RULE(a_decryption_cannot_end_as_an_encryption)};
     const struct CMUnitTest kept[] = {RULE(the_iv_starts_as_zeros), RULE(a_nonce_seals_one_message),
-                                      RULE(a_change_of_direction_abandons_the_message),
                                       RULE(a_second_final_changes_nothing)};
     const struct CMUnitTest spent[] = {RULE(only_a_new_iv_starts_another_message),
-                                       RULE(a_decryption_cannot_end_as_an_encryption),
                                        RULE(the_iv_can_be_read)};
     const struct CMUnitTest xchacha[] = {RULE(xchacha_makes_no_iv_and_no_record),
                                          RULE(a_tag_must_be_whole)};
@@ -605,6 +634,7 @@ static int run_rules(void)
                                      RULE(parameters_apply_in_any_order),
                                      RULE(a_counted_iv_keeps_within_its_size)};
     const struct CMUnitTest records[] = {RULE(a_forged_record_is_wiped),
+                                         RULE(tlsivfixed_does_not_restart_a_message),
                                          RULE(a_misshapen_record_is_named)};
     return RUN_FOR_EACH(is_any, all) || RUN_FOR_EACH(keeps_iv, kept) ||
            RUN_FOR_EACH(spends_iv, spent) || RUN_FOR_EACH(is_xchacha, xchacha) ||

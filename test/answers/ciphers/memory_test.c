@@ -6,7 +6,7 @@
 #include <openssl/ssl.h>
 
 enum {
-    MAX_CONTEXT_SIZE = 2048,
+    MAX_CONTEXT_SIZE = 2304,
     PREFIX = 16 /* holds a block's size, and keeps malloc's alignment */
 };
 

@@ -428,12 +428,14 @@ static void spoil_record(uint8_t *header, const uint8_t *text, size_t whole)
     announce_record(header);
 }
 
-static void record(void)
+/* Each has its own number, since ours refuses to seal under the last one's nonce. */
+static void record(size_t number)
 {
     static uint8_t text[LONGEST_RECORD];
     uint8_t header[RECORD_HEADER_SIZE];
     size_t whole = record_iv_size(cipher) + some_size() + TAG;
     dice.fill(header, sizeof header);
+    header[COUNTER - 1] = (uint8_t)number;
     dice.fill(text, whole);
     set_record_length(header, whole - TAG);
     if (!sealing) {
@@ -459,21 +461,24 @@ static void record(void)
 }
 
 /* When sealing, the rest of a partly fixed iv would be random. */
-static void fix_iv(void)
+static void fix_iv(size_t number)
 {
     size_t size = !gcm ? iv_size : sealing ? WHOLE_IV : iv_size - COUNTER;
     dice.fill(iv, iv_size);
+    iv[0] = (uint8_t)number;
     TEST_REQUIRE(control(EVP_CTRL_AEAD_SET_IV_FIXED, size, iv) > 0);
 }
 
 static void records(void)
 {
-    pass_key_and_iv(draw_key_and_iv(12));
+    bool has_new_key = draw_key_and_iv(12);
+    iv[0] = 0;
+    pass_key_and_iv(has_new_key);
     for (size_t i = 0, count = 1 + below(4); i < count; i++) {
         if ((gcm && i == 0) || below(4) == 0) {
-            fix_iv();
+            fix_iv(i + 1);
         }
-        record();
+        record(i);
     }
 }
 

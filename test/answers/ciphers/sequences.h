@@ -21,4 +21,11 @@ extern unsigned sequence_verdicts[2][2];
 void compare_with_default(OSSL_LIB_CTX *library, const polymac_cipher *subject,
                           sequence_dice source);
 
+/*
+ * misuse.c: calls in any order on one of our contexts. Unless an iv is passed to init, none may
+ * repeat the last message's keystream, or let a final pass after forged text. Returns how many
+ * decryptions passed, with no such text.
+ */
+unsigned misuse_cipher(OSSL_LIB_CTX *library, const polymac_cipher *subject, sequence_dice source);
+
 #endif

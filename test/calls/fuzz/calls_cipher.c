@@ -1,9 +1,9 @@
 /*
  * Any calls on a cipher, in any order. No tag that the input chose may be accepted, and a new key
- * and iv must then give the model's answer.
+ * and iv must then give the model's answer. The rest of the input plays misuse.c's calls.
  */
-#include "answers/ciphers/evp.h"
 #include "answers/ciphers/model.h"
+#include "answers/ciphers/sequences.h"
 #include "calls/fuzz/calls.h"
 #include "calls/fuzz/input.h"
 #include "calls/fuzz/malformed.h"
@@ -169,4 +169,5 @@ void play_cipher_calls(OSSL_LIB_CTX *chosen)
     }
     assert_recovers(context, cipher);
     EVP_CIPHER_CTX_free(context);
+    misuse_cipher(chosen, cipher, (sequence_dice){fuzz_below, fuzz_fill});
 }
