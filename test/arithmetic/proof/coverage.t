@@ -11,7 +11,7 @@ use lib "$FindBin::Bin/lib";
 use Test::More;
 
 use Polymac::Test    qw(build_dir read_file tool_output);
-use Proof::Catalogue qw(routines proofs);
+use Proof::Catalogue qw(generated routines proofs);
 
 my $routines = routines();
 my %proved   = map { $_ => 1 } map { @{ $_->{names} } } proofs($routines);
@@ -23,12 +23,14 @@ for ( grep { /^\w/ } split /\n/, read_file("$FindBin::Bin/unproved.txt") ) {
     $listed{$_} = $test for @names;
 }
 
-# The symbols also show assembly that the prover cannot read.
+# The symbols and the definitions also show what the prover cannot read.
 my $symbols = tool_output( qw(nm -A --defined-only), build_dir() . '/kernels/libpolymac_core.a' );
-my %all     = ( %{$routines}, map { $_ => 1 } $symbols =~ /\.S\.o:\w+ T (\w+)$/mg );
+my %all     = map { $_ => 1 } $symbols =~ /\.S\.o:\w+ T (\w+)$/mg,
+    map { /^\w[^(\n]* (\w+?)(?:_body)?\(.*\)\n\{/mg } generated('*.c');
 
 cmp_ok scalar keys %proved, '>', 0, 'there are proofs';
-is_deeply [ grep { !$routines->{$_} } sort keys %proved ], [], 'each proof has its routines';
+is_deeply [ grep { !$routines->{$_} || !$all{$_} } sort keys %proved ], [],
+    'each proof has its routines';
 is_deeply [ grep { !$proved{$_} && !$listed{$_} } sort keys %all ], [], 'no routine is left out';
 is_deeply [ grep { $proved{$_} } sort keys %listed ], [], 'no proved routine is listed';
 is_deeply [ grep { $all{$_} && !$tests{ $listed{$_} } } sort keys %listed ], [],

@@ -72,7 +72,13 @@ sub objection_to_sum ($text) {
     return objection( { names => ['sum'], run => $run }, Proof::X86->routines($object) );
 }
 
+sub framed ($text) {
+    return "push rbp; mov rbp, rsp; sub rsp, 64; and rsp, -32; $text; mov rsp, rbp; pop rbp; ret";
+}
+
 is objection_to_sum($SUM), q{}, 'a right loop is proved';
+is objection_to_sum( $SUM =~ s/ret/framed('vmovdqa [rsp + 32], ymm0')/er ), q{},
+    'also with a frame';
 for (
     [   'an overflow after 2^31 trips',
         'mov rcx, rax; shr rcx, 61; and rax, r8; add rax, rcx',
@@ -96,6 +102,36 @@ for (
     [ 'a read past the end', 'mov ecx, [rsi]', 'mov rcx, [rsi]; mov ecx, ecx', qr/outside `data`/ ],
     [ 'a write to the input', 'add rsi, 4', 'mov [rsi], ecx; add rsi, 4', qr/must not be written/ ],
     [ 'a branch on the data', 'add rsi, 4', 'test rcx, rcx; jz 2f; 2: add rsi, 4', qr/secret/ ],
+    [ 'a 32-bit sum that reads too far', 'ret', 'add eax, [rdi + 4096]; ret', qr/outside `out`/ ],
+    [   'a move that is not taken',
+        'ret',
+        'cmp r9, r9; cmovne rax, [rdi + 4096]; ret',
+        qr/outside `out`/
+    ],
+    [   'a spill below the stack',
+        'mov [rdi]',
+        'mov [rsp - 512], rax; mov rax, [rsp - 512]; mov [rdi]',
+        qr/below the stack/
+    ],
+    [   'a spill that is given up',
+        'mov [rdi]', 'push rax; add rsp, 8; sub rsp, 8; pop rax; mov [rdi]',
+        qr/takes back/
+    ],
+    [ 'a stack that is not restored', 'ret', 'push rax; ret', qr/not restored/ ],
+    [   'a store below an aligned frame', 'ret', framed('mov [rbp - 512], rax'),
+        qr/below the stack/
+    ],
+    [   'an aligned store beside its place', 'ret',
+        framed('vmovdqa [rsp + 16], ymm0'),  qr/not be aligned/
+    ],
+    [   'a frame that is aligned too little', 'ret',
+        framed('vmovdqa64 [rsp], zmm0'),      qr/not be aligned/
+    ],
+    [   'an aligned store to the stack as it comes',
+        'ret',
+        'sub rsp, 16; movdqa [rsp], xmm0; add rsp, 16; ret',
+        qr/not be aligned/
+    ],
     [   'an unknown instruction', 'add rsi, 4', 'popcnt r9, r9; add rsi, 4',
         qr/unknown instruction/
     ],

@@ -3,7 +3,8 @@
 # Compares Proof::X86::Table with a CPU, on each form of instruction in the proved routines. The
 # table runs on unknowns, constants and public lengths in turn. Its results are then worked out for
 # edge and random inputs, with each node's bound checked, and go into a program that compares.
-# With $POLYMAC_BOCHS set it takes the AVX-512 forms, and runs that program in the emulator.
+# With $POLYMAC_WIDE set it takes the AVX-512 forms. On a CPU without those, it runs the same program
+# in Bochs.
 
 use v5.26;
 use warnings;
@@ -23,17 +24,21 @@ use Proof::Machine   qw(region);
 use Proof::Sample    qw(bytes draw evaluate sampled);
 use Proof::X86;
 
-my $IS_WIDE    = $ENV{POLYMAC_BOCHS};
+my $IS_WIDE    = $ENV{POLYMAC_WIDE};
 my $TRIALS     = 12;
 my @GENERAL    = qw(rax rcx rbx rdx);
 my @CONDITIONS = qw(e ne b ae be a l ge);
 my ( $VECTOR, $MOVE ) = $IS_WIDE ? qw(zmm vmovdqu64) : qw(ymm vmovdqu);
 my $WIDTH = $IS_WIDE ? 512 : 256;
 
-plan skip_all => 'the package ' . Emulator::missing_package() . ' is missing'
-    if $IS_WIDE && Emulator::missing_package();
-plan skip_all => 'this CPU lacks some instructions'
-    if !$IS_WIDE && grep { read_file('/proc/cpuinfo') !~ /\b$_\b/ } qw(avx2 bmi2 vaes vpclmulqdq);
+my @NEEDS = ( qw(avx2 bmi2 vaes vpclmulqdq), $IS_WIDE ? map { "avx512$_" } qw(f vl bw ifma) : () );
+my $IS_NATIVE = !grep { read_file('/proc/cpuinfo') !~ /\b$_\b/ } @NEEDS;
+
+plan skip_all => 'this CPU lacks some instructions' if !$IS_NATIVE && !$IS_WIDE;
+plan skip_all => 'this CPU lacks AVX-512, and the package '
+    . Emulator::missing_package()
+    . ' is missing'
+    if !$IS_NATIVE && Emulator::missing_package();
 
 # ---- Forms ----
 
@@ -85,7 +90,8 @@ sub trial ( $routine, $kind ) {
     $m->{routine} = $routine;
     Proof::X86->enter($m);
     my $registers = $m->{registers};
-    $registers->{rsi}   = region( 'memory', 64, writable => 1, holds => { 0 => $input->(512) } );
+    $registers->{rsi} =
+        region( 'memory', 64, writable => 1, alignment => 64, holds => { 0 => $input->(512) } );
     $registers->{"v$_"} = slice( $input->($WIDTH), 0, 512 ) for 0 .. 3;
     $registers->{$_}    = $input->(64) for @GENERAL;
     $registers->{k1}    = slice( $input->( 16, 'constant' ), 0, 64 );
@@ -159,7 +165,7 @@ sub first_difference ( $forms, $records ) {
         qw(-x assembler-with-cpp)
     );
     my $text = program( $forms, $records );
-    if ( !$IS_WIDE ) {
+    if ($IS_NATIVE) {
         tool_output( @build, temp_file( $text . <<~'END' ) );
             .globl _start; _start: call compare; push rax
             mov eax, 1; mov edi, 1; mov rsi, rsp; mov edx, 4; syscall
@@ -199,7 +205,7 @@ is_deeply [ @forms[ grep { !@{ $records[$_] } } keys @forms ] ], [],
     'the table runs each of ' . @forms . ' forms';
 
 my $wrong = first_difference( \@forms, \@records );
-is $wrong && $forms[ $wrong - 1 ], 0, 'the CPU agrees';
+is $wrong && $forms[ $wrong - 1 ], 0, $IS_NATIVE ? 'the CPU agrees' : 'Bochs agrees';
 
 my ($planted) = grep { $forms[$_] =~ /^vpaddq/ } keys @forms;
 isnt first_difference( [ $forms[$planted] =~ s/add/sub/r ], [ $records[$planted] ] ), 0,

@@ -11,10 +11,10 @@ use parent qw(Proof::Assembly);
 
 use Proof::Arm64::Table;
 use Proof::Bits    qw(unknown);
-use Proof::Machine qw(region offset_by);
+use Proof::Machine qw(offset_by);
+use Proof::Stack;
 
 my %WIDTHS = ( b => 8, h => 16, s => 32, w => 32, d => 64, x => 64, q => 128 );
-my $STACK  = 2**16;
 
 # {register, width}, where a vector has the `lane` of its elements and may name one `element`;
 # {immediate}; {shift}; {base, offset}; or {condition}.
@@ -79,8 +79,7 @@ sub enter ( $class, $machine ) {
     my $registers = $machine->{registers} = {};
     $registers->{"x$_"} = unknown(64)  for 0 .. 30;
     $registers->{"v$_"} = unknown(128) for 0 .. 31;
-    $registers->{sp}    = region( 'the stack', 0, start => -$STACK, writable => 1 );
-    return;
+    return Proof::Stack::enter( $machine, 'sp', 0, 16 );
 }
 
 # The generator's registers for far addresses are dead at a loop's head, and would hide its period.

@@ -10,23 +10,30 @@ use experimental qw(signatures);
 use Polymac::Test  qw(read_file temp_file tool_output);
 use Proof::Bits    qw(constant width);
 use Proof::Machine qw(region);
+use Proof::Stack;
 
 sub signed ( $class, $digits ) {
     no warnings 'portable';
     return $digits =~ /^0x/ ? unpack 'q', pack 'Q', hex $digits : 0 + $digits;
 }
 
-# The routines of some object files, by name.
-sub routines ( $class, @objects ) {
+# The routines of an object file, by name.
+sub routines ( $class, $object ) {
     my ( $linked, $data, $constants_at ) = ( temp_file(), temp_file(), 0x1000_0000 );
     tool_output( $class->tool('ld'), qw(-e 0 -o), $linked,
-        sprintf( '--section-start=.rodata=%x', $constants_at ), @objects );
+        sprintf( '--section-start=.rodata=%x', $constants_at ), $object );
     tool_output( $class->tool('objcopy'), qw(-O binary -j .rodata), $linked, $data );
     my $bytes     = join q{}, map { constant( $_, 8 ) } unpack 'C*', read_file($data);
-    my $constants = region( 'constants', width($bytes) / 8, holds => { 0 => $bytes } );
+    my $listing   = tool_output( $class->tool('objdump'), qw(-h -d --no-show-raw-insn), $linked );
+    my ($order)   = $listing =~ /^ +\d+ \.rodata .* 2\*\*(\d+)$/m;
+    my $constants = region(
+        'constants', width($bytes) / 8,
+        holds     => { 0 => $bytes },
+        alignment => 2**( $order // 0 )
+    );
 
     my ( %routines, $routine );
-    for ( split /\n/, tool_output( $class->tool('objdump'), qw(-d --no-show-raw-insn), $linked ) ) {
+    for ( split /\n/, $listing ) {
         if (/^[[:xdigit:]]+ <(.+)>:$/) {
             $routine = $routines{$1} = {
                 name         => $1,
@@ -59,7 +66,12 @@ sub decoded ( $class, $routine, $instruction ) {
 sub step ( $class, $machine, $instruction ) {
     my ( $meaning, @operands ) =
         @{ $instruction->{decoded} //= $class->decoded( $machine->{routine}, $instruction ) };
-    return $meaning->( $machine, @operands );
+    my $top = $machine->{registers}{ $machine->{stack_pointer} };
+    $meaning->( $machine, @operands );
+    my $now = $machine->{registers}{ $machine->{stack_pointer} };
+    Proof::Stack::moved( $machine, $top ) if !ref $now || $now != $top;
+    Proof::Stack::leave($machine)         if $machine->{done};
+    return;
 }
 
 1;

@@ -18,7 +18,7 @@ use Proof::Core qw(slice sum product xor_of clmul and_of or_of node_count);
 
 our @EXPORT_OK = qw(big two_to ones constant zeros width slice pieces unknown unknown_up_to
     runs number smallest largest at_most sum product xor_of clmul and_of or_of node
-    node_count);
+    node_count reversed xor_words);
 our %EXPORT_TAGS = ( all => \@EXPORT_OK );
 
 my ( $ZERO, $ONE ) = ( "\0\0\0\0", "\xff\xff\xff\xff" );
@@ -32,6 +32,15 @@ sub width  ($x)      { return length($x) >> 2 }
 sub pieces ( $x, $width ) {
     my $size = 4 * $width;
     return unpack "(a$size)*", $x;
+}
+
+sub reversed ($x) {
+    return join q{}, reverse pieces( $x, 8 );
+}
+
+# The XOR of two values of one width, cut into nodes as a vector instruction would cut it.
+sub xor_words ( $x, $y ) {
+    return Proof::Core::lanes( 64, \&xor_of, width($x), $x, $y );
 }
 
 # A negative number gives its two's complement.

@@ -9,13 +9,16 @@ use experimental qw(signatures);
 
 use Proof::Bits    qw(:all);
 use Proof::Machine qw(offset_by);
+use Proof::Sizes   qw(in_c);
 
-my $X       = qr/[tv]\d+|UINT64_C\(0x[[:xdigit:]]+\)/;
-my $COUNT   = qr/[1-5]?\d|6[0-3]/;
-my $NUMBER  = qr/0|[1-9]\d*/;
-my $WORD    = qr/(\w+)\[($NUMBER)\]\.words\[([0-4])\]/;
-my $BODY    = qr/\{\n(.*?)^\}/ms;
-my $ELEMENT = 40;
+my $X      = qr/[tv]\d+|UINT64_C\(0x[[:xdigit:]]+\)/;
+my $COUNT  = qr/[1-5]?\d|6[0-3]/;
+my $NUMBER = qr/0|[1-9]\d*/;
+my $WORD   = qr/(\w+)\[($NUMBER)\]\.words\[([0-4])\]/;
+my $LOADER = 'pm_element *r, const uint8_t *key';
+my $BODY   = qr/\{\n(.*?)^\}/ms;
+
+my %SIZES = in_c( ['hash/prime.h'], element => 'sizeof(pm_element)' );
 
 sub _get ( $m, $name ) {
     return $name =~ /\((\w+)\)/ ? constant( $1, 64 ) : $m->{registers}{$name} // die "no $name\n";
@@ -47,11 +50,12 @@ my @EXPRESSIONS = (
             product( map { slice( _get( $m, $_ ), 0, 32 ) } @xy );
         }
     ],
-    [   $WORD =>
-            sub ( $m, $name, $i, $j ) { $m->load( _at( $m, $name, $ELEMENT * $i + 8 * $j ), 8 ) }
+    [   $WORD => sub ( $m, $name, $i, $j ) {
+            $m->fetch( _at( $m, $name, $SIZES{element} * $i + 8 * $j ), 8 );
+        }
     ],
     [   qr/pm_load_le64\((\w+) \+ ($NUMBER)\)/ =>
-            sub ( $m, @place ) { $m->load( _at( $m, @place ), 8 ) }
+            sub ( $m, @place ) { $m->fetch( _at( $m, @place ), 8 ) }
     ],
 );
 
@@ -65,7 +69,7 @@ my @STATEMENTS = (
     [ qr/(?|const uint64_t (t\d+)|(v\d+)) = (.+);/ => \&_assign ],
     [ qr/uint64_t (v\d+);/ => sub ( $m, $name ) { $m->{registers}{$name} = unknown(64) } ],
     [   qr/$WORD = ($X);/ => sub ( $m, $name, $i, $j, $x ) {
-            $m->store( _at( $m, $name, $ELEMENT * $i + 8 * $j ), _get( $m, $x ) );
+            $m->store( _at( $m, $name, $SIZES{element} * $i + 8 * $j ), _get( $m, $x ) );
         }
     ],
     [   qr/pm_store_le64\((\w+) \+ 8 \* (\d), ($X)\);/ =>
@@ -124,9 +128,34 @@ sub _code ( $routine, $body ) {
     return [ map { { text => $_ } } @code ];
 }
 
-# The routines of a source file, by name. Each is a body, which a wrapper calls and wipes after.
+# A key loader has nested expressions. They are spelt out as statements of the table.
+sub _flattened ($body) {
+    my ( $text, $count ) = ( q{}, 0 );
+    my $word = qr/pm_load_le64\(key \+ $NUMBER\)|$WORD/;
+    for my $line ( split /\n/, $body ) {
+        $line =~ s/->/[0]./g;
+        $line =~ s/key \+ \K8 \* (\d)\b/8 * $1/e;
+        $line =~ s/= \K0;/UINT64_C(0x0);/;
+        my ( $to, $value ) = $line =~ /^(.*) = (.*);$/ or return $body;
+        for my $part ( $word, qr/\(t\d+(?: >> $COUNT)?\)/, qr/^.+/ ) {
+            while ( $value !~ /^t\d+$/ && $value =~ s/($part)/'t' . ++$count/e ) {
+                $text .= "const uint64_t t$count = " . $1 =~ s/^\(([^()]*)\)$/$1/r . ";\n";
+            }
+        }
+        $text .= "$to = $value;\n";
+    }
+    return $text;
+}
+
+# The routines of a source file, by name. Each is a key loader, or a body that a wrapper calls and
+# wipes after.
 sub routines ( $class, $source ) {
     my %routines;
+    while ( $source =~ /^static void (\w+_load_key)\(\Q$LOADER\E\)\n$BODY/mg ) {
+        my ( $name, $body ) = ( $1, $2 );
+        $routines{$name} = { name => $name, target => $class, parameters => [qw(r key)] };
+        $routines{$name}{code} = _code( $routines{$name}, _flattened($body) );
+    }
     while ( $source =~ /^static PM_NOINLINE \w+ (\w+)_body\((.*)\)\n$BODY/mg ) {
         my ( $name, $parameters, $body ) = ( $1, $2, $3 );
         my $routine = $routines{$name} =

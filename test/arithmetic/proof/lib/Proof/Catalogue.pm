@@ -13,17 +13,20 @@ use Proof::Arm64;
 use Proof::C;
 use Proof::Prover qw(apart);
 use Proof::Spec::Clhash;
+use Proof::Spec::Clhash128;
+use Proof::Spec::Gcm;
 use Proof::Spec::Polyval;
 use Proof::Spec::Prime;
 use Proof::Spec::Vmac;
 use Proof::X86;
 
-our @EXPORT_OK = qw(routines proofs objection);
+our @EXPORT_OK = qw(generated routines proofs objection);
 
 # By the ending of an assembly file's name.
 my %TARGETS = ( x86_64 => 'Proof::X86', arm64 => 'Proof::Arm64' );
 
-sub _generated ($pattern) {
+# The text of each generated file that matches.
+sub generated ($pattern) {
     return map { read_file($_) } glob '"' . build_dir() . "/kernels/gen/$pattern\"";
 }
 
@@ -31,11 +34,11 @@ sub _generated ($pattern) {
 sub routines () {
     my $archive  = build_dir() . '/kernels/libpolymac_core.a';
     my @members  = split /\n/, tool_output( qw(ar t), $archive );
-    my %routines = map { %{ Proof::C->routines($_) } } _generated('prime*.c');
+    my %routines = map { %{ Proof::C->routines($_) } } generated('prime*.c');
     for my $ending ( sort keys %TARGETS ) {
         my @objects = map { temp_file( tool_output( qw(ar p), $archive, $_ ) ) }
             grep { /_$ending\.S\.o$/ } @members;
-        %routines = ( %routines, %{ $TARGETS{$ending}->routines(@objects) } ) if @objects;
+        %routines = ( %routines, map { %{ $TARGETS{$ending}->routines($_) } } @objects );
     }
     return \%routines;
 }
@@ -43,8 +46,9 @@ sub routines () {
 # Each is {names, run}. `changes` falsify the specifications of the prime fields.
 sub proofs ( $routines, %changes ) {
     my @names = sort keys %{$routines};
-    return ( map { Proof::Spec::Prime::proofs( $_, $routines, %changes ) } _generated('prime*.c') ),
-        Proof::Spec::Polyval::proofs( join( q{}, _generated('binary_*.h') ), @names ),
+    return ( map { Proof::Spec::Prime::proofs( $_, $routines, %changes ) } generated('prime*.c') ),
+        Proof::Spec::Polyval::proofs(@names), Proof::Spec::Clhash128::proofs(@names),
+        Proof::Spec::Gcm::proofs( join( q{}, generated('binary_*.h') ), @names ),
         Proof::Spec::Clhash::proofs(@names), Proof::Spec::Vmac::proofs(@names);
 }
 

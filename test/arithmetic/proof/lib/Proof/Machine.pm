@@ -18,9 +18,11 @@ use Proof::Bits qw(constant pieces slice sum unknown unknown_up_to width);
 our @EXPORT_OK = qw(region fill offset_by public);
 
 # A pointer to new memory. Its bytes are unknown, except for `holds`, which is {offset => value}.
-#   size      in bytes, or a public number
-#   writable  true, or ranges [from, to]
-#   start     its lowest offset, if not 0
+#   size       in bytes, or a public number
+#   writable   true, or ranges [from, to]
+#   start      its lowest offset, if not 0
+#   alignment  its address is `skew`, or else 0, modulo this. Without it, the address may be any.
+#   guard      (machine, region, offset, size) may refuse an instruction's load or store
 sub region ( $name, $size, %options ) {
     state $count = 0;
     my $region = { name => $name, id => ++$count, start => 0, words => {}, %options };
@@ -158,8 +160,18 @@ sub _place ( $self, $pointer, $size ) {
     return $region, $offset;
 }
 
-sub load ( $self, $pointer, $size ) {
+# For an instruction, which may need an alignment.
+sub _access ( $self, $pointer, $size, $alignment ) {
     my ( $region, $offset ) = $self->_place( $pointer, $size );
+    die "an address in `$region->{name}` may not be aligned\n"
+        if $alignment > 1
+        && ( ( $region->{alignment} // 1 ) % $alignment
+        || ( $offset + ( $region->{skew} // 0 ) ) % $alignment );
+    $region->{guard}->( $self, $region, $offset, $size ) if $region->{guard};
+    return $region, $offset;
+}
+
+sub _read ( $self, $size, $region, $offset ) {
     my $bits = _words(
         $region,
         $self->{written}{ $region->{id} } // {},
@@ -169,6 +181,15 @@ sub load ( $self, $pointer, $size ) {
     return substr $bits, 32 * ( $offset % 8 ), 32 * $size;
 }
 
+# A specification looks at memory with `load`, and an instruction with `fetch`.
+sub load ( $self, $pointer, $size ) {
+    return $self->_read( $size, $self->_place( $pointer, $size ) );
+}
+
+sub fetch ( $self, $pointer, $size, $alignment = 1 ) {
+    return $self->_read( $size, $self->_access( $pointer, $size, $alignment ) );
+}
+
 # A loop's proof replaces the contents of regions that grow with n, and freezes their first bytes.
 sub _under ( $self, $region ) {
     return $self->{streams} && $region->{size}[0]
@@ -176,9 +197,9 @@ sub _under ( $self, $region ) {
         : $region->{words};
 }
 
-sub store ( $self, $pointer, $x ) {
+sub store ( $self, $pointer, $x, $alignment = 1 ) {
     my $size = width($x) / 8;
-    my ( $region, $offset ) = $self->_place( $pointer, $size );
+    my ( $region, $offset ) = $self->_access( $pointer, $size, $alignment );
     my $ranges = $region->{writable};
     die "$size bytes at $offset of `$region->{name}` must not be written\n"
         if !(

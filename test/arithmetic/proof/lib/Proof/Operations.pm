@@ -7,11 +7,11 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Exporter   qw(import);
-use List::Util qw(min);
+use Exporter qw(import);
 
 use Proof::Bits    qw(:all);
-use Proof::Machine qw(public region);
+use Proof::Machine qw(public);
+use Proof::Stack;
 
 our @EXPORT_OK =
     qw(known up down flag add subtract mask multiply shift_down lanes is_zero is_below);
@@ -55,13 +55,7 @@ sub mask ( $m, $x, $y ) {
     return and_of( $x, $m->bits($y) ) if !ref $x;
     return $x                         if ref $y && $x == $y;
     my $mask = $m->quotient($y);
-
-    # An aligned stack pointer is some way down, so what is above it is other memory.
-    if ( $x->[2] && $x->[2]{start} < 0 && $mask < 0 ) {
-        my $pushed = min 0, keys %{ $m->{written}{ $x->[2]{id} } // {} };
-        return $x->[2]{frames}{"$x->[1] $mask $pushed"} //=
-            region( 'the frame', 8 * $pushed - $x->[1], start => $x->[2]{start}, writable => 1 );
-    }
+    return Proof::Stack::aligned( $m, $x, $mask ) if $x->[2];
     my ( $ones, $zeros ) = map { length } sprintf( '%b', $mask ) =~ /^(1+)(0*)$/;
     return and_of( $m->bits($x), $m->bits($y) ) if !$ones;
     my $low = $zeros ? constant( $m->quotient( $x, $zeros ) * 2**$zeros, 64 ) : $x;

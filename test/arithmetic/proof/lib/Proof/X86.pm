@@ -10,12 +10,12 @@ use experimental qw(signatures);
 use parent qw(Proof::Assembly);
 
 use Proof::Bits    qw(unknown);
-use Proof::Machine qw(region offset_by);
+use Proof::Machine qw(offset_by);
+use Proof::Stack;
 use Proof::X86::Table;
 
 my @GENERAL = ( qw(rax rcx rdx rbx rsp rbp rsi rdi), map { "r$_" } 8 .. 15 );
 my %WIDTHS  = ( DWORD => 32, QWORD => 64, XMMWORD => 128, YMMWORD => 256, ZMMWORD => 512 );
-my $STACK   = 2**16;
 
 my %REGISTERS = (
     ( map { ( $_, [ $_, 64 ], /\d/ ? "${_}d" : s/r/e/r, [ $_, 32 ] ) } @GENERAL ),
@@ -74,8 +74,7 @@ sub enter ( $class, $machine ) {
     my $registers = $machine->{registers} = {};
     $registers->{$_}    = unknown(64)  for @GENERAL, map { "k$_" } 1 .. 7;
     $registers->{"v$_"} = unknown(512) for 0 .. 31;
-    $registers->{rsp}   = region( 'the stack', 0, start => -$STACK, writable => 1 );
-    return;
+    return Proof::Stack::enter( $machine, 'rsp', 8, 8 );
 }
 
 sub result ( $class, $machine ) {

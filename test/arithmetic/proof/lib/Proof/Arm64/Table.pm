@@ -88,7 +88,7 @@ my %ARITHMETIC = (
     cmn => sub ( $m, $x, $y ) {
         !ref $x && $x eq $y ? ( up( $x, 1 ), carry => slice( $x, 63, 1 ) ) : add( $m, $x, $y );
     },
-    rev => sub ( $m, $x ) { join q{}, reverse pieces( $m->bits($x), 8 ) },
+    rev => sub ( $m, $x ) { reversed( $m->bits($x) ) },
 );
 my %SETS_FLAGS = qw(adds add adcs adc subs sub cmn cmn cmp sub tst and);
 my %ONLY_FLAGS = map { $_ => 1 } qw(cmn cmp tst);
@@ -108,7 +108,7 @@ sub _arithmetic ($name) {
 }
 
 my $LOAD =
-    _transfer( sub ( $m, $to, $address, $size ) { _set( $m, $to, $m->load( $address, $size ) ) } );
+    _transfer( sub ( $m, $to, $address, $size ) { _set( $m, $to, $m->fetch( $address, $size ) ) } );
 my $STORE = _transfer(
     sub ( $m, $from, $address, $size ) { $m->store( $address, $m->bits( _get( $m, $from ) ) ) } );
 

@@ -12,9 +12,15 @@ use Proof::Loop::Fold qw(prove_fold);
 use Proof::Machine    qw(offset_by region);
 use Proof::Prover     qw(apart prove_paths);
 use Proof::Ring;
+use Proof::Sizes qw(in_c fields);
 
-my ( $UNIT, $CHUNK ) = ( 16, 1024 );
-my %AT = ( polynomial => 1024, fold => 1040, length => 1056, sum => 1064, size => 1080 );
+my %C = in_c(
+    ['hash/clhash.h'],
+    fields( 'pm_clhash_core', qw(key.units key.polynomial key.fold key.length sum) ),
+    unit  => 'PM_CLHASH_UNIT',
+    chunk => 'PM_CLHASH_CHUNK'
+);
+my ( $UNIT, $CHUNK ) = @C{qw(unit chunk)};
 
 sub _word ( $ring, $m, $pointer, $offset, $size = 8 ) {
     return $ring->value( $m->load( offset_by( $pointer, $offset ), $size ) );
@@ -30,15 +36,41 @@ sub _fold ( $ring, $m, $x, $y ) {
 }
 
 # x^128 + x^2 + x is x times the irreducible x^127 + x + 1, so there is a proof modulo each.
+sub ring_of_sum ($at_zero) {
+    return Proof::Ring->binary( [ 127, 1, 0 ], $at_zero );
+}
+
+sub ring_of_digest () {
+    return Proof::Ring->binary( [ 64, 4, 3, 1, 0 ] );
+}
+
+# A step of prove_fold, for data that starts `used` bytes into a chunk.
+sub step ( $ring, $core, $data, $used ) {
+    return sub ( $m, $value, $at ) {
+        my $place = ( $used + $at ) % $CHUNK;
+        $value = $value * _word( $ring, $m, $core, $C{polynomial}, 16 ) if $place == 0;
+        $value + _fold( $ring, $m, [ $data, $at ], [ $core, $C{units} + $place ] );
+    };
+}
+
+# Of a message of n bytes, from the core's sum.
+sub digest ( $ring, $m, $core ) {
+    my $value =
+        $m->is_below( [ 0, $CHUNK ], [ 1, 0 ] )
+        ? _fold( $ring, $m, [ $core, $C{sum} ], [ $core, $C{fold} ] )
+        : _word( $ring, $m, $core, $C{sum}, 16 );
+    return $value + _word( $ring, $m, $core, $C{length} ) * $ring->value( $m->bits( [ 1, 0 ] ) );
+}
+
 sub _absorb ( $routine, $at_zero, $used ) {
-    my $ring = Proof::Ring->binary( [ 127, 1, 0 ], $at_zero );
+    my $ring = ring_of_sum($at_zero);
     my $k    = slice( unknown(126), 0, 128 );
     my $sum  = unknown(128);
     my $data = region( 'data', [ $UNIT, 0 ] );
     my $core = region(
-        'core', $AT{size},
-        writable => [ [ @AT{qw(sum size)} ] ],
-        holds    => { $AT{polynomial} => $k, $AT{sum} => $sum }
+        'core', $C{size},
+        writable => [ [ @C{qw(sum size)} ] ],
+        holds    => { $C{polynomial} => $k, $C{sum} => $sum }
     );
 
     # Each chunk starts with a product, which the first of all does without.
@@ -52,28 +84,21 @@ sub _absorb ( $routine, $at_zero, $used ) {
         start     => $used ? $start : $start * $ring->value($k)->inverse,
         block     => $UNIT,
         period    => $CHUNK,
-        step      => sub ( $m, $value, $at ) {
-            my $place = ( $used + $at ) % $CHUNK;
-            $value = $value * $ring->value($k) if $place == 0;
-            $value + _fold( $ring, $m, [ $data, $at ], [ $core, $place ] );
-        },
-        result => sub ($m) { [ $m->load( offset_by( $core, $AT{sum} ), 16 ), 1 ] },
+        step      => step( $ring, $core, $data, $used ),
+        result    => sub ($m) { [ $m->load( offset_by( $core, $C{sum} ), 16 ), 1 ] },
     );
 }
 
 sub _finish ($routine) {
-    my $ring = Proof::Ring->binary( [ 64, 4, 3, 1, 0 ] );
-    my ( $core, $pad ) = ( region( 'core', $AT{size} ), region( 'pad', 8 ) );
+    my $ring = ring_of_digest();
+    my ( $core, $pad ) = ( region( 'core', $C{size} ), region( 'pad', 8 ) );
     my $tag   = region( 'tag', 8, writable => 1 );
     my $check = sub ($m) {
-        my $value =
-            $m->is_below( [ 0, $CHUNK ], [ 1, 0 ] )
-            ? _fold( $ring, $m, [ $core, $AT{sum} ], [ $core, $AT{fold} ] )
-            : _word( $ring, $m, $core, $AT{sum}, 16 );
-        $value =
-            $value + _word( $ring, $m, $core, $AT{length} ) * $ring->value( $m->bits( [ 1, 0 ] ) );
-        expect_equal( 'the tag', _word( $ring, $m, $tag, 0 ),
-            $value + _word( $ring, $m, $pad, 0 ) );
+        expect_equal(
+            'the tag',
+            _word( $ring, $m, $tag, 0 ),
+            digest( $ring, $m, $core ) + _word( $ring, $m, $pad, 0 )
+        );
     };
     return prove_paths( $routine, [ $core, [ 1, 0 ], $pad, $tag ], ( 1 << 60 ) - 1, $check );
 }

@@ -14,15 +14,17 @@ use Proof::Bits    qw(:all);
 use Proof::Claim   qw(expect_at_most expect_equal);
 use Proof::Machine qw(fill offset_by region);
 use Proof::Ring;
+use Proof::Sizes qw(in_c);
 
-my $ELEMENT = 40;    # sizeof(pm_element)
+my ( undef, $ELEMENT ) = in_c( ['hash/prime.h'], element => 'sizeof(pm_element)' );
 
-# row: bits, c, block, size (of a tag), key_mask, digest_bits, element_max, is_clamped.
+# row: bits, c, block, size (of a tag), key_mask, digest_bits, element_max, is_clamped. The key is
+# any, unless `raw_key` is given.
 sub new ( $class, %row ) {
     my $self = bless {%row}, $class;
     $self->{ring}    = Proof::Ring->new( two_to( $row{bits} ) - $row{c} );
     $self->{width}   = 64 * ceil( $row{element_max}->sizeinbase_gmp(2) / 64 );
-    $self->{raw_key} = unknown( $self->{width} );
+    $self->{raw_key} = slice( $row{raw_key} // unknown( 8 * $row{size} ), 0, $self->{width} );
     $self->{key}     = and_of( $self->{raw_key}, constant( $row{key_mask}, $self->{width} ) );
     $self->{r}       = $self->{ring}->value( $self->{key} );
     return $self;

@@ -12,15 +12,17 @@ use experimental qw(signatures);
 use List::Util qw(min);
 
 use Proof::Bits       qw(:all);
+use Proof::Claim      qw(expect_same);
 use Proof::Loop::Fold qw(prove_fold);
 use Proof::Machine    qw(fill offset_by region);
 use Proof::Prover     qw(call);
 use Proof::Residue    qw(expect_least_residue expect_padded);
+use Proof::Sizes      qw(in_c);
 use Proof::Spec::Field;
 
 my $N = [ 1, 0 ];    # the length in bytes
 
-my $WHOLE_SIZE = 256;    # PM_POLY1305_SHORT
+my %C = in_c( ['hash/poly1305.h'], short => 'PM_POLY1305_SHORT' );
 
 my %EXCEPTIONS = (
     1271 => { size => 16, key_mask => ones(126), digest_bits => 126 },
@@ -30,18 +32,35 @@ my %EXCEPTIONS = (
 # ---- Steps ----
 
 # h = (h + block) r, with or without marks.
-sub _horner ( $f, $data, $mark ) {
+sub horner ( $f, $data, $mark ) {
     return block => $f->{block},
         step     => sub ( $m, $h, $at ) { ( $h + $f->block( $m, $data, $at ) + $mark ) * $f->{r} };
 }
 
 # h = h r^(2^height) + BRW(r; 2^height - 1 blocks).
-sub _two_level ( $f, $data, $height ) {
+sub two_level ( $f, $data, $height ) {
     return block => ( 2**$height - 1 ) * $f->{block},
         step     => sub ( $m, $h, $at ) {
         $h * $f->power( 2**$height ) +
             $f->brw( map { $f->block( $m, $data, $at + $_ * $f->{block} ) } 0 .. 2**$height - 2 );
         };
+}
+
+# Poly1305 before its last step. A short last block comes with its mark, or is empty.
+sub poly1305 ( $f, $whole_blocks, $short ) {
+    my $h = $f->{ring}->element(0);
+    $h = ( $h + $f->{ring}->value($_) + $f->mark ) * $f->{r} for pieces( $whole_blocks, 128 );
+    return $short eq q{} ? $h : ( $h + $f->{ring}->value($short) ) * $f->{r};
+}
+
+# The BRW of each of four runs of 2^height blocks, without its last.
+sub subtrees ( $f, $m, $data, $height, $is_decimated ) {
+    my ( $count, @values ) = 2**$height;
+    for my $run ( 0 .. 3 ) {
+        my @blocks = map { $is_decimated ? 4 * $_ + $run : $count * $run + $_ } 0 .. $count - 2;
+        push @values, $f->brw( map { $f->block( $m, $data, $_ * $f->{block} ) } @blocks );
+    }
+    return @values;
 }
 
 # A pm_loop, which may take `more` arguments. `step` is one of the above and its parameter.
@@ -67,21 +86,32 @@ sub _loop ( $f, $routine, %how ) {
 
 sub _narrow ( $f, $routine, $mark ) {
     my %sizes = ( least => $f->{block}, leaves => $f->{block} );
-    return _loop( $f, $routine, powers => $f->powers(1), step => [ \&_horner, $mark ], %sizes );
+    return _loop( $f, $routine, powers => $f->powers(1), step => [ \&horner, $mark ], %sizes );
 }
 
 sub _wide ( $f, $routine, $mark ) {
     my %sizes = ( leaves => 4 * $f->{block} );
-    return _loop( $f, $routine, powers => $f->powers(4), step => [ \&_horner, $mark ], %sizes );
+    return _loop( $f, $routine, powers => $f->powers(4), step => [ \&horner, $mark ], %sizes );
 }
 
 sub _groups ( $f, $routine, $height ) {
     return _loop(
         $f, $routine,
         powers => $f->powers( $height + 2 ),
-        step   => [ \&_two_level, $height ],
+        step   => [ \&two_level, $height ],
         leaves => ( 2**$height - 1 ) * $f->{block}
     );
+}
+
+# It must leave just what the other proofs take a key to be.
+sub _load_key ( $f, $routine ) {
+    my ( $r, $wanted ) = ( $f->elements( 'r', 1 ), $f->powers(1) );
+    $r->[2]{writable} = 1;
+    my $m = call( $routine, $r, _holding( key => slice( $f->{raw_key}, 0, 8 * $f->{size} ) ) );
+    for my $word ( sort keys %{ $wanted->[2]{words} } ) {
+        expect_same( 'the key', map { $m->load( offset_by( $_, 8 * $word ), 8 ) } $r, $wanted );
+    }
+    return;
 }
 
 sub _first_powers ( $f, $routine ) {
@@ -143,20 +173,15 @@ sub _finish_block ( $f, $routine ) {
 
 # All of Poly1305, for each size that it is used for. A short last block follows the key.
 sub _whole ( $f, $routine ) {
-    my ( $h, $short, $message ) = ( $f->{ring}->element(0), unknown(128), q{} );
-    for my $size ( 0 .. $WHOLE_SIZE ) {
-        if ( $size && $size % 16 == 0 ) {
-            my $block = unknown(128);
-            $message .= $block;
-            $h = ( $h + $f->{ring}->value($block) + $f->mark ) * $f->{r};
-        }
-        my ( $rest, $value ) =
-            $size % 16 ? ( $short, ( $h + $f->{ring}->value($short) ) * $f->{r} ) : ( q{}, $h );
+    my ( $short, @blocks ) = map { unknown(128) } 0 .. $C{short} / 16;
+    for my $size ( 0 .. $C{short} ) {
+        my ( $message, $rest ) =
+            ( join( q{}, @blocks[ 0 .. ( $size >> 4 ) - 1 ] ), $size % 16 ? $short : q{} );
         my $run = sub ( $tag, $pad ) {
             my $key = _holding( key => slice( $f->{raw_key}, 0, 128 ) . $pad . $rest );
             call( $routine, $tag, $key, _holding( data => $message ), $size );
         };
-        _tag( $f, $value, $run );
+        _tag( $f, poly1305( $f, $message, $rest ), $run );
     }
     return;
 }
@@ -166,6 +191,7 @@ my %SCALAR = (
     plain        => sub ( $f, $routine ) { _narrow( $f, $routine, 0 ) },
     wide_marked  => sub ( $f, $routine ) { _wide( $f, $routine, $f->mark ) },
     wide_plain   => sub ( $f, $routine ) { _wide( $f, $routine, 0 ) },
+    load_key     => \&_load_key,
     first_powers => \&_first_powers,
     finish       => \&_finish,
     finish_block => \&_finish_block,
@@ -193,8 +219,8 @@ sub _lanes ( $f, $k, %routines ) {
     return _loop(
         $f, $routines{absorb},
         powers => $powers,
-        more   => [ $table,    0 ],
-        step   => [ \&_horner, $f->mark ],
+        more   => [ $table,   0 ],
+        step   => [ \&horner, $f->mark ],
         least  => $k->{least_size},
         leaves => $f->{block}
     );
@@ -263,8 +289,8 @@ sub _words ( $f, $k, %routines ) {
         _loop(
             $f, $routines{absorb}, %shared,
             powers => $powers,
-            more   => [ $table,    $groups * $k->{group_span} ],
-            step   => [ \&_horner, $f->mark ],
+            more   => [ $table,   $groups * $k->{group_span} ],
+            step   => [ \&horner, $f->mark ],
             least  => $k->{least_size},
             leaves => $k->{group_span} / 4
         );
@@ -327,7 +353,7 @@ sub _strides ( $f, $k, %routines ) {
         least     => 0,
         leaves    => $k->{stride},
         start     => $value,
-        _two_level( $f, $data, $k->{height} ),
+        two_level( $f, $data, $k->{height} ),
         result => $read,
     );
 }
@@ -347,18 +373,15 @@ sub _subtrees ( $f, $k, %routines ) {
         $table->[2]{writable} = [ map { [ $_ + $size / 2, $_ + $size ] } @levels ];
 
         my $count = 2**$height;
-        my $out   = $f->elements( 'out', 4, [ 0, 160 ] );
-        my $data  = region( 'data', 4 * $count * $f->{block} );
-        my $m     = call( $routines{decimated} // $routines{side_by_side},
+        my $out   = $f->elements( 'out', 4 );
+        $out->[2]{writable} = 1;
+        my $data = region( 'data', 4 * $count * $f->{block} );
+        my $m    = call( $routines{decimated} // $routines{side_by_side},
             $out, $table, $data, $count / 16 );
-        for my $run ( 0 .. 3 ) {
-            my @blocks = map { $is_decimated ? 4 * $_ + $run : $count * $run + $_ } 0 .. $count - 2;
-            $f->check(
-                "subtree $run of height $height",
-                $f->brw( map { $f->block( $m, $data, $_ * $f->{block} ) } @blocks ),
-                $f->read_element( $m, $f->at( $out, $run ) )
-            );
-        }
+        my @values = subtrees( $f, $m, $data, $height, $is_decimated );
+        $f->check( "subtree $_ of height $height",
+            $values[$_], $f->read_element( $m, $f->at( $out, $_ ) ) )
+            for keys @values;
     }
     return;
 }
@@ -379,29 +402,35 @@ sub _stitched ( $f, $routine ) {
         data      => $data,
         least     => 0,
         start     => $f->put_element($h),
-        _horner( $f, $data, $f->mark ),
+        horner( $f, $data, $f->mark ),
         result => sub ($m) { $f->read_element( $m, $h ) },
     );
 }
 
 # ---- From the initialisers to proofs ----
 
-# Each pm_kernels of a generated file, as its field's name and its members.
-sub _initialisers ($source) {
-    my @found;
-    while ( $source =~ / pm_kernels pm_prime(\w+)_\w+ = \{\n(.*?)^\};/msg ) {
-        my ( $name, $text, %members ) = ( $1, $2 );
-        while ( $text =~ s/\.(\S+) = \{\n(.*?)\}//s ) {
-            my ( $member, $inner ) = ( $1, $2 );
-            $members{$member} = { $inner =~ /\.(\w+) = (\w+),/g };
-        }
-        push @found, [ $name, { %members, $text =~ /\.(\S+) = (.+),$/mg } ];
+# The members of a pm_kernels in a generated file.
+sub _members ( $source, $table ) {
+    my ($text) = $source =~ / pm_kernels $table = \{\n(.*?)^\};/ms or die "$table is not there\n";
+    my %members;
+    while ( $text =~ s/\.(\S+) = \{\n(.*?)\}//s ) {
+        my ( $member, $inner ) = ( $1, $2 );
+        $members{$member} = { $inner =~ /\.(\w+) = (\w+),/g };
     }
-    return @found;
+    return { %members, $text =~ /\.(\S+) = (.+),$/mg };
+}
+
+# [the field's name, members] for each backend of each pm_prime in a generated file.
+sub tables ($source) {
+    my ( %primes, @tables ) = $source =~ /^const pm_prime pm_prime(\w+) = \{\n(.*?)^\};/msg;
+    for my $name ( sort keys %primes ) {
+        push @tables, map { [ $name, _members( $source, $_ ) ] } $primes{$name} =~ /&(\w+)/g;
+    }
+    return @tables;
 }
 
 # The name is the bits of p = 2^bits - c, and then c.
-sub _row ( $name, $members ) {
+sub row ( $name, $members ) {
     my $max = big(0);
     $max = $max * two_to(64) + big($_) for reverse $members->{element_max} =~ /(0x\w+)/g;
     my ( $bits, $block ) = ( $max->sizeinbase_gmp(2) - 1, $members->{block_size} );
@@ -426,24 +455,30 @@ sub _parts ( $member, $k ) {
 }
 
 # Proofs as {names, run}: `run` takes the routines that have those names, and dies or returns.
-# A routine that a clamped key shares with the others is proved for all keys.
+# A routine is proved once for each role and each set of sizes that it has. One that a clamped key
+# shares with the others is proved for all keys.
 sub proofs ( $source, $routines, %changes ) {
     my ( @proofs, %seen );
-    for ( sort { $a->[0] cmp $b->[0] } _initialisers($source) ) {
+    for ( tables($source) ) {
         my ( $name, $members ) = @{$_};
-        my $add = sub ( $names, $run, @sizes ) {
-            my $field = sub { Proof::Spec::Field->new( _row( $name, $members ), %changes ) };
+        my $add = sub ( $role, $names, $run, @sizes ) {
+            push @sizes, @{$members}{qw(block_size element_max)},
+                $role eq 'load_key' ? $name : $name =~ s/_clamped//r;
+            my $field = sub { Proof::Spec::Field->new( row( $name, $members ), %changes ) };
             push @proofs,
                 { names => $names, run => sub (@routines) { $run->( $field->(), @routines ) } }
-                if !$seen{"@{$names} @sizes"}++;
+                if !$seen{"$role @{$names} @sizes"}++;
         };
-        $add->( [$_], \&_stitched )
+        $add->( 'stitched', [$_], \&_stitched )
             for grep { $name eq '1305_clamped' && /^pm_chacha20_\w+_stitched$/ }
             sort keys %{$routines};
         for my $member ( sort keys %{$members} ) {
             my ( $k, $height ) = ( $members->{$member}, $member =~ /\[(\d)\]/ );
-            $add->( [$k], $SCALAR{$member} )                          if $SCALAR{$member};
-            $add->( [$k], sub (@both) { _groups( @both, $height ) } ) if $member =~ /^groups/;
+            $add->( $member, [$k], $SCALAR{$member} ) if $SCALAR{$member};
+            $add->( $member, [$k], sub (@both) { _groups( @both, $height ) } )
+                if $member =~ /^groups/;
+            die "$member has no specification\n"
+                if $k =~ /^pm_/ && !$SCALAR{$member} && $member !~ /^groups/;
             next if !ref $k;
 
             # A second Horner loop is called from the first one's least size.
@@ -455,7 +490,11 @@ sub proofs ( $source, $routines, %changes ) {
                 my $run = sub ( $f, @routines ) {
                     $spec->( $f, $k, map { $parts[$_] => $routines[$_] } keys @parts );
                 };
-                $add->( [ @{$k}{@parts} ], $run, map { $k->{$_} // () } sort keys %{$k} );
+                $add->(
+                    "$member @parts",
+                    [ @{$k}{@parts} ],
+                    $run, map { $k->{$_} // () } sort keys %{$k}
+                );
             }
         }
     }

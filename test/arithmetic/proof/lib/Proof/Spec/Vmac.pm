@@ -13,22 +13,45 @@ use Proof::Machine    qw(fill offset_by region);
 use Proof::Prover     qw(call);
 use Proof::Residue    qw(expect_least_residue expect_padded);
 use Proof::Ring;
+use Proof::Sizes qw(in_c fields);
 
-my ( $UNIT, $CHUNK, $LANES_AT, $LANE_SIZE ) = ( 16, 128, 144, 56 );
+my %C = in_c(
+    ['hash/vmac.h'],
+    fields( 'pm_vmac_lane', qw(sum key doubled_high last) ),
+    lanes  => 'offsetof(pm_vmac_core, lanes)',
+    unit   => 'PM_VMAC_UNIT',
+    chunk  => 'PM_VMAC_CHUNK',
+    offset => 'PM_VMAC_LAST_OFFSET'
+);
+my ( $UNIT, $CHUNK, $LANES_AT, $LANE_SIZE ) = @C{qw(unit chunk lanes size)};
 my $SUM_MAX      = two_to(127) + ones(64);
-my $LAST_MODULUS = two_to(64) - 257;
+my $LAST_MODULUS = two_to(64) - $C{offset};
+
+sub ring_of_sum () {
+    return Proof::Ring->new( ones(127) );
+}
 
 # A core with any keys and sums, as one of its lanes sees it: {ring, core, lane, y, r, last}.
 sub _core ( $lanes, $lane ) {
     my @homes = map { $LANES_AT + $LANE_SIZE * $_ } 0 .. $lanes - 1;
-    my $core =
-        region( 'core', $homes[-1] + $LANE_SIZE, writable => [ map { [ $_, $_ + 16 ] } @homes ] );
-    my $c = { ring => Proof::Ring->new( ones(127) ), core => $core, lane => $lane };
+    my $core  = region(
+        'core',
+        $homes[-1] + $LANE_SIZE,
+        writable => [ map { [ $_ + $C{sum}, $_ + $C{sum} + 16 ] } @homes ]
+    );
+    my $c = { ring => ring_of_sum(), core => $core, lane => $lane };
     for my $i ( keys @homes ) {
         my $y         = unknown_up_to( $SUM_MAX, 128 );
         my $r         = and_of( unknown(128), constant( '0x' . '1fffffff' x 4, 128 ) );
         my @last_keys = map { unknown_up_to( $LAST_MODULUS - 1, 64 ) } 1, 2;
-        fill( $core, $homes[$i], join q{}, $y, $r, zeros(1), slice( $r, 64, 63 ), @last_keys );
+        my %holds     = (
+            sum          => $y,
+            key          => $r,
+            doubled_high => zeros(1) . slice( $r, 64, 63 ),
+            last         => join q{},
+            @last_keys
+        );
+        fill( $core, $homes[$i] + $C{$_}, $holds{$_} ) for sort keys %holds;
         @{$c}{qw(y r last)} = ( ( map { $c->{ring}->value($_) } $y, $r ), \@last_keys )
             if $i == $lane;
     }
@@ -36,7 +59,7 @@ sub _core ( $lanes, $lane ) {
 }
 
 # y r + (NH mod 2^126), where NH is summed in two words.
-sub _step ( $c, $m, $y, $data, $units ) {
+sub step ( $c, $m, $y, $data, $units ) {
     my ( $low, $high ) = ( zeros(64), zeros(64) );
     for my $at ( map { $UNIT * $_ } 0 .. $units - 1 ) {
         my @places = ( offset_by( $data, $at ), offset_by( $c->{core}, $at + $UNIT * $c->{lane} ) );
@@ -50,7 +73,7 @@ sub _step ( $c, $m, $y, $data, $units ) {
 }
 
 sub _result ( $c, $m ) {
-    my $y = $m->load( offset_by( $c->{core}, $LANES_AT + $LANE_SIZE * $c->{lane} ), 16 );
+    my $y = $m->load( offset_by( $c->{core}, $LANES_AT + $LANE_SIZE * $c->{lane} + $C{sum} ), 16 );
     expect_at_most( 'the sum', $SUM_MAX, $y );
     return [ $y, 1 ];
 }
@@ -65,8 +88,7 @@ sub _absorb ( $routine, @lane ) {
         least     => 1,
         start     => $c->{y},
         block     => $CHUNK,
-        step      =>
-            sub ( $m, $y, $at ) { _step( $c, $m, $y, offset_by( $data, $at ), $CHUNK / $UNIT ) },
+        step => sub ( $m, $y, $at ) { step( $c, $m, $y, offset_by( $data, $at ), $CHUNK / $UNIT ) },
         result => sub ($m) { _result( $c, $m ) },
     );
 }
@@ -78,7 +100,7 @@ sub _absorb_short ( $routine, @lane ) {
         expect_equal(
             'the sum',
             $c->{ring}->total( _result( $c, $m ) ),
-            _step( $c, $m, $c->{y}, $data, $units )
+            step( $c, $m, $c->{y}, $data, $units )
         );
     }
     return;
@@ -94,23 +116,31 @@ sub _sum_with ($x) {
     return;
 }
 
-sub _reversed ($word) {
-    return join q{}, reverse pieces( $word, 8 );
+# The last layer divides the least residue of this by 2^64 - 2^32, with quotient q and remainder s.
+sub last_sum ( $c, $y, $tail_bits ) {
+    return $y + $c->{ring}->value( zeros(64) . $tail_bits );
+}
+
+# The digest is the least residue of this. Returns its ring too.
+sub last_product ( $c, $q, $s ) {
+    my $ring = Proof::Ring->new($LAST_MODULUS);
+    my ( $k1, $k2 ) = map { $ring->value($_) } @{ $c->{last} };
+    return $ring, ( $ring->value($q) + $k1 ) * ( $ring->value($s) + $k2 );
 }
 
 # y, q and s are guessed from the sums that take the last keys, and then checked. A pad of 0 shows
 # the digest.
 sub _finish ( $routine, $lanes, $lane ) {
     my ( $c, $length, $pads ) =
-        ( _core( $lanes, $lane ), unknown_up_to( 1023, 64 ), unknown( 64 * $lanes ) );
+        ( _core( $lanes, $lane ), unknown_up_to( 8 * $CHUNK - 1, 64 ), unknown( 64 * $lanes ) );
     my $run = sub ($pad) {
         my $out   = region( 'tag', 8 * $lanes, writable => 1 );
         my @parts = ( $c->{core}, $length, region( 'pad', 8 * $lanes, holds => { 0 => $pad } ) );
-        return _reversed( call( $routine, @parts, $out )->load( offset_by( $out, 8 * $lane ), 8 ) );
+        return reversed( call( $routine, @parts, $out )->load( offset_by( $out, 8 * $lane ), 8 ) );
     };
     my ( $digest, $tag ) = map { $run->($_) } zeros( 64 * $lanes ), $pads;
     my ( $q, $s ) = map { ( _sum_with($_) )[1] // die "a last key is not added\n" } @{ $c->{last} };
-    my $sum    = $c->{y} + $c->{ring}->value( zeros(64) . $length );
+    my $sum    = last_sum( $c, $c->{y}, $length );
     my $low    = node( ( runs($s) )[0][0] )->{bits};
     my ($high) = _sum_with( slice( $low, 64, 64 ) );
     die "y is not found\n" if !$high;
@@ -125,12 +155,8 @@ sub _finish ( $routine, $lanes, $lane ) {
     expect_equal( 'the low half of s', map { $words->value( slice( $_, 0, 32 ) ) } $s, $y );
     expect_equal( 'q', $words->total( [ $q, ones(32) ], @rest ), $words->value($upper) );
 
-    my $ring = Proof::Ring->new($LAST_MODULUS);
-    my ( $k1, $k2 ) = map { $ring->value($_) } @{ $c->{last} };
-    expect_least_residue( 'the digest', $ring,
-        ( $ring->value($q) + $k1 ) * ( $ring->value($s) + $k2 ),
-        $digest, 64 );
-    return expect_padded( $tag, $digest, _reversed( slice( $pads, 64 * $lane, 64 ) ) );
+    expect_least_residue( 'the digest', last_product( $c, $q, $s ), $digest, 64 );
+    return expect_padded( $tag, $digest, reversed( slice( $pads, 64 * $lane, 64 ) ) );
 }
 
 my %PROOFS = ( absorb => \&_absorb, absorb_short => \&_absorb_short, finish => \&_finish );

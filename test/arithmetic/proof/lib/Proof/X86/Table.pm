@@ -31,7 +31,7 @@ sub _get ( $m, $operand ) {
         4 * $operand->{width}
         if $x;
     return constant( $operand->{immediate}, 64 ) if exists $operand->{immediate};
-    return $m->load( _address( $m, $operand ), $operand->{width} / 8 );
+    return $m->fetch( _address( $m, $operand ), $operand->{width} / 8, $operand->{alignment} // 1 );
 }
 
 sub _bits ( $m, @operands ) {
@@ -43,7 +43,7 @@ sub _set ( $m, $operand, $x, $keep = 0 ) {
     my ( $name, $width, $size ) = @{$operand}{qw(register width size)};
     if ( !ref $x || !$name || $width != 64 ) {
         $x = slice( ref $x ? $m->bits($x) : $x, 0, $width );
-        return $m->store( _address( $m, $operand ), $x ) if !$name;
+        return $m->store( _address( $m, $operand ), $x, $operand->{alignment} // 1 ) if !$name;
         $x = $keep ? $x . substr $m->{registers}{$name}, 4 * $width : slice( $x, 0, $size );
     }
     $m->{registers}{$name} = $x;
@@ -121,6 +121,7 @@ sub _lea ( $m, $to, $from ) {
 # 32-bit arithmetic is known only as a way to clear a register, or on secrets that no proof needs.
 sub _narrow ( $name, $m, $to, @sources ) {
     my $is_clear = $name eq 'xor' && ( $sources[0]{register} // q{} ) eq $to->{register};
+    _get( $m, $_ ) for $to, @sources;
     $m->{flags} = {};
     return _set( $m, $to, $is_clear ? q{} : unknown(32) );
 }
@@ -135,20 +136,21 @@ my %GENERAL = (
         } qw(mov movabs)
     ),
     lea   => \&_lea,
-    bswap => sub ( $m, $x ) { _set( $m, $x, join q{}, reverse pieces( _bits( $m, $x ), 8 ) ) },
+    bswap => sub ( $m, $x ) { _set( $m, $x, reversed( _bits( $m, $x ) ) ) },
     mulx  => sub ( $m, $high, $low, $y ) {
         my $product = product( _bits( $m, { register => 'rdx', width => 64 }, $y ) );
         _set( $m, $low,  $product );
         _set( $m, $high, slice( $product, 64, 64 ) );
     },
     push => sub ( $m, $x ) {
-        $m->store( offset_by( $m->{registers}{rsp}, -8 ), _bits( $m, $x ) );
-        $m->{registers}{rsp} = offset_by( $m->{registers}{rsp}, -8 );
+        my ($word) = _bits( $m, $x );
+        die "unknown form\n" if width($word) != 64;
+        $m->store( $m->{registers}{rsp} = offset_by( $m->{registers}{rsp}, -8 ), $word );
     },
     pop => sub ( $m, $x ) {
-        my $top = $m->{registers}{rsp};
-        $m->{registers}{rsp} = offset_by( $top, 8 );
-        _set( $m, $x, $m->load( $top, 8 ) );
+        my $word = $m->fetch( $m->{registers}{rsp}, 8 );
+        $m->{registers}{rsp} = offset_by( $m->{registers}{rsp}, 8 );
+        _set( $m, $x, $word );
     },
     jmp        => sub ( $m, $to ) { $m->{next} = $to->{place} },
     ret        => sub ($m) { $m->{done} = 1 },
@@ -159,8 +161,12 @@ my %GENERAL = (
 for my $name ( keys %CONDITIONS ) {
     my $holds = $CONDITIONS{$name};
     $GENERAL{"j$name"} = sub ( $m, $to ) { $m->{next} = $to->{place} if $holds->($m) };
-    $GENERAL{"cmov$name"} =
-        sub ( $m, $to, $from ) { _set( $m, $to, _get( $m, $holds->($m) ? $from : $to ) ) };
+
+    # It reads its source whatever the condition is.
+    $GENERAL{"cmov$name"} = sub ( $m, @operands ) {
+        my $is_taken = $holds->($m) ? 1 : 0;
+        _set( $m, $operands[0], ( map { _get( $m, $_ ) } @operands )[$is_taken] );
+    };
 }
 
 # ---- Vectors ----
@@ -286,13 +292,14 @@ my %VECTOR = (
             pieces( $indices, 32 );
     },
 );
+my $NEEDS_ALIGNMENT   = qr/^vmovdqa|^(?!v|movdqu)/;
 my $READS_DESTINATION = qr/^v(?:pmadd52|permi2|pternlog)|^(?!v|mov|pshufd)/;
 
 # The only masks known are those of a load that clears the words that it does not read.
 sub _masked_load ( $m, $to, $from ) {
     my ( $mask, $address ) = ( known( $m->{registers}{ $to->{mask} } ), _address( $m, $from ) );
     return _set( $m, $to, join q{},
-        map { $mask >> $_ & 1 ? $m->load( offset_by( $address, 8 * $_ ), 8 ) : zeros(64) }
+        map { $mask >> $_ & 1 ? $m->fetch( offset_by( $address, 8 * $_ ), 8 ) : zeros(64) }
             0 .. $to->{width} / 64 - 1 );
 }
 
@@ -308,9 +315,16 @@ sub _vector ( $name, $operation ) {
     };
 }
 
+sub _note_alignment (@operands) {
+    $_->{alignment} = $_->{width} / 8
+        for grep { !$_->{register} && ( $_->{width} // 0 ) >= 128 } @operands;
+    return;
+}
+
 # A function of a machine and the operands that carries out an instruction.
 sub meaning ( $name, @operands ) {
     my $to = $operands[0] // {};
+    _note_alignment(@operands) if $name =~ $NEEDS_ALIGNMENT;
     if ( grep { $_->{mask} } @operands ) {
         return \&_masked_load if $name eq 'vmovdqu64' && $to->{zeroing} && !$operands[1]{register};
         die "unknown use of a mask\n";

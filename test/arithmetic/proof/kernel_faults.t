@@ -1,0 +1,114 @@
+#!/usr/bin/env perl
+
+# Plants faults in the generated files. The prover must refuse each, for the right reason.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use FindBin;
+use lib "$FindBin::Bin/lib";
+
+use List::Util qw(first);
+use Test::More;
+
+use Polymac::Test    qw(temp_file tool_output);
+use Proof::Catalogue qw(generated routines proofs objection);
+use Proof::Sizes     qw(in_c);
+
+my $routines = routines();
+my %C        = in_c( ['hash/poly1305.h'], short => 'PM_POLY1305_SHORT' );
+my @proofs   = proofs($routines);
+
+sub first_objection ( $changed, @chosen ) {
+    my $objection = @chosen ? q{} : 'there is no proof';
+    first { $objection = objection( $_, { %{$routines}, %{$changed} } ) } @chosen;
+    return $objection;
+}
+
+# `edit` changes $_, which is the text of one routine in assembly.
+sub objection_to ( $name, $edit ) {
+    state @files = generated('*.S');
+    my $file = first { /^$name:$/m } @files;
+    my ( $body, $constants ) =
+        $file =~ /^($name:$ .*? \.cfi_endproc\n) .*? (^\.section[ ]\.rodata .*)/msx;
+    local $_ = $body;
+    $edit->() or die "the fault does not fit $name any more\n";
+    my $object = temp_file();
+    tool_output( qw(as -o), $object, temp_file( $_ . $constants ) );
+    return first_objection( Proof::X86->routines($object),
+        grep { $_->{names}[0] eq $name } @proofs );
+}
+
+# The same for the C of 2^130 - 5, with the proofs of one routine.
+sub objection_to_c ( $name, $edit ) {
+    local ($_) = generated('prime1305.c');
+    $edit->() or die "the fault does not fit prime1305.c any more\n";
+    my @chosen = grep { $_->{names}[0] eq $name } Proof::Spec::Prime::proofs( $_, $routines );
+    return first_objection( Proof::C->routines($_), @chosen );
+}
+
+# With one run left after a chunk's end, CLHASH-128 goes to a copy of its last part, by these lines.
+sub shortcut ($lines) {
+    my ($copy) = m{^(/\* [^\n]* next runs \(1\).* ret\n)}ms or return;
+    for my $label ( $copy =~ /^(\S+):$/mg ) {
+        $copy =~ s/\Q$label\E\b/${label}_copy/g;
+    }
+    return s{(/\* sum = .*?\n)(.*?)^(\S+):\n(.* ret\n)}
+            {$1 vmovdqu %ymm0, %ymm15\n$2 cmpq \$128, %rax; je 1f\n$3:\n${4}1: $lines\n$copy}ms;
+}
+
+is objection_to( pm_clhash128_absorb_256 => sub { shortcut('nop') } ), q{},
+    'a path that crosses the end of a chunk is proved';
+
+for (
+    [   "a chunk's sum is kept at one length",
+        pm_clhash128_absorb_256 => sub { shortcut('vmovdqu %ymm15, %ymm0') },
+        qr/chunk's state is wrong/
+    ],
+    [   'a spill goes below the frame',
+        pm_1305_avx2_two_level4_absorb => sub { s/ 32\(%rsp\)/ -512(%rbp)/g },
+        qr/below the stack/
+    ],
+    [   'a block is lost at the greatest size that C allows',
+        pm_1305_clamped_mulx_whole =>
+            sub { s/endbr64/cmpq \$$C{short}, %rcx; jne 1f; subq \$16, %rcx; 1:/ },
+        qr/least residue/
+    ],
+    [   'the message is loaded as aligned',
+        pm_ghash_absorb_256 => sub { s/vmovdqu(?= \(%rsi\))/vmovdqa/ },
+        qr/`data` may not be aligned/
+    ],
+    [   'an SSE instruction takes the message',
+        pm_ghash_absorb_128 => sub { s/movdqu \(%rsi\), (\S+)/pxor $1, $1; pxor (%rsi), $1/ },
+        qr/`data` may not be aligned/
+    ],
+    )
+{
+    my ( $fault, $name, $edit, $reason ) = @{$_};
+    like objection_to( $name, $edit ), $reason, $fault;
+}
+
+for (
+    [   'a table has a sum for its product',
+        pm_1305_mulx_add => sub { s/\.multiply = \Kpm_1305_mulx_multiply/pm_1305_mulx_add/ }
+    ],
+    [   'a table has groups of another height',
+        pm_1305_mulx_groups2 => sub { s/\.groups\[3\] = pm_1305_mulx_groups\K3/2/ }
+    ],
+    [   "a field has the clamped key's table",
+        pm_1305_clamped_mulx_marked => sub { s/&pm_prime1305\K_mulx/_clamped_mulx/ }
+    ],
+    [   'a clamped key is loaded unclamped',
+        pm_prime1305_load_key => sub { s/\.load_key = pm_prime1305\K_clamped// }
+    ],
+    [   'the clamp lets a bit through',
+        pm_prime1305_clamped_load_key => sub { s/0xffffffc0ffffffc/0xffffffc0ffffffe/ }
+    ],
+    )
+{
+    my ( $fault, $name, $edit ) = @{$_};
+    like objection_to_c( $name, $edit ), qr/is wrong|out of step|its bound|keep growing|invariant/,
+        $fault;
+}
+done_testing;
