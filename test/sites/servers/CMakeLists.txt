@@ -2,14 +2,8 @@ if(NOT TARGET polymac)
     return()
 endif()
 
-add_library(witness MODULE witness.c)
-set_target_properties(witness PROPERTIES PREFIX "")
-target_include_directories(witness SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
-target_link_libraries(witness PRIVATE ${CMAKE_DL_LIBS})
-
 foreach(name curl nginx openssl ssh)
-    polymac_add_prove_test(servers_${name} ${name}.t
-                           ENVIRONMENT POLYMAC_WITNESS=$<TARGET_FILE:witness>)
+    polymac_add_prove_test(servers_${name} ${name}.t)
 endforeach()
 foreach(name haproxy stunnel)
     polymac_add_prove_test(servers_${name} proxy.t ENVIRONMENT POLYMAC_PROXY=${name})

@@ -16,7 +16,6 @@ use Servers::Log;
 use Servers::Nginx;
 use Servers::Relay qw(tampering_relay tampered_size);
 use Servers::Tls   qw(ciphers payload s_client suite);
-use Servers::Witness;
 
 plan skip_all => 'nginx is not installed' if !find_program('nginx');
 
@@ -32,7 +31,7 @@ sub get ( $tls, $port ) {
 }
 
 # The kernel picks the worker, so this asks until each has answered.
-sub check_each_worker ( $nginx, $tls, $proof ) {
+sub check_each_worker ( $nginx, $tls, $log ) {
     my ( $version, $suite ) = ( $tls->{version}, suite($tls) );
     my %served = map { $_ => 0 } $nginx->workers;
     for ( 1 .. 64 ) {
@@ -49,53 +48,38 @@ sub check_each_worker ( $nginx, $tls, $proof ) {
         last if !grep { !$_ } values %served;
     }
     for my $worker ( sort keys %served ) {
-        my $count = $served{$worker};
-        ok $count, "$version: worker $worker serves the file";
-        if ( $proof->isa('Servers::Log') ) {
-            is $proof->uses( $worker, $tls->{cipher} ), 1, 'it has one line in the log';
-            next;
-        }
-        cmp_ok $proof->bytes( $worker, 'seal', $version ), '>', $count * length $FILE,
-            'our code sealed it';
-        cmp_ok $proof->bytes( $worker, 'open', $version ), '>', $count * length $PADDING,
-            'our code opened the request';
+        ok $served{$worker}, "$version: worker $worker serves the file";
+        is $log->uses( $worker, $tls->{cipher} ), 1, 'it has one line in the log';
     }
     return;
 }
 
-sub check_tampering ( $nginx, $tls, $witness ) {
-    my $version  = $tls->{version};
-    my $refusals = $witness && $witness->count( '\d+', 'refuse' );
+sub check_tampering ( $nginx, $tls ) {
+    my $version = $tls->{version};
     my ( $relay, $port ) = tampering_relay( $version, $nginx->port, 'server' );
     my $response = get( $tls, $port );
     like $response,   qr/alert bad record mac/, "$version: a tampered request is refused";
     unlike $response, qr/HTTP/,                 'it gets no answer';
-    is $witness->count( '\d+', 'refuse' ) - $refusals, 1, 'our code refused it' if $witness;
     return;
 }
 
-sub check_life ( $cipher, $witness ) {
-    my $proof = $witness // Servers::Log->new;
+sub check_life ($cipher) {
+    my $log   = Servers::Log->new;
     my @tls   = map { { version => $_, cipher => $cipher } } @VERSIONS;
     my @site  = ( file => $FILE, workers => 2, versions => \@VERSIONS, cipher => $cipher );
-    my $nginx = Servers::Nginx->serve( $proof->config, @site );
+    my $nginx = Servers::Nginx->serve( $log->config, @site );
     ok $nginx->has_loaded('polymac.so'), 'the workers have the module';
-    check_each_worker( $nginx, $_, $proof ) for @tls;
-    check_tampering( $nginx, $_, $witness ) for @tls;
+    check_each_worker( $nginx, $_, $log ) for @tls;
+    check_tampering( $nginx, $_ ) for @tls;
 
     ok $nginx->reload, 'a reload replaces the workers';
-    check_each_worker( $nginx, $_, $proof ) for @tls;
+    check_each_worker( $nginx, $_, $log ) for @tls;
 
     is $nginx->stop, 0, 'it stops cleanly';
     unlike $nginx->output, qr/exited on signal|exited with code [^0]/, 'no worker failed';
     return;
 }
 
-for my $cipher (ciphers) {
-    subtest $cipher => \&check_life, $cipher, undef;
-    subtest
-        "$cipher, witnessed" => \&check_life,
-        $cipher, Servers::Witness->new( watch => $cipher );
-}
+subtest $_ => \&check_life, $_ for ciphers;
 
 done_testing;

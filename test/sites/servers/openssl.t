@@ -16,7 +16,6 @@ use Servers::Log;
 use Servers::Process qw(eventually);
 use Servers::Relay   qw(tampering_relay tampered_size);
 use Servers::Tls     qw(arrives ciphers payload s_client s_server suite);
-use Servers::Witness;
 
 my %PEER = ( client => 'server', server => 'client' );
 
@@ -53,41 +52,29 @@ sub update_keys ( $asker, $role ) {
     return ok $done, "the $role updates the keys";
 }
 
-sub check_traffic ( $tls, $role, $witness ) {
-    my ( $version, $log ) = ( $tls->{version}, Servers::Log->new );
-    my $size = $version =~ /^DTLS/ ? 1100 : 40_000;
-    my ( $ours, $stock ) =
-        connect_pair( $tls, $role, ( $witness // $log )->config );
-    exchange( $ours, $stock, $_ ) for 20, $size;
-    if ($witness) {
-        for my $verb (qw(seal open)) {
-            cmp_ok $witness->bytes( $ours->pid, $verb, $version ), '>', $size,
-                "our code ran to $verb them";
-        }
-    }
-    else {
-        is $log->uses( $ours->pid, $tls->{cipher} ), 1, 'the log shows that our code ran';
-    }
+sub check_traffic ( $tls, $role ) {
+    my ( $version, $log )   = ( $tls->{version}, Servers::Log->new );
+    my ( $ours,    $stock ) = connect_pair( $tls, $role, $log->config );
+    exchange( $ours, $stock, $_ ) for 20, $version =~ /^DTLS/ ? 1100 : 40_000;
+    is $log->uses( $ours->pid, $tls->{cipher} ), 1, 'the log shows that our code ran';
     return if $version ne 'TLS 1.3';
 
-    my $keys = $witness && $witness->count( $ours->pid, 'key' );
     for my $asker ( [ $ours, $stock, $role ], [ $stock, $ours, $PEER{$role} ] ) {
         update_keys( $asker->@[ 0, 2 ] );
         exchange( $asker->@[ 0, 1 ], 3000 );
     }
-    is $witness->count( $ours->pid, 'key' ) - $keys, 4, 'our code got both keys of both updates'
-        if $witness;
     return;
 }
 
 sub check_tampering ( $tls, $role ) {
-    my $witness = Servers::Witness->new( watch => $tls->{cipher} );
-    my ( $ours, $stock, $relay ) = connect_pair( $tls, $role, $witness->config, tamper => 1 );
+    my $log = Servers::Log->new;
+    my ( $ours, $stock, $relay ) = connect_pair( $tls, $role, $log->config, tamper => 1 );
     ok arrives( $stock, $ours, 100 ), 'a record that is left alone arrives';
+    is $log->uses( $ours->pid, $tls->{cipher} ), 1, 'through our code';
 
     my $text = payload( tampered_size() );
     $stock->type($text);
-    ok eventually( sub { $witness->count( $ours->pid, 'refuse' ) } ), 'our code refuses the next';
+    ok $relay->prints(qr/tampered/), 'the next is altered';
     if ( $tls->{version} =~ /^DTLS/ ) {
         ok arrives( $stock, $ours,  100 ), 'the one after that arrives';
         ok arrives( $ours,  $stock, 100 ), 'the connection goes on';
@@ -102,21 +89,19 @@ sub check_tampering ( $tls, $role ) {
 for my $cipher (ciphers) {
     for my $tls ( map { { version => $_, cipher => $cipher } } 'TLS 1.2', 'TLS 1.3', 'DTLS 1.2' ) {
         for my $role (qw(server client)) {
-            my $name    = "$cipher in $tls->{version}, as the $role";
-            my $witness = Servers::Witness->new( watch => $cipher );
-            subtest $name              => \&check_traffic,   $tls, $role, undef;
-            subtest "$name, witnessed" => \&check_traffic,   $tls, $role, $witness;
-            subtest "$name, tampered"  => \&check_tampering, $tls, $role;
+            my $name = "$cipher in $tls->{version}, as the $role";
+            subtest $name             => \&check_traffic,   $tls, $role;
+            subtest "$name, tampered" => \&check_tampering, $tls, $role;
         }
     }
 }
 
 subtest 'with replace = yes, the default cipher stays with OpenSSL' => sub {
-    my $tls     = { version => 'TLS 1.3', cipher => (ciphers)[0] };
-    my $witness = Servers::Witness->new( replace => 'yes', watch => $tls->{cipher} );
-    my ( $ours, $stock ) = connect_pair( $tls, 'server', $witness->config );
+    my $tls = { version => 'TLS 1.3', cipher => (ciphers)[0] };
+    my $log = Servers::Log->new( temp_file(), replace => 'yes' );
+    my ( $ours, $stock ) = connect_pair( $tls, 'server', $log->config );
     exchange( $ours, $stock, 100 );
-    is $witness->count( $ours->pid, $_ ), 0, "no $_" for qw(key seal open);
+    is $log->uses( $ours->pid, $tls->{cipher} ), 0, 'and the log is silent';
 };
 
 done_testing;

@@ -9,9 +9,9 @@ no warnings qw(experimental::signatures);
 
 use Polymac::Test qw(config_file read_file temp_file);
 
-sub new ( $class, $file = temp_file() ) {
-    return bless { file => $file, config => config_file( replace => 'all', log => qq{"$file"} ) },
-        $class;
+sub new ( $class, $file = temp_file(), %options ) {
+    my $config = config_file( replace => 'all', log => qq{"$file"}, %options );
+    return bless { file => $file, config => $config }, $class;
 }
 
 sub config ($self) { return $self->{config} }

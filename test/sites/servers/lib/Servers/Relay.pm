@@ -21,12 +21,13 @@ my $TAG_SIZE         = 16;
 # The victim is the first record of application data with at least this many bytes.
 sub tampered_size () { return 1000 }
 
-# Alters the last byte before the tag.
+# Alters the last byte before the tag, and says so.
 sub pass_on ( $to, $bytes, $is_target ) {
     state $done = 0;
     if ( $is_target && !$done && ord $bytes == $APPLICATION_DATA ) {
         $done = length $bytes > tampered_size();
         vec( $bytes, length($bytes) - $TAG_SIZE - 1, 8 ) ^= 1 if $done;
+        syswrite STDOUT, "tampered\n" if $done;
     }
     return $to->send($bytes);
 }
