@@ -4,7 +4,7 @@
 # shellcheck source=.ci/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-need_test_packages git:git g++:c++ pkg-config:pkg-config dpkg-dev file:file \
+need_test_packages git:git g++:c++ pkg-config:pkg-config \
     android-libboringssl-dev python3-cryptography ruby:ruby nodejs:node
 build gcc -DCMAKE_C_COMPILER=gcc
 run_tests gcc -R '^programs_'

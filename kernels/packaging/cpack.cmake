@@ -8,9 +8,12 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_GENERATOR DEB)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "perl (>= 5.26)")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openssl)
+# The library, the module and polymac-sum need only the C library. polymac-config needs Perl, and
+# the other tools need the libraries that `openssl` brings.
+execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE libc ERROR_QUIET)
+string(REGEX MATCH "[0-9.]+" libc "${libc}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${libc})")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openssl (>= 3.0), perl (>= 5.26)")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "The provider module, libpolymac, and the tools polymac-sum, -config, -check and -bench.
 Installing it does not change openssl.cnf.")

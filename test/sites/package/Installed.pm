@@ -102,6 +102,21 @@ sub check_references ($folder) {
     return;
 }
 
+# The README's first example, with the installed programs in place of the build's, in a copy of
+# the installed manual.
+sub check_first_example ($prefix, $modules) {
+    my $folder = tempdir(CLEANUP => 1);
+    succeeds('copy', [qw(cp -R), "$prefix/share/doc/polymac/.", $folder]);
+    my ($script) = read_file("$folder/README.md") =~ /^```sh\n(.*?)^```/ms;
+    $script =~ s{^(?:git|cd|cmake|sudo) .*|-provider-path build |\bbuild/}{}mg;
+    my $out = succeeds(
+        "the README's first example",
+        [qw(sh -ec), qq{cd "\$0"\n$script}, $folder],
+        env => {PATH => "$prefix/bin:$ENV{PATH}", OPENSSL_MODULES => $modules}
+    );
+    return like $out, qr/^[[:xdigit:]]{32}$/m, 'it prints a tag';
+}
+
 # $root is DESTDIR, or where a package was unpacked. OPENSSL_MODULES stands in for the modules
 # folder, which is $modules once the tree is at /.
 sub check_installation ($root, $prefix, $modules) {
@@ -134,6 +149,7 @@ sub check_installation ($root, $prefix, $modules) {
         env => $modules eq host_modules_folder() ? \%env : {}
     );
     check_references("$root$prefix/share/doc/polymac");
+    check_first_example("$root$prefix", "$root$modules");
 
 SKIP: {
         skip 'pod2man is not installed', 1 if !find_program('pod2man');

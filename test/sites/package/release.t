@@ -43,8 +43,13 @@ my ($archive) = glob "$work/packages/polymac-*.tar.gz";
 subtest 'the .deb' => sub {
     succeeds('unpack', [qw(dpkg-deb -x), $deb, "$work/from-deb"]);
     check_installation("$work/from-deb", '/usr', $modules);
-    like succeeds('its fields', [qw(dpkg-deb -f), $deb, 'Depends']), qr/\Aperl\b.*\blibssl3/,
-        'it depends on Perl and libcrypto';
+    like succeeds('its fields', [qw(dpkg-deb -f), $deb, qw(Depends Recommends Description)]),
+        qr/\ADepends: libc6 [(]>= 2[.]\d+[)]\nRecommends: openssl\b.*\bperl\b.*\n.*AES-GCM/,
+        'it needs only the C library, and recommends the rest';
+    for my $file (grep { m{/(?:polymac-sum|(?:lib)?polymac[.]so)\z} } files_under("$work/from-deb")) {
+        is_deeply [grep { !/\A(?:libc[.]|ld-)/ } run([qw(readelf -d), $file])->{out} =~ /NEEDED.*\[(.*)\]/g],
+            [], "as does $file";
+    }
     succeeds('its control files', [qw(dpkg-deb -e), $deb, "$work/control"]);
     is run([qw(grep -r --exclude=control --exclude=md5sums cnf), "$work/control"])->{status}, 1,
         'no script touches a configuration';
