@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -21,7 +22,8 @@
 #endif
 
 enum {
-    MARK_SIZE = 3
+    MARK_SIZE = 3,
+    ROOM = PMP_KEYFILE_MAX_SIZE + 1 /* the last byte shows that a file is too long */
 };
 
 static void wipe(unsigned char *bytes, size_t size)
@@ -35,6 +37,8 @@ static void wipe(unsigned char *bytes, size_t size)
 void pmp_keyfile_wipe(pmp_keyfile *key)
 {
     wipe(key->bytes, key->size);
+    free(key->bytes);
+    key->bytes = NULL;
     key->size = 0;
 }
 
@@ -54,8 +58,8 @@ static int read_bytes(pmp_keyfile *key, const char *path)
     }
     int error = 0;
     ssize_t count = 1;
-    while (count != 0 && error == 0 && key->size < sizeof key->bytes) {
-        count = read(file, key->bytes + key->size, sizeof key->bytes - key->size);
+    while (count != 0 && error == 0 && key->size < ROOM) {
+        count = read(file, key->bytes + key->size, ROOM - key->size);
         if (count >= 0) {
             key->size += (size_t)count;
         } else if (errno != EINTR) {
@@ -109,7 +113,8 @@ static CLEARS_REGISTERS size_t decode(pmp_keyfile *key)
 bool pmp_keyfile_read(pmp_keyfile *key, const char *path)
 {
     key->size = 0;
-    int error = read_bytes(key, path);
+    key->bytes = calloc(ROOM, 1);
+    int error = key->bytes != NULL ? read_bytes(key, path) : ENOMEM;
     if (error != 0) {
         char text[sizeof key->cause];
         return fail(key, strerror_r(error, text, sizeof text) == 0 ? text : "it cannot be read");

@@ -37,6 +37,7 @@ static void wipe_all(void)
  */
 static int write_key(int file)
 {
+    key.bytes = resize(NULL, KEY_SIZE, 1);
     key.size = KEY_SIZE;
     if (getentropy(key.bytes, key.size) != 0) {
         return errno;

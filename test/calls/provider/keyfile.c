@@ -4,6 +4,7 @@
 #include "calls/provider/subject.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <unistd.h>
 
 enum {
@@ -103,12 +104,50 @@ static void bad_file_changes_nothing(const subject *s, EVP_MAC_CTX *context)
     assert_refused(final_and_discard(context), "the tag to check was rejected");
 }
 
+typedef struct errand {
+    EVP_MAC_CTX *context;
+    OSSL_PARAM param;
+    int ok;
+} errand;
+
+static void *run_errand(void *argument)
+{
+    errand *task = argument;
+    task->ok = SET(task->context, task->param);
+    return NULL;
+}
+
+static int set_on_smallest_stack(EVP_MAC_CTX *context, OSSL_PARAM param)
+{
+    errand task = {context, param, 0};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    TEST_REQUIRE(pthread_attr_init(&attributes) == 0);
+    TEST_REQUIRE(pthread_attr_setstacksize(&attributes, (size_t)sysconf(_SC_THREAD_STACK_MIN)) ==
+                 0);
+    TEST_REQUIRE(pthread_create(&thread, &attributes, run_errand, &task) == 0);
+    TEST_REQUIRE(pthread_join(thread, NULL) == 0 && pthread_attr_destroy(&attributes) == 0);
+    return task.ok;
+}
+
+/* That is 16 KiB on x86-64. */
+static void works_on_smallest_stack(const subject *s, EVP_MAC_CTX *context)
+{
+    assert_true(set_on_smallest_stack(context, BYTES("key", keys[0], s->key_size)));
+    assert_false(set_on_smallest_stack(context, TEXT("keyfile", "absent.key")));
+    assert_false(set_on_smallest_stack(context, file_with(text, 0)));
+    spell_key(s, "", "");
+    assert_true(set_on_smallest_stack(context, file_with(text, LIMIT)));
+    assert_true(!s->has_iv || set_iv(context, 0));
+    assert_final(context, tag_of(s, 1, 0, 0));
+}
+
 int main(void)
 {
     TEST_REQUIRE(close(mkstemp(path)) == 0);
-    const struct CMUnitTest tests[] = {RULE(file_is_hex_or_bytes),
-                                       cmocka_unit_test(every_byte_is_classed_rightly),
-                                       RULE(bad_file_changes_nothing)};
+    const struct CMUnitTest tests[] = {
+        RULE(file_is_hex_or_bytes), cmocka_unit_test(every_byte_is_classed_rightly),
+        RULE(bad_file_changes_nothing), RULE(works_on_smallest_stack)};
     int failures = cmocka_run_group_tests(tests, subjects_set_up, subjects_tear_down);
     return unlink(path) != 0 || failures != 0;
 }
