@@ -17,53 +17,62 @@ use Test::More;
 
 plan skip_all => 'the sources are not a git checkout' if !-e source_dir() . '/.git';
 
-my $work    = abs_path(tempdir(CLEANUP => 1));
+my $work    = abs_path( tempdir( CLEANUP => 1 ) );
 my $modules = host_modules_folder();
 
-sub build_and_install ($source, $root, @options) {
+sub build_and_install ( $source, $root, @options ) {
     my $build = "$source/build";
-    succeeds('configure', ['cmake', '-S', $source, '-B', $build, '-DPOLYMAC_TESTS=OFF', @options]);
-    succeeds('build',     [qw(cmake --build),   $build, qw(--parallel 2)]);
-    succeeds('install',   [qw(cmake --install), $build], env => {DESTDIR => $root});
+    succeeds( 'configure',
+        [ 'cmake', '-S', $source, '-B', $build, '-DPOLYMAC_TESTS=OFF', @options ] );
+    succeeds( 'build', [ qw(cmake --build), $build, qw(--parallel 2) ] );
+    succeeds( 'install', [ qw(cmake --install), $build ], env => { DESTDIR => $root } );
     return $build;
 }
 
 subtest 'a clone' => sub {
-    succeeds('clone', [qw(git clone --quiet), 'file://' . source_dir(), "$work/clone"]);
-    my $build = build_and_install("$work/clone", "$work/from-clone", '-DCMAKE_INSTALL_PREFIX=/usr');
-    succeeds("cpack $_", ['cpack', '--config', "$build/$_.cmake", '-B', "$work/packages"])
+    succeeds( 'clone', [ qw(git clone --quiet), 'file://' . source_dir(), "$work/clone" ] );
+    my $build =
+        build_and_install( "$work/clone", "$work/from-clone", '-DCMAKE_INSTALL_PREFIX=/usr' );
+    succeeds( "cpack $_", [ 'cpack', '--config', "$build/$_.cmake", '-B', "$work/packages" ] )
         for qw(CPackConfig CPackSourceConfig);
-    is run([qw(git -C), "$work/clone", qw(status --porcelain)])->{out}, q{}, 'it stays clean';
-    remove_tree("$work/clone", "$work/packages/_CPack_Packages");
-    check_installation("$work/from-clone", '/usr', $modules);
+    is run( [ qw(git -C), "$work/clone", qw(status --porcelain) ] )->{out}, q{}, 'it stays clean';
+    remove_tree( "$work/clone", "$work/packages/_CPack_Packages" );
+    check_installation( "$work/from-clone", '/usr', $modules );
 };
 my ($deb)     = glob "$work/packages/polymac_*.deb";
 my ($archive) = glob "$work/packages/polymac-*.tar.gz";
 
 subtest 'the .deb' => sub {
-    succeeds('unpack', [qw(dpkg-deb -x), $deb, "$work/from-deb"]);
-    check_installation("$work/from-deb", '/usr', $modules);
-    like succeeds('its fields', [qw(dpkg-deb -f), $deb, qw(Depends Recommends Description)]),
-        qr/\ADepends: libc6 [(]>= 2[.]\d+[)]\nRecommends: openssl\b.*\bperl\b.*\n.*AES-GCM/,
-        'it needs only the C library, and recommends the rest';
-    for my $file (grep { m{/(?:polymac-sum|(?:lib)?polymac[.]so)\z} } files_under("$work/from-deb")) {
-        is_deeply [grep { !/\A(?:libc[.]|ld-)/ } run([qw(readelf -d), $file])->{out} =~ /NEEDED.*\[(.*)\]/g],
-            [], "as does $file";
+    succeeds( 'unpack', [ qw(dpkg-deb -x), $deb, "$work/from-deb" ] );
+    check_installation( "$work/from-deb", '/usr', $modules );
+    my %field = succeeds( 'its fields', [ qw(dpkg-deb -f), $deb ] ) =~ /^(\w+): (.*)/mg;
+    like $field{Depends},     qr/\Alibc6 [(]>= 2[.]\d+[)]\z/, 'it needs only the C library';
+    like $field{Recommends},  qr/\bopenssl\b.*\bperl\b/,      'and recommends the rest';
+    like $field{Description}, qr/AES-GCM/,                    'its description has AES-GCM';
+    for my $file ( grep { m{/(?:polymac-sum|(?:lib)?polymac[.]so)\z} }
+        files_under("$work/from-deb") )
+    {
+        is_deeply [ grep { !/\A(?:libc[.]|ld-)/ }
+                run( [ qw(readelf -d), $file ] )->{out} =~ /NEEDED.*\[(.*)\]/g ],
+            [], "$file links only that";
     }
-    succeeds('its control files', [qw(dpkg-deb -e), $deb, "$work/control"]);
-    is run([qw(grep -r --exclude=control --exclude=md5sums cnf), "$work/control"])->{status}, 1,
+    succeeds( 'its control files', [ qw(dpkg-deb -e), $deb, "$work/control" ] );
+    is run( [ qw(grep -r --exclude=control --exclude=md5sums cnf), "$work/control" ] )->{status}, 1,
         'no script touches a configuration';
 };
 
 subtest 'the source archive' => sub {
     mkdir "$work/archive" or die "cannot make $work/archive: $!\n";
-    succeeds('unpack', [qw(tar --strip-components=1 -xf), $archive, '-C', "$work/archive"]);
-    is_deeply [sort map { substr $_, length "$work/archive/" } files_under("$work/archive")],
-        [sort split /\n/, run([qw(git -C), source_dir(), qw(ls-tree -r --name-only HEAD)])->{out}],
+    succeeds( 'unpack', [ qw(tar --strip-components=1 -xf), $archive, '-C', "$work/archive" ] );
+    is_deeply [ sort map { substr $_, length "$work/archive/" } files_under("$work/archive") ],
+        [
+        sort split /\n/,
+        run( [ qw(git -C), source_dir(), qw(ls-tree -r --name-only HEAD) ] )->{out}
+        ],
         'it holds the committed files and no others';
-    build_and_install("$work/archive", "$work/from-archive");
+    build_and_install( "$work/archive", "$work/from-archive" );
     remove_tree("$work/archive");
-    check_installation("$work/from-archive", '/usr/local', $modules);
+    check_installation( "$work/from-archive", '/usr/local', $modules );
 };
 
 for my $language (qw(C CXX)) {

@@ -14,17 +14,17 @@ use Polymac::Test qw(build_dir run temp_file write_file);
 use Tools::Merge  qw(polymac_answers_under);
 
 my $OLD = $ENV{POLYMAC_OLD_OPENSSL} // plan skip_all => 'POLYMAC_OLD_OPENSSL is not set';
-like run([$OLD, 'version'])->{out}, qr/\AOpenSSL 1[.]1[.]1/, 'it is the old version';
+like run( [ $OLD, 'version' ] )->{out}, qr/\AOpenSSL 1[.]1[.]1/, 'it is the old version';
 
 my $POLICY = "[s]\nsystem_default = d\n[d]\nCipherString = AES128-SHA\n";
 
 sub is_obeyed ($text) {
-    my $list = run([$OLD, qw(ciphers -s -tls1_2)], env => {OPENSSL_CONF => temp_file($text)});
+    my $list = run( [ $OLD, qw(ciphers -s -tls1_2) ], env => { OPENSSL_CONF => temp_file($text) } );
     return $list->{out} eq "AES128-SHA\n";
 }
 
 sub merged ($text) {
-    return run([build_dir() . '/polymac-config', q{-}], stdin => $text)->{out};
+    return run( [ build_dir() . '/polymac-config', q{-} ], stdin => $text )->{out};
 }
 
 ok !is_obeyed("openssl_conf = i\n[i]\nproviders = p\nssl_conf = s\n[p]\n$POLICY"),
@@ -45,17 +45,17 @@ my %SITES = (
     'an earlier alg_section'    => "openssl_conf = i\n[i]\nalg_section = a\nssl_conf = s\n[a]\n",
     "a section that Node reads" => "nodejs_conf = i\n.include $whole\n",
 );
-for my $title (sort keys %SITES) {
+for my $title ( sort keys %SITES ) {
     my $text   = $SITES{$title} . $POLICY;
     my $merged = merged($text);
-    ok is_obeyed($text),                          "$title: obeyed before";
-    ok is_obeyed($merged),                        "$title: and after";
-    ok polymac_answers_under(temp_file($merged)), "$title: where OpenSSL 3 reaches polymac";
+    ok is_obeyed($text),                            "$title: obeyed before";
+    ok is_obeyed($merged),                          "$title: and after";
+    ok polymac_answers_under( temp_file($merged) ), "$title: where OpenSSL 3 reaches polymac";
 }
 
 my $later  = temp_file();
 my $merged = merged("openssl_conf = i\n[i]\n.include $later\n$POLICY");
-write_file($later, "ssl_conf = s\n");
+write_file( $later, "ssl_conf = s\n" );
 ok is_obeyed($merged), 'so is a policy that an included file gains later';
 
 done_testing;
