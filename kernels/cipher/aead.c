@@ -22,8 +22,7 @@ size_t polymac_cipher_state_size(const polymac_cipher *cipher)
 
 polymac_status polymac_cipher_check_iv_size(const polymac_cipher *cipher, size_t iv_size)
 {
-    return iv_size >= cipher->min_iv_size && iv_size <= cipher->max_iv_size ? POLYMAC_OK
-                                                                            : POLYMAC_ERR_IV_SIZE;
+    return pm_cipher_takes_iv(cipher, iv_size) ? POLYMAC_OK : POLYMAC_ERR_IV_SIZE;
 }
 
 static void abandon_message(pm_aead *aead)
@@ -91,7 +90,7 @@ polymac_status polymac_aead_set_key(polymac_aead *handle, const void *key, size_
 polymac_status polymac_aead_set_iv(polymac_aead *handle, const void *iv, size_t iv_size)
 {
     pm_aead *aead = pm_aead_inside(handle);
-    if (polymac_cipher_check_iv_size(aead->cipher, iv_size) != POLYMAC_OK) {
+    if (!pm_cipher_takes_iv(aead->cipher, iv_size)) {
         return POLYMAC_ERR_IV_SIZE;
     }
     if (iv == NULL) {
@@ -121,6 +120,7 @@ static inline polymac_status enter_message(pm_aead *aead, pm_aead_phase phase)
     if (aead->phase == PM_AEAD_READY) {
         aead->phase = PM_AEAD_AAD;
         aead->text_left = aead->cipher->max_text_size;
+        aead->aad_left = aead->cipher->max_aad_size;
         aead->mode->start(pm_aead_mode_state(aead), stored_iv(aead), aead->iv_size);
         pm_wipe_spills();
         return POLYMAC_OK;
@@ -147,17 +147,16 @@ polymac_status polymac_aead_add_aad(polymac_aead *handle, const void *aad, size_
         return POLYMAC_ERR_NULL;
     }
     polymac_status status = enter_message(aead, PM_AEAD_AAD);
+    if (status == POLYMAC_OK && size > aead->aad_left) {
+        aead->phase = PM_AEAD_TOO_LONG;
+        status = POLYMAC_ERR_TOO_LONG;
+    }
     if (status == POLYMAC_OK && size != 0) {
+        aead->aad_left -= size;
         aead->mode->aad(pm_aead_mode_state(aead), aad, size);
         pm_wipe_spills();
     }
     return pm_guard(status);
-}
-
-static bool overlap_in_part(const void *a, const void *b, size_t size)
-{
-    uintptr_t distance = (uintptr_t)a - (uintptr_t)b;
-    return distance != 0 && (distance < size || 0 - distance < size);
 }
 
 static inline polymac_status add_text(pm_aead *aead, bool decrypt, void *out, const void *in,
@@ -180,10 +179,7 @@ static inline polymac_status add_text(pm_aead *aead, bool decrypt, void *out, co
     if (size == 0) {
         return POLYMAC_OK;
     }
-    if (overlap_in_part(out, in, size)) {
-        in = memmove(out, in, size);
-    }
-    aead->mode->text(pm_aead_mode_state(aead), decrypt, out, in, size);
+    aead->mode->text(pm_aead_mode_state(aead), decrypt, out, pm_aead_untangle(out, in, size), size);
     pm_wipe_spills();
     return POLYMAC_OK;
 }

@@ -390,7 +390,31 @@ static void finish(void *state, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
     reset(message);
 }
 
-const pm_aead_mode pm_aead_chacha = {.state_size = sizeof(pm_chacha_state),
+/* ---- A whole message ---- */
+
+void pm_chacha_prepare(void *key, pm_features features, const uint8_t *bytes, size_t size)
+{
+    pm_chacha_key *self = key;
+    (void)size;
+    memcpy(self->bytes, bytes, sizeof self->bytes);
+    self->features = features;
+}
+
+static void whole(const void *key, const pm_aead_message *message,
+                  uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
+{
+    const pm_chacha_key *self = key;
+    _Alignas(64) pm_chacha_state state;
+    pm_chacha_init(&state, self->features);
+    set_key(&state, self->bytes, sizeof self->bytes);
+    pm_aead_run_steps(&pm_aead_chacha, &state, message, tag);
+    wipe(&state);
+}
+
+const pm_aead_mode pm_aead_chacha = {.key_size = sizeof(pm_chacha_key),
+                                     .prepare = pm_chacha_prepare,
+                                     .whole = whole,
+                                     .state_size = sizeof(pm_chacha_state),
                                      .init = pm_chacha_init,
                                      .set_key = set_key,
                                      .start = start,

@@ -36,7 +36,14 @@ typedef struct PM_MAY_ALIAS pm_chacha_state {
     uint8_t gathered[PM_AEAD_GATHER_SIZE + PM_POLY1305_BLOCK_SIZE + PM_TAIL_PADDING];
 } pm_chacha_state;
 
+/* ChaCha20 has no key schedule, and the hash's key changes with each message. */
+typedef struct PM_MAY_ALIAS pm_chacha_key {
+    uint8_t bytes[PM_CHACHA20_KEY_SIZE];
+    pm_features features;
+} pm_chacha_key;
+
 /* Members of pm_aead_chacha. */
+void pm_chacha_prepare(void *key, pm_features features, const uint8_t *bytes, size_t size);
 void pm_chacha_init(void *state, pm_features features);
 void pm_chacha_aad(void *state, const uint8_t *aad, size_t size);
 void pm_chacha_text(void *state, bool decrypt, uint8_t *out, const uint8_t *in, size_t size);

@@ -46,5 +46,36 @@ static void wipe(void *state)
     pm_gcm_wipe(state);
 }
 
-const pm_aead_mode pm_aead_gcm = {sizeof(pm_gcm), init,   set_key, start, aad,
-                                  text,           finish, reset,   wipe};
+static void prepare(void *key, pm_features features, const uint8_t *bytes, size_t size)
+{
+    pm_gcm_init(key, features);
+    pm_gcm_set_key(key, bytes, size);
+}
+
+static size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static void whole(const void *key, const pm_aead_message *message,
+                  uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
+{
+    _Alignas(64) pm_gcm gcm;
+    size_t longest = larger(message->text.size, larger(message->aad_size, message->iv_size));
+    pm_gcm_borrow_key(&gcm, key, longest);
+    pm_aead_run_steps(&pm_aead_gcm, &gcm, message, tag);
+    pm_gcm_wipe_borrowed(&gcm, longest);
+}
+
+const pm_aead_mode pm_aead_gcm = {.key_size = sizeof(pm_gcm),
+                                  .prepare = prepare,
+                                  .whole = whole,
+                                  .state_size = sizeof(pm_gcm),
+                                  .init = init,
+                                  .set_key = set_key,
+                                  .start = start,
+                                  .aad = aad,
+                                  .text = text,
+                                  .finish = finish,
+                                  .reset = reset,
+                                  .wipe = wipe};

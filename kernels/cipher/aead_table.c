@@ -1,4 +1,4 @@
-/* The table of ciphers. provider/cipher.c knows them by their places. */
+/* The table of ciphers. */
 #include "cipher/aead.h"
 
 #include "util/name.h"
@@ -9,7 +9,8 @@ const polymac_cipher pm_chacha20_poly1305 = {.name = "ChaCha20-Poly1305",
                                              .iv_size = POLYMAC_AEAD_IV_SIZE,
                                              .min_iv_size = POLYMAC_AEAD_IV_SIZE,
                                              .max_iv_size = POLYMAC_AEAD_IV_SIZE,
-                                             .max_text_size = POLYMAC_AEAD_MAX_TEXT_SIZE};
+                                             .max_text_size = POLYMAC_AEAD_MAX_TEXT_SIZE,
+                                             .max_aad_size = UINT64_MAX};
 
 static const polymac_cipher xchacha20_poly1305 = {.name = "XChaCha20-Poly1305",
                                                   .mode = &pm_aead_xchacha,
@@ -17,7 +18,8 @@ static const polymac_cipher xchacha20_poly1305 = {.name = "XChaCha20-Poly1305",
                                                   .iv_size = PM_XCHACHA_IV_SIZE,
                                                   .min_iv_size = PM_XCHACHA_IV_SIZE,
                                                   .max_iv_size = PM_XCHACHA_IV_SIZE,
-                                                  .max_text_size = POLYMAC_AEAD_MAX_TEXT_SIZE};
+                                                  .max_text_size = POLYMAC_AEAD_MAX_TEXT_SIZE,
+                                                  .max_aad_size = UINT64_MAX};
 
 /* GCM counts blocks in 32 bits, and the standard leaves two of the values unused for text. */
 #define AES_GCM(bits)                                                                              \
@@ -27,7 +29,8 @@ static const polymac_cipher xchacha20_poly1305 = {.name = "XChaCha20-Poly1305",
      .iv_size = POLYMAC_AEAD_IV_SIZE,                                                              \
      .min_iv_size = 1,                                                                             \
      .max_iv_size = POLYMAC_AEAD_MAX_IV_SIZE,                                                      \
-     .max_text_size = (UINT64_C(1) << 36) - 32}
+     .max_text_size = (UINT64_C(1) << 36) - 32,                                                    \
+     .max_aad_size = UINT64_MAX / 8}
 
 static const polymac_cipher aes_gcm[] = {AES_GCM(128), AES_GCM(192), AES_GCM(256)};
 

@@ -30,14 +30,33 @@ static void subtract_row(uint8_t *out, const uint8_t *sum, const uint8_t *input)
  * HChaCha20 is the first and last rows of a block, without the addition that ends one. What was
  * added to those rows is public: the constant, and the iv in the place of counter and nonce.
  */
-static void derive_key(xchacha *self, const uint8_t *iv)
+static void derive(pm_features features, const uint8_t *key, const uint8_t *iv, uint8_t *inner_key,
+                   uint8_t *nonce)
 {
     uint8_t block[PM_CHACHA20_BLOCK_SIZE];
-    pm_chacha20_block(self->inner.features, block, self->key, pm_load_le32(iv), iv + 4);
-    subtract_row(self->inner.key, block, (const uint8_t *)"expand 32-byte k");
-    subtract_row(self->inner.key + ROW, block + sizeof block - ROW, iv);
+    pm_chacha20_block(features, block, key, pm_load_le32(iv), iv + 4);
+    subtract_row(inner_key, block, (const uint8_t *)"expand 32-byte k");
+    subtract_row(inner_key + ROW, block + sizeof block - ROW, iv);
+    memset(nonce, 0, 4);
+    memcpy(nonce + 4, iv + ROW, PM_XCHACHA_IV_SIZE - ROW);
     pm_wipe(block, sizeof block);
     pm_clear_dead_registers();
+}
+
+static void whole(const void *key, const pm_aead_message *message,
+                  uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
+{
+    const pm_chacha_key *self = key;
+    struct {
+        pm_chacha_key key;
+        uint8_t nonce[PM_CHACHA20_NONCE_SIZE];
+    } inner = {.key.features = self->features};
+    pm_aead_message same = *message;
+    same.iv = inner.nonce;
+    same.iv_size = sizeof inner.nonce;
+    derive(self->features, self->bytes, message->iv, inner.key.bytes, inner.nonce);
+    pm_aead_chacha.whole(&inner.key, &same, tag);
+    pm_wipe(&inner, sizeof inner);
 }
 
 static void set_key(void *state, const uint8_t *key, size_t size)
@@ -51,9 +70,7 @@ static void start(void *state, const uint8_t *iv, size_t size)
 {
     xchacha *self = state;
     (void)size;
-    derive_key(self, iv);
-    memset(self->inner.nonce, 0, 4);
-    memcpy(self->inner.nonce + 4, iv + ROW, PM_XCHACHA_IV_SIZE - ROW);
+    derive(self->inner.features, self->key, iv, self->inner.key, self->inner.nonce);
 }
 
 static void finish(void *state, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
@@ -77,7 +94,10 @@ static void wipe(void *state)
     pm_wipe(self->key, sizeof self->key);
 }
 
-const pm_aead_mode pm_aead_xchacha = {.state_size = sizeof(xchacha),
+const pm_aead_mode pm_aead_xchacha = {.key_size = sizeof(pm_chacha_key),
+                                      .prepare = pm_chacha_prepare,
+                                      .whole = whole,
+                                      .state_size = sizeof(xchacha),
                                       .init = pm_chacha_init,
                                       .set_key = set_key,
                                       .start = start,

@@ -46,6 +46,50 @@ void pm_gcm_wipe(pm_gcm *gcm)
     pm_wipe(gcm->held, sizeof gcm->held);
 }
 
+/* ---- A shared key ---- */
+
+enum {
+    TABLE_SIZE = PM_GHASH_POWERS * BLOCK,
+    TABLE_STEP = 64
+};
+
+/* The hash takes at most the last blocks of something, and then the lengths. */
+static size_t first_needed(size_t longest)
+{
+    return longest < TABLE_SIZE - BLOCK ? (TABLE_SIZE - BLOCK - longest) & ~(size_t)(TABLE_STEP - 1)
+                                        : 0;
+}
+
+/* A call, since the C library's vectors are as wide as the kernels', which then need not wait. */
+static void copy(void *to, const void *from, size_t size)
+{
+#if defined(__GNUC__)
+    __asm__("" : "+r"(size));
+#endif
+    memcpy(to, from, size);
+}
+
+void pm_gcm_borrow_key(pm_gcm *gcm, const pm_gcm *keyed, size_t longest)
+{
+    pm_ghash_core *to = &gcm->core.hash;
+    const pm_ghash_core *from = &keyed->core.hash;
+    gcm->kernel = keyed->kernel;
+    gcm->hash = keyed->hash;
+    gcm->features = keyed->features;
+    size_t at = first_needed(longest);
+    copy(&gcm->core.key, &keyed->core.key, sizeof gcm->core.key);
+    copy((uint8_t *)to->powers + at, (const uint8_t *)from->powers + at, TABLE_SIZE - at);
+    copy((uint8_t *)to->halves + at, (const uint8_t *)from->halves + at, TABLE_SIZE - at);
+    memset(to->sum, 0, sizeof to->sum);
+}
+
+void pm_gcm_wipe_borrowed(pm_gcm *gcm, size_t longest)
+{
+    size_t first = first_needed(longest);
+    pm_wipe((uint8_t *)&gcm->core + first, sizeof gcm->core - first);
+    pm_wipe(gcm->held, sizeof gcm->held);
+}
+
 /* ---- The hash ---- */
 
 static size_t held_blocks_size(const pm_gcm *gcm)

@@ -39,4 +39,12 @@ void pm_gcm_reset(pm_gcm *gcm);
 /* Erases every secret. The state is then as after init. */
 void pm_gcm_wipe(pm_gcm *gcm);
 
+/*
+ * The kernels take a key and a message's state at one address. So a message under a shared key runs
+ * on a copy, with only the powers that it needs if none of iv, AAD and text is over `longest`.
+ */
+void pm_gcm_borrow_key(pm_gcm *gcm, const pm_gcm *keyed, size_t longest);
+/* Once that message has ended. */
+void pm_gcm_wipe_borrowed(pm_gcm *gcm, size_t longest);
+
 #endif

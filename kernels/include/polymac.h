@@ -307,14 +307,42 @@ POLYMAC_API uint64_t polymac_cipher_max_text_size(const polymac_cipher *cipher);
  */
 POLYMAC_API size_t polymac_cipher_state_size(const polymac_cipher *cipher);
 
+/* ---- Ciphers under a prepared key ---- */
+
+/*
+ * An expanded key. Sealing and opening only read it, so many threads may share one. It remembers no
+ * iv. A key aligned to 64 bytes is a little faster.
+ */
+typedef union polymac_cipher_key {
+    unsigned char opaque[4096];
+    uint64_t alignment;
+    void *pointer_alignment;
+} polymac_cipher_key;
+
+/* The object must be new or wiped. After a failure it holds no key, as after wipe. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_cipher_key_init(polymac_cipher_key *key,
+                                                                      const polymac_cipher *cipher,
+                                                                      const void *bytes,
+                                                                      size_t size,
+                                                                      polymac_backend ceiling);
+/* Erases every secret. Sealing and opening then answer POLYMAC_ERR_NO_KEY. */
+POLYMAC_API void polymac_cipher_key_wipe(polymac_cipher_key *key);
+/* Writes POLYMAC_AEAD_TAG_SIZE bytes of tag. On failure, writes nothing. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_cipher_key_seal(
+    const polymac_cipher_key *key, const void *iv, size_t iv_size, const void *aad, size_t aad_size,
+    const void *plaintext, size_t size, void *ciphertext, void *tag, size_t tag_capacity);
+/* POLYMAC_ERR_MISMATCH fills the plaintext with zeros. Any other failure writes nothing. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_cipher_key_open(
+    const polymac_cipher_key *key, const void *iv, size_t iv_size, const void *aad, size_t aad_size,
+    const void *ciphertext, size_t size, void *plaintext, const void *tag, size_t tag_size);
+
 /* ---- Ciphers in one call ---- */
 
-/* On failure, writes nothing. */
+/* The same two, which expand the key at every call. */
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status
 polymac_cipher_seal(const polymac_cipher *cipher, const void *key, size_t key_size, const void *iv,
                     size_t iv_size, const void *aad, size_t aad_size, const void *plaintext,
                     size_t size, void *ciphertext, void *tag, size_t tag_capacity);
-/* POLYMAC_ERR_MISMATCH fills the plaintext with zeros. Any other failure writes nothing. */
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status
 polymac_cipher_open(const polymac_cipher *cipher, const void *key, size_t key_size, const void *iv,
                     size_t iv_size, const void *aad, size_t aad_size, const void *ciphertext,

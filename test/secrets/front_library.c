@@ -96,8 +96,30 @@ static void destroy(const job *task, void *state)
     heap_free(state);
 }
 
+static bool under_cipher_key(const job *task)
+{
+    polymac_cipher_key *key = heap_allocate(sizeof *key);
+    const uint8_t *in = data->secret.message;
+    REQUIRE_OK(JOB_CALL(polymac_cipher_key_init(key, task->cipher, data->secret.key, task->key_size,
+                                                task->backend)));
+    int status =
+        job_checks(task)
+            ? JOB_CALL(polymac_cipher_key_open(key, data->iv, task->iv_size, data->secret.aad,
+                                               task->aad_size, in, task->size, data->text,
+                                               data->secret.expected, task->tag_size))
+            : JOB_CALL(polymac_cipher_key_seal(key, data->iv, task->iv_size, data->secret.aad,
+                                               task->aad_size, in, task->size, data->text,
+                                               data->tag, task->tag_size));
+    JOB_VOID_CALL(polymac_cipher_key_wipe(key));
+    heap_free(key);
+    return verdict(status);
+}
+
 static bool at_once(const job *task)
 {
+    if (task->algorithm == NULL && task->size / 10 % 2 == 0) {
+        return under_cipher_key(task);
+    }
     const uint8_t *key = data->secret.key;
     const uint8_t *in = data->secret.message;
     const uint8_t *expected = data->secret.expected;

@@ -206,6 +206,36 @@ static void a_refused_call_writes_nothing(void **state)
         POLYMAC_ERR_MISMATCH);
 }
 
+static void a_prepared_key_can_be_absent(void **state)
+{
+    polymac_cipher_key prepared = {{0}};
+    (void)state;
+    assert_ok(polymac_cipher_key_init(&prepared, cipher, key, key_size, test_backend()));
+    assert_ok(
+        polymac_cipher_key_open(&prepared, iv, iv_size, aad, AAD, ciphertext, SIZE, out, tag, TAG));
+    assert_int_equal(polymac_cipher_key_open(&prepared, iv, iv_size, aad, AAD - 1, ciphertext, SIZE,
+                                             out, tag, TAG),
+                     POLYMAC_ERR_MISMATCH);
+    assert_memory_equal(out, zeros, SIZE);
+    polymac_cipher_key_wipe(&prepared);
+    for (size_t at = 0; at < sizeof prepared; at++) {
+        assert_int_equal(prepared.opaque[at], 0);
+    }
+    assert_int_equal(
+        polymac_cipher_key_seal(&prepared, iv, iv_size, aad, AAD, plaintext, SIZE, out, tag, TAG),
+        POLYMAC_ERR_NO_KEY);
+
+    memset(&prepared, 0xa5, sizeof prepared);
+    assert_int_equal(polymac_cipher_key_init(&prepared, cipher, key, key_size + 1, test_backend()),
+                     POLYMAC_ERR_KEY_SIZE);
+    assert_int_equal(polymac_cipher_key_init(&prepared, cipher, NULL, key_size, test_backend()),
+                     POLYMAC_ERR_NULL);
+    assert_int_equal(
+        polymac_cipher_key_open(&prepared, iv, iv_size, aad, AAD, ciphertext, SIZE, out, tag, TAG),
+        POLYMAC_ERR_NO_KEY);
+    polymac_cipher_key_wipe(&prepared);
+}
+
 static uint64_t limit(void)
 {
     return is_gcm(cipher) ? (UINT64_C(1) << 36) - 32 : (UINT64_C(1) << 38) - 64;
@@ -360,17 +390,13 @@ static void calls_that_name_no_cipher_mean_this_one(void **state)
 int main(void)
 {
     test_backend();
-    const struct CMUnitTest rules[] = {RULE(the_table_describes_the_cipher),
-                                       RULE(each_message_needs_a_key_and_a_new_iv),
-                                       RULE(a_key_or_an_iv_abandons_the_message),
-                                       RULE(a_rejected_call_loses_nothing),
-                                       RULE(a_decryption_gives_out_no_tag),
-                                       RULE(a_truncated_tag_is_checked_to_its_end),
-                                       RULE(open_leaves_no_forged_plaintext),
-                                       RULE(a_refused_call_writes_nothing),
-                                       RULE(too_much_text_is_refused_unread),
-                                       RULE(the_keystream_runs_to_its_last_block),
-                                       RULE(secrets_are_wiped)};
+    const struct CMUnitTest rules[] = {
+        RULE(the_table_describes_the_cipher),       RULE(each_message_needs_a_key_and_a_new_iv),
+        RULE(a_key_or_an_iv_abandons_the_message),  RULE(a_rejected_call_loses_nothing),
+        RULE(a_decryption_gives_out_no_tag),        RULE(a_truncated_tag_is_checked_to_its_end),
+        RULE(open_leaves_no_forged_plaintext),      RULE(a_refused_call_writes_nothing),
+        RULE(a_prepared_key_can_be_absent),         RULE(too_much_text_is_refused_unread),
+        RULE(the_keystream_runs_to_its_last_block), RULE(secrets_are_wiped)};
     const struct CMUnitTest first[] = {RULE(calls_that_name_no_cipher_mean_this_one)};
     return RUN_FOR_EACH(is_any, rules) || RUN_FOR_EACH(is_the_first, first);
 }

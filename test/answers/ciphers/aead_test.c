@@ -4,6 +4,8 @@
 #include "support/guard.h"
 #include "support/random.h"
 
+#include <sys/mman.h>
+
 enum {
     TAG = POLYMAC_AEAD_TAG_SIZE,
     SWEEP = 2200,
@@ -73,13 +75,17 @@ static struct {
     size_t iv_size, aad_size, size;
 } test;
 
-static test_guarded source, target, header;
+static test_guarded source, target, header, shared;
 
 static void draw_key_and_iv(test_random *random, size_t size)
 {
     test.iv_size = size;
     test_random_fill(random, test.key, key_size);
     test_random_fill(random, test.iv, size);
+    assert_int_equal(mprotect(shared.start, sizeof(polymac_cipher_key), PROT_READ | PROT_WRITE), 0);
+    assert_ok(
+        polymac_cipher_key_init((void *)shared.start, cipher, test.key, key_size, test_backend()));
+    assert_int_equal(mprotect(shared.start, sizeof(polymac_cipher_key), PROT_READ), 0);
 }
 
 static void draw_message(test_random *random, size_t aad_size, size_t size)
@@ -146,6 +152,21 @@ static void check_at(test_random *cuts, bool sealing, uint8_t *out, uint8_t *in,
     }
 }
 
+/* The key is in memory that cannot be written. */
+static void check_prepared(bool sealing, uint8_t *out, uint8_t *in, uint8_t *aad)
+{
+    const polymac_cipher_key *key = (void *)shared.start;
+    uint8_t tag[TAG];
+    memcpy(in, sealing ? test.plaintext : test.ciphertext, test.size);
+    memcpy(aad, test.aad, test.aad_size);
+    assert_ok(sealing ? polymac_cipher_key_seal(key, test.iv, test.iv_size, aad, test.aad_size, in,
+                                                test.size, out, tag, TAG)
+                      : polymac_cipher_key_open(key, test.iv, test.iv_size, aad, test.aad_size, in,
+                                                test.size, out, test.tag, TAG));
+    assert_same_bytes(out, sealing ? test.ciphertext : test.plaintext, test.size);
+    assert_true(!sealing || memcmp(tag, test.tag, TAG) == 0);
+}
+
 static void check_message(test_random *random, size_t aad_size, size_t size)
 {
     draw_message(random, aad_size, size);
@@ -154,6 +175,7 @@ static void check_message(test_random *random, size_t aad_size, size_t size)
         uint8_t *last = target.end - size;
         check_at(NULL, sealing, last, source.end - size, header.end - aad_size);
         check_at(NULL, sealing, target.start, target.start, header.start);
+        check_prepared(sealing, last, source.end - size, header.end - aad_size);
         check_at(random, sealing, odd, source.start, header.start + 1);
         check_at(random, sealing, last, last, header.end - aad_size);
     }
@@ -226,6 +248,8 @@ static void buffers_may_overlap(void **state)
         for (int sealing = 0; sealing <= 1; sealing++) {
             check_at(NULL, sealing, target.start, target.start + shifts[i], header.start);
             check_at(NULL, sealing, target.start + shifts[i], target.start, header.start);
+            check_prepared(sealing, target.start, target.start + shifts[i], header.start);
+            check_prepared(sealing, target.start + shifts[i], target.start, header.start);
         }
     }
 }
@@ -260,7 +284,7 @@ static void the_counter_wraps_in_32_bits(void **state)
 int main(int argc, char **argv)
 {
     test_backend();
-    test_guarded *const areas[] = {&slots[0], &slots[1], &source, &target, &header};
+    test_guarded *const areas[] = {&slots[0], &slots[1], &source, &target, &header, &shared};
     for (size_t i = 0; i < COUNT_OF(areas); i++) {
         *areas[i] = test_guarded_new(LONGEST + MISALIGNMENT);
     }
