@@ -6,6 +6,8 @@
 
 extern const driver driver_direct;
 extern const driver driver_direct_cipher;
+extern const driver driver_stream;
+extern const driver driver_stream_cipher;
 extern const driver driver_tls;
 
 #endif

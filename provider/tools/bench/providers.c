@@ -59,8 +59,11 @@ static OSSL_LIB_CTX *get(polymac_backend backend, bool with_default)
             fatal("the module does not run the %s backend", name);
         }
     }
-    if (with_default && (defaults[backend] = OSSL_PROVIDER_load(library, "default")) == NULL) {
-        fatal("cannot load the default provider");
+    if (with_default) {
+        defaults[backend] = OSSL_PROVIDER_load(library, "default");
+        if (defaults[backend] == NULL) {
+            fatal("cannot load the default provider");
+        }
     }
     libraries[with_default][backend] = library;
     return library;

@@ -73,26 +73,45 @@ static const peer *find_peer(const request *wanted)
     fatal_usage("unknown contender '%s/%s': see --list", wanted->library, wanted->name);
 }
 
+/*
+ * Pieces need the streaming calls. So do one-time keys, but for polymac_sign(), which has no choice
+ * of keying or backend.
+ */
+static const driver *library_driver(const contender *who, bool streams)
+{
+    streams = streams || who->calling.chunk != 0 || who->keying == POLYMAC_KEYING_RAW ||
+              (who->algorithm == polymac_algorithm_find("POLY1305") &&
+               who->backend != polymac_backend_select(POLYMAC_BACKEND_AUTO));
+    if (who->cipher != NULL) {
+        return streams ? &driver_stream_cipher : &driver_direct_cipher;
+    }
+    return streams ? &driver_stream : &driver_direct;
+}
+
 /* Returns the library's name for the label, or null for our provider. */
 static const char *choose_driver(contender *who, const request *wanted, const options *asked)
 {
-    bool is_direct = same(wanted->library, "direct");
-    if (wanted->library != NULL && !is_direct) {
+    bool streams = same(wanted->library, "stream");
+    if (wanted->library != NULL && !streams && !same(wanted->library, "direct")) {
         const peer *other = find_peer(wanted);
         who->driver = other->driver;
         return other->library;
     }
     who->backend = choose_backend(wanted, asked);
-    if (who->cipher != NULL) {
-        who->driver = is_direct ? &driver_direct_cipher : &driver_evp_cipher;
-    } else if (who->algorithm != NULL) {
-        who->driver = is_direct ? &driver_direct : &driver_evp_mac;
-    } else if (same(wanted->name, TLS_NAME) && !is_direct && wanted->variant == NULL) {
+    if (who->algorithm != NULL) {
+        who->keying = choose_keying(who->algorithm, wanted, asked);
+    } else if (same(wanted->name, TLS_NAME) && wanted->library == NULL && wanted->variant == NULL) {
         who->driver = &driver_tls;
-    } else {
+        return NULL;
+    } else if (who->cipher == NULL) {
         fatal_usage("unknown contender '%s': see --list", wanted->name);
     }
-    return is_direct ? "direct" : NULL;
+    if (wanted->library == NULL) {
+        who->driver = who->cipher != NULL ? &driver_evp_cipher : &driver_evp_mac;
+        return NULL;
+    }
+    who->driver = library_driver(who, streams);
+    return streams ? "stream" : "direct";
 }
 
 static contender describe(const request *wanted, const options *asked)
@@ -104,9 +123,6 @@ static contender describe(const request *wanted, const options *asked)
     const char *library = choose_driver(&who, wanted, asked);
     if (who.driver == &driver_evp_mac || who.driver == &driver_evp_cipher) {
         who.library = providers_get(who.backend);
-    }
-    if (who.algorithm != NULL) {
-        who.keying = choose_keying(who.algorithm, wanted, asked);
     }
     const char *variant = keying_name(who.keying);
     who.answer =
@@ -137,7 +153,10 @@ static contender describe(const request *wanted, const options *asked)
 static size_t add(roster *list, const request *wanted, const options *asked)
 {
     contender who = describe(wanted, asked);
-    if (who.driver->one_update_only && who.calling.chunk != 0) {
+    if (contender_is_siv(&who) && same(wanted->library, "stream")) {
+        fatal_usage("%s cannot stream: use direct/", who.answer->name);
+    }
+    if ((who.driver->one_update_only || contender_is_siv(&who)) && who.calling.chunk != 0) {
         fatal_usage("%s takes a message in one call, so it excludes --chunk", who.label);
     }
     if (who.driver == &driver_tls && who.calling.new_context) {
@@ -180,10 +199,24 @@ static void add_peers(roster *list, const options *asked)
     add_by_name(list, "direct/POLY1305", asked);
 }
 
-/* OpenSSL has no XChaCha20-Poly1305. */
-static bool is_in_openssl(const polymac_cipher *cipher)
+static bool is_in_openssl(const char *name)
 {
-    return cipher != polymac_cipher_find("XChaCha20-Poly1305");
+    for (size_t i = 0; peer_at(i) != NULL && same(peer_at(i)->library, "openssl"); i++) {
+        if (same(peer_at(i)->name, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The cipher itself, else GCM for GCM-SIV and ChaCha20-Poly1305 for XChaCha20-Poly1305. */
+static const char *nearest_in_openssl(const contender *who)
+{
+    static const char *const gcm[] = {"AES-128-GCM", "AES-192-GCM", "AES-256-GCM"};
+    if (is_in_openssl(who->answer->name)) {
+        return who->answer->name;
+    }
+    return contender_is_siv(who) ? gcm[who->answer->key_size / 8 - 2] : "ChaCha20-Poly1305";
 }
 
 static size_t add_baseline(roster *list, const contender *who, const options *asked)
@@ -193,7 +226,7 @@ static size_t add_baseline(roster *list, const contender *who, const options *as
     }
     request like = {.library = "openssl", .name = "POLY1305"};
     if (who->cipher != NULL) {
-        like.name = is_in_openssl(who->cipher) ? who->answer->name : "ChaCha20-Poly1305";
+        like.name = nearest_in_openssl(who);
         like.variant = who->opening ? "open" : "seal";
     } else if (who->driver == &driver_tls) {
         like.name = TLS_NAME;
@@ -231,8 +264,8 @@ static contender judge_of(const contender *who)
 {
     contender judge = *who;
     judge.calling = (calling){0};
-    if (who->algorithm != NULL || (who->cipher != NULL && !is_in_openssl(who->cipher))) {
-        judge.driver = who->cipher != NULL ? &driver_direct_cipher : &driver_direct;
+    if (who->algorithm != NULL || (who->cipher != NULL && !is_in_openssl(who->answer->name))) {
+        judge.driver = who->cipher != NULL ? &driver_direct_cipher : &driver_stream;
         judge.backend = POLYMAC_BACKEND_PORTABLE;
         strcpy(judge.label, "the portable backend");
     } else if (who->cipher != NULL || who->driver == &driver_tls) {

@@ -83,12 +83,13 @@ subtest 'every contender passes its checks in every mode' => sub {
     is(scalar(grep { !m{/|ChaCha|GCM|TLS} } @names), 42, '--list has every MAC');
     is(scalar rows("@names"), scalar @names, 'each listed name runs');
     my @ciphers = map { ($_, "$_:open") } grep {/GCM|ChaCha/} @names;
-    my @direct  = map {"direct/$_"} 'CLHASH', grep { !m{/} } @ciphers;
+    my @direct  = map { ("direct/$_", /SIV/ ? () : "stream/$_") } 'CLHASH', 'POLY1305@portable',
+        grep { !m{/} } @ciphers;
     for my $mode ('-k raw --offset 3 --chunk 7 TLS1.3', '-k fixed --new-context',
         '--iv-size 24 --ivs counted --threads 2 TLS1.3', '-k encrypted --iv-size 0 direct/CLHASH-128')
     {
-        my @able = grep { $mode !~ /chunk/ || !/boringssl|ipsec/ } @ciphers;
-        cmp_ok(scalar rows("$mode --sizes 0,1,1500 all peers @direct @able"),
+        my @able = grep { $mode !~ /chunk/ || !/boringssl|ipsec|SIV/ } @direct, @ciphers;
+        cmp_ok(scalar rows("$mode --sizes 0,1,1500 all peers @able"),
             '>=', 3 * 75, 'and has every row');
     }
 };
