@@ -136,6 +136,9 @@ int pmp_mac_fail_under(const pmp_mac *mac, polymac_keying keying, polymac_status
     case POLYMAC_ERR_TAG_LOST:
         return EXPLAIN("a call that set 'tag' failed, so the message is not verified: set a valid "
                        "'tag' and start it again");
+    case POLYMAC_ERR_NO_TAG:
+        return EXPLAIN("the last final checked a 'tag', so this one must too: set 'tag' for each "
+                       "message, or set the key again to sign");
     case POLYMAC_ERR_MISMATCH:
         return EXPLAIN("the message, key, iv or tag is not the sender's: do not trust the message");
     case POLYMAC_ERR_TOO_LONG:

@@ -53,7 +53,8 @@ void pm_chacha_init(void *state, pm_features features)
 {
     pm_chacha_state *message = state;
     message->features = features;
-    pm_horner.init(&message->hash.base, &pm_poly1305_shape, features);
+    pm_horner.init(&message->hash_key.base, &pm_poly1305_shape, features);
+    pm_horner.start(&message->hash_key.base, &message->hash.base);
     clear(message);
 }
 
@@ -75,7 +76,8 @@ static void reset(void *state)
 {
     pm_chacha_state *message = state;
     if (message->hash_is_keyed) {
-        pm_horner.wipe(&message->hash.base);
+        pm_horner.wipe(&message->hash_key.base);
+        pm_wipe(&message->hash.h, sizeof message->hash.h);
         pm_wipe(message->pad, sizeof message->pad);
         pm_wipe(message->keystream, message->keystream_dirty);
     }
@@ -117,7 +119,7 @@ static size_t odd_blocks(size_t text_size, size_t batch)
 
 static void take_hash_key(pm_chacha_state *message, const uint8_t *first_block)
 {
-    pm_horner.set_key(&message->hash.base, first_block);
+    pm_horner.set_key(&message->hash_key.base, first_block);
     memcpy(message->pad, first_block + HASH_BLOCK, sizeof message->pad);
     message->hash_is_keyed = true;
 }
@@ -188,9 +190,17 @@ static void pad_gathered(pm_chacha_state *message)
     message->gathered_size += missing_from_block(message->gathered_size);
 }
 
+/* Returns the count of bytes left, which are less than a block. */
+static size_t absorb(pm_chacha_state *message, const uint8_t *data, size_t size)
+{
+    return size < HASH_BLOCK
+               ? size
+               : pm_horner.absorb(&message->hash_key.base, &message->hash.base, data, size);
+}
+
 static void absorb_gathered(pm_chacha_state *message)
 {
-    pm_horner.absorb(&message->hash.base, message->gathered, message->gathered_size);
+    absorb(message, message->gathered, message->gathered_size);
     message->gathered_size = 0;
 }
 
@@ -207,12 +217,8 @@ static void hash(pm_chacha_state *message, const uint8_t *data, size_t size)
     if (done != 0) {
         gather(message, data, done);
     }
-    if (message->gathered_size != 0) {
-        absorb_gathered(message);
-    }
-    if (size - done >= HASH_BLOCK) {
-        done = size - pm_horner.absorb(&message->hash.base, data + done, size - done);
-    }
+    absorb_gathered(message);
+    done = size - absorb(message, data + done, size - done);
     if (done != size) {
         gather(message, data + done, size - done);
     }
@@ -258,10 +264,10 @@ static PM_NOINLINE void key_hash_and_crypt(pm_chacha_state *message, bool decryp
 static void run_stitched(pm_chacha_state *message, uint8_t *out, const uint8_t *in, size_t size,
                          const uint8_t *hashed)
 {
-    PM_ASSERT_BOUND(message->hash.powers.kernels, &message->hash.h, 1);
+    PM_ASSERT_BOUND(message->hash_key.powers.kernels, &message->hash.h, 1);
     pm_chacha20_xor_and_hash(out, in, size, message->key, next_counter(message), message->nonce,
-                             hashed, &message->hash.powers.at[0], &message->hash.h);
-    PM_ASSERT_BOUND(message->hash.powers.kernels, &message->hash.h, 1);
+                             hashed, &message->hash_key.powers.at[0], &message->hash.h);
+    PM_ASSERT_BOUND(message->hash_key.powers.kernels, &message->hash.h, 1);
 }
 
 static size_t decrypt_stitched(pm_chacha_state *message, uint8_t *out, const uint8_t *in,
@@ -382,11 +388,7 @@ static void finish(void *state, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
     pm_store_le64(lengths + 8, message->text_size);
     message->gathered_size += HASH_BLOCK;
     absorb_gathered(message);
-
-    uint64_t hashed = message->aad_size + missing_from_block((size_t)message->aad_size) +
-                      message->text_size + missing_from_block((size_t)message->text_size) +
-                      HASH_BLOCK;
-    pm_horner.finish(&message->hash.base, message->gathered, 0, hashed, message->pad, tag);
+    pm_finish_marked(&message->hash_key.powers, &message->hash.h, NULL, 0, message->pad, tag);
     reset(message);
 }
 

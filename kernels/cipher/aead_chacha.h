@@ -15,6 +15,7 @@ enum {
 };
 
 typedef struct PM_MAY_ALIAS pm_chacha_state {
+    pm_horner_key hash_key;
     pm_horner_state hash;
 
     pm_features features;

@@ -41,6 +41,13 @@ size_t pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, cons
 
 #ifdef PM_ASSEMBLY
 /*
+ * One block under each of the eight nonces that differ from this one in the low three bits of its
+ * byte `at`. Block i is for the nonce XOR i. It needs PM_VECTORS.
+ */
+void pm_chacha20_nonces(pm_features features, uint8_t out[8 * 64], const uint8_t key[32],
+                        uint32_t counter, const uint8_t nonce[12], size_t at);
+
+/*
  * pm_chacha20_xor() on whole batches of 8 blocks, while the scalar unit adds as many bytes
  * at `hashed` to a Poly1305 with the clamped key r. Each batch there is read before the same batch
  * of `out` is written.

@@ -29,12 +29,13 @@ void pm_gcm_set_key(pm_gcm *gcm, const uint8_t *key, size_t size)
     memset(gcm->pad, 0, BLOCK);
     pm_aes_encrypt(gcm->features, &gcm->core.key, gcm->pad, gcm->pad, 1);
     pm_ghash_set_key(gcm->hash, &gcm->core.hash, gcm->pad);
+    pm_wipe(gcm->core.sum, BLOCK);
     pm_wipe(gcm->pad, BLOCK);
 }
 
 void pm_gcm_reset(pm_gcm *gcm)
 {
-    pm_wipe(gcm->core.hash.sum, BLOCK);
+    pm_wipe(gcm->core.sum, BLOCK);
     pm_wipe(gcm->core.keystream, sizeof gcm->core.keystream);
     pm_wipe(gcm->pad, BLOCK);
 }
@@ -71,8 +72,8 @@ static void copy(void *to, const void *from, size_t size)
 
 void pm_gcm_borrow_key(pm_gcm *gcm, const pm_gcm *keyed, size_t longest)
 {
-    pm_ghash_core *to = &gcm->core.hash;
-    const pm_ghash_core *from = &keyed->core.hash;
+    pm_ghash_key *to = &gcm->core.hash;
+    const pm_ghash_key *from = &keyed->core.hash;
     gcm->kernel = keyed->kernel;
     gcm->hash = keyed->hash;
     gcm->features = keyed->features;
@@ -80,7 +81,7 @@ void pm_gcm_borrow_key(pm_gcm *gcm, const pm_gcm *keyed, size_t longest)
     copy(&gcm->core.key, &keyed->core.key, sizeof gcm->core.key);
     copy((uint8_t *)to->powers + at, (const uint8_t *)from->powers + at, TABLE_SIZE - at);
     copy((uint8_t *)to->halves + at, (const uint8_t *)from->halves + at, TABLE_SIZE - at);
-    memset(to->sum, 0, sizeof to->sum);
+    memset(gcm->core.sum, 0, BLOCK);
 }
 
 void pm_gcm_wipe_borrowed(pm_gcm *gcm, size_t longest)
@@ -99,14 +100,14 @@ static size_t held_blocks_size(const pm_gcm *gcm)
 
 static void absorb_held(pm_gcm *gcm)
 {
-    gcm->hash->absorb_fresh(&gcm->core.hash, gcm->held, held_blocks_size(gcm));
+    gcm->hash->absorb_fresh(&gcm->core.hash, gcm->core.sum, gcm->held, held_blocks_size(gcm));
     gcm->held_size = 0;
 }
 
 static void absorb(pm_gcm *gcm, const uint8_t *data, size_t size)
 {
     if (size != 0) {
-        gcm->hash->absorb(&gcm->core.hash, data, size);
+        gcm->hash->absorb(&gcm->core.hash, gcm->core.sum, data, size);
     }
 }
 
@@ -134,8 +135,8 @@ static PM_NOINLINE void hash_iv(pm_gcm *gcm, const uint8_t *iv, size_t iv_size)
 {
     static const uint8_t no_pad[BLOCK];
     pm_gcm_aad(gcm, iv, iv_size);
-    pm_ghash_finish(gcm->hash, &gcm->core.hash, gcm->held, held_blocks_size(gcm), 0, iv_size,
-                    no_pad, gcm->core.counter);
+    pm_ghash_finish(gcm->hash, &gcm->core.hash, gcm->core.sum, gcm->held, held_blocks_size(gcm), 0,
+                    iv_size, no_pad, gcm->core.counter);
     gcm->held_size = 0;
     gcm->aad_size = 0;
 }
@@ -155,8 +156,8 @@ void pm_gcm_start(pm_gcm *gcm, const uint8_t *iv, size_t iv_size)
 
 void pm_gcm_finish(pm_gcm *gcm, uint8_t tag[PM_GHASH_BLOCK])
 {
-    pm_ghash_finish(gcm->hash, &gcm->core.hash, gcm->held, held_blocks_size(gcm), gcm->aad_size,
-                    gcm->text_size, gcm->pad, tag);
+    pm_ghash_finish(gcm->hash, &gcm->core.hash, gcm->core.sum, gcm->held, held_blocks_size(gcm),
+                    gcm->aad_size, gcm->text_size, gcm->pad, tag);
     pm_gcm_reset(gcm);
 }
 

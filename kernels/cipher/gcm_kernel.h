@@ -11,7 +11,8 @@ enum {
 
 /* What the kernels work on. */
 typedef struct PM_MAY_ALIAS pm_gcm_core {
-    pm_ghash_core hash;
+    pm_ghash_key hash;
+    uint8_t sum[PM_GHASH_BLOCK];
     /* J0. Block i of the keystream is AES of this, with i added to its last 32 bits. */
     uint8_t counter[PM_AES_BLOCK_SIZE];
     uint8_t keystream[PM_GCM_MAX_VECTOR];

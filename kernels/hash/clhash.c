@@ -4,20 +4,25 @@
 #include "cpu/assembly.h"
 #include "util/secret.h"
 
-typedef struct PM_MAY_ALIAS clhash_state {
+typedef struct PM_MAY_ALIAS clhash_key {
     union {
         struct {
-            pm_hash_state base;
+            pm_hash_key base;
             const pm_clhash_kernel *kernel;
-            size_t used; /* of the current chunk; 0 only at the start of a message */
         };
-        uint8_t line[64]; /* keeps the key as well aligned as the state */
+        uint8_t line[64]; /* keeps what follows as well aligned as the whole */
     };
-    pm_clhash_core core;
+    pm_clhash_key parts;
+} clhash_key;
+
+typedef struct PM_MAY_ALIAS clhash_state {
+    pm_hash_state base;
+    uint32_t used; /* of the current chunk; 0 only at the start of a message */
+    uint8_t alignment[8];
+    uint8_t sum[16];
 } clhash_state;
 
-_Static_assert(sizeof(clhash_state) <= PM_MAX_HASH_STATE, "the state is too large");
-_Static_assert(sizeof((pm_clhash_core){0}.key) == PM_CLHASH_KEY_SIZE, "the key is copied whole");
+_Static_assert(sizeof(pm_clhash_key) == PM_CLHASH_KEY_SIZE, "the key is copied whole");
 
 #ifdef PM_ASSEMBLY
 #include PM_GENERATED(clhash)
@@ -45,64 +50,61 @@ const pm_clhash_kernel *pm_clhash_select(pm_features features)
     return &pm_clhash_portable;
 }
 
-static clhash_state *inside(pm_hash_state *state)
-{
-    return (clhash_state *)(void *)state;
-}
-
-static void clhash_init(pm_hash_state *state, const pm_hash_shape *shape, pm_features features)
+static void init(pm_hash_key *base, const pm_hash_shape *shape, pm_features features)
 {
     (void)shape;
-    state->gather_size = PM_CLHASH_UNIT;
-    inside(state)->kernel = pm_clhash_select(features);
+    ((clhash_key *)base)->kernel = pm_clhash_select(features);
 }
 
-static void clhash_restart(pm_hash_state *state)
+static void set_key(pm_hash_key *base, const uint8_t *bytes)
 {
-    clhash_state *self = inside(state);
-    self->used = 0;
-    pm_wipe(self->core.sum, sizeof self->core.sum);
+    pm_clhash_key *parts = &((clhash_key *)base)->parts;
+    memcpy(parts, bytes, sizeof *parts);
+    parts->polynomial[15] &= 0x3f;
 }
 
-static void clhash_set_key(pm_hash_state *state, const uint8_t *key)
+static void wipe(pm_hash_key *base)
 {
-    pm_clhash_core *core = &inside(state)->core;
-    memcpy(&core->key, key, sizeof core->key);
-    core->key.polynomial[15] &= 0x3f;
-    clhash_restart(state);
+    pm_wipe(&((clhash_key *)base)->parts, sizeof(pm_clhash_key));
 }
 
-static size_t clhash_absorb(pm_hash_state *state, const uint8_t *data, size_t size)
+static void start(const pm_hash_key *base, pm_hash_state *head)
 {
-    clhash_state *self = inside(state);
+    clhash_state *state = (clhash_state *)head;
+    (void)base;
+    head->gather_size = PM_CLHASH_UNIT;
+    state->used = 0;
+    pm_wipe(state->sum, sizeof state->sum);
+}
+
+static size_t absorb(pm_hash_key *base, pm_hash_state *head, const uint8_t *data, size_t size)
+{
+    const clhash_key *key = (clhash_key *)base;
+    clhash_state *state = (clhash_state *)head;
     size_t whole = size - size % PM_CLHASH_UNIT;
-    if (whole != 0) {
-        self->kernel->absorb(&self->core, data, whole, self->used);
-        self->used = (self->used + whole - 1) % PM_CLHASH_CHUNK + 1;
-    }
+    key->kernel->absorb(&key->parts, state->sum, data, whole, state->used);
+    state->used = (uint32_t)((state->used + whole - 1) % PM_CLHASH_CHUNK + 1);
     return size - whole;
 }
 
-static void clhash_finish(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64_t length,
-                          const uint8_t *pad, uint8_t *tag)
+static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, const uint8_t *pad,
+                   uint8_t *tag)
 {
-    clhash_state *self = inside(state);
-    if (tail_size != 0) {
-        self->kernel->absorb(&self->core, tail, PM_CLHASH_UNIT, self->used);
+    const clhash_key *key = (clhash_key *)base;
+    if (stream->size != 0) {
+        absorb(base, head, pm_stream_bytes(stream), PM_CLHASH_UNIT);
     }
-    self->kernel->finish(&self->core, length, pad, tag);
+    key->kernel->finish(&key->parts, ((clhash_state *)head)->sum, stream->length, pad, tag);
+    start(base, head);
 }
 
-static void clhash_wipe(pm_hash_state *state)
-{
-    pm_wipe(&inside(state)->core, sizeof(pm_clhash_core));
-}
-
-const pm_hash pm_hash_clhash = {.state_size = sizeof(clhash_state),
+const pm_hash pm_hash_clhash = {.key_size = sizeof(clhash_key),
+                                .state_size = sizeof(clhash_state),
                                 .buffer_size = PM_CLHASH_UNIT,
-                                .init = clhash_init,
-                                .set_key = clhash_set_key,
-                                .absorb = clhash_absorb,
-                                .finish = clhash_finish,
-                                .restart = clhash_restart,
-                                .wipe = clhash_wipe};
+                                .init = init,
+                                .set_key = set_key,
+                                .wipe = wipe,
+                                .start = start,
+                                .restart = start,
+                                .absorb = absorb,
+                                .finish = finish};

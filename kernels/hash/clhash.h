@@ -13,16 +13,13 @@ enum {
 
 extern const pm_hash pm_hash_clhash;
 
-/* What the kernels work on. Numbers are little-endian. */
-typedef struct PM_MAY_ALIAS pm_clhash_core {
-    struct {
-        uint8_t units[PM_CLHASH_CHUNK];
-        uint8_t polynomial[16]; /* k, with its top two bits cleared */
-        uint8_t fold[16];       /* k' */
-        uint8_t length[8];      /* k'' */
-    } key;
-    uint64_t sum[2];
-} pm_clhash_core;
+/* Numbers are little-endian. */
+typedef struct PM_MAY_ALIAS pm_clhash_key {
+    uint8_t units[PM_CLHASH_CHUNK];
+    uint8_t polynomial[16]; /* k, with its top two bits cleared */
+    uint8_t fold[16];       /* k' */
+    uint8_t length[8];      /* k'' */
+} pm_clhash_key;
 
 typedef struct pm_clhash_kernel {
     const char *name;
@@ -30,9 +27,11 @@ typedef struct pm_clhash_kernel {
      * `size` is a multiple of the unit, and not 0. `used` bytes of the current chunk are in the sum
      * already. That can be the whole chunk: the sum is multiplied by k only when the next begins.
      */
-    void (*absorb)(pm_clhash_core *core, const uint8_t *data, size_t size, size_t used);
+    void (*absorb)(const pm_clhash_key *key, uint8_t sum[16], const uint8_t *data, size_t size,
+                   size_t used);
     /* Writes the digest of `length` bytes, all absorbed, plus the pad. */
-    void (*finish)(const pm_clhash_core *core, uint64_t length, const uint8_t *pad, uint8_t *tag);
+    void (*finish)(const pm_clhash_key *key, const uint8_t sum[16], uint64_t length,
+                   const uint8_t *pad, uint8_t *tag);
 } pm_clhash_kernel;
 
 extern const pm_clhash_kernel pm_clhash_portable;

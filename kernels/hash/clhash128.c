@@ -9,28 +9,39 @@ enum {
     CHUNK = PM_CLHASH128_CHUNK
 };
 
+typedef struct PM_MAY_ALIAS clhash128_key {
+    union {
+        struct {
+            pm_hash_key base;
+            const pm_clhash128_kernel *kernel;
+            size_t keyed; /* how many bytes of the run keys are set */
+        };
+        uint8_t line[64]; /* keeps what follows as well aligned as the whole */
+    };
+    pm_clhash128_key parts;
+} clhash128_key;
+
 typedef struct PM_MAY_ALIAS clhash128_state {
     union {
         struct {
             pm_hash_state base;
-            const pm_clhash128_kernel *kernel;
-            size_t used;  /* of the current chunk */
-            size_t keyed; /* how many bytes of the run keys are set */
+            uint32_t used; /* of the current chunk */
+            bool has_runs;
         };
-        uint8_t line[64]; /* keeps the key as well aligned as the state */
+        uint8_t line[64];
     };
-    pm_clhash128_core core;
+    pm_clhash128_sums sums;
 } clhash128_state;
 
 #ifdef PM_ASSEMBLY
-#include PM_GENERATED(binary)
+#include PM_GENERATED(clhash)
 
 #define KERNEL(width, vector, name, aes_name)                                                      \
     {name, pm_clhash128_powers_##width, pm_clhash128_absorb_##width, pm_clhash128_finish_##width}
 static const pm_clhash128_kernel by_width[] = {PM_EACH_WIDTH(KERNEL)};
 #endif
 
-_Static_assert(sizeof(clhash128_state) <= PM_MAX_HASH_STATE, "the state is too large");
+_Static_assert(sizeof(clhash128_key) <= PM_MAX_HASH_KEY, "the key is too large");
 _Static_assert(PM_LAZY_KEY_UNIT % RUN == 0, "a short run reads all of its key");
 
 const pm_clhash128_kernel *pm_clhash128_select(pm_features features)
@@ -44,88 +55,101 @@ const pm_clhash128_kernel *pm_clhash128_select(pm_features features)
     return &pm_clhash128_portable;
 }
 
-static clhash128_state *inside(pm_hash_state *state)
-{
-    return (clhash128_state *)(void *)state;
-}
+/* ---- The key ---- */
 
-static void init(pm_hash_state *state, const pm_hash_shape *shape, pm_features features)
+static void init(pm_hash_key *base, const pm_hash_shape *shape, pm_features features)
 {
     (void)shape;
-    state->gather_size = RUN;
-    inside(state)->kernel = pm_clhash128_select(features);
+    ((clhash128_key *)base)->kernel = pm_clhash128_select(features);
 }
 
-static void restart(pm_hash_state *state)
+static uint8_t *lazy_key(pm_hash_key *base, size_t size)
 {
-    clhash128_state *self = inside(state);
-    self->used = 0;
-    pm_wipe(self->core.sum, sizeof self->core.sum);
+    clhash128_key *key = (clhash128_key *)base;
+    key->keyed = size;
+    return key->parts.run_keys;
 }
 
-static uint8_t *lazy_key(pm_hash_state *state, size_t size)
+static void set_key_end(pm_hash_key *base, const uint8_t *end)
 {
-    inside(state)->keyed = size;
-    return inside(state)->core.run_keys;
-}
-
-static void set_key_end(pm_hash_state *state, const uint8_t *end)
-{
-    clhash128_state *self = inside(state);
-    self->keyed = 0;
-    memcpy(self->core.parity_key, end, RUN);
-    memcpy(self->core.powers[PM_CLHASH128_POWERS - 1], end + RUN, 16);
-    if (self->kernel->powers != NULL) {
-        self->kernel->powers(&self->core);
+    clhash128_key *key = (clhash128_key *)base;
+    key->keyed = 0;
+    memcpy(key->parts.parity_key, end, RUN);
+    memcpy(key->parts.powers[PM_CLHASH128_POWERS - 1], end + RUN, 16);
+    if (key->kernel->powers != NULL) {
+        key->kernel->powers(&key->parts);
     }
-    restart(state);
 }
 
-static void set_key(pm_hash_state *state, const uint8_t *key)
+static void set_key(pm_hash_key *base, const uint8_t *bytes)
 {
-    set_key_end(state, key + CHUNK);
-    memcpy(lazy_key(state, CHUNK), key, CHUNK);
+    set_key_end(base, bytes + CHUNK);
+    memcpy(lazy_key(base, CHUNK), bytes, CHUNK);
 }
 
-static size_t absorb(pm_hash_state *state, const uint8_t *data, size_t size)
+static void wipe(pm_hash_key *base)
 {
-    clhash128_state *self = inside(state);
-    size_t whole = size - size % RUN;
-    if (whole != 0) {
-        self->kernel->absorb(&self->core, data, whole, self->used);
-        self->used = (self->used + whole) % CHUNK;
+    clhash128_key *key = (clhash128_key *)base;
+    pm_wipe_table(key->parts.run_keys, key->keyed);
+    pm_wipe((uint8_t *)&key->parts + CHUNK, sizeof key->parts - CHUNK);
+}
+
+/* ---- A message ---- */
+
+static void start(const pm_hash_key *base, pm_hash_state *head)
+{
+    clhash128_state *state = (clhash128_state *)head;
+    (void)base;
+    head->gather_size = RUN;
+    state->used = 0;
+    state->has_runs = false;
+    pm_wipe(state->sums.sum, sizeof state->sums.sum);
+}
+
+static void restart(const pm_hash_key *base, pm_hash_state *head)
+{
+    clhash128_state *state = (clhash128_state *)head;
+    if (state->has_runs) {
+        pm_wipe_blocks(&state->sums, offsetof(pm_clhash128_sums, sum));
+        start(base, head);
     }
+}
+
+static size_t absorb(pm_hash_key *base, pm_hash_state *head, const uint8_t *data, size_t size)
+{
+    const clhash128_key *key = (clhash128_key *)base;
+    clhash128_state *state = (clhash128_state *)head;
+    const size_t whole = size - size % RUN;
+    const size_t used = state->used;
+    state->used = (uint32_t)((used + whole) % CHUNK);
+    state->has_runs = true;
+    key->kernel->absorb(&key->parts, &state->sums, data, whole, used);
     return size - whole;
 }
 
-/* The kernel masks what follows the tail, as zeros stored now would hold up its loads. */
-static void finish(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64_t length,
-                   const uint8_t *pad, uint8_t *tag)
+static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, const uint8_t *pad,
+                   uint8_t *tag)
 {
-#define FOUR(x) x, x, x, x
-    static const uint64_t ones_then_zeros[2 * RUN / 8] = {FOUR(UINT64_MAX), FOUR(UINT64_MAX),
-                                                          FOUR(UINT64_MAX), FOUR(UINT64_MAX)};
-    clhash128_state *self = inside(state);
-    self->kernel->finish(&self->core, tail, (const uint8_t *)ones_then_zeros + RUN - tail_size,
-                         length, pad, tag);
+    const clhash128_key *key = (clhash128_key *)base;
+    uint8_t *tail = pm_stream_bytes(stream);
+    if (stream->size != 0) {
+        pm_wipe_blocks(tail + (stream->size & ~15U) + PM_TAIL_PADDING, RUN - PM_TAIL_PADDING);
+    }
+    key->kernel->finish(&key->parts, &((clhash128_state *)head)->sums, tail, stream->length, pad,
+                        tag);
+    restart(base, head);
 }
 
-static void wipe(pm_hash_state *state)
-{
-    clhash128_state *self = inside(state);
-    const size_t rest = offsetof(pm_clhash128_core, parity_key);
-    pm_wipe_table(self->core.run_keys, self->keyed);
-    pm_wipe((uint8_t *)&self->core + rest, sizeof self->core - rest);
-}
-
-const pm_hash pm_hash_clhash128 = {.state_size = sizeof(clhash128_state),
-                                   .buffer_size = RUN,
+const pm_hash pm_hash_clhash128 = {.key_size = sizeof(clhash128_key),
+                                   .state_size = sizeof(clhash128_state),
+                                   .buffer_size = 2 * RUN - 16 - PM_TAIL_PADDING, /* see finish */
                                    .init = init,
                                    .set_key = set_key,
+                                   .wipe = wipe,
+                                   .start = start,
+                                   .restart = restart,
                                    .absorb = absorb,
                                    .finish = finish,
-                                   .restart = restart,
-                                   .wipe = wipe,
                                    .lazy_key_size = CHUNK,
                                    .set_key_end = set_key_end,
                                    .lazy_key = lazy_key};

@@ -13,33 +13,36 @@ enum {
 
 extern const pm_hash pm_hash_clhash128;
 
-/*
- * What the kernels work on. All that follows NH is linear, so a vector kernel keeps a, b and the
- * sum as up to four blocks whose XOR is the value. It reads a, b and the parity only within a
- * chunk.
- */
-typedef struct PM_MAY_ALIAS pm_clhash128_core {
+typedef struct PM_MAY_ALIAS pm_clhash128_key {
     uint8_t run_keys[PM_CLHASH128_CHUNK];
     uint8_t parity_key[PM_CLHASH128_RUN];
     uint8_t powers[PM_CLHASH128_POWERS][16]; /* of POLYVAL's key, which is the last */
     uint8_t halves[PM_CLHASH128_POWERS][16]; /* the XOR of each power's two halves */
+} pm_clhash128_key;
+
+/*
+ * All that follows NH is linear, so a vector kernel keeps a, b and the sum as up to four blocks
+ * whose XOR is the value. It reads a, b and the parity only within a chunk.
+ */
+typedef struct PM_MAY_ALIAS pm_clhash128_sums {
     uint8_t parity[PM_CLHASH128_RUN];
     uint8_t a[64];
     uint8_t b[64];
     uint8_t sum[64]; /* POLYVAL of the whole chunks */
-} pm_clhash128_core;
+} pm_clhash128_sums;
 
 typedef struct pm_clhash128_kernel {
     const char *name;
     /* Fills `powers` and `halves` from the key. Null if the kernel reads only the key. */
-    void (*powers)(pm_clhash128_core *core);
+    void (*powers)(pm_clhash128_key *key);
     /* `size` is a multiple of the run, and not 0. The chunk has `used` bytes, and is not full. */
-    void (*absorb)(pm_clhash128_core *core, const uint8_t *data, size_t size, size_t used);
+    void (*absorb)(const pm_clhash128_key *key, pm_clhash128_sums *sums, const uint8_t *data,
+                   size_t size, size_t used);
     /*
      * Writes the digest of `length` bytes, XOR the pad. All their whole runs have been absorbed. If
-     * there is a short one, it is the run at `tail` AND the run at `mask`.
+     * there is a short one, it is at `tail` with its zeros.
      */
-    void (*finish)(const pm_clhash128_core *core, const uint8_t *tail, const uint8_t *mask,
+    void (*finish)(const pm_clhash128_key *key, const pm_clhash128_sums *sums, const uint8_t *tail,
                    uint64_t length, const uint8_t *pad, uint8_t *tag);
 } pm_clhash128_kernel;
 

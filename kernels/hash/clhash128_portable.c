@@ -26,89 +26,87 @@ static pm_wide nh(const uint8_t *run, const uint8_t *key)
     return sum;
 }
 
-static void resume(chunk *self, const pm_clhash128_core *core, size_t used)
+static void resume(chunk *self, const pm_clhash128_sums *sums, size_t used)
 {
     memset(self, 0, sizeof *self);
     if (used != 0) {
-        self->a = pm_binary_load(core->a);
-        self->b = pm_binary_load(core->b);
-        memcpy(self->parity, core->parity, RUN);
+        self->a = pm_binary_load(sums->a);
+        self->b = pm_binary_load(sums->b);
+        memcpy(self->parity, sums->parity, RUN);
     }
 }
 
-static void add_run(chunk *self, const pm_clhash128_core *core, const uint8_t *run, size_t used)
+static void add_run(chunk *self, const pm_clhash128_key *key, const uint8_t *run, size_t used)
 {
     unsigned zeros = 0;
     while (((used / RUN + 1) >> zeros & 1) == 0) {
         zeros++;
     }
-    self->a = pm_binary_add(self->a, nh(run, core->run_keys + used));
+    self->a = pm_binary_add(self->a, nh(run, key->run_keys + used));
     self->b = pm_binary_add(self->b, pm_binary_shift(self->a, zeros));
     for (size_t at = 0; at < RUN; at++) {
         self->parity[at] ^= run[at];
     }
 }
 
-static pm_wide polyval(const pm_clhash128_core *core, pm_wide sum, pm_wide block)
+static pm_wide polyval(const pm_clhash128_key *key, pm_wide sum, pm_wide block)
 {
     return pm_binary_dot(pm_binary_add(sum, block),
-                         pm_binary_load(core->powers[PM_CLHASH128_POWERS - 1]));
+                         pm_binary_load(key->powers[PM_CLHASH128_POWERS - 1]));
 }
 
-/* The core's sum with this chunk in it. */
-static pm_wide end_chunk(const chunk *self, const pm_clhash128_core *core)
+/* The sum with this chunk in it. */
+static pm_wide end_chunk(const chunk *self, const pm_clhash128_key *key,
+                         const pm_clhash128_sums *sums)
 {
-    pm_wide sum = polyval(core, pm_binary_load(core->sum), self->a);
-    return polyval(core, sum, pm_binary_add(self->b, nh(self->parity, core->parity_key)));
+    pm_wide sum = polyval(key, pm_binary_load(sums->sum), self->a);
+    return polyval(key, sum, pm_binary_add(self->b, nh(self->parity, key->parity_key)));
 }
 
-static PM_NOINLINE void hash_runs(pm_clhash128_core *core, const uint8_t *data, size_t size,
-                                  size_t used)
+static PM_NOINLINE void hash_runs(const pm_clhash128_key *key, pm_clhash128_sums *sums,
+                                  const uint8_t *data, size_t size, size_t used)
 {
     chunk self;
-    resume(&self, core, used);
+    resume(&self, sums, used);
     for (size_t at = 0; at < size; at += RUN) {
-        add_run(&self, core, data + at, used);
+        add_run(&self, key, data + at, used);
         used = (used + RUN) % CHUNK;
         if (used == 0) {
-            pm_binary_store(core->sum, end_chunk(&self, core));
-            resume(&self, core, 0);
+            pm_binary_store(sums->sum, end_chunk(&self, key, sums));
+            resume(&self, sums, 0);
         }
     }
-    pm_binary_store(core->a, self.a);
-    pm_binary_store(core->b, self.b);
-    memcpy(core->parity, self.parity, RUN);
+    pm_binary_store(sums->a, self.a);
+    pm_binary_store(sums->b, self.b);
+    memcpy(sums->parity, self.parity, RUN);
 }
 
-static PM_NOINLINE void write_tag(const pm_clhash128_core *core, const uint8_t *tail,
-                                  const uint8_t *mask, uint64_t length, const uint8_t *pad,
+static PM_NOINLINE void write_tag(const pm_clhash128_key *key, const pm_clhash128_sums *sums,
+                                  const uint8_t *tail, uint64_t length, const uint8_t *pad,
                                   uint8_t *tag)
 {
     size_t used = (size_t)(length % CHUNK - length % RUN);
     chunk self;
-    resume(&self, core, used);
+    resume(&self, sums, used);
     if (length % RUN != 0) {
-        uint8_t run[RUN];
-        for (size_t at = 0; at < RUN; at++) {
-            run[at] = tail[at] & mask[at];
-        }
-        add_run(&self, core, run, used);
+        add_run(&self, key, tail, used);
     }
-    pm_wide sum = length % CHUNK != 0 ? end_chunk(&self, core) : pm_binary_load(core->sum);
-    sum = polyval(core, sum, (pm_wide){8 * length, 0});
+    pm_wide sum = length % CHUNK != 0 ? end_chunk(&self, key, sums) : pm_binary_load(sums->sum);
+    sum = polyval(key, sum, (pm_wide){8 * length, 0});
     pm_binary_store(tag, pm_binary_add(sum, pm_binary_load(pad)));
 }
 
-static void absorb(pm_clhash128_core *core, const uint8_t *data, size_t size, size_t used)
+static void absorb(const pm_clhash128_key *key, pm_clhash128_sums *sums, const uint8_t *data,
+                   size_t size, size_t used)
 {
-    hash_runs(core, data, size, used);
+    hash_runs(key, sums, data, size, used);
     pm_wipe_stack();
 }
 
-static void finish(const pm_clhash128_core *core, const uint8_t *tail, const uint8_t *mask,
+static void finish(const pm_clhash128_key *key, const pm_clhash128_sums *sums, const uint8_t *tail,
                    uint64_t length, const uint8_t *pad, uint8_t *tag)
 {
-    write_tag(core, tail, mask, length, pad, tag);
+    write_tag(key, sums, tail, length, pad, tag);
     pm_wipe_stack();
 }
 

@@ -26,42 +26,43 @@ static uint64_t reduce(pm_wide a)
     return a.low ^ top ^ top << 1 ^ top << 3 ^ top << 4;
 }
 
-static PM_NOINLINE void hash_units(pm_clhash_core *core, const uint8_t *data, size_t size,
-                                   size_t used)
+static PM_NOINLINE void hash_units(const pm_clhash_key *key, uint8_t state[16], const uint8_t *data,
+                                   size_t size, size_t used)
 {
-    pm_wide sum = {core->sum[0], core->sum[1]};
+    pm_wide sum = pm_binary_load(state);
     for (size_t at = 0; at < size; at += PM_CLHASH_UNIT) {
         if (used == PM_CLHASH_CHUNK) {
-            sum = multiply_by_key(sum, pm_binary_load(core->key.polynomial));
+            sum = multiply_by_key(sum, pm_binary_load(key->polynomial));
             used = 0;
         }
-        sum = pm_binary_add(sum, hash_unit(pm_binary_load(data + at), core->key.units + used));
+        sum = pm_binary_add(sum, hash_unit(pm_binary_load(data + at), key->units + used));
         used += PM_CLHASH_UNIT;
     }
-    core->sum[0] = sum.low;
-    core->sum[1] = sum.high;
+    pm_binary_store(state, sum);
 }
 
-static PM_NOINLINE void write_tag(const pm_clhash_core *core, uint64_t length, const uint8_t *pad,
-                                  uint8_t *tag)
+static PM_NOINLINE void write_tag(const pm_clhash_key *key, const uint8_t state[16],
+                                  uint64_t length, const uint8_t *pad, uint8_t *tag)
 {
-    pm_wide sum = {core->sum[0], core->sum[1]};
+    pm_wide sum = pm_binary_load(state);
     if (length > PM_CLHASH_CHUNK) {
-        sum = hash_unit(sum, core->key.fold);
+        sum = hash_unit(sum, key->fold);
     }
-    sum = pm_binary_add(sum, pm_binary_multiply(pm_load_le64(core->key.length), length));
+    sum = pm_binary_add(sum, pm_binary_multiply(pm_load_le64(key->length), length));
     pm_store_le64(tag, reduce(sum) ^ pm_load_le64(pad));
 }
 
-static void absorb(pm_clhash_core *core, const uint8_t *data, size_t size, size_t used)
+static void absorb(const pm_clhash_key *key, uint8_t state[16], const uint8_t *data, size_t size,
+                   size_t used)
 {
-    hash_units(core, data, size, used);
+    hash_units(key, state, data, size, used);
     pm_wipe_stack();
 }
 
-static void finish(const pm_clhash_core *core, uint64_t length, const uint8_t *pad, uint8_t *tag)
+static void finish(const pm_clhash_key *key, const uint8_t state[16], uint64_t length,
+                   const uint8_t *pad, uint8_t *tag)
 {
-    write_tag(core, length, pad, tag);
+    write_tag(key, state, length, pad, tag);
     pm_wipe_stack();
 }
 

@@ -14,19 +14,20 @@ static pm_wide load_reversed(const uint8_t *bytes)
     return (pm_wide){pm_load_be64(bytes + 8), pm_load_be64(bytes)};
 }
 
-static PM_NOINLINE void horner(pm_ghash_core *core, const uint8_t *data, size_t size)
+static PM_NOINLINE void horner(const pm_ghash_key *key, uint8_t *sum, const uint8_t *data,
+                               size_t size)
 {
-    pm_wide key = pm_binary_load(core->powers[PM_GHASH_POWERS - 1]);
-    pm_wide sum = pm_binary_load(core->sum);
+    pm_wide factor = pm_binary_load(key->powers[PM_GHASH_POWERS - 1]);
+    pm_wide x = pm_binary_load(sum);
     for (size_t at = 0; at < size; at += PM_GHASH_BLOCK) {
-        sum = pm_binary_dot(pm_binary_add(sum, load_reversed(data + at)), key);
+        x = pm_binary_dot(pm_binary_add(x, load_reversed(data + at)), factor);
     }
-    pm_binary_store(core->sum, sum);
+    pm_binary_store(sum, x);
 }
 
-static void absorb_portable(pm_ghash_core *core, const uint8_t *data, size_t size)
+static void absorb_portable(const pm_ghash_key *key, uint8_t *sum, const uint8_t *data, size_t size)
 {
-    horner(core, data, size);
+    horner(key, sum, data, size);
     pm_wipe_stack();
 }
 
@@ -52,95 +53,96 @@ const pm_ghash_kernel *pm_ghash_select(pm_features features)
 
 /* ---- The two ends, which GCM shares ---- */
 
-void pm_ghash_set_key(const pm_ghash_kernel *kernel, pm_ghash_core *core, const uint8_t *key)
+void pm_ghash_set_key(const pm_ghash_kernel *kernel, pm_ghash_key *key, const uint8_t *bytes)
 {
-    pm_wide h = load_reversed(key);
+    pm_wide h = load_reversed(bytes);
     uint64_t overflows = 0 - (h.high >> 63);
     pm_wide modulus = {overflows & 1, overflows & UINT64_C(0xc2) << 56};
-    pm_store_block(core->powers[PM_GHASH_POWERS - 1],
-                   pm_binary_add(pm_binary_shift(h, 1), modulus));
-    pm_wipe(core->sum, sizeof core->sum);
+    pm_store_block(key->powers[PM_GHASH_POWERS - 1], pm_binary_add(pm_binary_shift(h, 1), modulus));
     pm_clear_dead_registers();
     if (kernel->powers != NULL) {
-        kernel->powers(core);
+        kernel->powers(key);
     }
 }
 
-void pm_ghash_finish(const pm_ghash_kernel *kernel, pm_ghash_core *core, uint8_t *blocks,
-                     size_t size, uint64_t aad_size, uint64_t text_size, const uint8_t *pad,
-                     uint8_t *tag)
+void pm_ghash_finish(const pm_ghash_kernel *kernel, const pm_ghash_key *key, uint8_t *sum,
+                     uint8_t *blocks, size_t size, uint64_t aad_size, uint64_t text_size,
+                     const uint8_t *pad, uint8_t *tag)
 {
     pm_store_block(blocks + size,
                    (pm_wide){pm_reverse_bytes(8 * aad_size), pm_reverse_bytes(8 * text_size)});
-    kernel->absorb_fresh(core, blocks, size + PM_GHASH_BLOCK);
-    pm_store_block(tag, pm_binary_add(load_reversed(core->sum), pm_binary_load(pad)));
-    pm_wipe(core->sum, sizeof core->sum);
+    kernel->absorb_fresh(key, sum, blocks, size + PM_GHASH_BLOCK);
+    pm_store_block(tag, pm_binary_add(load_reversed(sum), pm_binary_load(pad)));
+    pm_wipe(sum, PM_GHASH_BLOCK);
     pm_clear_dead_registers();
 }
 
 /* ---- The construction ---- */
 
-typedef struct PM_MAY_ALIAS ghash_state {
+typedef struct PM_MAY_ALIAS ghash_key {
     union {
         struct {
-            pm_hash_state base;
+            pm_hash_key base;
             const pm_ghash_kernel *kernel;
         };
-        uint8_t line[64]; /* keeps the tables as well aligned as the state */
+        uint8_t line[64]; /* keeps what follows as well aligned as the whole */
     };
-    pm_ghash_core core;
+    pm_ghash_key parts;
+} ghash_key;
+
+typedef struct PM_MAY_ALIAS ghash_state {
+    pm_hash_state base;
+    uint8_t alignment[12];
+    uint8_t sum[PM_GHASH_BLOCK];
 } ghash_state;
 
-_Static_assert(sizeof(ghash_state) <= PM_MAX_HASH_STATE, "the state is too large");
-
-static ghash_state *inside(pm_hash_state *state)
-{
-    return (ghash_state *)(void *)state;
-}
-
-static void init(pm_hash_state *state, const pm_hash_shape *shape, pm_features features)
+static void init(pm_hash_key *base, const pm_hash_shape *shape, pm_features features)
 {
     (void)shape;
-    state->gather_size = PM_GHASH_BLOCK;
-    inside(state)->kernel = pm_ghash_select(features);
+    ((ghash_key *)base)->kernel = pm_ghash_select(features);
 }
 
-static void set_key(pm_hash_state *state, const uint8_t *key)
+static void set_key(pm_hash_key *base, const uint8_t *bytes)
 {
-    pm_ghash_set_key(inside(state)->kernel, &inside(state)->core, key);
+    ghash_key *key = (ghash_key *)base;
+    pm_ghash_set_key(key->kernel, &key->parts, bytes);
 }
 
-static size_t absorb(pm_hash_state *state, const uint8_t *data, size_t size)
+static void wipe(pm_hash_key *base)
 {
+    pm_wipe(&((ghash_key *)base)->parts, sizeof(pm_ghash_key));
+}
+
+static void start(const pm_hash_key *base, pm_hash_state *head)
+{
+    (void)base;
+    head->gather_size = PM_GHASH_BLOCK;
+    pm_wipe(((ghash_state *)head)->sum, PM_GHASH_BLOCK);
+}
+
+static size_t absorb(pm_hash_key *base, pm_hash_state *head, const uint8_t *data, size_t size)
+{
+    const ghash_key *key = (ghash_key *)base;
     size_t left = size % PM_GHASH_BLOCK;
-    if (size != left) {
-        inside(state)->kernel->absorb(&inside(state)->core, data, size - left);
-    }
+    key->kernel->absorb(&key->parts, ((ghash_state *)head)->sum, data, size - left);
     return left;
 }
 
-static void finish(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64_t length,
-                   const uint8_t *pad, uint8_t *tag)
+static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, const uint8_t *pad,
+                   uint8_t *tag)
 {
-    pm_ghash_finish(inside(state)->kernel, &inside(state)->core, tail,
-                    tail_size != 0 ? PM_GHASH_BLOCK : 0, length, 0, pad, tag);
+    const ghash_key *key = (ghash_key *)base;
+    pm_ghash_finish(key->kernel, &key->parts, ((ghash_state *)head)->sum, pm_stream_bytes(stream),
+                    stream->size != 0 ? PM_GHASH_BLOCK : 0, stream->length, 0, pad, tag);
 }
 
-static void restart(pm_hash_state *state)
-{
-    pm_wipe(inside(state)->core.sum, PM_GHASH_BLOCK);
-}
-
-static void wipe(pm_hash_state *state)
-{
-    pm_wipe(&inside(state)->core, sizeof(pm_ghash_core));
-}
-
-const pm_hash pm_hash_ghash = {.state_size = sizeof(ghash_state),
+const pm_hash pm_hash_ghash = {.key_size = sizeof(ghash_key),
+                               .state_size = sizeof(ghash_state),
                                .buffer_size = PM_GHASH_BLOCK,
                                .init = init,
                                .set_key = set_key,
+                               .wipe = wipe,
+                               .start = start,
+                               .restart = start,
                                .absorb = absorb,
-                               .finish = finish,
-                               .restart = restart,
-                               .wipe = wipe};
+                               .finish = finish};

@@ -5,171 +5,188 @@
 enum {
     /* Below this, no loop is faster than the plainest. */
     SHORT_SIZE = 128,
+    /* So many bytes justify the largest table. */
+    ENOUGH = 1 << 24,
     MAX_BLOCK_SIZE = 32,
-    /* Whole cache lines, so that a kept table is as well aligned as the state. */
-    STATE_SIZE = (sizeof(pm_horner_state) + 63) / 64 * 64
+    /* Whole cache lines, so that a kept table is as well aligned as the key. */
+    KEY_SIZE = (sizeof(pm_horner_key) + 63) / 64 * 64
 };
 
-_Static_assert(STATE_SIZE + PM_HORNER_TABLE_SIZE <= PM_MAX_HASH_STATE, "the state is too large");
+_Static_assert(KEY_SIZE + PM_HORNER_TABLE_SIZE <= PM_MAX_HASH_KEY, "the key is too large");
 
 const pm_hash_shape pm_poly1305_shape = {.prime = &pm_prime1305_clamped};
 
-static pm_horner_state *inside(pm_hash_state *state)
+/* ---- The key ---- */
+
+static uint8_t *kept_table(pm_horner_key *key)
 {
-    return (pm_horner_state *)state;
+    return (uint8_t *)key + KEY_SIZE;
 }
 
-static uint8_t *kept_table(pm_horner_state *state)
+static void init(pm_hash_key *base, const pm_hash_shape *shape, pm_features features)
 {
-    return (uint8_t *)state + STATE_SIZE;
+    pm_horner_key *key = (pm_horner_key *)base;
+    key->powers.kernels = pm_prime_kernels(shape->prime, features);
+    key->base.keeps_table = false;
+    key->kept = (pm_horner_contents){0, 0};
+    key->seen = 0;
 }
 
-static void restart(pm_hash_state *base)
+static void set_key(pm_hash_key *base, const uint8_t *bytes)
 {
-    pm_wipe(&inside(base)->h, sizeof(pm_element));
+    pm_powers_set_key(&((pm_horner_key *)base)->powers, bytes);
 }
 
-static void init(pm_hash_state *base, const pm_hash_shape *shape, pm_features features)
+static void wipe_table(const pm_kernels *kernels, uint8_t *table, pm_horner_contents *has)
 {
-    pm_horner_state *state = inside(base);
-    state->powers.kernels = pm_prime_kernels(shape->prime, features);
-    state->base.gather_size = (uint32_t)state->powers.kernels->block_size;
-    state->base.keeps_table = false;
-    state->groups = 0;
-    state->loop = 0;
-    state->seen = 0;
-    restart(base);
-}
-
-static void set_key(pm_hash_state *base, const uint8_t *key)
-{
-    pm_powers_set_key(&inside(base)->powers, key);
-}
-
-static void wipe_table(pm_horner_state *state, uint8_t *table)
-{
-    const pm_horner_kernels *vector = &state->powers.kernels->horner[state->loop];
-    size_t groups = state->groups;
-    state->groups = 0;
-    state->loop = 0;
-    if (groups != 0) {
-        pm_wipe_table(table, vector->header_size + groups * vector->group_size);
+    const pm_horner_kernels *vector = &kernels->horner[has->loop];
+    if (has->groups != 0) {
+        pm_wipe_table(table, has->groups * vector->group_size);
     }
+    *has = (pm_horner_contents){0, 0};
 }
 
-/*
- * A stride ends with a carry, which costs about as much as a group of the table. So for n spans of
- * message the total is least with about the square root of n groups.
- */
-static void grow_table(pm_horner_state *state, uint8_t *table, const pm_horner_kernels *vector)
-{
-    if (state->groups == 0) {
-        pm_powers_need(&state->powers, vector->powers);
-        vector->seed(table, state->powers.at);
-        state->groups = 1;
-    }
-    uint32_t wanted = state->groups;
-    while (wanted < vector->max_groups && vector->group_span * wanted * wanted < state->seen) {
-        wanted++;
-    }
-    assert(wanted <= vector->max_groups); /* the bounds hold for no longer stride */
-    while (state->groups < wanted) {
-        uint32_t count = wanted < 2 * state->groups ? wanted - state->groups : state->groups;
-        vector->extend(table + vector->header_size + state->groups * vector->group_size, table,
-                       count);
-        state->groups += count;
-    }
-}
-
-static bool pays(const pm_horner_kernels *vector, size_t size, uint64_t seen)
+static bool pays(const pm_horner_kernels *vector, size_t size, size_t seen)
 {
     return vector->absorb != NULL && size >= vector->least_size && seen >= vector->repaid_from;
 }
 
-/* The first loop pays for this much data. */
-static size_t absorb_vector(pm_horner_state *state, uint8_t *table, const uint8_t *data,
-                            size_t size)
+/*
+ * Fills the table as far as `seen` bytes justify, which repay the first loop's. A stride ends with
+ * a carry, which costs about as much as a group of the table. So for n spans of message the total
+ * is least with about the square root of n groups.
+ */
+static void grow_table(pm_powers *powers, uint8_t *table, pm_horner_contents *has, size_t size,
+                       size_t seen)
 {
-    const pm_horner_kernels *loops = state->powers.kernels->horner;
-    if (state->loop == 0 && pays(&loops[1], size, state->seen)) {
-        wipe_table(state, table);
-        state->loop = 1;
+    if (has->loop == 0 && pays(&powers->kernels->horner[1], size, seen)) {
+        wipe_table(powers->kernels, table, has);
+        has->loop = 1;
     }
-    const pm_horner_kernels *vector = &loops[state->loop];
-    grow_table(state, table, vector);
-    size_t left = vector->absorb(&state->h, state->powers.at, data, size, table,
-                                 state->groups * vector->group_span);
-    PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
+    const pm_horner_kernels *vector = &powers->kernels->horner[has->loop];
+    if (has->groups == 0) {
+        pm_powers_need(powers, vector->powers);
+        vector->seed(table, powers->at);
+        has->groups = 1;
+    }
+    uint32_t wanted = has->groups;
+    while (wanted < vector->max_groups && vector->group_span * wanted * wanted < seen) {
+        wanted++;
+    }
+    assert(wanted <= vector->max_groups); /* the bounds hold for no longer stride */
+    while (has->groups < wanted) {
+        uint32_t count = wanted < 2 * has->groups ? wanted - has->groups : has->groups;
+        vector->extend(table + has->groups * vector->group_size, table, count);
+        has->groups += count;
+    }
+}
+
+static void complete(pm_hash_key *base)
+{
+    pm_horner_key *key = (pm_horner_key *)base;
+    key->seen = ENOUGH;
+    pm_powers_need(&key->powers, PM_WIDE_POWERS);
+    if (pays(&key->powers.kernels->horner[0], ENOUGH, ENOUGH)) {
+        grow_table(&key->powers, kept_table(key), &key->kept, ENOUGH, ENOUGH);
+    }
+}
+
+static PM_NOINLINE void wipe_tables(pm_horner_key *key)
+{
+    pm_powers_wipe(&key->powers);
+    wipe_table(key->powers.kernels, kept_table(key), &key->kept);
+}
+
+static void wipe(pm_hash_key *base)
+{
+    pm_horner_key *key = (pm_horner_key *)base;
+    key->seen = 0;
+    pm_wipe(&key->powers.at[0], sizeof(pm_element));
+    if (PM_UNLIKELY(key->powers.count > 1 || key->kept.groups != 0)) {
+        wipe_tables(key);
+    }
+}
+
+/* ---- A message ---- */
+
+static void restart(const pm_hash_key *key, pm_hash_state *state)
+{
+    (void)key;
+    pm_wipe(&((pm_horner_state *)state)->h, sizeof(pm_element));
+}
+
+static void start(const pm_hash_key *key, pm_hash_state *state)
+{
+    state->gather_size = (uint32_t)((const pm_horner_key *)key)->powers.kernels->block_size;
+    restart(key, state);
+}
+
+static inline size_t absorb_vector(pm_powers *powers, uint8_t *table, pm_horner_contents *has,
+                                   pm_element *h, const uint8_t *data, size_t size, size_t seen)
+{
+    grow_table(powers, table, has, size, seen);
+    const pm_horner_kernels *vector = &powers->kernels->horner[has->loop];
+    size_t left =
+        vector->absorb(h, powers->at, data, size, table, has->groups * vector->group_span);
+    PM_ASSERT_BOUND(powers->kernels, h, 1);
     return left;
 }
 
-static PM_NOINLINE size_t absorb_with_own_table(pm_horner_state *state, const uint8_t *data,
-                                                size_t size)
+static PM_NOINLINE size_t absorb_with_own_table(pm_powers *powers, pm_element *h,
+                                                const uint8_t *data, size_t size)
 {
     _Alignas(64) uint8_t table[PM_HORNER_TABLE_SIZE];
-    size_t left = absorb_vector(state, table, data, size);
-    wipe_table(state, table);
+    pm_horner_contents has = {0, 0};
+    size_t left = absorb_vector(powers, table, &has, h, data, size, size);
+    wipe_table(powers->kernels, table, &has);
     return left;
 }
 
-static PM_NOINLINE size_t absorb_long(pm_horner_state *state, const uint8_t *data, size_t size)
+static PM_NOINLINE size_t absorb_long(pm_horner_key *key, pm_element *h, const uint8_t *data,
+                                      size_t size)
 {
-    const bool keeps_table = state->base.keeps_table;
+    const pm_kernels *kernels = key->powers.kernels;
+    const bool keeps_table = key->base.keeps_table;
     size_t left = size;
-    state->seen = keeps_table ? state->seen + size : size;
-    if (pays(&state->powers.kernels->horner[0], size, state->seen)) {
-        left = keeps_table ? absorb_vector(state, kept_table(state), data, size)
-                           : absorb_with_own_table(state, data, size);
+    if (keeps_table && key->seen < ENOUGH) {
+        key->seen += size < ENOUGH ? (uint32_t)size : ENOUGH;
     }
-    return left < state->base.gather_size
+    if (pays(&kernels->horner[0], size, keeps_table ? key->seen : size)) {
+        left = keeps_table ? absorb_vector(&key->powers, kept_table(key), &key->kept, h, data, size,
+                                           key->seen)
+                           : absorb_with_own_table(&key->powers, h, data, size);
+    }
+    return left < kernels->block_size
                ? left
-               : pm_powers_horner(&state->powers, true, &state->h, data + size - left, left);
+               : pm_powers_horner(&key->powers, true, h, data + size - left, left);
 }
 
-static size_t absorb(pm_hash_state *base, const uint8_t *data, size_t size)
+static size_t absorb(pm_hash_key *base, pm_hash_state *state, const uint8_t *data, size_t size)
 {
-    pm_horner_state *state = inside(base);
-    PM_ASSERT_BOUND(state->powers.kernels, &state->h, 1);
-    if (size >= SHORT_SIZE) {
-        return absorb_long(state, data, size);
-    }
-    return size < base->gather_size
-               ? size
-               : state->powers.kernels->marked(&state->h, state->powers.at, data, size);
+    pm_horner_key *key = (pm_horner_key *)base;
+    pm_element *h = &((pm_horner_state *)state)->h;
+    PM_ASSERT_BOUND(key->powers.kernels, h, 1);
+    return size < SHORT_SIZE ? key->powers.kernels->marked(h, key->powers.at, data, size)
+                             : absorb_long(key, h, data, size);
 }
 
-static void finish(pm_hash_state *base, uint8_t *tail, size_t tail_size, uint64_t length,
-                   const uint8_t *pad, uint8_t *tag)
+static void finish(pm_hash_key *key, pm_hash_state *state, pm_stream *stream, const uint8_t *pad,
+                   uint8_t *tag)
 {
-    (void)length;
-    pm_finish_marked(&inside(base)->powers, &inside(base)->h, tail, tail_size, pad, tag);
+    pm_finish_marked(&((pm_horner_key *)key)->powers, &((pm_horner_state *)state)->h,
+                     pm_stream_bytes(stream), stream->size, pad, tag);
+    restart(key, state);
 }
 
-static PM_NOINLINE void wipe_tables(pm_horner_state *state)
-{
-    pm_powers_wipe(&state->powers);
-    if (state->groups != 0) {
-        wipe_table(state, kept_table(state));
-    }
-}
-
-static void wipe(pm_hash_state *base)
-{
-    pm_horner_state *state = inside(base);
-    restart(base);
-    state->seen = 0;
-    pm_wipe(&state->powers.at[0], sizeof(pm_element));
-    if (PM_UNLIKELY(state->powers.count > 1 || state->groups != 0)) {
-        wipe_tables(state);
-    }
-}
-
-const pm_hash pm_horner = {.state_size = STATE_SIZE,
+const pm_hash pm_horner = {.key_size = KEY_SIZE,
                            .table_size = PM_HORNER_TABLE_SIZE,
+                           .state_size = sizeof(pm_horner_state),
                            .buffer_size = MAX_BLOCK_SIZE,
                            .init = init,
                            .set_key = set_key,
-                           .absorb = absorb,
-                           .finish = finish,
+                           .complete = complete,
+                           .wipe = wipe,
+                           .start = start,
                            .restart = restart,
-                           .wipe = wipe};
+                           .absorb = absorb,
+                           .finish = finish};

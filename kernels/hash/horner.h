@@ -5,19 +5,23 @@
 #include "hash/hash.h"
 #include "hash/powers.h"
 
+/* What a table of key powers holds. */
+typedef struct PM_MAY_ALIAS pm_horner_contents {
+    uint32_t loop; /* which vector loop it is for */
+    uint32_t groups;
+} pm_horner_contents;
+
+typedef struct PM_MAY_ALIAS pm_horner_key {
+    pm_hash_key base;
+    pm_horner_contents kept;
+    uint32_t seen; /* bytes in long updates under this key, which justify the kept table's size */
+    pm_powers powers;
+} pm_horner_key;
+
 typedef struct PM_MAY_ALIAS pm_horner_state {
     pm_hash_state base;
-    uint32_t groups; /* in the table */
-    uint32_t loop;   /* which vector loop the table is for */
-    uint64_t seen;   /* bytes in long updates since the table was empty, which justify its size */
     pm_element h;
-    pm_powers powers;
 } pm_horner_state;
-
-static inline const pm_kernels *pm_horner_kernels_of(const pm_hash_state *state)
-{
-    return ((const pm_horner_state *)state)->powers.kernels;
-}
 
 extern const pm_hash pm_horner;
 extern const pm_hash_shape pm_poly1305_shape;

@@ -12,14 +12,16 @@ enum {
 static PM_NOINLINE void through_a_state(pm_features features, uint8_t *tag, const uint8_t *key,
                                         const uint8_t *data, size_t size)
 {
-    pm_horner_state state;
-    uint8_t tail[BLOCK + PM_TAIL_PADDING] = {0};
-    pm_horner.init(&state.base, &pm_poly1305_shape, features);
-    pm_horner.set_key(&state.base, key);
-    size_t left = pm_horner.absorb(&state.base, data, size);
-    memcpy(tail, data + size - left, left);
-    pm_horner.finish(&state.base, tail, left, size, key + BLOCK, tag);
-    pm_horner.wipe(&state.base);
+    pm_horner_key hash_key;
+    pm_horner_state state = {0};
+    uint8_t tail[BLOCK];
+    pm_horner.init(&hash_key.base, &pm_poly1305_shape, features);
+    pm_horner.set_key(&hash_key.base, key);
+    size_t left = size < BLOCK ? size : pm_horner.absorb(&hash_key.base, &state.base, data, size);
+    pm_store_block(tail, pm_load_short(data + size - left, left));
+    pm_finish_marked(&hash_key.powers, &state.h, tail, left, key + BLOCK, tag);
+    pm_horner.wipe(&hash_key.base);
+    pm_wipe(&state, sizeof state);
     pm_wipe(tail, sizeof tail);
 }
 

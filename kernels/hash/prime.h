@@ -21,9 +21,11 @@
 enum {
     PM_ELEMENT_WORDS = 5,
     PM_MAX_GROUP_HEIGHT = 5,
-    PM_HORNER_TABLE_SIZE = 6400,
-    PM_TWO_LEVEL_LANES_SIZE = 1536,
-    PM_TREE_TABLE_SIZE = 2880
+    PM_HORNER_TABLE_SIZE = 5760,
+    PM_TWO_LEVEL_TABLE_SIZE = 1280,
+    PM_TWO_LEVEL_LANES_SIZE = 256,
+    PM_TREE_TABLE_SIZE = 1440,
+    PM_TREE_SCRATCH_SIZE = 960
 };
 
 /* A number at most `element_max`, in the low words only. The others are never read. */
@@ -33,9 +35,8 @@ typedef struct PM_MAY_ALIAS pm_element {
 
 typedef size_t pm_loop(pm_element *h, const pm_element *powers, const uint8_t *data, size_t size);
 
-/* Horner's rule on marked blocks, from a table with a header and groups of key powers. */
+/* Horner's rule on marked blocks, from a table with groups of key powers. */
 typedef struct pm_horner_kernels {
-    size_t header_size;
     size_t group_size;
     size_t max_groups;
     size_t group_span; /* the bytes of message that a group covers */
@@ -48,25 +49,30 @@ typedef struct pm_horner_kernels {
     void (*extend)(uint8_t *to, const uint8_t *table, size_t count);
     /* `stride` is the span of the groups that are there. */
     size_t (*absorb)(pm_element *h, const pm_element *powers, const uint8_t *data, size_t size,
-                     uint8_t *table, size_t stride);
+                     const uint8_t *table, size_t stride);
 } pm_horner_kernels;
 
-/* `groups` in several lanes, which the state keeps from enter to leave. */
+/* `groups` in several lanes, which hold the message from enter to leave. */
 typedef struct pm_two_level_kernels {
     size_t stride;
-    size_t state_size;
+    size_t table_size;
+    size_t lanes_size;
     size_t repaid_from;
-    void (*prepare)(uint8_t *state, const pm_element *powers);
-    void (*enter)(uint8_t *state, const pm_element *h);
-    size_t (*absorb)(uint8_t *state, const pm_element *powers, const uint8_t *data, size_t size);
-    void (*leave)(pm_element *h, const pm_element *powers, const uint8_t *state);
+    void (*prepare)(uint8_t *table, const pm_element *powers);
+    void (*enter)(uint8_t *lanes, const pm_element *h);
+    size_t (*absorb)(uint8_t *lanes, const pm_element *powers, const uint8_t *data, size_t size,
+                     const uint8_t *table);
+    void (*leave)(pm_element *h, const pm_element *powers, const uint8_t *lanes,
+                  const uint8_t *table);
 } pm_two_level_kernels;
 
 /*
  * The BRW of four runs of 16 * units blocks, each without its last block. `units` is a power of
- * two. The table has a prepared level for each square that those polynomials use.
+ * two. The table has a prepared level for each square that those polynomials use. The caller
+ * wipes the scratch memory.
  */
-typedef void pm_subtrees(pm_element *out, uint8_t *table, const uint8_t *data, size_t units);
+typedef void pm_subtrees(pm_element *out, const uint8_t *table, const uint8_t *data, size_t units,
+                         uint8_t *scratch);
 
 typedef struct pm_tree_kernels {
     size_t level_size;

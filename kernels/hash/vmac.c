@@ -7,13 +7,16 @@
 
 #define POLYNOMIAL_KEY_MASK UINT64_C(0x1fffffff1fffffff)
 
-typedef struct PM_MAY_ALIAS vmac_state {
-    pm_hash_state base;
+typedef struct PM_MAY_ALIAS vmac_key {
+    pm_hash_key base;
     const pm_vmac_kernel *kernel;
     pm_vmac_core core;
-} vmac_state;
+} vmac_key;
 
-_Static_assert(sizeof(vmac_state) <= PM_MAX_HASH_STATE, "the state is too large");
+typedef struct PM_MAY_ALIAS vmac_state {
+    pm_hash_state base;
+    pm_wide sums[PM_VMAC_MAX_LANES];
+} vmac_state;
 
 #ifdef PM_ASSEMBLY
 #include PM_GENERATED(vmac)
@@ -35,29 +38,15 @@ const pm_vmac_kernel *pm_vmac_select(pm_features features, unsigned lanes)
     return &pm_vmac_portable[lanes - 1];
 }
 
-static vmac_state *inside(pm_hash_state *state)
+static void init(pm_hash_key *base, const pm_hash_shape *shape, pm_features features)
 {
-    return (vmac_state *)(void *)state;
+    ((vmac_key *)base)->kernel = pm_vmac_select(features, shape->size);
 }
 
-static void vmac_init(pm_hash_state *state, const pm_hash_shape *shape, pm_features features)
-{
-    state->gather_size = PM_VMAC_CHUNK;
-    inside(state)->kernel = pm_vmac_select(features, shape->size);
-}
-
-/* The polynomial's leading coefficient is 1. */
-static void vmac_restart(pm_hash_state *state)
-{
-    for (size_t j = 0; j < PM_VMAC_MAX_LANES; j++) {
-        inside(state)->core.lanes[j].sum = (pm_wide){1, 0};
-    }
-}
-
-static void vmac_set_key(pm_hash_state *state, const uint8_t *bytes)
+static void set_key(pm_hash_key *base, const uint8_t *bytes)
 {
     const pm_vmac_key *key = (const pm_vmac_key *)(const void *)bytes;
-    pm_vmac_core *core = &inside(state)->core;
+    pm_vmac_core *core = &((vmac_key *)base)->core;
     for (size_t i = 0; i < PM_VMAC_NH_PAIRS; i++) {
         core->nh[2 * i] = pm_load_be64(key->nh[i]);
         core->nh[2 * i + 1] = pm_load_be64(key->nh[i] + 8);
@@ -70,41 +59,53 @@ static void vmac_set_key(pm_hash_state *state, const uint8_t *bytes)
         lane->last[0] = pm_load_be64(key->last[j]);
         lane->last[1] = pm_load_be64(key->last[j] + 8);
     }
-    vmac_restart(state);
 }
 
-static size_t vmac_absorb(pm_hash_state *state, const uint8_t *data, size_t size)
+static void wipe(pm_hash_key *base)
 {
-    vmac_state *self = inside(state);
-    size_t count = size / PM_VMAC_CHUNK;
-    if (count != 0) {
-        self->kernel->absorb(&self->core, data, count);
+    pm_wipe(&((vmac_key *)base)->core, sizeof(pm_vmac_core));
+}
+
+/* The polynomial's leading coefficient is 1. */
+static void start(const pm_hash_key *base, pm_hash_state *head)
+{
+    vmac_state *state = (vmac_state *)head;
+    (void)base;
+    head->gather_size = PM_VMAC_CHUNK;
+    pm_wipe(state->sums, sizeof state->sums);
+    for (size_t j = 0; j < PM_VMAC_MAX_LANES; j++) {
+        state->sums[j].low = 1;
     }
+}
+
+static size_t absorb(pm_hash_key *base, pm_hash_state *head, const uint8_t *data, size_t size)
+{
+    const vmac_key *key = (vmac_key *)base;
+    key->kernel->absorb(&key->core, ((vmac_state *)head)->sums, data, size / PM_VMAC_CHUNK);
     return size % PM_VMAC_CHUNK;
 }
 
-static void vmac_finish(pm_hash_state *state, uint8_t *tail, size_t tail_size, uint64_t length,
-                        const uint8_t *pad, uint8_t *tag)
+static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, const uint8_t *pad,
+                   uint8_t *tag)
 {
-    vmac_state *self = inside(state);
+    const vmac_key *key = (vmac_key *)base;
+    pm_wide *sums = ((vmac_state *)head)->sums;
     /* The empty message is one empty chunk. */
-    if (tail_size != 0 || length == 0) {
-        size_t units = (tail_size + PM_VMAC_UNIT - 1) / PM_VMAC_UNIT;
-        self->kernel->absorb_short(&self->core, tail, units);
+    if (stream->size != 0 || stream->length == 0) {
+        size_t units = (stream->size + PM_VMAC_UNIT - 1) / PM_VMAC_UNIT;
+        key->kernel->absorb_short(&key->core, sums, pm_stream_bytes(stream), units);
     }
-    self->kernel->finish(&self->core, 8 * (uint64_t)tail_size, pad, tag);
+    key->kernel->finish(&key->core, sums, 8 * (uint64_t)stream->size, pad, tag);
+    start(base, head);
 }
 
-static void vmac_wipe(pm_hash_state *state)
-{
-    pm_wipe(&inside(state)->core, sizeof(pm_vmac_core));
-}
-
-const pm_hash pm_hash_vmac = {.state_size = sizeof(vmac_state),
+const pm_hash pm_hash_vmac = {.key_size = sizeof(vmac_key),
+                              .state_size = sizeof(vmac_state),
                               .buffer_size = PM_VMAC_CHUNK,
-                              .init = vmac_init,
-                              .set_key = vmac_set_key,
-                              .absorb = vmac_absorb,
-                              .finish = vmac_finish,
-                              .restart = vmac_restart,
-                              .wipe = vmac_wipe};
+                              .init = init,
+                              .set_key = set_key,
+                              .wipe = wipe,
+                              .start = start,
+                              .restart = start,
+                              .absorb = absorb,
+                              .finish = finish};

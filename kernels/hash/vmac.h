@@ -27,27 +27,28 @@ typedef struct PM_MAY_ALIAS pm_vmac_key {
 extern const pm_hash pm_hash_vmac;
 
 typedef struct PM_MAY_ALIAS pm_vmac_lane {
-    pm_wide sum;           /* below 2^127 + 2^64 */
     pm_wide key;           /* each word below 2^61 */
     uint64_t doubled_high; /* 2 key.high, since 2^128 is 2 modulo 2^127 - 1 */
     uint64_t last[2];
 } pm_vmac_lane;
 
-/* What the kernels work on. */
+/* The key as the kernels take it. */
 typedef struct PM_MAY_ALIAS pm_vmac_core {
     uint64_t nh[2 * PM_VMAC_NH_PAIRS]; /* lane j starts at pair j */
     pm_vmac_lane lanes[PM_VMAC_MAX_LANES];
 } pm_vmac_core;
 
-/* A kernel serves one number of lanes. */
+/* A kernel serves one number of lanes. Each has a sum below 2^127 + 2^64. */
 typedef struct pm_vmac_kernel {
     const char *name;
     /* Hashes `count` whole chunks, at least one. */
-    void (*absorb)(pm_vmac_core *core, const uint8_t *data, size_t count);
+    void (*absorb)(const pm_vmac_core *core, pm_wide *sums, const uint8_t *data, size_t count);
     /* Hashes a last chunk of 0 to 8 units. */
-    void (*absorb_short)(pm_vmac_core *core, const uint8_t *data, size_t units);
+    void (*absorb_short)(const pm_vmac_core *core, pm_wide *sums, const uint8_t *data,
+                         size_t units);
     /* `tail_bits` is the message's length in bits, modulo 1024. */
-    void (*finish)(const pm_vmac_core *core, uint64_t tail_bits, const uint8_t *pad, uint8_t *tag);
+    void (*finish)(const pm_vmac_core *core, const pm_wide *sums, uint64_t tail_bits,
+                   const uint8_t *pad, uint8_t *tag);
 } pm_vmac_kernel;
 
 /* By the number of lanes, less one. */

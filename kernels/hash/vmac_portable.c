@@ -70,35 +70,35 @@ static uint64_t reduce_64(pm_wide x)
     return word + (PM_VMAC_LAST_OFFSET & pm_mask(pm_carry(word, PM_VMAC_LAST_OFFSET)));
 }
 
-static PM_NOINLINE void hash_chunks(pm_vmac_core *core, size_t lanes, const uint8_t *data,
-                                    size_t count)
+static PM_NOINLINE void hash_chunks(const pm_vmac_core *core, pm_wide *sums, size_t lanes,
+                                    const uint8_t *data, size_t count)
 {
     for (size_t i = 0; i < count; i++, data += PM_VMAC_CHUNK) {
         for (size_t j = 0; j < lanes; j++) {
-            pm_vmac_lane *lane = &core->lanes[j];
+            const pm_vmac_lane *lane = &core->lanes[j];
             pm_wide term = nh(core->nh + 2 * j, data, PM_VMAC_CHUNK / PM_VMAC_UNIT);
-            lane->sum = polynomial_step(lane->sum, lane, term);
+            sums[j] = polynomial_step(sums[j], lane, term);
         }
     }
 }
 
-static PM_NOINLINE void hash_short_chunk(pm_vmac_core *core, size_t lanes, const uint8_t *data,
-                                         size_t units)
+static PM_NOINLINE void hash_short_chunk(const pm_vmac_core *core, pm_wide *sums, size_t lanes,
+                                         const uint8_t *data, size_t units)
 {
     for (size_t j = 0; j < lanes; j++) {
-        pm_vmac_lane *lane = &core->lanes[j];
-        lane->sum = polynomial_step(lane->sum, lane, nh(core->nh + 2 * j, data, units));
+        const pm_vmac_lane *lane = &core->lanes[j];
+        sums[j] = polynomial_step(sums[j], lane, nh(core->nh + 2 * j, data, units));
     }
 }
 
-static PM_NOINLINE void write_tag(const pm_vmac_core *core, size_t lanes, uint64_t tail_bits,
-                                  const uint8_t *pad, uint8_t *tag)
+static PM_NOINLINE void write_tag(const pm_vmac_core *core, const pm_wide *sums, size_t lanes,
+                                  uint64_t tail_bits, const uint8_t *pad, uint8_t *tag)
 {
     for (size_t j = 0; j < lanes; j++) {
         const pm_vmac_lane *lane = &core->lanes[j];
         uint64_t q = 0;
         uint64_t s = 0;
-        divide(reduce_127((pm_wide){lane->sum.low, lane->sum.high + tail_bits}), &q, &s);
+        divide(reduce_127((pm_wide){sums[j].low, sums[j].high + tail_bits}), &q, &s);
         uint64_t hash =
             reduce_64(pm_wide_multiply(add_64(q, lane->last[0]), add_64(s, lane->last[1])));
         pm_store_be64(tag + 8 * j, hash + pm_load_be64(pad + 8 * j));
@@ -106,20 +106,22 @@ static PM_NOINLINE void write_tag(const pm_vmac_core *core, size_t lanes, uint64
 }
 
 #define DEFINE_KERNEL(lanes)                                                                       \
-    static void absorb_##lanes(pm_vmac_core *core, const uint8_t *data, size_t count)              \
+    static void absorb_##lanes(const pm_vmac_core *core, pm_wide *sums, const uint8_t *data,       \
+                               size_t count)                                                       \
     {                                                                                              \
-        hash_chunks(core, lanes, data, count);                                                     \
+        hash_chunks(core, sums, lanes, data, count);                                               \
         pm_wipe_stack();                                                                           \
     }                                                                                              \
-    static void absorb_short_##lanes(pm_vmac_core *core, const uint8_t *data, size_t units)        \
+    static void absorb_short_##lanes(const pm_vmac_core *core, pm_wide *sums, const uint8_t *data, \
+                                     size_t units)                                                 \
     {                                                                                              \
-        hash_short_chunk(core, lanes, data, units);                                                \
+        hash_short_chunk(core, sums, lanes, data, units);                                          \
         pm_wipe_stack();                                                                           \
     }                                                                                              \
-    static void finish_##lanes(const pm_vmac_core *core, uint64_t tail_bits, const uint8_t *pad,   \
-                               uint8_t *tag)                                                       \
+    static void finish_##lanes(const pm_vmac_core *core, const pm_wide *sums, uint64_t tail_bits,  \
+                               const uint8_t *pad, uint8_t *tag)                                   \
     {                                                                                              \
-        write_tag(core, lanes, tail_bits, pad, tag);                                               \
+        write_tag(core, sums, lanes, tail_bits, pad, tag);                                         \
         pm_wipe_stack();                                                                           \
     }
 

@@ -1,5 +1,5 @@
 /* Questions about an algorithm. */
-#include "mac/keying.h"
+#include "mac/key.h"
 #include "util/name.h"
 
 const char *polymac_keying_name(polymac_keying keying)

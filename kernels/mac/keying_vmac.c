@@ -34,7 +34,7 @@ pm_vmac_choose_last_keys(pm_vmac_key *key,
 }
 
 /* Fills zeroed memory with the blocks of one layer, each its label and a counter, encrypted. */
-static void derive(pm_mac *mac, uint8_t label, void *memory, size_t size)
+static void derive(pm_key *key, uint8_t label, void *memory, size_t size)
 {
     uint8_t *blocks = memory;
     size_t count = size / PM_AES_BLOCK_SIZE;
@@ -42,34 +42,40 @@ static void derive(pm_mac *mac, uint8_t label, void *memory, size_t size)
         blocks[i * PM_AES_BLOCK_SIZE] = label;
         blocks[i * PM_AES_BLOCK_SIZE + PM_AES_BLOCK_SIZE - 1] = (uint8_t)i;
     }
-    pm_aes_encrypt(mac->features, pm_mac_cipher_key(mac), blocks, blocks, count);
+    pm_aes_encrypt(key->features, pm_key_cipher(key), blocks, blocks, count);
 }
 
-static PM_NOINLINE void derive_hash_key(pm_mac *mac)
+static PM_NOINLINE void derive_hash_key(pm_key *key)
 {
-    pm_vmac_key key = {0};
+    pm_vmac_key derived = {0};
     uint8_t candidates[PM_VMAC_CANDIDATES * PM_VMAC_UNIT] = {0};
-    derive(mac, KDF_NH, key.nh, sizeof key.nh);
-    derive(mac, KDF_POLYNOMIAL, key.polynomial, sizeof key.polynomial);
-    derive(mac, KDF_LAST, candidates, sizeof candidates);
-    pm_vmac_choose_last_keys(&key, candidates);
-    pm_mac_key_hash(mac, (const uint8_t *)&key);
-    pm_wipe(&key, sizeof key);
+    derive(key, KDF_NH, derived.nh, sizeof derived.nh);
+    derive(key, KDF_POLYNOMIAL, derived.polynomial, sizeof derived.polynomial);
+    derive(key, KDF_LAST, candidates, sizeof candidates);
+    pm_vmac_choose_last_keys(&derived, candidates);
+    pm_key_set_hash(key, (const uint8_t *)&derived);
+    pm_wipe(&derived, sizeof derived);
     pm_wipe(candidates, sizeof candidates);
 }
 
-static void begin(pm_mac *mac)
+static void set_key(pm_key *key, const uint8_t *bytes, size_t size)
 {
-    if (!mac->hash_is_keyed) {
-        derive_hash_key(mac);
-        pm_wipe_stack();
-    }
-    /* With one lane, two nonces in a row share a block, and the odd one takes its second word. */
-    uint8_t odd = mac->algorithm->shape.size == 1 ? mac->iv.bytes[PM_AES_BLOCK_SIZE - 1] & 1 : 0;
-    memcpy(mac->pad, mac->iv.bytes, PM_AES_BLOCK_SIZE);
-    mac->pad[PM_AES_BLOCK_SIZE - 1] ^= odd;
-    pm_aes_encrypt(mac->features, pm_mac_cipher_key(mac), mac->pad, mac->pad, 1);
-    memmove(mac->pad, mac->pad + (size_t)odd * 8, 8);
+    pm_key_set_aes(key, bytes, size);
+    derive_hash_key(key);
+    pm_wipe_stack();
+}
+
+/* With one lane, two nonces in a row share a block, and the odd one takes its second word. */
+static void finish(pm_key *key, pm_hash_state *state, pm_stream *stream, const pm_iv *iv,
+                   uint8_t *tag)
+{
+    const uint64_t high = pm_load_le64(iv->bytes + 8);
+    const uint64_t odd = key->algorithm->shape.size == 1 ? high >> 56 & 1 : 0;
+    uint8_t block[PM_AES_BLOCK_SIZE];
+    pm_store_block(block, (pm_wide){pm_load_le64(iv->bytes), high ^ odd << 56});
+    pm_aes_encrypt(key->features, pm_key_cipher(key), block, block, 1);
+    key->hash->finish(pm_key_hash(key), state, stream, block + 8 * odd, tag);
+    pm_wipe(block, sizeof block);
 }
 
 /* The nonce is a big-endian number, so it is kept at full width. */
@@ -88,6 +94,7 @@ static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
     return POLYMAC_OK;
 }
 
-static const pm_keying vmac = {PM_FROM_AES_KEY, .read_iv = read_iv, .begin = begin};
+static const pm_keying vmac = {PM_FROM_AES_KEY, .set_key = set_key, .read_iv = read_iv,
+                               .finish = finish};
 
 const pm_keying *const pm_keyings_vmac[PM_KEYING_COUNT] = {&vmac};

@@ -1,137 +1,118 @@
-/* A MAC context's life, for every algorithm and keying. */
-#include "hash/horner.h"
-#include "hash/poly1305.h"
-#include "mac/keying.h"
+/* A MAC context's life, for every algorithm and keying. docs/keying.md has the rules. */
+#include "mac/context.h"
+#include "util/block.h"
 #include "util/registers.h"
 
-static bool has_one_time_key(const pm_mac *mac)
+static inline pm_rule rule_of(const pm_mac *mac)
 {
-    return mac->keying->read_iv == NULL;
+    return mac->key.keying->rule;
 }
 
-static inline void drop_hash_key(pm_mac *mac)
+static PM_NOINLINE void erase_message(pm_mac *mac)
 {
-    pm_wipe(mac->pad, sizeof mac->pad);
-    if (mac->hash_is_keyed) {
-        mac->hash_is_keyed = false;
-        mac->construction->wipe(pm_mac_hash(mac));
-    }
-}
-
-static inline void end_running_message(pm_mac *mac)
-{
+    pm_key *key = &mac->key;
     mac->phase = PM_PHASE_IDLE;
-    mac->stream.size = 0;
-    if (mac->keying->keeps_hash_key) {
-        pm_wipe(mac->pad, sizeof mac->pad);
-        mac->construction->restart(pm_mac_hash(mac));
-    } else {
-        drop_hash_key(mac);
+    pm_stream_restart(&mac->stream);
+    key->hash->restart(pm_key_hash(key), pm_mac_state(mac));
+    if (pm_keying_is_one_time(key->keying)) {
+        pm_key_wipe_hash(key);
     }
 }
 
-static PM_NOINLINE void abandon_message(pm_mac *mac)
-{
-    end_running_message(mac);
-}
-
-static inline void end_message(pm_mac *mac)
+static inline void abandon_message(pm_mac *mac)
 {
     if (PM_UNLIKELY(mac->phase != PM_PHASE_IDLE)) {
-        abandon_message(mac);
+        erase_message(mac);
     }
-}
-
-static void drop_key(pm_mac *mac)
-{
-    end_message(mac);
-    drop_hash_key(mac);
-    if (mac->has_key && mac->keying->cipher_key_size != 0) {
-        pm_wipe(pm_mac_cipher_key(mac), mac->keying->cipher_key_size);
-    }
-    mac->has_key = false;
-}
-
-static void clear_check(pm_mac *mac)
-{
-    pm_wipe(mac->expected, sizeof mac->expected);
-    mac->check = PM_CHECK_NONE;
 }
 
 void polymac_mac_wipe(polymac_mac *handle)
 {
     pm_mac *mac = pm_mac_inside(handle);
-    drop_key(mac);
-    clear_check(mac);
+    abandon_message(mac);
+    pm_key_wipe(&mac->key);
     pm_stream_wipe(&mac->stream);
-    pm_mac_use_keying(mac, mac->algorithm->keyings[POLYMAC_KEYING_DEFAULT]);
+    pm_wipe(mac->expected, sizeof mac->expected);
+    pm_wipe(mac->last.key, sizeof mac->last.key);
+    pm_wipe(mac->last.tag, sizeof mac->last.tag);
+    mac->last.keying = NULL;
+    mac->check = PM_CHECK_NONE;
+    pm_mac_use_keying(mac, mac->key.algorithm->keyings[POLYMAC_KEYING_DEFAULT]);
     pm_guard(POLYMAC_OK);
 }
 
 polymac_keying polymac_mac_keying(const polymac_mac *handle)
 {
-    return pm_mac_inside_const(handle)->keying->name;
+    return pm_mac_inside_const(handle)->key.keying->name;
 }
 
 polymac_backend polymac_mac_backend(const polymac_mac *handle)
 {
-    return pm_features_backend(pm_mac_inside_const(handle)->features);
+    return pm_features_backend(pm_mac_inside_const(handle)->key.features);
 }
+
+/* ---- Keys and ivs ---- */
 
 polymac_status polymac_mac_set_keying(polymac_mac *handle, polymac_keying name)
 {
     pm_mac *mac = pm_mac_inside(handle);
-    const pm_keying *keying = pm_algorithm_keying(mac->algorithm, name);
+    const pm_keying *keying = pm_algorithm_keying(mac->key.algorithm, name);
     if (keying == NULL) {
         return POLYMAC_ERR_KEYING;
     }
-    if (keying != mac->keying) {
-        drop_key(mac);
+    if (keying != mac->key.keying) {
+        abandon_message(mac);
+        pm_key_wipe(&mac->key);
         pm_mac_use_keying(mac, keying);
     }
     return POLYMAC_OK;
 }
 
-/* For a state with no message and no hash key. */
-static inline polymac_status take_key(pm_mac *mac, const void *key, size_t key_size)
+/* Most callers pass their key to every init. The same key keeps all that was derived from it. */
+static PM_NOINLINE void set_lasting_key(pm_key *key, const uint8_t *bytes, size_t size)
 {
-    mac->has_key = true;
-    mac->last_iv.size = 0;
-    if (PM_LIKELY(has_one_time_key(mac)) || mac->keying->iv_may_repeat) {
+    if (size != key->size || !pm_equal(bytes, key->bytes, size)) {
+        pm_key_wipe(key);
+        pm_key_set(key, bytes, size);
+    }
+}
+
+polymac_status polymac_mac_set_key(polymac_mac *handle, const void *bytes, size_t size)
+{
+    pm_mac *mac = pm_mac_inside(handle);
+    pm_key *key = &mac->key;
+    if (PM_UNLIKELY(size != key->size || size == 0 || bytes == NULL)) {
+        polymac_status status = pm_keying_check_key(key->keying, key->algorithm, bytes, size);
+        if (status != POLYMAC_OK) {
+            return status;
+        }
+    }
+    abandon_message(mac);
+    if (PM_UNLIKELY(mac->check == PM_CHECK_SPENT)) {
+        mac->check = PM_CHECK_NONE;
+    }
+    if (rule_of(mac) != PM_UNIQUE_IV) {
         mac->nonce = PM_NONCE_UNUSED;
     }
-    mac->keying->set_key(mac, key, key_size);
-    return POLYMAC_OK;
+    if (pm_keying_has_iv(key->keying)) {
+        set_lasting_key(key, bytes, size);
+    } else {
+        if (PM_UNLIKELY(key->hash_is_keyed)) {
+            pm_key_wipe_hash(key);
+        }
+        pm_key_set(key, bytes, size);
+    }
+    return pm_guard(POLYMAC_OK);
 }
 
-static PM_NOINLINE polymac_status replace_key(pm_mac *mac, const void *key, size_t key_size)
+polymac_status polymac_mac_set_iv(polymac_mac *handle, const void *bytes, size_t size)
 {
-    polymac_status status = pm_keying_check_key(mac->keying, mac->algorithm, key, key_size);
+    pm_mac *mac = pm_mac_inside(handle);
+    polymac_status status = pm_keying_read_iv(mac->key.keying, &mac->iv, bytes, size);
     if (status != POLYMAC_OK) {
         return status;
     }
-    end_message(mac);
-    drop_hash_key(mac);
-    return take_key(mac, key, key_size);
-}
-
-polymac_status polymac_mac_set_key(polymac_mac *handle, const void *key, size_t key_size)
-{
-    pm_mac *mac = pm_mac_inside(handle);
-    bool is_usual = key_size == mac->key_size && key != NULL && mac->phase == PM_PHASE_IDLE &&
-                    !mac->hash_is_keyed;
-    return pm_guard(PM_LIKELY(is_usual) ? take_key(mac, key, key_size)
-                                        : replace_key(mac, key, key_size));
-}
-
-polymac_status polymac_mac_set_iv(polymac_mac *handle, const void *bytes, size_t iv_size)
-{
-    pm_mac *mac = pm_mac_inside(handle);
-    polymac_status status = pm_keying_read_iv(mac->keying, &mac->iv, bytes, iv_size);
-    if (status != POLYMAC_OK) {
-        return status;
-    }
-    end_message(mac);
+    abandon_message(mac);
     mac->nonce = PM_NONCE_UNUSED;
     return POLYMAC_OK;
 }
@@ -139,100 +120,80 @@ polymac_status polymac_mac_set_iv(polymac_mac *handle, const void *bytes, size_t
 polymac_status polymac_mac_restart(polymac_mac *handle)
 {
     pm_mac *mac = pm_mac_inside(handle);
-    if (mac->keying->drop_in && mac->nonce == PM_NONCE_USED) {
+    if (rule_of(mac) == PM_DROP_IN && mac->nonce == PM_NONCE_USED) {
         return POLYMAC_ERR_KEY_USED;
     }
-    end_message(mac);
-    if (mac->keying->iv_may_repeat) {
+    abandon_message(mac);
+    if (rule_of(mac) == PM_OPTIONAL_IV) {
         mac->nonce = PM_NONCE_UNUSED;
     }
     return POLYMAC_OK;
 }
 
-static polymac_status what_is_missing(const pm_mac *mac)
+/* ---- Updates ---- */
+
+static PM_NOINLINE polymac_status what_is_missing(const pm_mac *mac)
 {
-    if (!mac->has_key) {
+    if (mac->key.size == 0) {
         return POLYMAC_ERR_NO_KEY;
     }
     if (mac->nonce == PM_NONCE_NONE) {
         return POLYMAC_ERR_NO_IV;
     }
-    if (mac->keying->iv_may_repeat) {
+    if (rule_of(mac) == PM_OPTIONAL_IV) {
         return POLYMAC_ERR_ORDER;
     }
-    return has_one_time_key(mac) ? POLYMAC_ERR_KEY_USED : POLYMAC_ERR_IV_USED;
+    return rule_of(mac) == PM_UNIQUE_IV ? POLYMAC_ERR_IV_USED : POLYMAC_ERR_KEY_USED;
 }
 
-/* The nonce is unused, and there is a key. */
-static inline void start_message(pm_mac *mac)
+/* Starts a message unless one is under way. */
+static inline polymac_status enter_message(pm_mac *mac)
 {
+    if (mac->phase != PM_PHASE_IDLE) {
+        return POLYMAC_OK;
+    }
+    if (PM_UNLIKELY(mac->key.size == 0 || mac->nonce != PM_NONCE_UNUSED)) {
+        return what_is_missing(mac);
+    }
     mac->nonce = PM_NONCE_USED;
     mac->phase = PM_PHASE_RUNNING;
-    mac->length = 0;
-    if (mac->keying->begin != NULL) {
-        mac->keying->begin(mac);
-    }
-}
-
-/* Starts a message unless one is under way, and gives the hash one that was held. */
-static polymac_status enter_message(pm_mac *mac)
-{
-    if (mac->phase == PM_PHASE_HELD) {
-        start_message(mac);
-        mac->length = mac->stream.size;
-        pm_stream_release(&mac->stream, mac->construction, pm_mac_hash(mac));
-    } else if (mac->phase == PM_PHASE_IDLE) {
-        if (!mac->has_key || mac->nonce != PM_NONCE_UNUSED) {
-            return what_is_missing(mac);
-        }
-        start_message(mac);
+    if (mac->key.keying->begin != NULL) {
+        mac->key.keying->begin(&mac->key, &mac->iv);
     }
     return POLYMAC_OK;
 }
 
-/* `size` is not 0, and the hash's key reaches that far. */
-static inline polymac_status add_to_message(pm_mac *mac, const uint8_t *data, size_t size)
+/* For an update that passes the key's reach. Returns whether the message may be so long. */
+static PM_NOINLINE bool make_room(pm_mac *mac, size_t size)
 {
-    mac->length += size;
-    pm_stream_update(&mac->stream, mac->construction, pm_mac_hash(mac), data, size);
-    return POLYMAC_OK;
+    pm_key *key = &mac->key;
+    if (mac->phase == PM_PHASE_TOO_LONG ||
+        (size > PM_MAX_MESSAGE_SIZE - mac->stream.length && rule_of(mac) != PM_DROP_IN)) {
+        mac->phase = PM_PHASE_TOO_LONG;
+        return false;
+    }
+    if (key->reach != PM_MAX_MESSAGE_SIZE) {
+        key->keying->extend(key, mac->stream.length + size);
+    }
+    return true;
 }
 
-static PM_NOINLINE polymac_status update_with_rules(pm_mac *mac, const uint8_t *data, size_t size)
+static inline polymac_status update(pm_mac *mac, const uint8_t *data, size_t size)
 {
-    polymac_status status = data == NULL && size != 0 ? POLYMAC_ERR_NULL : enter_message(mac);
-    if (status != POLYMAC_OK) {
+    pm_key *key = &mac->key;
+    polymac_status status =
+        PM_UNLIKELY(data == NULL) && size != 0 ? POLYMAC_ERR_NULL : enter_message(mac);
+    if (PM_UNLIKELY(status != POLYMAC_OK)) {
         return status;
     }
-    if (mac->phase == PM_PHASE_TOO_LONG ||
-        (size > PM_MAX_MESSAGE_SIZE - mac->length && !mac->keying->drop_in)) {
-        mac->phase = PM_PHASE_TOO_LONG;
+    if (PM_UNLIKELY(mac->phase == PM_PHASE_TOO_LONG || size > key->reach - mac->stream.length) &&
+        !make_room(mac, size)) {
         return POLYMAC_ERR_TOO_LONG;
     }
-    if (mac->keyed_length != PM_MAX_MESSAGE_SIZE && mac->length + size > mac->keyed_length) {
-        pm_mac_extend_hash_key(mac, mac->length + size);
+    if (PM_LIKELY(size != 0)) {
+        pm_stream_update(&mac->stream, key->hash, pm_key_hash(key), pm_mac_state(mac), data, size);
     }
-    return size != 0 ? add_to_message(mac, data, size) : POLYMAC_OK;
-}
-
-static inline polymac_status update(pm_mac *mac, const void *data, size_t size)
-{
-    if (PM_UNLIKELY(data == NULL || size == 0)) {
-        return update_with_rules(mac, data, size);
-    }
-    if (mac->phase == PM_PHASE_IDLE && mac->nonce == PM_NONCE_UNUSED && mac->has_key) {
-        if (size <= mac->keying->hold_size) {
-            mac->nonce = PM_NONCE_USED;
-            mac->phase = PM_PHASE_HELD;
-            pm_stream_hold(&mac->stream, data, size);
-            return POLYMAC_OK;
-        }
-        start_message(mac);
-    }
-    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING || size > mac->keyed_length - mac->length)) {
-        return update_with_rules(mac, data, size);
-    }
-    return add_to_message(mac, data, size);
+    return POLYMAC_OK;
 }
 
 polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t size)
@@ -240,117 +201,93 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
     return pm_guard(update(pm_mac_inside(handle), data, size));
 }
 
-static inline void compute_tag(pm_mac *mac, uint8_t *tag)
+/* ---- Tags ---- */
+
+static inline void end_message(pm_mac *mac, uint8_t *tag)
 {
-    if (mac->keying->finish != NULL) {
-        mac->keying->finish(mac, tag);
-    } else {
-        pm_mac_finish_hash(mac, tag);
-    }
+    mac->key.keying->finish(&mac->key, pm_mac_state(mac), &mac->stream, &mac->iv, tag);
+    pm_stream_restart(&mac->stream);
+    mac->phase = PM_PHASE_IDLE;
 }
 
-/* Remembers an iv that must not give a second tag. */
-static inline void note_iv(pm_mac *mac)
+static inline bool repeats_last_iv(const pm_mac *mac)
 {
-    if (!mac->keying->iv_may_repeat && !has_one_time_key(mac)) {
-        mac->last_iv = mac->iv;
-    }
+    return mac->last.keying == mac->key.keying && mac->last.iv.size == mac->iv.size &&
+           memcmp(mac->last.iv.bytes, mac->iv.bytes, sizeof mac->iv.bytes) == 0;
 }
 
-static bool repeats_last_iv(const pm_mac *mac)
+/* Gives out the tag in `last`, and notes what it was made under. */
+static inline void release_tag(pm_mac *mac, uint8_t *tag)
 {
-    return mac->last_iv.size != 0 && mac->last_iv.size == mac->iv.size &&
-           memcmp(mac->last_iv.bytes, mac->iv.bytes, sizeof mac->iv.bytes) == 0;
+    pm_record *last = &mac->last;
+    last->keying = mac->key.keying;
+    last->key_size = mac->key.size;
+    last->iv.size = mac->iv.size;
+    pm_copy_words(last->iv.bytes, mac->iv.bytes, sizeof last->iv.bytes);
+    memcpy(last->key, mac->key.bytes, sizeof last->key);
+    pm_copy_tag(tag, last->tag, mac->key.tag_size);
 }
 
-static polymac_status release_tag(pm_mac *mac, uint8_t *tag)
+/* Whether this tag may leave the context, as a signature or as the result of a check. */
+static polymac_status judge(const pm_mac *mac, const uint8_t *computed)
 {
-    if (repeats_last_iv(mac)) {
-        return POLYMAC_ERR_IV_REPEATED;
-    }
-    compute_tag(mac, tag);
-    return POLYMAC_OK;
-}
-
-/* The right tag of a forged message must not leak, so only a match reaches the caller's buffer. */
-static PM_NOINLINE polymac_status check_tag(pm_mac *mac, uint8_t *tag)
-{
-    if (mac->check == PM_CHECK_LOST) {
+    const pm_key *key = &mac->key;
+    switch (mac->check) {
+    case PM_CHECK_ARMED:
+        return pm_equal(computed, mac->expected, key->tag_size) ? POLYMAC_OK : POLYMAC_ERR_MISMATCH;
+    case PM_CHECK_LOST:
         return POLYMAC_ERR_TAG_LOST;
+    case PM_CHECK_SPENT:
+        return POLYMAC_ERR_NO_TAG;
+    default:
+        return repeats_last_iv(mac) && mac->last.key_size == key->size &&
+                       pm_equal(mac->last.key, key->bytes, key->size) &&
+                       !pm_equal(mac->last.tag, computed, key->tag_size)
+                   ? POLYMAC_ERR_IV_REPEATED
+                   : POLYMAC_OK;
     }
-    uint8_t computed[POLYMAC_MAX_TAG_SIZE];
-    compute_tag(mac, computed);
-    bool match = pm_equal(computed, mac->expected, mac->tag_size);
-    pm_wipe(computed, sizeof computed);
-    if (!match) {
-        return POLYMAC_ERR_MISMATCH;
-    }
-    memcpy(tag, mac->expected, mac->tag_size);
-    return POLYMAC_OK;
 }
 
+/* The right tag of a forged message must not leak, nor a second one under an iv. */
 static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_t tag_capacity)
 {
-    if (tag_capacity < mac->tag_size) {
+    if (tag_capacity < mac->key.tag_size) {
         return POLYMAC_ERR_BUFFER;
     }
-    if (tag == NULL) {
-        return POLYMAC_ERR_NULL;
-    }
-    polymac_status status = enter_message(mac);
+    polymac_status status = tag != NULL ? enter_message(mac) : POLYMAC_ERR_NULL;
     if (status != POLYMAC_OK) {
         return status;
     }
-
-    if (mac->phase == PM_PHASE_TOO_LONG) {
-        status = POLYMAC_ERR_TOO_LONG;
-    } else {
-        status = mac->check == PM_CHECK_NONE ? release_tag(mac, tag) : check_tag(mac, tag);
+    const bool is_too_long = mac->phase == PM_PHASE_TOO_LONG;
+    uint8_t computed[POLYMAC_MAX_TAG_SIZE];
+    end_message(mac, computed);
+    status = is_too_long ? POLYMAC_ERR_TOO_LONG : judge(mac, computed);
+    if (status == POLYMAC_OK && rule_of(mac) == PM_UNIQUE_IV) {
+        pm_copy_tag(mac->last.tag, computed, mac->key.tag_size);
+        release_tag(mac, tag);
+    } else if (status == POLYMAC_OK) {
+        pm_copy_tag(tag, computed, mac->key.tag_size);
     }
-    if (status == POLYMAC_OK) {
-        note_iv(mac);
-    }
-    if (mac->check != PM_CHECK_NONE) {
-        clear_check(mac);
-    }
-    end_message(mac);
+    pm_wipe(computed, sizeof computed);
+    pm_wipe(mac->expected, sizeof mac->expected);
+    mac->check = mac->check != PM_CHECK_NONE ? PM_CHECK_SPENT : PM_CHECK_NONE;
     return status;
-}
-
-static PM_NOINLINE polymac_status final_with_iv(pm_mac *mac, void *tag, size_t tag_capacity)
-{
-    if (PM_UNLIKELY(repeats_last_iv(mac))) {
-        return final_with_rules(mac, tag, tag_capacity);
-    }
-    note_iv(mac);
-    compute_tag(mac, tag);
-    end_running_message(mac);
-    return POLYMAC_OK;
 }
 
 /* The usual case is a message under way, room for its tag, no check, and a new iv. */
 static inline polymac_status final(pm_mac *mac, void *tag, size_t tag_capacity)
 {
-    if (PM_UNLIKELY(tag == NULL || tag_capacity < mac->tag_size || mac->check != PM_CHECK_NONE)) {
+    if (PM_UNLIKELY(tag == NULL || tag_capacity < mac->key.tag_size ||
+                    mac->check != PM_CHECK_NONE || mac->phase != PM_PHASE_RUNNING ||
+                    repeats_last_iv(mac))) {
         return final_with_rules(mac, tag, tag_capacity);
     }
-    if (mac->phase == PM_PHASE_HELD) {
-        size_t size = mac->stream.size;
-        mac->phase = PM_PHASE_IDLE;
-        mac->stream.size = 0;
-        pm_poly1305_short(pm_horner_kernels_of(pm_mac_hash(mac)), tag, mac->pad,
-                          pm_stream_bytes(&mac->stream), size);
-        pm_wipe(mac->pad, sizeof mac->pad);
-        return POLYMAC_OK;
+    if (rule_of(mac) == PM_UNIQUE_IV) {
+        end_message(mac, mac->last.tag);
+        release_tag(mac, tag);
+    } else {
+        end_message(mac, tag);
     }
-    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING)) {
-        return final_with_rules(mac, tag, tag_capacity);
-    }
-    if (!has_one_time_key(mac)) {
-        return final_with_iv(mac, tag, tag_capacity);
-    }
-    pm_mac_finish_hash(mac, tag);
-    end_running_message(mac);
     return POLYMAC_OK;
 }
 
@@ -363,24 +300,29 @@ polymac_status polymac_mac_expect(polymac_mac *handle, const void *tag, size_t t
 {
     pm_mac *mac = pm_mac_inside(handle);
     mac->check = PM_CHECK_LOST;
-    if (tag_size != mac->tag_size) {
+    if (tag_size != mac->key.tag_size) {
         return POLYMAC_ERR_TAG_SIZE;
     }
     if (tag == NULL) {
         return POLYMAC_ERR_NULL;
     }
-    memcpy(mac->expected, tag, tag_size);
+    pm_copy_tag(mac->expected, tag, tag_size);
     mac->check = PM_CHECK_ARMED;
     return pm_guard(POLYMAC_OK);
 }
 
+/* A caller who has a call of its own for checking cannot take a signature for a check. */
 polymac_status polymac_mac_verify(polymac_mac *handle, const void *tag, size_t tag_size)
 {
+    pm_mac *mac = pm_mac_inside(handle);
     uint8_t discarded[POLYMAC_MAX_TAG_SIZE];
     polymac_status status = polymac_mac_expect(handle, tag, tag_size);
     if (status == POLYMAC_OK) {
-        status = polymac_mac_final(handle, discarded, sizeof discarded);
+        status = final_with_rules(mac, discarded, sizeof discarded);
+    }
+    if (mac->check == PM_CHECK_SPENT) {
+        mac->check = PM_CHECK_NONE;
     }
     pm_wipe(discarded, sizeof discarded);
-    return status;
+    return pm_guard(status);
 }

@@ -10,6 +10,7 @@
 #include "hash/clhash.h"
 #include "hash/clhash128.h"
 #include "hash/poly1305.h"
+#include "hash/stream.h"
 #include "hash/vmac.h"
 
 /* ---- Input and checksum ---- */
@@ -108,7 +109,7 @@ static uint64_t try_horner(const void *prime, pm_features features)
             pm_powers_need(&powers, vector->powers);
             vector->seed(table, powers.at);
             if (groups > 1) {
-                vector->extend(table + vector->header_size + vector->group_size, table, 1);
+                vector->extend(table + vector->group_size, table, 1);
             }
             left = vector->absorb(&h, powers.at, input, SIZE, table, groups * vector->group_span);
         }
@@ -120,6 +121,7 @@ static uint64_t try_horner(const void *prime, pm_features features)
 
 static uint64_t try_two_level(const void *prime, pm_features features)
 {
+    _Alignas(64) uint8_t table[PM_TWO_LEVEL_TABLE_SIZE];
     _Alignas(64) uint8_t lanes[PM_TWO_LEVEL_LANES_SIZE];
     pm_powers powers;
     const pm_kernels *kernels = set_key(&powers, prime, features);
@@ -130,10 +132,10 @@ static uint64_t try_two_level(const void *prime, pm_features features)
         const size_t size = 17 * group < PM_MAX_GATHER_SIZE ? 17 * group : PM_MAX_GATHER_SIZE;
         size_t left = size;
         if (vector->absorb != NULL) {
-            vector->prepare(lanes, powers.at);
+            vector->prepare(table, powers.at);
             vector->enter(lanes, &h);
-            left = vector->absorb(lanes, powers.at, input, size);
-            vector->leave(&h, powers.at, lanes);
+            left = vector->absorb(lanes, powers.at, input, size, table);
+            vector->leave(&h, powers.at, lanes, table);
         }
         if (left >= group) {
             kernels->groups[height](&h, powers.at, input + size - left, left);
@@ -171,7 +173,7 @@ static uint64_t try_tree(const void *prime, pm_features features)
     const pm_kernels *kernels = set_key(&powers, prime, features);
     const pm_tree_kernels *vector = &kernels->tree;
     pm_powers_square(&powers, SUBTREE_HEIGHT);
-    assert(SUBTREE_HEIGHT * vector->level_size <= sizeof table);
+    _Static_assert(PM_TREE_TABLE_SIZE + PM_TREE_SCRATCH_SIZE <= sizeof table, "no room");
     for (unsigned level = 0; vector->prepare != NULL && level < SUBTREE_HEIGHT; level++) {
         vector->prepare(table + level * vector->level_size, pm_powers_square(&powers, level));
     }
@@ -181,8 +183,8 @@ static uint64_t try_tree(const void *prime, pm_features features)
         if (vector->prepare == NULL) {
             subtrees_one_by_one(out, &powers, table, decimated);
         } else {
-            (decimated ? vector->decimated : vector->side_by_side)(out, table, input,
-                                                                   SUBTREE_BLOCKS / 16);
+            (decimated ? vector->decimated : vector->side_by_side)(
+                out, table, input, SUBTREE_BLOCKS / 16, table + PM_TREE_TABLE_SIZE);
         }
         for (size_t tree = 0; tree < SUBTREES; tree++) {
             sum = mix_element(sum, kernels, &out[tree]);
@@ -202,16 +204,21 @@ typedef struct hash_case {
 static uint64_t try_hash(const void *subject, pm_features features)
 {
     const hash_case *test = subject;
-    _Alignas(64) uint8_t room[sizeof(pm_clhash128_core) + 64];
+    const pm_hash *hash = test->hash;
+    _Alignas(64) uint8_t key_room[sizeof(pm_clhash128_key) + 64];
+    _Alignas(64) uint8_t room[sizeof(pm_clhash128_sums) + 64 + sizeof(pm_stream) + 256];
+    pm_hash_key *hash_key = (pm_hash_key *)(void *)key_room;
     pm_hash_state *state = (pm_hash_state *)(void *)room;
-    uint8_t tail[PM_CLHASH128_RUN + PM_TAIL_PADDING] = {0};
+    pm_stream *stream = (pm_stream *)(void *)(room + hash->state_size);
     uint8_t tag[POLYMAC_MAX_TAG_SIZE] = {0};
-    assert(test->hash->state_size <= sizeof room);
-    test->hash->init(state, &test->shape, features);
-    test->hash->set_key(state, key);
-    size_t left = test->hash->absorb(state, input, test->size);
-    memcpy(tail, input + test->size - left, left);
-    test->hash->finish(state, tail, left, test->size, pad, tag);
+    assert(hash->key_size <= sizeof key_room &&
+           hash->state_size + sizeof *stream + pm_stream_room(hash, NULL) <= sizeof room);
+    hash->init(hash_key, &test->shape, features);
+    hash->set_key(hash_key, key);
+    hash->start(hash_key, state);
+    pm_stream_init(stream);
+    pm_stream_update(stream, hash, hash_key, state, input, test->size);
+    hash->finish(hash_key, state, stream, pad, tag);
     return mix(0, tag, sizeof tag);
 }
 
@@ -234,6 +241,29 @@ static uint64_t try_chacha20(const void *subject, pm_features features)
         sum = mix(sum, out, size);
     }
     return sum;
+}
+
+/* A backend without that kernel makes the same blocks one by one. */
+static uint64_t try_nonces(const void *subject, pm_features features)
+{
+    enum {
+        AT = 6
+    };
+    uint8_t out[8][PM_CHACHA20_BLOCK_SIZE];
+    uint8_t nonce[PM_CHACHA20_NONCE_SIZE];
+    (void)subject;
+#ifdef PM_ASSEMBLY
+    if ((features & PM_VECTORS) != 0) {
+        pm_chacha20_nonces(features, (uint8_t *)out, key, 7, pad, AT);
+        return mix(0, (uint8_t *)out, sizeof out);
+    }
+#endif
+    memcpy(nonce, pad, sizeof nonce);
+    for (uint8_t i = 0; i < 8; i++) {
+        nonce[AT] = pad[AT] ^ i;
+        pm_chacha20_block(features, out[i], key, 7, nonce);
+    }
+    return mix(0, (uint8_t *)out, sizeof out);
 }
 
 static uint64_t try_aes(const void *subject, pm_features features)
@@ -309,6 +339,7 @@ static const pm_trial trials[] = {
     HASH(clhash128, 0, 4300, PM_CLMUL, 0xcc17d25963da64b4),
     HASH(ghash, 0, 700, PM_CLMUL, 0xde1507e963974ca9),
     {"chacha20", try_chacha20, NULL, 0, 0x3ba983527e650c4b},
+    {"nonces", try_nonces, NULL, 0, 0x7dfe1ebace900883},
     {"aes", try_aes, NULL, PM_NEON | PM_AESNI, 0xbb73e1242cf80994},
     AEAD(chacha, 32, PM_NEON, 0xe35df22f87abcabd),
     AEAD(gcm, 16, PM_AESNI | PM_CLMUL, 0x082ec4454b57a872),

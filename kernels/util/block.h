@@ -6,22 +6,58 @@
 #define PM_UTIL_BLOCK_H
 
 #include "util/bytes.h"
+#include "util/hints.h"
 #include "util/wide.h"
 
 static inline void pm_store_block(uint8_t *to, pm_wide block)
 {
-#if defined(__GNUC__) && PM_LITTLE_ENDIAN && (defined(__SSE2__) || defined(__aarch64__))
+#if defined(__GNUC__) && defined(__x86_64__)
+    /* Left to itself, gcc may join the words on the stack, where nothing would wipe them. */
+    uint64_t whole __attribute__((vector_size(16)));
+    uint64_t high __attribute__((vector_size(16)));
+    __asm__("movq %2, %0; movq %3, %1; punpcklqdq %1, %0"
+            : "=x"(whole), "=x"(high)
+            : "r"(block.low), "r"(block.high));
+    memcpy(to, &whole, sizeof whole);
+#elif defined(__GNUC__) && PM_LITTLE_ENDIAN && defined(__aarch64__)
     uint64_t whole __attribute__((vector_size(16))) = {block.low, block.high};
-#ifdef __aarch64__
     __asm__("" : "+w"(whole));
-#else
-    __asm__("" : "+x"(whole));
-#endif
     memcpy(to, &whole, sizeof whole);
 #else
     pm_store_le64(to, block.low);
     pm_store_le64(to + 8, block.high);
 #endif
+}
+
+/* The barrier keeps a loop of these from becoming a call of memcpy, whose stores may overlap. */
+static inline void pm_copy_block(uint8_t *to, const uint8_t *from)
+{
+    memcpy(to, from, 16);
+#ifdef __GNUC__
+    __asm__ volatile("" : : : "memory");
+#endif
+}
+
+/* Word by word, as a wider load would wait for two fresh stores. `size` is a multiple of 8. */
+static inline void pm_copy_words(uint8_t *to, const uint8_t *from, size_t size)
+{
+    for (size_t at = 0; at < size; at += 8) {
+        uint64_t word = pm_load_le64(from + at);
+#ifdef __GNUC__
+        __asm__("" : "+r"(word));
+#endif
+        pm_store_le64(to + at, word);
+    }
+}
+
+/* A tag or a pad, most of which have 16 bytes. */
+static inline void pm_copy_tag(uint8_t *to, const uint8_t *from, size_t size)
+{
+    if (PM_LIKELY(size == 16)) {
+        pm_copy_words(to, from, 16);
+    } else {
+        memcpy(to, from, size);
+    }
 }
 
 /* Up to 16 bytes as a little-endian number. Two loads that overlap cover any size. */

@@ -26,6 +26,14 @@ static inline void pm_wipe(void *memory, size_t size)
 #endif
 }
 
+/* The same for a constant few multiples of 32 bytes, with no call. */
+static inline void pm_wipe_blocks(void *memory, size_t size)
+{
+    for (size_t at = 0; at < size; at += 32) {
+        pm_wipe((uint8_t *)memory + at, 32);
+    }
+}
+
 /* The same for a few kilobytes. Above 2 KiB glibc uses `rep stosb`, which is slow to start. */
 static inline void pm_wipe_table(uint8_t *table, size_t size)
 {

@@ -115,10 +115,26 @@ static bool under_cipher_key(const job *task)
     return verdict(status);
 }
 
+static bool under_mac_key(const job *task)
+{
+    polymac_key *key = heap_allocate(sizeof *key);
+    const uint8_t *in = data->secret.message;
+    REQUIRE_OK(JOB_CALL(polymac_key_init(key, task->algorithm, task->keying, data->secret.key,
+                                         task->key_size, task->backend)));
+    int status = job_checks(task)
+                     ? JOB_CALL(polymac_key_verify(key, data->iv, task->iv_size, in, task->size,
+                                                   data->secret.expected, task->tag_size))
+                     : JOB_CALL(polymac_key_sign(key, data->iv, task->iv_size, in, task->size,
+                                                 data->tag, task->tag_size));
+    JOB_VOID_CALL(polymac_key_wipe(key));
+    heap_free(key);
+    return verdict(status);
+}
+
 static bool at_once(const job *task)
 {
-    if (task->algorithm == NULL && task->size / 10 % 2 == 0) {
-        return under_cipher_key(task);
+    if (task->prepared) {
+        return task->algorithm != NULL ? under_mac_key(task) : under_cipher_key(task);
     }
     const uint8_t *key = data->secret.key;
     const uint8_t *in = data->secret.message;

@@ -125,7 +125,8 @@ static bool can_run(const job *task, bool has_default_keying)
 {
     bool is_mac = task->algorithm != NULL;
     if (task->at_once) {
-        return task->ending <= JOB_REJECT && task->updates[1] == 0 && has_default_keying &&
+        return task->ending <= JOB_REJECT && task->updates[1] == 0 &&
+               (has_default_keying || task->prepared) &&
                (task->front->has_all_at_once || (!is_mac && task->iv_size == POLYMAC_AEAD_IV_SIZE));
     }
     /* Through EVP, POLY1305 has no parameter `tag`. */
@@ -143,6 +144,9 @@ static size_t for_each_plan(job task, bool has_default_keying, void (*visit)(con
             task.size += *size;
         }
         choose_sizes(&task, plan);
+        bool is_one_time =
+            task.algorithm != NULL && task.iv_size == 0 && task.keying != POLYMAC_KEYING_ENCRYPTED;
+        task.prepared = !is_one_time && (!has_default_keying || task.size / 10 % 2 == 0);
         for (unsigned way = 0; way < 2 * JOB_ENDINGS; way++) {
             task.ending = (job_ending)(way / 2);
             task.at_once = way % 2 != 0;
@@ -238,8 +242,9 @@ void job_run(const job *task)
     if (task->ending != JOB_ABANDON) {
         TEST_REQUIRE(front->finish(task, context) == (task->ending != JOB_REJECT));
     }
-    if (task->ending == JOB_REUSE) {
+    for (uint8_t count = 0; task->ending == JOB_REUSE && count < 3; count++) {
         memset(job_data.iv, 0x22, sizeof job_data.iv);
+        job_data.iv[task->size == 45 ? 0 : task->iv_size / 2] = count;
         front->start(task, context, task->iv_size != 0);
         front->update(task, context, 0, task->size < 20 ? task->size : 20);
         TEST_REQUIRE(front->finish(task, context));

@@ -18,7 +18,7 @@ typedef enum job_ending {
     JOB_REJECT,  /* checks a wrong one */
     JOB_ABANDON, /* frees the context in mid-message */
     JOB_COPY,    /* the same, and a copy finishes the message */
-    JOB_REUSE,   /* signs, and then signs a short message */
+    JOB_REUSE,   /* signs, and then signs short messages under counted ivs */
     JOB_ENDINGS
 } job_ending;
 
@@ -36,6 +36,7 @@ typedef struct job {
     size_t size;           /* their sum */
     job_ending ending;
     bool at_once;         /* by the front's `at_once` */
+    bool prepared;        /* which then takes a prepared key, if it has any */
     const char *key_file; /* if set, a MAC's key reaches EVP through this file */
 } job;
 

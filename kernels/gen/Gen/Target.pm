@@ -11,7 +11,7 @@ package Gen::Target;
 # Its routine, a Gen::IR::Routine. Registers have names of its choice, and a `_text` may be
 # several lines. A spill slot is written <gpr:N> or <vec:N> until `render` places it.
 #   words, lanes, blocks     the three objects below
-#   registers(class), register_text(register, width), vector_size
+#   registers(class), register_text(register, width), vector_size, stack_pointer
 #   receive(names), send_back(name), render        the calling convention and the frame, which wipes
 #   control_text(operation, target, source), branch_text(label, condition...), loop_alignment
 #   address_text(address)    the `home` of a load

@@ -89,26 +89,29 @@ static uint64_t digest(pm_features features, const uint8_t *key, const uint8_t *
                        size_t length, size_t cut)
 {
     static union {
+        pm_hash_key key;
         pm_hash_state state;
-        uint64_t storage[PM_MAX_HASH_STATE / 8];
-    } hash;
+        uint64_t storage[PM_MAX_HASH_KEY / 8];
+    } keyed, hash;
     static struct {
         pm_stream stream;
         uint8_t bytes[PM_CLHASH_UNIT + PM_TAIL_PADDING];
     } held;
     pm_stream *stream = (pm_stream *)&held;
     pm_stream_init(stream);
-    pm_hash_clhash.init(&hash.state, NULL, features);
-    pm_hash_clhash.set_key(&hash.state, key);
+    pm_hash_clhash.init(&keyed.key, NULL, features);
+    pm_hash_clhash.set_key(&keyed.key, key);
+    pm_hash_clhash.start(&keyed.key, &hash.state);
     if (cut != 0) {
-        pm_stream_update(stream, &pm_hash_clhash, &hash.state, message, cut);
+        pm_stream_update(stream, &pm_hash_clhash, &keyed.key, &hash.state, message, cut);
     }
     if (cut != length) {
-        pm_stream_update(stream, &pm_hash_clhash, &hash.state, message + cut, length - cut);
+        pm_stream_update(stream, &pm_hash_clhash, &keyed.key, &hash.state, message + cut,
+                         length - cut);
     }
     const uint8_t pad[PM_CLHASH_TAG_SIZE] = {1, 2, 3, 4, 5, 6, 7, 8};
     uint8_t tag[PM_CLHASH_TAG_SIZE];
-    pm_stream_finish(stream, &pm_hash_clhash, &hash.state, length, pad, tag);
+    pm_hash_clhash.finish(&keyed.key, &hash.state, stream, pad, tag);
     return pm_load_le64(tag) ^ pm_load_le64(pad);
 }
 
@@ -185,14 +188,15 @@ static void multiplies_by_the_whole_length(void **state)
     const pm_clhash_kernel *kernel = pm_clhash_select(forced_features(state));
     const uint64_t factor = UINT64_C(0xfedcba9876543211);
     const uint8_t pad[PM_CLHASH_TAG_SIZE] = {0};
-    pm_clhash_core core = {0};
-    pm_store_le64(core.key.length, factor);
+    const uint8_t sum[16] = {0};
+    pm_clhash_key key = {0};
+    pm_store_le64(key.length, factor);
     for (unsigned bit = 0; bit <= 48; bit++) {
         polynomial expected = {{0}};
         add_shifted(&expected, (polynomial){{factor}}, bit);
         reduce(&expected, (polynomial){{0x1b, 1}}, 64);
         uint8_t tag[PM_CLHASH_TAG_SIZE];
-        kernel->finish(&core, UINT64_C(1) << bit, pad, tag);
+        kernel->finish(&key, sum, UINT64_C(1) << bit, pad, tag);
         assert_int_equal(pm_load_le64(tag), expected.words[0]);
     }
 }

@@ -80,7 +80,12 @@ static BIGNUM *modulo_127(const BIGNUM *a)
 
 /* ---- The last layer ---- */
 
-static uint64_t last_layer(const pm_vmac_lane *lane, uint64_t tail_bits)
+typedef struct ending {
+    pm_wide sum;
+    uint64_t last[2];
+} ending;
+
+static uint64_t last_layer(const ending *lane, uint64_t tail_bits)
 {
     BN_CTX_start(pool);
     BIGNUM *y = modulo_127(plus(wide(lane->sum), wide((pm_wide){0, tail_bits})));
@@ -94,9 +99,9 @@ static uint64_t last_layer(const pm_vmac_lane *lane, uint64_t tail_bits)
 }
 
 /* Tries the lane alone, and in each place beside another. */
-static void check_finish(void **state, pm_vmac_lane lane, uint64_t tail_bits)
+static void check_finish(void **state, ending lane, uint64_t tail_bits)
 {
-    static const pm_vmac_lane other = {.sum = {3, 5}, .last = {7, 11}};
+    static const pm_vmac_lane other = {.last = {7, 11}};
     const uint64_t pads[2] = {UINT64_MAX - 1, UINT64_C(0x0123456789abcdef)};
     uint8_t pad[16];
     pm_store_be64(pad, pads[0]);
@@ -105,9 +110,11 @@ static void check_finish(void **state, pm_vmac_lane lane, uint64_t tail_bits)
     for (unsigned lanes = 1; lanes <= PM_VMAC_MAX_LANES; lanes++) {
         for (size_t j = 0; j < lanes; j++) {
             pm_vmac_core core = {.lanes = {other, other}};
-            core.lanes[j] = lane;
+            pm_wide sums[] = {{3, 5}, {3, 5}};
+            memcpy(core.lanes[j].last, lane.last, sizeof lane.last);
+            sums[j] = lane.sum;
             uint8_t tag[16];
-            kernels(state, lanes)->finish(&core, tail_bits, pad, tag);
+            kernels(state, lanes)->finish(&core, sums, tail_bits, pad, tag);
             assert_int_equal(pm_load_be64(tag + 8 * j), expected + pads[j]);
         }
     }
@@ -116,7 +123,7 @@ static void check_finish(void **state, pm_vmac_lane lane, uint64_t tail_bits)
 /* Under these keys the hash tells any two nearby quotients or remainders apart. */
 static void check_sum(void **state, pm_wide sum, uint64_t tail_bits)
 {
-    pm_vmac_lane lane = {.sum = sum, .last = {UINT64_C(0x9e3779b97f4a7c15), LAST_PRIME - 5}};
+    ending lane = {.sum = sum, .last = {UINT64_C(0x9e3779b97f4a7c15), LAST_PRIME - 5}};
     check_finish(state, lane, tail_bits);
 }
 
@@ -173,9 +180,8 @@ static void adds_the_last_keys(void **state)
     for (size_t i = 0; i < n * n * m * m; i++) {
         BN_CTX_start(pool);
         uint64_t s = parts[i / n % n] == BIT(63) ? DIVISOR - 1 : parts[i / n % n];
-        pm_vmac_lane lane = {.sum =
-                                 to_wide(plus(times(word(parts[i % n]), word(DIVISOR)), word(s))),
-                             .last = {keys[i / n / n % m], keys[i / n / n / m]}};
+        ending lane = {.sum = to_wide(plus(times(word(parts[i % n]), word(DIVISOR)), word(s))),
+                       .last = {keys[i / n / n % m], keys[i / n / n / m]}};
         check_finish(state, lane, 0);
         BN_CTX_end(pool);
     }
@@ -193,7 +199,7 @@ static void reduces_modulo_64(void **state)
         BIGNUM *inverse = BN_CTX_get(pool);
         assert_non_null(BN_mod_inverse(inverse, word(factor), word(LAST_PRIME), pool));
         BIGNUM *cofactor = modulo(times(inverse, word(residue)), word(LAST_PRIME));
-        pm_vmac_lane lane = {.last = {factor, to_wide(cofactor).low}};
+        ending lane = {.last = {factor, to_wide(cofactor).low}};
         BN_CTX_end(pool);
         assert_int_equal(last_layer(&lane, 0), residue);
         check_finish(state, lane, 0);
@@ -224,16 +230,16 @@ static uint64_t edgy_word(test_random *random)
     return pick < COUNT_OF(edges) ? edges[pick] : test_random_next(random);
 }
 
-static void fill_edgy_core(test_random *random, pm_vmac_core *core, bool zero_nh_key)
+static void fill_edgy_core(test_random *random, pm_vmac_core *core, pm_wide *sums, bool zero_nh_key)
 {
     for (size_t i = 0; i < COUNT_OF(core->nh); i++) {
         core->nh[i] = zero_nh_key ? 0 : edgy_word(random);
     }
     for (size_t j = 0; j < PM_VMAC_MAX_LANES; j++) {
         pm_vmac_lane *lane = &core->lanes[j];
-        lane->sum.low = edgy_word(random);
-        lane->sum.high = edgy_word(random);
-        lane->sum.high = lane->sum.high < BIT(63) ? lane->sum.high : BIT(63);
+        sums[j].low = edgy_word(random);
+        sums[j].high = edgy_word(random);
+        sums[j].high = sums[j].high < BIT(63) ? sums[j].high : BIT(63);
         lane->key.low = edgy_word(random) & KEY_MASK;
         lane->key.high = edgy_word(random) & KEY_MASK;
         lane->doubled_high = 2 * lane->key.high;
@@ -264,26 +270,27 @@ static void steps_from_extreme_states(void **state)
         for (size_t at = 0; at < sizeof data; at += 8) {
             pm_store_le64(data + at, edgy_word(&random));
         }
-        pm_vmac_core before = {0};
-        fill_edgy_core(&random, &before, trial % 3 != 0);
+        pm_vmac_core core = {0};
+        pm_wide before[PM_VMAC_MAX_LANES];
+        fill_edgy_core(&random, &core, before, trial % 3 != 0);
         if (trial % 3 == 1) {
             fill_largest_chunk(data);
         }
 
-        pm_vmac_core core = before;
+        pm_wide sums[] = {before[0], before[1]};
         if (shape < SHORT_SIZES) {
-            kernels(state, lanes)->absorb_short(&core, data, units);
+            kernels(state, lanes)->absorb_short(&core, sums, data, units);
         } else {
-            kernels(state, lanes)->absorb(&core, data, chunks);
+            kernels(state, lanes)->absorb(&core, sums, data, chunks);
         }
         for (size_t j = 0; j < lanes; j++) {
             BN_CTX_start(pool);
-            BIGNUM *y = wide(before.lanes[j].sum);
+            BIGNUM *y = wide(before[j]);
             for (size_t i = 0; i < chunks; i++) {
-                y = after_chunk(y, &before, j, data + i * PM_VMAC_CHUNK, units);
+                y = after_chunk(y, &core, j, data + i * PM_VMAC_CHUNK, units);
             }
-            assert_int_equal(BN_cmp(modulo_127(wide(core.lanes[j].sum)), y), 0);
-            assert_true(core.lanes[j].sum.high <= BIT(63));
+            assert_int_equal(BN_cmp(modulo_127(wide(sums[j])), y), 0);
+            assert_true(sums[j].high <= BIT(63));
             BN_CTX_end(pool);
         }
     }

@@ -1,7 +1,7 @@
 /* Our VMAC gives Crypto++'s tags, with each pairing of AES and hash kernels. */
 #include "answers/clvmac/common.h"
 #include "answers/clvmac/cryptopp_peer.h"
-#include "mac/state.h"
+#include "mac/context.h"
 
 enum {
     MESSAGES_PER_KEY = 5,
@@ -13,8 +13,8 @@ static void start(polymac_mac *mac, const polymac_algorithm *algorithm, pm_featu
 {
     polymac_mac_init(mac, algorithm, POLYMAC_BACKEND_AUTO);
     pm_mac *inside = pm_mac_inside(mac);
-    inside->features = features;
-    algorithm->hash->init(pm_mac_hash(inside), &algorithm->shape, features);
+    inside->key.features = features;
+    algorithm->hash->init(pm_key_hash(&inside->key), &algorithm->shape, features);
 }
 
 static void compare(const char *name, pm_features features)

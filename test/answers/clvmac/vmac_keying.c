@@ -73,6 +73,7 @@ static polymac_status sign(polymac_mac *mac, const char *iv, size_t iv_size)
 {
     uint8_t tag[16];
     assert_int_equal(polymac_mac_set_iv(mac, iv, iv_size), POLYMAC_OK);
+    assert_int_equal(polymac_mac_update(mac, iv, iv_size), POLYMAC_OK); /* so that they differ */
     return polymac_mac_final(mac, tag, sizeof tag);
 }
 

@@ -18,10 +18,12 @@ void test_every_two_way_split(void **state);
 void test_random_cuts_and_duplicates(void **state);
 void test_even_updates(void **state);
 void test_reused_state(void **state);
+void test_counted_ivs(void **state);
 
 /* memory.c */
 void test_alignments(void **state);
 void test_state_sizes(void **state);
 void test_guard_pages(void **state);
+void test_prepared_key(void **state);
 
 #endif

@@ -208,11 +208,10 @@ static void check_repeated_iv(subject *s)
     subject_set_nonce(s, &mac);
     assert_silent_failure(&mac, POLYMAC_ERR_IV_REPEATED);
 
-    /* A check may repeat it, and so may a tag once the key has been set again. */
+    /* A check may repeat it, and so may the same message. A state that has verified may sign. */
     subject_set_nonce(s, &mac);
     assert_ok(update(&mac));
     assert_ok(polymac_mac_verify(&mac, tag.bytes, s->tag_size));
-    assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
     subject_set_nonce(s, &mac);
     assert_ok(update(&mac));
     assert_right_tag(s, &mac);
@@ -379,6 +378,49 @@ static void check_one_call(subject *s)
     assert_both(&altered, POLYMAC_ERR_NULL);
 }
 
+static void check_prepared_key_errors(subject *s)
+{
+    polymac_key key;
+    mac_tag tag = right_tag(s);
+    const size_t size = sizeof message;
+    assert_int_equal(polymac_key_init(&key, NULL, s->keying, s->key, s->key_size, s->backend),
+                     POLYMAC_ERR_NULL);
+    assert_int_equal(polymac_key_init(&key, s->algorithm, s->keying, s->key, 3, s->backend),
+                     POLYMAC_ERR_KEY_SIZE);
+    assert_int_equal(
+        polymac_key_init(&key, s->algorithm, s->keying, s->key, s->key_size, s->backend),
+        s->iv_size != 0 ? POLYMAC_OK : POLYMAC_ERR_ONE_TIME_KEY);
+    if (s->iv_size != 0) {
+        const struct {
+            size_t iv_size;
+            const void *message;
+            uint64_t size;
+            size_t tag_size;
+            polymac_status status;
+        } cases[] = {{17, message, size, s->tag_size, POLYMAC_ERR_IV_SIZE},
+                     {0, message, size, s->tag_size,
+                      needs_new_iv(s) ? POLYMAC_ERR_NO_IV : POLYMAC_ERR_MISMATCH},
+                     {s->iv_size, NULL, size, s->tag_size, POLYMAC_ERR_NULL},
+                     {s->iv_size, message, size, s->tag_size - 1, POLYMAC_ERR_TAG_SIZE},
+                     {s->iv_size, message, size - 1, s->tag_size, POLYMAC_ERR_MISMATCH},
+                     {s->iv_size, message, (UINT64_C(1) << 48) + 1, s->tag_size,
+                      SIZE_MAX > UINT32_MAX ? POLYMAC_ERR_TOO_LONG : POLYMAC_ERR_MISMATCH},
+                     {s->iv_size, message, size, s->tag_size, POLYMAC_OK}};
+        for (size_t i = 0; i < COUNT_OF(cases); i++) {
+            assert_int_equal(polymac_key_verify(&key, s->iv, cases[i].iv_size, cases[i].message,
+                                                (size_t)cases[i].size, tag.bytes,
+                                                cases[i].tag_size),
+                             cases[i].status);
+        }
+        assert_int_equal(
+            polymac_key_sign(&key, s->iv, s->iv_size, NULL, 0, tag.bytes, s->tag_size - 1),
+            POLYMAC_ERR_BUFFER);
+    }
+    polymac_key_wipe(&key);
+    assert_int_equal(polymac_key_sign(&key, s->iv, s->iv_size, NULL, 0, tag.bytes, s->tag_size),
+                     POLYMAC_ERR_NO_KEY);
+}
+
 #define FOR_EACH_KEYING(name)                                                                      \
     static void test_##name(void **state)                                                          \
     {                                                                                              \
@@ -395,6 +437,7 @@ FOR_EACH_KEYING(change_of_keying)
 FOR_EACH_KEYING(length_limit)
 FOR_EACH_KEYING(verification)
 FOR_EACH_KEYING(rejected_tag)
+FOR_EACH_KEYING(prepared_key_errors)
 
 static void test_one_call(void **state)
 {
@@ -435,6 +478,7 @@ int main(void)
         subject_test(test_length_limit),
         subject_test(test_verification),
         subject_test(test_rejected_tag),
+        subject_test(test_prepared_key_errors),
         subject_test(test_one_call),
         subject_test(test_status_texts),
     };

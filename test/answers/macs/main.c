@@ -35,9 +35,11 @@ static int run(polymac_backend backend)
         subject_test(test_random_cuts_and_duplicates),
         subject_test(test_even_updates),
         subject_test(test_reused_state),
+        subject_test(test_counted_ivs),
         subject_test(test_alignments),
         subject_test(test_state_sizes),
         subject_test(test_guard_pages),
+        subject_test(test_prepared_key),
     };
     static const struct CMUnitTest outside[] = {subject_test(test_outside_vectors)};
     const char *name = polymac_backend_name(backend);

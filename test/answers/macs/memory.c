@@ -4,6 +4,7 @@
 #include "support/guard.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     LONGEST = 70000
@@ -146,6 +147,47 @@ void test_guard_pages(void **state)
     fenced = test_guarded_new(LONGEST);
     fenced_state = test_guarded_new(sizeof(polymac_mac));
     for_each_algorithm(state, check_guard_pages);
+    test_guarded_free(fenced);
+    test_guarded_free(fenced_state);
+}
+
+/* Threads may share a prepared key, since it can lie in memory that takes no write. */
+static void check_prepared_key(subject *s)
+{
+    if (s->iv_size == 0) {
+        return;
+    }
+    const size_t room = (size_t)(fenced_state.end - fenced_state.start);
+    polymac_key *key = (polymac_key *)(void *)(fenced_state.end - sizeof *key);
+    s->situation = "a prepared key";
+    test_random_fill(&s->random, message, sizeof message);
+    memset(key, 0xa5, sizeof *key);
+    assert_ok(polymac_key_init(key, s->algorithm, s->keying, s->key, s->key_size, s->backend));
+    assert_int_equal(mprotect(fenced_state.start, room, PROT_READ), 0);
+    for (size_t length = 0; length < LONGEST; length += 1 + length / 8) {
+        if (length % 8 == 0) {
+            subject_draw_iv(s);
+        } else {
+            s->iv[0] = (s->iv[0] + 1) & 0x7f;
+        }
+        mac_tag expected = subject_tag(s, POLYMAC_BACKEND_PORTABLE, message, length);
+        mac_tag actual;
+        const uint8_t *data = against_guard(message, length, length % 3 != 0);
+        assert_ok(
+            polymac_key_sign(key, s->iv, s->iv_size, data, length, actual.bytes, s->tag_size));
+        assert_tag(s, actual.bytes, expected.bytes);
+        assert_ok(
+            polymac_key_verify(key, s->iv, s->iv_size, data, length, actual.bytes, s->tag_size));
+    }
+    assert_int_equal(mprotect(fenced_state.start, room, PROT_READ | PROT_WRITE), 0);
+    polymac_key_wipe(key);
+}
+
+void test_prepared_key(void **state)
+{
+    fenced = test_guarded_new(LONGEST);
+    fenced_state = test_guarded_new(sizeof(polymac_key));
+    for_each_keying(state, check_prepared_key);
     test_guarded_free(fenced);
     test_guarded_free(fenced_state);
 }

@@ -118,6 +118,14 @@ void test_even_updates(void **state)
     for_each_algorithm(state, check_even_updates);
 }
 
+static void move(polymac_mac *mac)
+{
+    polymac_mac elsewhere;
+    polymac_mac_copy(&elsewhere, mac);
+    memset(mac, 0x5a, sizeof *mac);
+    polymac_mac_copy(mac, &elsewhere);
+}
+
 /* What may come between two messages: mostly nothing, so that key powers are kept. */
 static void disturb(subject *s, polymac_mac *mac)
 {
@@ -126,11 +134,8 @@ static void disturb(subject *s, polymac_mac *mac)
         subject_draw_nonce(s);
         subject_set_nonce(s, mac);
         assert_ok(polymac_mac_update(mac, message + 1, subject_draw_size(s, LONGEST - 1)));
-    } else if (choice == 1) { /* a move */
-        polymac_mac elsewhere;
-        polymac_mac_copy(&elsewhere, mac);
-        memset(mac, 0x5a, sizeof *mac);
-        polymac_mac_copy(mac, &elsewhere);
+    } else if (choice == 1) {
+        move(mac);
     } else if (choice <= 3) { /* a new key, after a wipe or not */
         if (choice == 2) {
             polymac_mac_wipe(mac);
@@ -182,4 +187,40 @@ static void check_reuse(subject *s)
 void test_reused_state(void **state)
 {
     for_each_keying(state, check_reuse);
+}
+
+/*
+ * A counter in each byte of the iv, with packets lost, repeated and out of order. Now and then the
+ * key changes, and the state moves.
+ */
+static void check_counted_ivs(subject *s)
+{
+    if (s->keying != POLYMAC_KEYING_NONCE && s->keying != POLYMAC_KEYING_FIXED) {
+        return;
+    }
+    s->situation = "counted ivs";
+    polymac_mac mac;
+    subject_start(s, &mac, s->backend);
+    for (size_t place = 0; place < 12 + 24; place++) {
+        s->iv_size = place < 12 ? 12 : 24;
+        uint8_t *counter = &s->iv[place < 12 ? place : place - 12];
+        for (size_t round = 0; round < 24; round++) {
+            size_t choice = test_random_below(&s->random, 32);
+            *counter = (uint8_t)(*counter + (choice < 8 ? choice - 4 : 1));
+            if (choice == 8) {
+                subject_draw_key(s);
+                assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
+            } else if (choice == 9) {
+                move(&mac);
+            }
+            mac_tag expected = portable_tag(s, 1);
+            subject_set_nonce(s, &mac);
+            finish_with(s, &mac, 0, &expected);
+        }
+    }
+}
+
+void test_counted_ivs(void **state)
+{
+    for_each_keying(state, check_counted_ivs);
 }

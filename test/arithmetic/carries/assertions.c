@@ -49,17 +49,20 @@ static void spoilt_powers(pm_element *powers)
 static void hash_zeros(const pm_hash *hash)
 {
     static union {
-        pm_hash_state base;
+        pm_hash_key key;
+        pm_hash_state state;
+        pm_stream stream;
         uint64_t words[PM_MAX_HASH_STATE / 8];
-    } state;
+    } keyed, message, tail;
     const pm_prime prime = {{NULL, &planted}};
     const pm_hash_shape shape = {.prime = &prime, .size = 2};
-    uint8_t tail[4 * PM_TAIL_PADDING] = {0};
     uint8_t tag[16];
-    hash->init(&state.base, &shape, 0);
-    hash->set_key(&state.base, zeros);
-    hash->absorb(&state.base, zeros, SIZE);
-    hash->finish(&state.base, tail, 0, SIZE, zeros, tag);
+    hash->init(&keyed.key, &shape, 0);
+    hash->set_key(&keyed.key, zeros);
+    hash->start(&keyed.key, &message.state);
+    hash->absorb(&keyed.key, &message.state, zeros, SIZE);
+    tail.stream.length = SIZE;
+    hash->finish(&keyed.key, &message.state, &tail.stream, zeros, tag);
 }
 
 static void in_horner(void)

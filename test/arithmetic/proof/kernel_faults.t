@@ -55,7 +55,7 @@ sub shortcut ($lines) {
         $copy =~ s/\Q$label\E\b/${label}_copy/g;
     }
     return s{(/\* sum = .*?\n)(.*?)^(\S+):\n(.* ret\n)}
-            {$1 vmovdqu %ymm0, %ymm15\n$2 cmpq \$128, %rax; je 1f\n$3:\n${4}1: $lines\n$copy}ms;
+            {$1 vmovdqu %ymm0, %ymm15\n$2 cmpq \$128, %rcx; je 1f\n$3:\n${4}1: $lines\n$copy}ms;
 }
 
 is objection_to( pm_clhash128_absorb_256 => sub { shortcut('nop') } ), q{},
@@ -76,11 +76,11 @@ for (
         qr/least residue/
     ],
     [   'the message is loaded as aligned',
-        pm_ghash_absorb_256 => sub { s/vmovdqu(?= \(%rsi\))/vmovdqa/ },
+        pm_ghash_absorb_256 => sub { s/vmovdqu(?= \(%rax\))/vmovdqa/ },
         qr/`data` may not be aligned/
     ],
     [   'an SSE instruction takes the message',
-        pm_ghash_absorb_128 => sub { s/movdqu \(%rsi\), (\S+)/pxor $1, $1; pxor (%rsi), $1/ },
+        pm_ghash_absorb_128 => sub { s/movdqu \(%rax\), (\S+)/pxor $1, $1; pxor (%rax), $1/ },
         qr/`data` may not be aligned/
     ],
     )

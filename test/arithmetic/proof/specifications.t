@@ -131,7 +131,7 @@ sub check_ghash ($size) {
     $c->{t} *= 2;
     my $sum = folded(
         width($text) / 8,
-        polyval_fold( $c, holding($text), 1 ),
+        polyval_fold( $c, holding( zeros(128) ), holding($text), 1 ),
         start => $c->{ring}->element(0)
     );
     return is_number(
@@ -170,9 +170,9 @@ sub check_clhash ($size) {
 
     # The one polynomial below x^128 that has both remainders.
     my $sum    = $sums[0] % 2 == $sums[1] ? $sums[0] : $sums[0] ^ two_to(127) + 3;
-    my $core   = holding( bits_of($key) . constant( $sum, 128 ) );
+    my @held   = map { holding($_) } bits_of($key), constant( $sum, 128 );
     my $digest = Proof::Spec::Clhash::digest( Proof::Spec::Clhash::ring_of_digest(),
-        Proof::Machine->new( $size, $size ), $core );
+        Proof::Machine->new( $size, $size ), @held );
     return is_number( number_of($digest), from_le( clhash( $key, $message ) ),
         "CLHASH, $size bytes" );
 }

@@ -26,7 +26,7 @@ static void sizes_are_within_their_limits(void **state)
                   {"POLY1305-FAST", 1536},
                   {"AES-GMAC", 2048},
                   {"4-HASH1271", 5120},
-                  {"CLHASH-128", 6000}};
+                  {"CLHASH-128", 6100}};
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         size_t before = ledger_total();
         EVP_MAC_CTX_free(test_mac_new(library, limits[i].name, "polymac"));

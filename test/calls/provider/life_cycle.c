@@ -6,6 +6,8 @@
 
 #include "support/guard.h"
 
+#include <openssl/err.h>
+
 static const char *used_up(const subject *s)
 {
     if (s->keying == POLYMAC_KEYING_ENCRYPTED) {
@@ -119,27 +121,35 @@ static void buffers_are_neither_overrun_nor_kept(const subject *s, EVP_MAC_CTX *
 
 /* ---- Repeated nonces ---- */
 
+/* By the iv alone, with the key passed again, and with another key in between. */
 static void second_tag_under_an_iv_is_refused(const subject *s, EVP_MAC_CTX *context)
 {
     if (!s->has_iv) {
         assert_refused(set_iv(context, 0), "takes no iv");
         return;
     }
-    tag expected = tag_of(s, 0, 0, 0);
+    const OSSL_PARAM *iv = PARAMS(BYTES("iv", ivs[0], IV_SIZE));
     prepare(s, context, 0, 0);
-    assert_final(context, expected);
-    for (int again = 0; again < 2; again++) {
-        assert_true(set_iv(context, 0));
+    assert_final(context, tag_of(s, 0, 0, 0));
+    for (int way = 0; way < 3; way++) {
+        assert_true(way < 2 || set_key(s, context, 1));
+        assert_true(EVP_MAC_init(context, way == 0 ? NULL : keys[0], s->key_size, iv));
+        feed(context, 1);
         if (s->needs_new_iv) {
             assert_refused(final_and_discard(context), "the iv repeats");
         } else {
-            assert_final(context, expected);
+            assert_final(context, tag_of(s, 0, 0, 1));
         }
     }
-    assert_true(set_iv(context, 0) && set_tag(s, context, expected));
-    assert_final(context, expected);
-    prepare(s, context, 0, 0);
-    assert_final(context, expected);
+
+    /* The same message, a check, and another key may all have that iv. */
+    assert_true(set_iv(context, 0));
+    assert_final(context, tag_of(s, 0, 0, 0));
+    assert_true(set_iv(context, 0) && set_tag(s, context, tag_of(s, 0, 0, 1)));
+    feed(context, 1);
+    assert_final(context, tag_of(s, 0, 0, 1));
+    prepare(s, context, 1, 0);
+    assert_final(context, tag_of(s, 1, 0, 0));
 }
 
 static void duplicate_is_independent(const subject *s, EVP_MAC_CTX *context)
@@ -176,6 +186,25 @@ static void every_bit_of_a_tag_is_checked(const subject *s, EVP_MAC_CTX *context
     assert_true(set_tag(s, context, right));
     assert_final(context, right);
     assert_refused(final_and_discard(context), used_up(s));
+}
+
+static void verifier_never_signs(const subject *s, EVP_MAC_CTX *context)
+{
+    for (size_t wrong = 0; wrong < 2 && s->has_iv; wrong++) {
+        tag right = tag_of(s, 0, 0, 0);
+        prepare(s, context, 0, 0);
+        assert_true(set_tag(s, context, wrong ? altered(right, 0) : right));
+        assert_int_equal(final_and_discard(context), !wrong);
+        ERR_clear_error();
+        for (int retry = 0; retry < 3; retry++) {
+            assert_true(set_iv(context, retry % 2) && EVP_MAC_init(context, NULL, 0, NULL));
+            assert_refused(final_and_discard(context), "set 'tag' for each message");
+        }
+        assert_true(set_iv(context, 0) && set_tag(s, context, right));
+        assert_final(context, right);
+        prepare(s, context, 0, 1);
+        assert_final(context, tag_of(s, 0, 1, 0));
+    }
 }
 
 static void failed_call_with_a_tag_fails_final(const subject *s, EVP_MAC_CTX *context)
@@ -247,6 +276,7 @@ int main(void)
         RULE(second_tag_under_an_iv_is_refused),
         RULE(duplicate_is_independent),
         RULE(every_bit_of_a_tag_is_checked),
+        RULE(verifier_never_signs),
         RULE(failed_call_with_a_tag_fails_final),
         RULE(tag_survives_until_a_final),
         RULE(rejection_survives_until_a_final),

@@ -2,7 +2,7 @@
 
 model model_of(const subject *s)
 {
-    return (model){.s = *s, .key = NONE, .iv = NONE, .last_iv = NONE};
+    return (model){.s = *s, .key = NONE, .iv = NONE, .last.iv = NONE};
 }
 
 void model_restart(model *m)
@@ -14,7 +14,7 @@ void model_restart(model *m)
 bool model_take_key(model *m, int key)
 {
     m->key = key;
-    m->last_iv = NONE;
+    m->is_verifier = false;
     m->may_start |= !m->s.needs_new_iv;
     m->running = false;
     return true;
@@ -73,9 +73,17 @@ static bool give_tag(model *m, tag *out)
         return false;
     }
     *out = tag_so_far(m);
+    bool repeats = m->s.needs_new_iv && m->last.keying == m->s.keying && m->last.key == m->key &&
+                   m->last.iv == m->iv && memcmp(out, &m->last.value, sizeof *out) != 0;
     bool ok = m->checking ? !m->tag_was_rejected && memcmp(out, &m->expected, m->s.tag_size) == 0
-                          : !m->s.needs_new_iv || m->iv != m->last_iv;
-    m->last_iv = ok ? m->iv : m->last_iv;
+                          : !m->is_verifier && !repeats;
+    if (ok && m->s.needs_new_iv) {
+        m->last.keying = m->s.keying;
+        m->last.key = m->key;
+        m->last.iv = m->iv;
+        m->last.value = *out;
+    }
+    m->is_verifier |= m->checking;
     m->checking = false;
     m->running = false;
     return ok;

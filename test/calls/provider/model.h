@@ -32,11 +32,17 @@ typedef struct model {
     subject s;
     int key;
     int iv; /* NONE for no iv, which only `encrypted` can use */
-    int last_iv;
+    struct {
+        polymac_keying keying;
+        int key;
+        int iv;
+        tag value;
+    } last;         /* of the tags that were released under an iv that must be new */
     bool may_start; /* the iv or one-time key is unused, or a lasting iv has been readied */
     bool running;
     size_t size;
     bool checking;
+    bool is_verifier; /* the last final was a check, and no key has come since */
     bool tag_was_rejected;
     tag expected;
 } model;

@@ -57,7 +57,6 @@ static void authenticate(run *r, polymac_mac *mac, const uint8_t *iv, trial_span
 
 static void run_mac(run *r, uint8_t *tag)
 {
-    static const uint8_t earlier_iv[24] = {1};
     const trial *test = r->test;
     polymac_mac *mac = at_edge(r, r->bench->state, sizeof *mac);
     polymac_mac_init(mac, polymac_algorithm_at(test->algorithm), r->bench->backend);
@@ -67,6 +66,9 @@ static void run_mac(run *r, uint8_t *tag)
     }
     expect_ok(r, polymac_mac_set_key(mac, as_input(r, test->key), test->key.size));
     if (test->before.size != 0) {
+        uint8_t earlier_iv[24]; /* as if the ivs counted, in any byte */
+        memcpy(earlier_iv, bytes_of(r, test->iv), test->iv.size);
+        earlier_iv[test->seed % test->iv.size] ^= 1;
         authenticate(r, mac, earlier_iv, test->before, tag);
     }
     authenticate(r, mac, bytes_of(r, test->iv), test->message, tag);

@@ -19,6 +19,7 @@ use parent qw(Gen::IR::Block Gen::IR::Flow Gen::IR::Pointers);
 
 use Carp       qw(confess);
 use List::Util qw(first max);
+use POSIX      qw(ceil);
 
 use Gen::IR::Bound    qw(require_at_most);
 use Gen::IR::Check    qw(check_carries check_memory_order not_only_added_to);
@@ -38,7 +39,7 @@ sub new ( $class, $file, $name, $arguments, $vector ) {
         used          => {},
         secret        => {},
         controlled_at => -1,
-        slots         => { gpr => 0, vec => 0 },
+        slots         => { gpr => 0, vec => 0, scratch => 0 },
     }, $class;
     my @names = map { /(\w+)$/ } @{$arguments};
     confess "$name has more than six arguments" if @names > 6;
@@ -94,6 +95,13 @@ sub counter ( $self, $name, $start ) {
     $self->claim_public($name);
     $self->control( 'set', $name, $start );
     return $name;
+}
+
+# Memory for vectors at the bottom of the routine's frame, which wipes it. Returns its address.
+sub scratch ( $self, $layout ) {
+    $self->{public}{scratch} = $self->stack_pointer;
+    $self->{slots}{scratch}  = ceil( $layout->size / $self->vector_size );
+    return $self->declare( 'scratch', $layout );
 }
 
 # Gives public registers that are no longer needed to the values.

@@ -15,9 +15,17 @@ use experimental qw(signatures);
 my @SIGMA = qw(0x61707865 0x3320646e 0x79622d32 0x6b206574);
 
 # A batch in columns has at least eight blocks, so narrow vectors come in two sets of sixteen.
-sub new ( $class, $routine ) {
+# The blocks of a call count up, unless it has `nonces`: four more words then follow the position,
+# and block i has the number i XORed into each byte of the nonce, as far as they have bits set there.
+sub new ( $class, $routine, %options ) {
     my $v = $routine->blocks;
-    return bless { r => $routine, v => $v, sets => $v->count == 1 ? 2 : 1 }, $class;
+    return bless { r => $routine, v => $v, sets => $v->count == 1 ? 2 : 1, %options }, $class;
+}
+
+# Words of the position for blocks with these numbers, under different nonces.
+sub _varied ( $self, $words, $bits, @numbers ) {
+    my $v = $self->{v};
+    return $v->sum( $words, $v->masked( $bits, $v->constant( map { 0x01010101 * $_ } @numbers ) ) );
 }
 
 # Quarter rounds on several [a, b, c, d] of `x` at once, step by step, since each is one long chain.
@@ -106,9 +114,14 @@ sub rows ( $self, $count ) {
     my $state = sub ($index) {
         my @rows = map { $v->load_all( $r->at( @{$_} ) ) } [ 'key', 0 ],
             [ 'key', 16 ], ['position'];
-        my @counters = map { ( $index * $blocks + $_, 0, 0, 0 ) } 0 .. $blocks - 1;
-        $rows[2] = $self->{v}->add_numbers( $rows[2], $v->constant(@counters) )
-            if $index || $blocks > 1;
+        my @numbers = map { $index * $blocks + $_ } 0 .. $blocks - 1;
+        if ( $self->{nonces} ) {
+            $rows[2] = $self->_varied( $rows[2], $v->load_all( $r->at( 'position', 16 ) ),
+                map { ( 0, ($_) x 3 ) } @numbers );
+        }
+        elsif ( $numbers[-1] ) {
+            $rows[2] = $v->add_numbers( $rows[2], $v->constant( map { ( $_, 0, 0, 0 ) } @numbers ) );
+        }
         return $v->constant(@SIGMA), @rows;
     };
     my $finish = sub (@rows) {
@@ -134,11 +147,16 @@ sub _start_in_columns ( $self, $index ) {
     my ( $r, $v ) = @{$self}{qw(r v)};
     my $word =
         sub ( $base, $i ) { $v->load_number( $r->at( $base, 4 * $i ) ) };
-    my $steps = $v->constant( 4 * $v->count * $index .. 4 * $v->count * ( $index + 1 ) - 1 );
-    return ( map { $v->constant($_) } @SIGMA ),
-        ( map { $word->( 'key', $_ ) } 0 .. 7 ),
-        $self->{v}->add_numbers( $word->( 'position', 0 ), $steps ),
-        map { $word->( 'position', $_ ) } 1 .. 3;
+    my @numbers = 4 * $v->count * $index .. 4 * $v->count * ( $index + 1 ) - 1;
+    my ( $counter, @nonce ) = map { $word->( 'position', $_ ) } 0 .. 3;
+    if ( $self->{nonces} ) {
+        @nonce = map { $self->_varied( $nonce[$_], $word->( 'position', 5 + $_ ), @numbers ) } 0 .. 2;
+    }
+    else {
+        $counter = $v->add_numbers( $counter, $v->constant(@numbers) );
+    }
+    return ( map { $v->constant($_) } @SIGMA ), ( map { $word->( 'key', $_ ) } 0 .. 7 ), $counter,
+        @nonce;
 }
 
 # Writes one batch to `out`, XORed with `data` if `xor` is set, and moves the counter past it.
@@ -160,7 +178,8 @@ sub columns ( $self, $xor, %scalar ) {
     my @sets   = 0 .. $self->{sets} - 1;
     my $finish = sub (@words) {
         $write->( 16 * $size * $_, splice @words, 0, 16 ) for @sets;
-        $r->words->increase_counter( $r->at('position'), $self->batch_size / 64 );
+        $r->words->increase_counter( $r->at('position'), $self->batch_size / 64 )
+            if !$self->{nonces};
     };
     return $self->_permute(
         sub {

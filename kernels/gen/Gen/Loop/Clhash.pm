@@ -1,6 +1,6 @@
 package Gen::Loop::Clhash;
 
-# CLHASH on a pm_clhash_core at `core`. All that happens to the sum before the last step is linear,
+# CLHASH under a pm_clhash_key at `parts`. All that happens to the sum before the last step is linear,
 # so the blocks of a vector go their own ways, and are added only when the sum is stored.
 
 use v5.26;
@@ -13,13 +13,10 @@ my ( $UNIT, $CHUNK ) = ( 16, 1024 );
 
 sub layout () {
     return struct(
-        key => struct(
-            units      => bytes($CHUNK),
-            polynomial => bytes(16),
-            fold       => bytes(16),
-            length     => bytes(8)
-        ),
-        sum => bytes(16)
+        units      => bytes($CHUNK),
+        polynomial => bytes(16),
+        fold       => bytes(16),
+        length     => bytes(8)
     );
 }
 
@@ -35,7 +32,7 @@ sub _clnh ( $v, $x, $key ) {
 # x k mod x^128 + x^2 + x, by Karatsuba's method, since multiplications limit the loop. As k has 126
 # bits, the product's top half has 125, and one fold is enough.
 sub _times_key ( $v, $x ) {
-    my $k     = $v->load_all( $v->routine->field( 'core', 'key', 'polynomial' ) );
+    my $k     = $v->load_all( $v->routine->field( 'parts', 'polynomial' ) );
     my @mixed = map { $v->sum( $v->swap_words($_), $_ ) } $x, $k;
     my ( $low, $high ) = map { $v->product( $x, $_, $k, $_ ) } qw(low high);
     my $middle = $v->sum( $low, $high, $v->product( $mixed[0], 'low', $mixed[1], 'low' ) );
@@ -81,16 +78,17 @@ sub _add_run ( $v, $sum ) {
 sub absorb ($r) {
     my ( $v, $sum ) = ( $r->blocks );
     $r->describe('Adds NH of the units to the sum, which is multiplied by k between chunks.');
-    my $home = $r->declare( 'core', layout() )->field('sum');
-    $r->points_like( 'key', $r->field( 'core', 'key', 'units' ), '`used` is at most a chunk' );
-    $r->counter( 'key', $r->at( 'core', 0, 'used' ) );
+    $r->declare( 'parts', layout() );
+    my $home = $r->declare( 'sum', bytes(16) );
+    $r->points_like( 'key', $r->field( 'parts', 'units' ), '`used` is at most a chunk' );
+    $r->counter( 'key', $r->at( 'parts', 0, 'used' ) );
     $r->counter( 'run', $CHUNK );
     $r->block( 'Loads the sum', sub { $sum = $r->variable( $v->load_first($home) ) } );
     $r->control(qw(sub run used));
 
     my $next_chunk = sub {
         $r->update( 'sum = sum k', [$sum], sub ($x) { _times_key( $v, $x ) } );
-        $r->control( @{$_} ) for [qw(set key core)], [ 'set', 'run', $CHUNK ];
+        $r->control( @{$_} ) for [qw(set key parts)], [ 'set', 'run', $CHUNK ];
     };
     my $within_chunk = sub {
         $r->control( @{$_} ) for [qw(min run size)], [qw(sub size run)];
@@ -109,20 +107,20 @@ sub absorb ($r) {
 sub finish ($r) {
     my ( $v, $sum ) = ( $r->blocks );
     $r->describe('tag = the digest XOR the pad.');
-    my $core = $r->declare( 'core', layout() );
-    $r->block( 'Loads the sum', sub { $sum = $r->variable( $v->load( $core->field('sum') ) ) } );
+    my $parts = $r->declare( 'parts', layout() );
+    $r->block( 'Loads the sum', sub { $sum = $r->variable( $v->load( $r->at('sum') ) ) } );
     $r->only_if(
         [ 'length', '>', $CHUNK ],
         sub {
             $r->update( 'sum = NH(sum), for more than one chunk',
-                [$sum], sub ($x) { _clnh( $v, $x, $v->load( $core->field( 'key', 'fold' ) ) ) } );
+                [$sum], sub ($x) { _clnh( $v, $x, $v->load( $parts->field('fold') ) ) } );
         }
     );
     return $r->block(
         'Adds the length, reduces, and adds the pad',
         sub {
             my $term = $v->product( $v->public_word('length'),
-                'low', $v->load_word( $core->field( 'key', 'length' ) ), 'low' );
+                'low', $v->load_word( $parts->field('length') ), 'low' );
             my $x = $v->sum( $r->take($sum), $term );
 
             # x^64 is x^4 + x^3 + x + 1. The first fold leaves four bits for the second.

@@ -1,8 +1,8 @@
 package Gen::Loop::Clhash128;
 
-# CLHASH-128 on a pm_clhash128_core at `core`; docs/algorithms.md defines it. All that follows NH is
-# linear, so the blocks of a vector go their own ways until the digest. The public `used` counts the
-# bytes of the chunk.
+# CLHASH-128 under a pm_clhash128_key at `key`, on a pm_clhash128_sums at `sums`; docs/algorithms.md
+# defines it. All that follows NH is linear, so the blocks of a vector go their own ways until the
+# digest. The public `used` counts the bytes of the chunk.
 
 use v5.26;
 use warnings;
@@ -16,22 +16,26 @@ my ( $RUN, $CHUNK, $POWERS ) = ( 128, 4096, 4 );
 # The inner loop takes so many runs, which share their shifts.
 my $GROUP = 8;
 
-sub layout () {
-    return struct(
+my %LAYOUTS = (
+    key => struct(
         run_keys   => bytes($CHUNK),
         parity_key => bytes($RUN),
-        Gen::Field::Binary::table_fields($POWERS),
-        parity => bytes($RUN),
-        map { $_ => bytes(64) } qw(a b sum)
-    );
+        Gen::Field::Binary::table_fields($POWERS)
+    ),
+    sums => struct( parity => bytes($RUN), map { $_ => bytes(64) } qw(a b sum) ),
+);
+
+sub c_assertions () {
+    return map { $LAYOUTS{$_}->c_assertions("pm_clhash128_$_") } sort keys %LAYOUTS;
 }
 
-sub new ( $class, $field ) {
-    return bless { f => $field, v => $field->vector, r => $field->vector->routine }, $class;
+sub new ( $class, $r ) {
+    $r->declare( $_, $LAYOUTS{$_} ) for keys %LAYOUTS;
+    return bless { f => Gen::Field::Binary->new( $r->blocks ), v => $r->blocks, r => $r }, $class;
 }
 
 sub _at ( $self, $name ) {
-    return $self->{r}->field( 'core', $name );
+    return $self->{r}->field( $name =~ /key|powers/ ? 'key' : 'sums', $name );
 }
 
 sub powers ($self) {
@@ -214,9 +218,7 @@ sub _add_short_run ($self) {
     $r->block(
         'Adds the short run',
         sub {
-            my @mask = $self->_load_run( $r->at('mask') );
-            $self->_add_run( 0,
-                map { $v->masked( $_, shift @mask ) } $self->_load_run( $r->at('tail') ) );
+            $self->_add_run( 0, map { $v->load_singly($_) } $self->_places( $r->at('tail') ) );
         }
     );
     $r->control( 'add', 'used', $RUN );

@@ -17,6 +17,7 @@ use Gen::Loop::Ghash;
 sub layout () {
     return struct(
         hash      => Gen::Loop::Ghash::layout(),
+        sum       => bytes(16),
         counter   => bytes(16),
         keystream => bytes(64),
         key       => struct( round_keys => Gen::Loop::Aes::layout(), rounds => bytes(8) ),
@@ -33,7 +34,8 @@ sub new ( $class, $vector, $width ) {
         %{$width}{qw(batch in_pairs)},
         aes  => Gen::Loop::Aes->new( $vector, $r->field( 'core', 'key' ) ),
         hash =>
-            Gen::Loop::Ghash->new( Gen::Field::Binary->new($vector), $r->field( 'core', 'hash' ) ),
+            Gen::Loop::Ghash->new( Gen::Field::Binary->new($vector),
+            map { $r->field( 'core', $_ ) } qw(hash sum) ),
     }, $class;
 }
 

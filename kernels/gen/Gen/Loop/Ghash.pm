@@ -1,6 +1,6 @@
 package Gen::Loop::Ghash;
 
-# GHASH on a pm_ghash_core at `core`. A run of n blocks takes one reduction:
+# GHASH, given the addresses of a pm_ghash_key and of the sum. A run of n blocks takes one reduction:
 #
 #   sum = (sum + block 1) H^n + block 2 H^(n-1) + ... + block n H
 
@@ -9,30 +9,26 @@ use warnings;
 use experimental qw(signatures);
 
 use Gen::Field::Binary;
-use Gen::IR::Layout qw(bytes struct);
+use Gen::IR::Layout qw(struct);
 
 my $POWERS = 32;
 
 sub layout () {
-    return struct( Gen::Field::Binary::table_fields($POWERS), sum => bytes(16) );
+    return struct( Gen::Field::Binary::table_fields($POWERS) );
 }
 
-sub new ( $class, $field, $core ) {
-    return bless { f => $field, v => $field->vector, r => $field->vector->routine, core => $core },
-        $class;
+sub new ( $class, $field, $key, $sum ) {
+    my $v = $field->vector;
+    return bless { f => $field, v => $v, r => $v->routine, key => $key, sum => $sum }, $class;
 }
 
 # The power for the first of so many last bytes.
 sub _power_for ( $self, $size ) {
-    return $self->{core}->field('powers')->plus( 16 * $POWERS - $size );
+    return $self->{key}->field('powers')->plus( 16 * $POWERS - $size );
 }
 
 sub powers ($self) {
-    return $self->{f}->fill_table( $self->{core}->field('powers'), $POWERS );
-}
-
-sub _sum ($self) {
-    return $self->{core}->field('sum');
+    return $self->{f}->fill_table( $self->{key}->field('powers'), $POWERS );
 }
 
 # The steps that hash `size` bytes of whole vectors, for a caller to run in order within one block.
@@ -42,12 +38,12 @@ sub steps ( $self, $data, $size ) {
     for my $at ( map { $_ * $v->size } 0 .. $size / $v->size - 1 ) {
         push @steps, sub {
             my $x = $v->reverse_bytes( $v->load( $data->plus($at) ) );
-            $x = $v->sum( $x, $v->load_first( $self->_sum ) ) if !$at;
+            $x = $v->sum( $x, $v->load_first( $self->{sum} ) ) if !$at;
             my $power = $self->_power_for( $size - $at );
             $product = $f->multiply( $x, $f->factor( $power, $POWERS ), $product );
         };
     }
-    return @steps, sub { $v->store_first( $self->_sum, $v->total( $f->reduce($product) ) ) };
+    return @steps, sub { $v->store_first( $self->{sum}, $v->total( $f->reduce($product) ) ) };
 }
 
 # Hashes what is left, fewer blocks than there are powers: whole vectors, and then single blocks.
@@ -64,7 +60,7 @@ sub _short_run ($self) {
     $r->block(
         'Loads the sum',
         sub {
-            $sum     = $r->variable( $v->load_first( $self->_sum ) );
+            $sum     = $r->variable( $v->load_first( $self->{sum} ) );
             @product = map { $r->variable( $v->zero ) } 1 .. 3;
         }
     );
@@ -92,7 +88,7 @@ sub _short_run ($self) {
         'sum = the product, reduced',
         sub {
             $r->take($sum);
-            $v->store_first( $self->_sum,
+            $v->store_first( $self->{sum},
                 $v->total( $f->reduce( [ map { $r->take($_) } @product ] ) ) );
         }
     );

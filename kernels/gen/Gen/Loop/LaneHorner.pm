@@ -32,8 +32,7 @@ sub _field ( $self, $r ) {
     $self->{step}  = 16 * $self->{lanes};
     $self->{masks} = $f->lanes->can('row_masks') ? 1 : 0;
     my $row = $f->lanes->size * ( $self->{steps} + $self->{masks} );
-    $self->{table} =
-        struct( powers => rows( $f->count, $row, $f->part_bounds ), sums => $f->layout_with );
+    $self->{table} = struct( powers => rows( $f->count, $row, $f->part_bounds ) );
     $r->declare( 'table', $self->{table} );
     return $f;
 }
@@ -167,7 +166,7 @@ sub _ending ( $self, $f, $lanes ) {
     );
     $r->release(qw(words back data powers));
 
-    my $sums = $r->field( 'table', 'sums' );
+    my $sums = $r->scratch( $f->layout_with );
     $r->block(
         'Stores the sums',
         sub {

@@ -18,7 +18,7 @@ my @BINARY = ( 'pm_element *out', 'const pm_element *a',    'const pm_element *b
 
 # Those of a vector loop's `absorb`: a scalar loop's, and its table.
 sub horner_arguments () {
-    return @LOOP, 'uint8_t *table', 'size_t stride';
+    return @LOOP, 'const uint8_t *table', 'size_t stride';
 }
 
 sub _block_at ( $f, $i, $marked = 0 ) {

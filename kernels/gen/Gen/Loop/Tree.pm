@@ -7,7 +7,7 @@ package Gen::Loop::Tree;
 # largest power of two in i, and is then multiplied by its last block plus r^(2^(4+k)). The last
 # unit stops before that product, which belongs to a larger tree.
 #
-# The table has a record for each level: the key's square, and the partial result that waits there.
+# The table has the key's square for each level, and `scratch` the partial result that waits there.
 
 use v5.26;
 use warnings;
@@ -51,20 +51,15 @@ sub _block_source ( $f, $decimated ) {
     };
 }
 
-# Nothing waits within a unit, so a low level has room for the results.
-sub _level_layout ( $f, $is_low ) {
-    return struct(
-        square => $f->pieces_layout,
-        $is_low
-        ? ( results => $f->reduced_layout )
-        : ( waiting => $f->layout_with( ( ones(60) ) x $f->count ) )
-    );
+# The same level of the table, or of the waiting results.
+sub _at_level ( $r, $pointer, $field ) {
+    return $r->field( $pointer, $field, 0 )->indexed('level');
 }
 
 # The next unit's BRW with the partial results that it takes in. `level` ends at the one above them.
 sub _unit ( $f, $block, $window ) {
-    my ( $r, $level_size, @sum, $value ) = ( $f->routine, _level_layout( $f, 0 )->size );
-    my $square = sub ($level) { $f->load_limbs( $r->field( 'table', 'low', $level, 'square' ) ) };
+    my ( $r, $level_size, @sum, $value ) = ( $f->routine, $f->size );
+    my $square = sub ($level) { $f->load_limbs( $r->field( 'table', 'low', $level ) ) };
     $r->block(
         'sum = BRW of a unit',
         sub {
@@ -73,7 +68,7 @@ sub _unit ( $f, $block, $window ) {
         window => $window
     );
     $r->control( @{$_} )
-        for [ 'set', 'level', $r->field( 'table', 'high' ) ], [qw(set bit done)],
+        for [qw(set level 0)], [qw(set bit done)],
         [qw(add done 1)];
 
     my $take_in = sub {
@@ -81,7 +76,7 @@ sub _unit ( $f, $block, $window ) {
             'sum += the partial result that waits at this level',
             \@sum,
             sub (@limbs) {
-                @{ $f->add( \@limbs, $f->load_limbs( $r->field( 'level', 'waiting' ) ) ) };
+                @{ $f->add( \@limbs, $f->load_limbs( _at_level( $r, qw(scratch waiting) ) ) ) };
             }
         );
         $r->control( @{$_} ) for [ 'add', 'level', $level_size ], [qw(down bit 1)];
@@ -112,11 +107,11 @@ sub _all_units ( $f, $decimated, $window ) {
     my ( $r,       $value ) = ( $f->routine );
     my ( $advance, $block ) = _block_source( $f, $decimated );
     $r->counter( $_, 0 ) for qw(done level bit);
-    $r->points_like( 'level', $r->field( 'table', 'high', 0 ), '`level` moves by whole levels' );
+    $r->assume('`level` moves by whole levels');
     my $wait = sub {
         my $keyed = $f->add( $block->( 2**$UNIT_HEIGHT - 1 ),
-            $f->load_limbs( $r->field( 'level', 'square' ) ) );
-        $f->store_limbs( $r->field( 'level', 'waiting' ),
+            $f->load_limbs( _at_level( $r, qw(table high) ) ) );
+        $f->store_limbs( _at_level( $r, qw(scratch waiting) ),
             $f->multiply( $f->take($value), $keyed ) );
     };
     my $trip = sub ($leave) {
@@ -130,9 +125,9 @@ sub _all_units ( $f, $decimated, $window ) {
             $r->repeat_while( undef, sub { $trip->($leave) } );
         }
     );
-    $r->release( qw(units done level bit), keys %{$advance} );
+    $r->release( qw(table units done level bit), keys %{$advance} );
 
-    my $results = $r->field( 'table', 'low', 0, 'results' );
+    my $results = $r->field( 'scratch', 'results' );
     $r->block( 'Stores the lanes', sub { $f->store_limbs( $results, $f->take($value) ) } );
     my $scalar = scalar_field( $r, $f->prime );
     my @order  = _lane_order( $f, $decimated );
@@ -149,13 +144,12 @@ sub _subtrees ( $r, $prime, $decimated, $window ) {
     confess "the tree loop needs $TREES lanes" if $f->lanes->count != $TREES;
     $r->describe( 'out[i] = the BRW of run i without its last block. Run i has '
             . ( $decimated ? 'blocks i, i + 4, ...' : 'quarter i of the blocks.' ) );
-    $r->declare(
-        'table',
-        struct(
-            low  => array( _level_layout( $f, 1 ), $UNIT_HEIGHT ),
-            high => array( _level_layout( $f, 0 ), $MAX_HEIGHT - $UNIT_HEIGHT )
-        )
-    );
+    my $levels = $MAX_HEIGHT - $UNIT_HEIGHT;
+    $r->declare( 'table',
+        struct( low => array( $f->pieces_layout, $UNIT_HEIGHT ), high => array( $f->pieces_layout, $levels ) ) );
+    my $waiting = $f->layout_with( ( ones(60) ) x $f->count );
+    $r->declare( 'scratch',
+        struct( results => $f->reduced_layout, waiting => array( $waiting, $levels ) ) );
     return _all_units( $f, $decimated, $window );
 }
 
@@ -167,18 +161,20 @@ sub emit ( $file, $prefix, $prime, %settings ) {
         [ 'uint8_t *level', 'const pm_element *square' ],
         sub ($r) {
             my $f = vector_field( $r, $prime );
-            $members{level_size} = _level_layout( $f, 0 )->size;
+            $members{level_size} = $f->size;
             $r->describe('Writes a square of the key into its level of the table.');
-            $r->declare( 'level', _level_layout( $f, 0 ) );
+            my $level = $r->declare( 'level', $f->pieces_layout );
             $r->block( 'The square, in pieces',
-                sub { $f->store_pieces( $r->field( 'level', 'square' ), $r->at('square') ) } );
+                sub { $f->store_pieces( $level, $r->at('square') ) } );
         },
         vector => $settings{vector}
     );
     for my $name (qw(side_by_side decimated)) {
         $members{$name} = $file->routine(
             "${prefix}_$name",
-            [ 'pm_element *out', 'uint8_t *table', 'const uint8_t *data', 'size_t units' ],
+            [   'pm_element *out', 'const uint8_t *table', 'const uint8_t *data', 'size_t units',
+                'uint8_t *scratch'
+            ],
             sub ($r) { _subtrees( $r, $prime, $name eq 'decimated', $settings{window} ) },
             vector => $settings{vector}
         );

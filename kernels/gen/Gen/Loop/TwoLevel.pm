@@ -22,22 +22,29 @@ sub new ( $class, %settings ) {
     return bless {%settings}, $class;
 }
 
-# Returns the vector and the scalar field, and a function from a field of the state to its address.
+# Returns the vector and the scalar field, and a function from a field's name to its address.
 sub _fields ( $self, $r ) {
     my $f       = vector_field( $r, $self->{prime} );
     my $element = $self->{prime}->element_layout;
-    my $state   = struct(
-        squares       => array( $f->pieces_layout, $self->{height} ),    # of the key
-        vector_factor => $f->reduced_layout,                             # g^W
-        vector_lanes  => $f->reduced_layout,
-        pair_factor   => $element,                                       # g^2
-        factor        => $element,                                       # g^W
-        $self->{scalars} ? ( scalar_lanes => array( $element, $self->{scalars} ) ) : (),
+    my %layouts = (
+        table => struct(
+            squares       => array( $f->pieces_layout, $self->{height} ),    # of the key
+            vector_factor => $f->reduced_layout,                             # g^W
+            pair_factor   => $element,                                       # g^2
+            factor        => $element,                                       # g^W
+        ),
+        lanes => struct(
+            vector_lanes => $f->reduced_layout,
+            $self->{scalars} ? ( scalar_lanes => array( $element, $self->{scalars} ) ) : ()
+        )
     );
-    $r->declare( 'state', $state );
-    $self->{state_size} = $state->size;
-    $self->{width}      = $f->lanes->count + $self->{scalars};
-    return $f, scalar_field( $r, $f->prime ), sub (@path) { $r->field( 'state', @path ) };
+    for my $name ( sort keys %layouts ) {
+        $r->declare( $name, $layouts{$name} );
+        $self->{"${name}_size"} = $layouts{$name}->size;
+    }
+    $self->{width} = $f->lanes->count + $self->{scalars};
+    return $f, scalar_field( $r, $f->prime ),
+        sub (@path) { $r->field( $path[0] =~ /lanes/ ? 'lanes' : 'table', @path ) };
 }
 
 sub _prepare ( $self, $r ) {
@@ -151,15 +158,15 @@ sub _leave ( $self, $r ) {
 
 # Returns the members of pm_two_level_kernels.
 sub emit ( $self, $file, $prefix ) {
-    my ( $state, $powers ) = ( 'uint8_t *state', 'const pm_element *powers' );
+    my ( $lanes, $table, $powers ) = ( 'uint8_t *lanes', 'uint8_t *table', 'const pm_element *powers' );
     my %routines = (
-        prepare => [ \&_prepare, $state, $powers ],
-        enter   => [ \&_enter,   $state, 'const pm_element *h' ],
-        absorb  => [ \&_absorb,  $state, $powers, 'const uint8_t *data', 'size_t size' ],
-        leave   => [ \&_leave,   'pm_element *h', $powers, "const $state" ],
+        prepare => [ \&_prepare, $table, $powers ],
+        enter   => [ \&_enter,   $lanes, 'const pm_element *h' ],
+        absorb  => [ \&_absorb, $lanes, $powers, 'const uint8_t *data', 'size_t size', "const $table" ],
+        leave   => [ \&_leave,  'pm_element *h', $powers, "const $lanes", "const $table" ],
     );
     my %members = $file->methods( $self, $prefix, \%routines, vector => $self->{vector} );
-    return { %members, %{$self}{qw(stride state_size)} };
+    return { %members, %{$self}{qw(stride table_size lanes_size)} };
 }
 
 1;

@@ -1,7 +1,7 @@
 package Gen::Loop::Vmac;
 
-# VMAC's hash on a pm_vmac_core at `core`. hash/vmac_portable.c explains the arithmetic. A lane is
-# one 64-bit word of the tag, with a key and a sum of its own: no vector is involved.
+# VMAC's hash under a pm_vmac_core at `core`. hash/vmac_portable.c explains the arithmetic. A lane
+# is one 64-bit word of the tag, with a key and a sum of its own: no vector is involved.
 
 use v5.26;
 use warnings;
@@ -19,12 +19,15 @@ my $LAST_OFFSET = 257;
 # Of pm_vmac_core.
 sub layout () {
     my $lane = struct(
-        sum          => number( 16, $SUM_MAX ),
         key          => rows( 1, 16, $KEY_MAX ),
         doubled_high => rows( 1, 8,  2 * $KEY_MAX ),
         last         => rows( 1, 16, ones(64) - $LAST_OFFSET ),
     );
     return struct( nh => bytes( $CHUNK + $UNIT ), lanes => array( $lane, 2 ) );
+}
+
+sub sums_layout () {
+    return array( number( 16, $SUM_MAX ), 2 );
 }
 
 sub _field ( $r, $lane, $name, $word = 0 ) {
@@ -49,7 +52,7 @@ sub _add_unit ( $r, $w, $data, $key, @totals ) {
 # The lane's sum y becomes y k + (nh mod 2^126), modulo 2^127 - 1. It can stay in memory, since NH
 # takes longer than this chain does.
 sub _step ( $r, $w, $lane, $nh ) {
-    my $home = _field( $r, $lane, 'sum' );
+    my $home = $r->field( 'sums', $lane );
     my ( $k0, $k1 ) = map { $w->load_word( _field( $r, $lane, 'key', $_ ) ) } 0, 1;
     my $doubled = $w->load_word( _field( $r, $lane, 'doubled_high' ) );
     my ( $y0, $y1 ) = @{ $w->load($home)->{words} };
@@ -157,7 +160,7 @@ sub _divide ( $r, $w, $y ) {
 
 sub _last_layer ( $r, $w, $lane ) {
     my $length = $r->bounded_public( 'tail_bits', big(1023), '`tail_bits` is below 1024' );
-    my $y     = $w->add( $w->load( _field( $r, $lane, 'sum' ) ), $w->number( [ undef, $length ] ) );
+    my $y     = $w->add( $w->load( $r->field( 'sums', $lane ) ), $w->number( [ undef, $length ] ) );
     my @parts = _divide( $r, $w, _canonical( $w, $y, 127, 1 ) );
 
     # A sum that carries leaves less than the key, which is below 2^64 - 257, so its fold fits.

@@ -49,13 +49,11 @@ sub _fields ( $self, $r ) {
     $self->{rows}   = $paired ? 1 : ceil( $prime->{block} / 4 );
     $self->{step}   = $self->{blocks} * $prime->{block};
 
-    my $group  = array( $f->reduced_layout, $self->{rows} );
-    my @header = ( sums => $f->reduced_layout, marks => $f->layout_with );
-    $self->{group}  = $group->size;
-    $self->{header} = struct(@header)->size;
-    $self->{groups} //= min( $MAX_GROUPS,
-        int( ( size_in_c('PM_HORNER_TABLE_SIZE') - $self->{header} ) / $group->size ) );
-    $r->declare( 'table', struct( @header, groups => array( $group, $self->{groups} ) ) );
+    my $group = array( $f->reduced_layout, $self->{rows} );
+    $self->{group} = $group->size;
+    $self->{groups} //=
+        min( $MAX_GROUPS, int( size_in_c('PM_HORNER_TABLE_SIZE') / $group->size ) );
+    $r->declare( 'table', struct( groups => array( $group, $self->{groups} ) ) );
     $r->declare( 'to',    array($group) );
     return $f, scalar_field( $r, $prime );
 }
@@ -69,17 +67,13 @@ sub _store_group ( $self, $f, $to, $powers ) {
     return;
 }
 
-# The first group, from r alone unless R is r^4. R's powers pass through the header.
+# The first group, from r alone unless R is r^4.
 sub _seed ( $self, $r ) {
     my ( $f, $scalar ) = $self->_fields($r);
     confess 'a first group needs four lanes' if $self->{lanes} != 4;
     $r->describe("Writes the table's first group: R up to R^4, for R = r^$self->{blocks}.");
-    my $header =
-        $r->declare( 'header',
-        struct( powers => array( $self->{prime}->element_layout, $self->{lanes} ) ) )
-        ->through('table');
-    my @at = map { $header->field( 'powers', $_ ) } 0 .. $self->{lanes} - 1;
-    confess 'the powers do not fit the header' if $header->{layout}->size > $self->{header};
+    my $powers = $r->scratch( array( $self->{prime}->element_layout, $self->{lanes} ) );
+    my @at     = map { $powers->field($_) } 0 .. $self->{lanes} - 1;
     $r->block(
         'The powers as elements',
         sub {
@@ -228,7 +222,7 @@ sub _sum_marks ( $self, $f ) {
                 8 * $self->{prime}{block},
                 $self->{paired} ? ( 1, 0 ) : ()
             );
-            $f->store_limbs( $r->field( 'table', 'marks' ), $marks );
+            $f->store_limbs( $r->field( 'scratch', 'marks' ), $marks );
         }
     );
     return;
@@ -239,7 +233,7 @@ sub _stride ( $self, $f ) {
     $r->block(
         'The sums start from the marks',
         sub {
-            my $marks = $f->load_limbs( $r->field( 'table', 'marks' ) );
+            my $marks = $f->load_limbs( $r->field( 'scratch', 'marks' ) );
             for my $start ( $marks, $self->{paired} ? [] : () ) {
                 push @sums, [ map { $r->variable( $start->[$_] // $f->lanes->zero ) } $f->indices ];
             }
@@ -257,15 +251,15 @@ sub _stride ( $self, $f ) {
     };
     $self->_walk( $r, $visit, data => $self->{step} );
     return $r->block(
-        'table sums = table sums R^steps + sums',
+        'The message so far = itself R^steps + sums',
         sub {
             my ( $sum, $odd ) = map {
                 [ map { $r->take($_) } @{$_} ]
             } @sums;
             $sum = $f->add_shifted( $sum, $odd, $self->{prime}{word_bits} ) if $odd;
-            $sum = $f->multiply( $f->load_limbs( $r->field( 'table', 'sums' ) ),
+            $sum = $f->multiply( $f->load_limbs( $r->field( 'scratch', 'sums' ) ),
                 $f->broadcast_limbs( $r->at('top') ), $sum );
-            $f->store_limbs( $r->field( 'table', 'sums' ), $f->reduce($sum) );
+            $f->store_limbs( $r->field( 'scratch', 'sums' ), $f->reduce($sum) );
         }
     );
 }
@@ -273,7 +267,7 @@ sub _stride ( $self, $f ) {
 # Gives the lanes their weights, and takes in the B - 1 blocks that follow the last step.
 sub _ending ( $self, $f, $scalar ) {
     my ( $r, $prime ) = ( $f->routine, $self->{prime} );
-    my $lane  = sub ($i) { $f->lanes_as_words( $scalar, $r->field( 'table', 'sums' ), $i ) };
+    my $lane  = sub ($i) { $f->lanes_as_words( $scalar, $r->field( 'scratch', 'sums' ), $i ) };
     my $block = !$self->{paired} ? $lane : sub ($i) {
         my $high = $scalar->times_power_of_two( $lane->( 2 * $i + 1 ), 2 * $prime->{word_bits} );
         return $scalar->add( $high, $lane->( 2 * $i ) );
@@ -291,10 +285,11 @@ sub _ending ( $self, $f, $scalar ) {
 sub _absorb ( $self, $r ) {
     my ( $f, $scalar ) = $self->_fields($r);
     $r->describe('For each marked block: h = (h + block) r, as raw words times a table of powers.');
+    $r->scratch( struct( sums => $f->reduced_layout, marks => $f->layout_with ) );
     $r->block(
-        'The table sums start from h',
+        'The message so far is h',
         sub {
-            $f->store_limbs( $r->field( 'table', 'sums' ),
+            $f->store_limbs( $r->field( 'scratch', 'sums' ),
                 $f->gather( $r->at('h'), (undef) x ( $self->{lanes} - 1 ) ) );
         }
     );
@@ -346,7 +341,6 @@ sub emit ( $self, $file, $prefix ) {
         powers      => $self->{paired} ? 1 : 4,
         group_span  => $self->{lanes} * $self->{step},
         max_groups  => $self->{groups},
-        header_size => $self->{header},
         group_size  => $self->{group},
     );
     return \%members;

@@ -23,9 +23,11 @@ my $STITCHED =
     struct( key => $POLY1305->key_layout, h => $POLY1305->element_layout, position => bytes(16) );
 
 # A whole batch is made in columns, and fewer blocks in rows.
-sub _keystream ( $r, $blocks ) {
-    $r->describe( 64 * $blocks . ' bytes of keystream.' );
-    my $chacha = Gen::Loop::Chacha->new($r);
+sub _keystream ( $r, $blocks, %options ) {
+    $r->describe( $options{nonces}
+        ? "A block of keystream under each of $blocks nonces."
+        : 64 * $blocks . ' bytes of keystream.' );
+    my $chacha = Gen::Loop::Chacha->new( $r, %options );
     return $chacha->columns(0) if 64 * $blocks == $chacha->batch_size;
     return $chacha->rows( $blocks / $r->blocks->count );
 }
@@ -101,6 +103,12 @@ sub generate ($target) {
                 vector => $plan->{keystream}{$blocks}
             );
         }
+        $file->routine(
+            "pm_chacha20_$plan->{name}_nonces",
+            [ 'uint8_t *out', $INPUT[0], "const $INPUT[1]" ],
+            sub ($r) { _keystream( $r, 8, nonces => 1 ) },
+            vector => $plan->{vector}
+        );
     }
     for my $plan (@plans) {
         $file->routine(

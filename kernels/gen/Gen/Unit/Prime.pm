@@ -70,14 +70,17 @@ sub _room_assertions ( $name, $members ) {
     my @needs;
     for my $member ( grep { ref $members->{$_} } sort keys %{$members} ) {
         my %is = %{ $members->{$member} };
-        push @needs,
-            $member eq 'tree'      ? [ PM_TREE_TABLE_SIZE => $is{max_height} * $is{level_size} ]
-            : $member =~ /^horner/ ? [
-            PM_HORNER_TABLE_SIZE => ( $is{header_size} // 0 ) + $is{max_groups} * $is{group_size} ]
-            : (
-            [ PM_TWO_LEVEL_LANES_SIZE => $is{state_size} ],
-            [ PM_MAX_GATHER_SIZE      => $is{stride} ]
-            );
+        if ( $member eq 'tree' ) {
+            push @needs, [ PM_TREE_TABLE_SIZE => $is{max_height} * $is{level_size} ],
+                [ PM_TREE_SCRATCH_SIZE => ( $is{max_height} - 3 ) * $is{level_size} ];
+        }
+        elsif ( $member =~ /^horner/ ) {
+            push @needs, [ PM_HORNER_TABLE_SIZE => $is{max_groups} * $is{group_size} ];
+        }
+        else {
+            push @needs, [ PM_TWO_LEVEL_TABLE_SIZE => $is{table_size} ],
+                [ PM_TWO_LEVEL_LANES_SIZE => $is{lanes_size} ], [ PM_MAX_GATHER_SIZE => $is{stride} ];
+        }
     }
     return map { qq{_Static_assert($_->[0] >= $_->[1], "$name needs more room");} } @needs;
 }

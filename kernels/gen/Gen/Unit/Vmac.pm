@@ -10,14 +10,13 @@ use Gen::Loop::Vmac;
 
 sub generate ($target) {
     my $file     = $target->file;
-    my $core     = 'struct pm_vmac_core *core';
+    my @data     = ( 'pm_wide *sums', 'const uint8_t *data' );
     my %routines = (
-        absorb       => [ \&Gen::Loop::Vmac::absorb, $core, 'const uint8_t *data', 'size_t count' ],
-        absorb_short =>
-            [ \&Gen::Loop::Vmac::absorb_short, $core, 'const uint8_t *data', 'size_t units' ],
-        finish => [
+        absorb       => [ \&Gen::Loop::Vmac::absorb,       @data, 'size_t count' ],
+        absorb_short => [ \&Gen::Loop::Vmac::absorb_short, @data, 'size_t units' ],
+        finish       => [
             \&Gen::Loop::Vmac::finish,
-            "const $core",
+            'const pm_wide *sums',
             'uint64_t tail_bits',
             'const uint8_t *pad',
             'uint8_t *tag'
@@ -28,9 +27,10 @@ sub generate ($target) {
             my ( $body, @arguments ) = @{ $routines{$name} };
             $file->routine(
                 "pm_vmac_${name}_" . $target->scalar_backend . "_$lanes",
-                \@arguments,
+                [ 'const struct pm_vmac_core *core', @arguments ],
                 sub ($r) {
                     $r->declare( 'core', Gen::Loop::Vmac::layout() );
+                    $r->declare( 'sums', Gen::Loop::Vmac::sums_layout() );
                     $body->( $r, 0 .. $lanes - 1 );
                 }
             );

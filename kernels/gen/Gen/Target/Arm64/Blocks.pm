@@ -34,6 +34,10 @@ sub load ( $self, $address ) {
     return $self->{r}->load( 'vec', $address );
 }
 
+sub load_singly ( $self, $address ) {
+    return $self->load($address);
+}
+
 sub load_first ( $self, $address ) {
     return $self->load($address);
 }

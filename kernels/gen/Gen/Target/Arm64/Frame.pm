@@ -41,13 +41,14 @@ sub framed (%routine) {
     my @scratch  = grep { !$is_saved{$_} } sort keys %{ $routine{secret} };
 
     my %size  = ( vec => 16, gpr => 8 );
-    my %start = ( vec => 8 * ( @saved + @saved % 2 ) );
+    my %start = ( saved => 16 * $slots->{scratch} );
+    $start{vec} = $start{saved} + 8 * ( @saved + @saved % 2 );
     $start{gpr} = $start{vec} + 16 * $slots->{vec};
     my $frame = $start{gpr} + 8 * ( $slots->{gpr} + $slots->{gpr} % 2 );
     confess "the frame of $name is too large" if $frame > $MAX_FRAME;
 
-    my ( $save, $restore ) = _keep( 0, @saved );
-    my @wipe  = map { 16 * $_ } $start{vec} / 16 .. $frame / 16 - 1;
+    my ( $save, $restore ) = _keep( $start{saved}, @saved );
+    my @wipe  = map { 16 * $_ } 0 .. $slots->{scratch} - 1, $start{vec} / 16 .. $frame / 16 - 1;
     my @lines = (
         '.cfi_startproc',
         'bti c',

@@ -57,6 +57,10 @@ sub vector_size ($self) {
     return 16;
 }
 
+sub stack_pointer ($self) {
+    return 'sp';
+}
+
 # Those that must be saved come last.
 sub registers ( $self, $class ) {
     return map { "v$_" } 0 .. 7, 16 .. 31, 8 .. 15 if $class eq 'vec';

@@ -49,6 +49,14 @@ sub load ( $self, $address ) {
     return $self->{r}->load( 'vec', $address );
 }
 
+# A vector, read block by block. A wider load would wait if C had just stored the blocks one by one.
+sub load_singly ( $self, $address ) {
+    my @blocks = map { $address->plus( 16 * $_ ) } 0 .. $self->count - 1;
+    return $self->load($address) if @blocks == 1;
+    my $lanes = $self->{r}->lanes;
+    return @blocks == 2 ? $lanes->near_chunks(@blocks) : $lanes->chunks(@blocks);
+}
+
 # One block, with zeros above it.
 sub load_first ( $self, $address ) {
     my $loader = { ymm => 'vmovdqu', zmm => 'vmovdqu64' }->{ $self->{kind} };

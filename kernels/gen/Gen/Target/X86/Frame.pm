@@ -29,7 +29,7 @@ sub _clear_vectors ( $kind, @registers ) {
     return ( map { ( $kind eq 'zmm' ? 'vpxord' : 'vpxor' ) . " $_, $_, $_" } @names );
 }
 
-# Vector slots come first, at the aligned bottom of the frame.
+# Scratch memory and vector slots come first, at the aligned bottom of the frame.
 sub _wipe_slots ( $kind, $slots ) {
     my $size  = size_of_kind($kind);
     my $store = { sse => 'movdqa', zmm => 'vmovdqa64' }->{$kind} // 'vmovdqa';
@@ -69,7 +69,8 @@ sub _reserve ( $kind, $slots ) {
 
 # `used` is the set of registers written, and `secret` those of them that held values.
 sub framed (%routine) {
-    my ( $name, $kind, $slots ) = @routine{qw(name vector slots)};
+    my ( $name, $kind, $scratch ) = ( @routine{qw(name vector)}, $routine{slots}{scratch} );
+    my $slots    = { gpr => $routine{slots}{gpr}, vec => $scratch + $routine{slots}{vec} };
     my %is_saved = map  { $_ => 1 } saved_registers();
     my @saved    = grep { $routine{used}{$_} } saved_registers();
     my @secret   = sort keys %{ $routine{secret} };
@@ -78,7 +79,7 @@ sub framed (%routine) {
     my @scratch = map { register_name( $_, 32 ) } grep { !is_vector($_) && !$is_saved{$_} } @secret;
 
     my ( $enter, $leave ) = _reserve( $kind, $slots );
-    my %start = ( vec => 0, gpr => size_of_kind($kind) * $slots->{vec} );
+    my %start = ( vec => size_of_kind($kind) * $scratch, gpr => size_of_kind($kind) * $slots->{vec} );
     my %size  = ( vec => size_of_kind($kind), gpr => 8 );
     my @lines = (
         '.cfi_startproc',

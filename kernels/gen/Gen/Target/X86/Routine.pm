@@ -59,6 +59,10 @@ sub vector_size ($self) {
     return size_of_kind( $self->{vector} );
 }
 
+sub stack_pointer ($self) {
+    return 'rsp';
+}
+
 # rbp is the frame pointer where vectors may be spilled.
 sub registers ( $self, $class ) {
     return vector_registers( $self->{vector} ) if $class eq 'vec';

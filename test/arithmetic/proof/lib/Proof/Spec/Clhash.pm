@@ -16,7 +16,7 @@ use Proof::Sizes qw(in_c fields);
 
 my %C = in_c(
     ['hash/clhash.h'],
-    fields( 'pm_clhash_core', qw(key.units key.polynomial key.fold key.length sum) ),
+    fields( 'pm_clhash_key', qw(units polynomial fold length) ),
     unit  => 'PM_CLHASH_UNIT',
     chunk => 'PM_CLHASH_CHUNK'
 );
@@ -45,21 +45,21 @@ sub ring_of_digest () {
 }
 
 # A step of prove_fold, for data that starts `used` bytes into a chunk.
-sub step ( $ring, $core, $data, $used ) {
+sub step ( $ring, $key, $data, $used ) {
     return sub ( $m, $value, $at ) {
         my $place = ( $used + $at ) % $CHUNK;
-        $value = $value * _word( $ring, $m, $core, $C{polynomial}, 16 ) if $place == 0;
-        $value + _fold( $ring, $m, [ $data, $at ], [ $core, $C{units} + $place ] );
+        $value = $value * _word( $ring, $m, $key, $C{polynomial}, 16 ) if $place == 0;
+        $value + _fold( $ring, $m, [ $data, $at ], [ $key, $C{units} + $place ] );
     };
 }
 
-# Of a message of n bytes, from the core's sum.
-sub digest ( $ring, $m, $core ) {
+# Of a message of n bytes, from its sum.
+sub digest ( $ring, $m, $key, $sum ) {
     my $value =
         $m->is_below( [ 0, $CHUNK ], [ 1, 0 ] )
-        ? _fold( $ring, $m, [ $core, $C{sum} ], [ $core, $C{fold} ] )
-        : _word( $ring, $m, $core, $C{sum}, 16 );
-    return $value + _word( $ring, $m, $core, $C{length} ) * $ring->value( $m->bits( [ 1, 0 ] ) );
+        ? _fold( $ring, $m, [ $sum, 0 ], [ $key, $C{fold} ] )
+        : _word( $ring, $m, $sum, 0, 16 );
+    return $value + _word( $ring, $m, $key, $C{length} ) * $ring->value( $m->bits( [ 1, 0 ] ) );
 }
 
 sub _absorb ( $routine, $at_zero, $used ) {
@@ -67,40 +67,37 @@ sub _absorb ( $routine, $at_zero, $used ) {
     my $k    = slice( unknown(126), 0, 128 );
     my $sum  = unknown(128);
     my $data = region( 'data', [ $UNIT, 0 ] );
-    my $core = region(
-        'core', $C{size},
-        writable => [ [ @C{qw(sum size)} ] ],
-        holds    => { $C{polynomial} => $k, $C{sum} => $sum }
-    );
+    my $key = region( 'key', $C{size}, holds => { $C{polynomial} => $k } );
+    my $home = region( 'sum', 16, writable => 1, holds => { 0 => $sum } );
 
     # Each chunk starts with a product, which the first of all does without.
     my $start = $ring->value($sum);
     return prove_fold(
         $routine,
         ring      => $ring,
-        arguments => [ $core, $data, [ $UNIT, 0 ], $used ],
+        arguments => [ $key, $home, $data, [ $UNIT, 0 ], $used ],
         data      => $data,
         least     => 1,
         start     => $used ? $start : $start * $ring->value($k)->inverse,
         block     => $UNIT,
         period    => $CHUNK,
-        step      => step( $ring, $core, $data, $used ),
-        result    => sub ($m) { [ $m->load( offset_by( $core, $C{sum} ), 16 ), 1 ] },
+        step      => step( $ring, $key, $data, $used ),
+        result    => sub ($m) { [ $m->load( $home, 16 ), 1 ] },
     );
 }
 
 sub _finish ($routine) {
     my $ring = ring_of_digest();
-    my ( $core, $pad ) = ( region( 'core', $C{size} ), region( 'pad', 8 ) );
+    my ( $key, $sum, $pad ) = ( region( 'key', $C{size} ), region( 'sum', 16 ), region( 'pad', 8 ) );
     my $tag   = region( 'tag', 8, writable => 1 );
     my $check = sub ($m) {
         expect_equal(
             'the tag',
             _word( $ring, $m, $tag, 0 ),
-            digest( $ring, $m, $core ) + _word( $ring, $m, $pad, 0 )
+            digest( $ring, $m, $key, $sum ) + _word( $ring, $m, $pad, 0 )
         );
     };
-    return prove_paths( $routine, [ $core, [ 1, 0 ], $pad, $tag ], ( 1 << 60 ) - 1, $check );
+    return prove_paths( $routine, [ $key, $sum, [ 1, 0 ], $pad, $tag ], ( 1 << 60 ) - 1, $check );
 }
 
 sub _absorb_from_anywhere ($routine) {

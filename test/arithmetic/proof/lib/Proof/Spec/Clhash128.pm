@@ -18,7 +18,9 @@ use Proof::Spec::Polyval   qw(blocks_in_vector with_table fills_table);
 
 my %C = in_c(
     ['hash/clhash128.h'],
-    fields( 'pm_clhash128_core', qw(run_keys parity_key powers halves parity a b sum) ),
+    fields( 'pm_clhash128_sums', qw(parity a b sum) ),
+    fields( 'pm_clhash128_key',  qw(run_keys parity_key powers halves) ),
+    sums  => 'sizeof(pm_clhash128_sums)',
     count => 'PM_CLHASH128_POWERS',
     run   => 'PM_CLHASH128_RUN',
     runs  => 'PM_CLHASH128_CHUNK / PM_CLHASH128_RUN'
@@ -76,7 +78,7 @@ sub digest ( $c, $m, $s, $length ) {
 
 # ---- The kernels ----
 
-# What the core stands for, with so many runs of a chunk in it.
+# What the sums stand for, with so many runs of a chunk in them.
 sub _state ( $c, $read, $runs ) {
     my %s   = map { $_ => _xor( pieces( $read->( $C{$_}, 16 * $c->{blocks} ), 128 ) ) } qw(a b sum);
     my $sum = $c->{ring}->value( $s{sum} );
@@ -85,15 +87,16 @@ sub _state ( $c, $read, $runs ) {
 }
 
 sub _absorb ( $layout, $routine ) {
-    my $c    = with_table( $layout, writable => [ [ @C{qw(parity size)} ] ] );
+    my $c    = with_table($layout);
+    my $sums = region( 'sums', $C{sums}, writable => [ [ 0, $C{sums} ] ] );
     my $size = [ $RUN, 0 ];
     my $data = region( 'data', $size );
     return prove_resumable(
         $routine,
         data      => $data,
-        state     => $c->{core},
+        state     => $sums,
         phases    => $RUNS,
-        arguments => sub ($runs) { ( $c->{core}, $data, $size, $runs * $RUN ) },
+        arguments => sub ($runs) { ( $c->{core}, $sums, $data, $size, $runs * $RUN ) },
         check     => sub ( $m, $runs, $count, $before, $after ) {
             my $s = _state( $c, $before, $runs );
             $s = after_run( $c, $m, $s, $m->load( offset_by( $data, $RUN * $_ ), $RUN ) )
@@ -110,19 +113,17 @@ sub _absorb ( $layout, $routine ) {
 # For each count of whole runs in the last chunk, and each lowest set bit, or none, of the rest.
 sub _finish ( $layout, $routine ) {
     my $c = with_table($layout);
-    my ( $tail, $mask, $pad ) = map { region( 'an input', $_ ) } $RUN, $RUN, 16;
+    my ( $sums, $tail, $pad ) = map { region( 'an input', $_ ) } $C{sums}, $RUN, 16;
     my @rests =
         ( zeros(7), map { slice( zeros($_) . constant( 1, 1 ) . unknown(6), 0, 7 ) } 0 .. 6 );
     for my $runs ( 0 .. $RUNS - 1 ) {
         for my $rest (@rests) {
             my $length = $rest . constant( $runs, 5 ) . unknown(49) . zeros(3);
             my $tag    = region( 'tag', 16, writable => 1 );
-            my $m      = call( $routine, $c->{core}, $tail, $mask, $length, $pad, $tag );
-            my $read   = sub ( $at, $size ) { $m->load( offset_by( $c->{core}, $at ), $size ) };
+            my $m      = call( $routine, $c->{core}, $sums, $tail, $length, $pad, $tag );
+            my $read   = sub ( $at, $size ) { $m->load( offset_by( $sums, $at ), $size ) };
             my $s      = _state( $c, $read, $runs );
-            my @short  = map { $m->load( $_, $RUN ) } $tail, $mask;
-            $s = after_run( $c, $m, $s, Proof::Core::lanes( 64, \&and_of, 8 * $RUN, @short ) )
-                if $rest ne $rests[0];
+            $s = after_run( $c, $m, $s, $m->load( $tail, $RUN ) ) if $rest ne $rests[0];
             my ( $got, $addend ) = map { $c->{ring}->value( $m->load( $_, 16 ) ) } $tag, $pad;
             expect_equal( 'the tag', $got, digest( $c, $m, $s, $length ) + $addend );
         }

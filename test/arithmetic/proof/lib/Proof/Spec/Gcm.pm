@@ -8,13 +8,13 @@ use experimental qw(signatures);
 
 use Proof::Bits          qw(:all);
 use Proof::Loop::Fold    qw(prove_fold);
-use Proof::Machine       qw(region);
+use Proof::Machine       qw(offset_by region);
 use Proof::Sizes         qw(in_c fields);
 use Proof::Spec::Polyval qw(blocks_in_vector with_table ghash_layout polyval_fold);
 
 my %C = (
     ghash_layout(),
-    in_c( ['cipher/gcm_kernel.h'], fields( 'pm_gcm_core', qw(hash.powers hash.halves hash.sum) ) )
+    in_c( ['cipher/gcm_kernel.h'], fields( 'pm_gcm_core', qw(hash.powers hash.halves sum) ) )
 );
 
 sub _stitched ( $batch, $routine ) {
@@ -25,7 +25,7 @@ sub _stitched ( $batch, $routine ) {
     return prove_fold(
         $routine,
         arguments => [ $c->{core}, @text, unknown(64), $hashed ],
-        polyval_fold( $c, $hashed, 1 )
+        polyval_fold( $c, offset_by( $c->{core}, $C{sum} ), $hashed, 1 )
     );
 }
 

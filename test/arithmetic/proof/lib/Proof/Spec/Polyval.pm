@@ -21,7 +21,7 @@ our @EXPORT_OK = qw(blocks_in_vector keyed with_table fills_table ghash_layout p
 
 my %GHASH = in_c(
     ['hash/ghash.h'],
-    fields( 'pm_ghash_core', qw(powers halves sum) ),
+    fields( 'pm_ghash_key', qw(powers halves) ),
     count => 'PM_GHASH_POWERS'
 );
 
@@ -89,10 +89,10 @@ sub fills_table ( $layout, $routine ) {
 
 # ---- POLYVAL, and GHASH, which is that on reversed bytes ----
 
-# For prove_fold: the core's `sum` takes in the blocks at `data`.
-sub polyval_fold ( $c, $data, $is_reversed ) {
+# For prove_fold: the sum at `home` takes in the blocks at `data`.
+sub polyval_fold ( $c, $home, $data, $is_reversed ) {
     my ( $ring, $sum ) = ( $c->{ring}, unknown(128) );
-    fill( $c->{core}, $c->{sum}, $sum );
+    fill( $home, 0, $sum );
     return ring => $ring,
         data    => $data,
         least   => 1,
@@ -102,16 +102,16 @@ sub polyval_fold ( $c, $data, $is_reversed ) {
         my $block = $m->load( offset_by( $data, $at ), 16 );
         ( $s + $ring->value( $is_reversed ? reversed($block) : $block ) ) * $c->{t};
         },
-        result => sub ($m) { [ $m->load( offset_by( $c->{core}, $c->{sum} ), 16 ), 1 ] };
+        result => sub ($m) { [ $m->load( $home, 16 ), 1 ] };
 }
 
 sub _absorb ( $routine, $is_reversed ) {
     my $data = region( 'data', [ 16, 0 ] );
-    my $c    = with_table( \%GHASH, writable => [ [ $GHASH{sum}, $GHASH{sum} + 16 ] ] );
+    my ( $c, $sum ) = ( with_table( \%GHASH ), region( 'sum', 16, writable => 1 ) );
     return prove_fold(
         $routine,
-        arguments => [ $c->{core}, $data, [ 16, 0 ] ],
-        polyval_fold( $c, $data, $is_reversed )
+        arguments => [ $c->{core}, $sum, $data, [ 16, 0 ] ],
+        polyval_fold( $c, $sum, $data, $is_reversed )
     );
 }
 

@@ -10,6 +10,7 @@ use warnings;
 use experimental qw(signatures);
 
 use List::Util qw(min);
+use POSIX      qw(ceil);
 
 use Proof::Bits       qw(:all);
 use Proof::Claim      qw(expect_same);
@@ -22,7 +23,7 @@ use Proof::Spec::Field;
 
 my $N = [ 1, 0 ];    # the length in bytes
 
-my %C = in_c( ['hash/poly1305.h'], short => 'PM_POLY1305_SHORT' );
+my %C = in_c( ['hash/poly1305.h'], short => 'PM_POLY1305_SHORT', scratch => 'PM_TREE_SCRATCH_SIZE' );
 
 my %EXCEPTIONS = (
     1271 => { size => 16, key_mask => ones(126), digest_bits => 126 },
@@ -209,13 +210,12 @@ my %SCALAR = (
 
 # ---- Vector Horner ----
 
-# A table of one group is whatever `seed` leaves. `absorb` may write only the rest of it.
+# A table of one group is whatever `seed` leaves.
 sub _lanes ( $f, $k, %routines ) {
     my $table   = region( 'table', $k->{group_size}, writable => 1 );
     my $powers  = $f->powers( $k->{powers} );
-    my $written = call( $routines{seed}, $table, $powers )->{written}{ $table->[2]{id} };
-    my ($end)   = sort { $b <=> $a } keys %{$written};
-    $table->[2]{writable} = [ [ 8 * $end + 8, $k->{group_size} ] ];
+    call( $routines{seed}, $table, $powers );
+    $table->[2]{writable} = [];
     return _loop(
         $f, $routines{absorb},
         powers => $powers,
@@ -229,10 +229,10 @@ sub _lanes ( $f, $k, %routines ) {
 # In a table that grows, a step is a quarter of a group's span, and R is r to its count of blocks.
 # Lane l of row j of group g is R^(4g + l + 1) 2^(32j). Gives [value, pointer, limbs, 32] for each.
 sub _entries ( $f, $k, $table, @groups ) {
-    my ( $row, @entries ) = ( $k->{header_size} / 2 );
+    my ( $row, @entries ) = ( $k->{group_size} / ( $f->{block} <= 16 ? 1 : ceil( $f->{block} / 4 ) ) );
     for my $g (@groups) {
         for my $j ( 0 .. $k->{group_size} / $row - 1 ) {
-            my $at = $k->{header_size} + $g * $k->{group_size} + $j * $row;
+            my $at = $g * $k->{group_size} + $j * $row;
             push @entries, map {
                 [   $f->power( ( 4 * $g + $_ + 1 ) * $k->{group_span} / 4 / $f->{block} ) *
                         two_to( 32 * $j ),
@@ -246,11 +246,11 @@ sub _entries ( $f, $k, $table, @groups ) {
     return @entries;
 }
 
-# A table with `count` groups and room for `room`. Its header is scratch.
+# A table with `count` groups and room for `room`.
 sub _table ( $f, $k, $count, $room = $count ) {
-    my ( $full, $size ) = map { $k->{header_size} + $_ * $k->{group_size} } $count, $room;
+    my ( $full, $size ) = map { $_ * $k->{group_size} } $count, $room;
     my $table =
-        region( 'table', $size, writable => [ [ 0, $k->{header_size} ], [ $full, $size ] ] );
+        region( 'table', $size, writable => [ [ $full, $size ] ] );
     $f->put_limbs( @{$_}[ 1 .. 3, 0 ] ) for _entries( $f, $k, $table, 0 .. $count - 1 );
     return $table, offset_by( $table, $full );
 }
@@ -285,7 +285,7 @@ sub _words ( $f, $k, %routines ) {
     my %shared  = ( h => [ $f->element( 'h', 1 ) ], data => region( 'data', $N ), shared => {} );
     my $powers  = $f->powers( $k->{powers} );
     for my $groups ( 1, reverse 2 .. $k->{max_groups} ) {
-        $table->[2]{size} = [ 0, $k->{header_size} + $groups * $k->{group_size} ];
+        $table->[2]{size} = [ 0, $groups * $k->{group_size} ];
         _loop(
             $f, $routines{absorb}, %shared,
             powers => $powers,
@@ -300,22 +300,18 @@ sub _words ( $f, $k, %routines ) {
 
 # ---- Vector BRW ----
 
-# A state has vectors of limbs: `height` + 1 of constants, and the lanes. Two constant elements and
-# the scalar unit's lanes follow. With g = r^(2^height), it stands for Horner(g; all the lanes).
-# The constants are whatever `prepare` leaves. Returns the state, the powers, its value, and a
-# function that reads that.
+# The lanes are a vector of limbs, and then the scalar unit's elements. With g = r^(2^height), they
+# stand for Horner(g; all the lanes). The table is whatever `prepare` leaves. Returns the lanes, the
+# powers, the table, the lanes' value, and a function that reads that.
 sub _lane_state ( $f, $k, $prepare ) {
     my $width = $k->{stride} / ( 2**$k->{height} - 1 ) / $f->{block};
     my ( $lanes, $limbs ) = $width == 8 ? ( 8, 3 ) : ( 4, 5 );
-    my $size   = 8 * $lanes * $limbs;
-    my $state  = region( 'state', $k->{state_size}, writable => 1 );
+    my ( $table, $vector ) = map { region( $_, $k->{"${_}_size"}, writable => 1 ) } qw(table lanes);
     my $powers = $f->powers( $k->{height} + 2 );
-    call( $prepare, $state, $powers );
+    call( $prepare, $table, $powers );
+    $table->[2]{writable} = [];
 
-    my $vector  = offset_by( $state, ( $k->{height} + 1 ) * $size );
-    my $scalars = $f->at( offset_by( $vector, $size ), 2 );
-    $state->[2]{writable} =
-        [ [ $vector->[1], $vector->[1] + $size ], [ $scalars->[1], $k->{state_size} ] ];
+    my $scalars = offset_by( $vector, 8 * $lanes * $limbs );
     my @weights = map { $f->power( $_ * 2**$k->{height} ) } reverse 0 .. $width - 1;
     my @vector  = map { [ offset_by( $vector, 8 * $_ ), $limbs, 8 * $lanes ] } 0 .. $lanes - 1;
     my @scalar  = map { $f->at( $scalars, $_ ) } 0 .. $width - $lanes - 1;
@@ -323,32 +319,31 @@ sub _lane_state ( $f, $k, $prepare ) {
         ( ( map { $f->put_limbs( @{$_} ) } @vector ), map { $f->put_element($_) } @scalar );
     my $value = 0;
     $value += $values[$_] * $weights[$_] for keys @values;
-    return $state, $powers, $value, sub ($m) {
+    return $vector, $powers, $table, $value, sub ($m) {
         return ( map { $f->read_limbs( $m, @{ $vector[$_] }, $weights[$_] ) } keys @vector ),
             map { $f->read_element( $m, $scalar[$_], $weights[ $lanes + $_ ] ) } keys @scalar;
     };
 }
 
 sub _enter_and_leave ( $f, $k, %routines ) {
-    my ( $state, $powers, $value, $read ) = _lane_state( $f, $k, $routines{prepare} );
+    my ( $state, $powers, $table, $value, $read ) = _lane_state( $f, $k, $routines{prepare} );
     my ($out) = $f->element( 'h', 1 );
     $f->check( 'what leaves', $value,
-        $f->read_element( call( $routines{leave}, $out, $powers, $state ), $out ) );
+        $f->read_element( call( $routines{leave}, $out, $powers, $state, $table ), $out ) );
 
-    ( $state, undef, undef, $read ) = _lane_state( $f, $k, $routines{prepare} );
-    fill( $state, $_->[0], join q{}, map { unknown(64) } 1 .. ( $_->[1] - $_->[0] ) / 8 )
-        for @{ $state->[2]{writable} };
+    ( $state, undef, undef, undef, $read ) = _lane_state( $f, $k, $routines{prepare} );
+    fill( $state, 0, join q{}, map { unknown(64) } 1 .. $k->{lanes_size} / 8 );
     my ( $h, $start ) = $f->element('h');
     return $f->check( 'what enters', $start, $read->( call( $routines{enter}, $state, $h ) ) );
 }
 
 sub _strides ( $f, $k, %routines ) {
-    my ( $state, $powers, $value, $read ) = _lane_state( $f, $k, $routines{prepare} );
+    my ( $state, $powers, $table, $value, $read ) = _lane_state( $f, $k, $routines{prepare} );
     my $data = region( 'data', $N );
     return prove_fold(
         $routines{absorb},
         ring      => $f->{ring},
-        arguments => [ $state, $powers, $data, $N ],
+        arguments => [ $state, $powers, $data, $N, $table ],
         data      => $data,
         least     => 0,
         leaves    => $k->{stride},
@@ -358,7 +353,7 @@ sub _strides ( $f, $k, %routines ) {
     );
 }
 
-# For each height. The first half of a level is whatever `prepare` leaves, and the rest is scratch.
+# For each height. A level is whatever `prepare` leaves.
 sub _subtrees ( $f, $k, %routines ) {
     my ( $size, $is_decimated ) = ( $k->{level_size}, exists $routines{decimated} );
     for my $height ( 4 .. $k->{max_height} ) {
@@ -367,17 +362,17 @@ sub _subtrees ( $f, $k, %routines ) {
         for my $level ( keys @levels ) {
             my $square = $f->elements( 'square', 1 );
             $f->put_element( $square, $f->power( 2**$level ) );
-            $table->[2]{writable} = [ [ $levels[$level], $levels[$level] + $size / 2 ] ];
+            $table->[2]{writable} = [ [ $levels[$level], $levels[$level] + $size ] ];
             call( $routines{prepare}, offset_by( $table, $levels[$level] ), $square );
         }
-        $table->[2]{writable} = [ map { [ $_ + $size / 2, $_ + $size ] } @levels ];
+        $table->[2]{writable} = [];
 
         my $count = 2**$height;
         my $out   = $f->elements( 'out', 4 );
         $out->[2]{writable} = 1;
         my $data = region( 'data', 4 * $count * $f->{block} );
         my $m    = call( $routines{decimated} // $routines{side_by_side},
-            $out, $table, $data, $count / 16 );
+            $out, $table, $data, $count / 16, region( 'scratch', $C{scratch}, writable => 1 ) );
         my @values = subtrees( $f, $m, $data, $height, $is_decimated );
         $f->check( "subtree $_ of height $height",
             $values[$_], $f->read_element( $m, $f->at( $out, $_ ) ) )

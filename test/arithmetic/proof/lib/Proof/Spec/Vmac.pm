@@ -17,7 +17,7 @@ use Proof::Sizes qw(in_c fields);
 
 my %C = in_c(
     ['hash/vmac.h'],
-    fields( 'pm_vmac_lane', qw(sum key doubled_high last) ),
+    fields( 'pm_vmac_lane', qw(key doubled_high last) ),
     lanes  => 'offsetof(pm_vmac_core, lanes)',
     unit   => 'PM_VMAC_UNIT',
     chunk  => 'PM_VMAC_CHUNK',
@@ -31,27 +31,24 @@ sub ring_of_sum () {
     return Proof::Ring->new( ones(127) );
 }
 
-# A core with any keys and sums, as one of its lanes sees it: {ring, core, lane, y, r, last}.
+# Any keys and sums, as one of the lanes sees them: {ring, core, sums, lane, y, r, last}.
 sub _core ( $lanes, $lane ) {
     my @homes = map { $LANES_AT + $LANE_SIZE * $_ } 0 .. $lanes - 1;
-    my $core  = region(
-        'core',
-        $homes[-1] + $LANE_SIZE,
-        writable => [ map { [ $_ + $C{sum}, $_ + $C{sum} + 16 ] } @homes ]
-    );
-    my $c = { ring => ring_of_sum(), core => $core, lane => $lane };
+    my $core  = region( 'core', $homes[-1] + $LANE_SIZE );
+    my $sums  = region( 'sums', 16 * $lanes, writable => 1 );
+    my $c     = { ring => ring_of_sum(), core => $core, sums => $sums, lane => $lane };
     for my $i ( keys @homes ) {
         my $y         = unknown_up_to( $SUM_MAX, 128 );
         my $r         = and_of( unknown(128), constant( '0x' . '1fffffff' x 4, 128 ) );
         my @last_keys = map { unknown_up_to( $LAST_MODULUS - 1, 64 ) } 1, 2;
         my %holds     = (
-            sum          => $y,
             key          => $r,
             doubled_high => zeros(1) . slice( $r, 64, 63 ),
             last         => join q{},
             @last_keys
         );
         fill( $core, $homes[$i] + $C{$_}, $holds{$_} ) for sort keys %holds;
+        fill( $sums, 16 * $i, $y );
         @{$c}{qw(y r last)} = ( ( map { $c->{ring}->value($_) } $y, $r ), \@last_keys )
             if $i == $lane;
     }
@@ -73,7 +70,7 @@ sub step ( $c, $m, $y, $data, $units ) {
 }
 
 sub _result ( $c, $m ) {
-    my $y = $m->load( offset_by( $c->{core}, $LANES_AT + $LANE_SIZE * $c->{lane} + $C{sum} ), 16 );
+    my $y = $m->load( offset_by( $c->{sums}, 16 * $c->{lane} ), 16 );
     expect_at_most( 'the sum', $SUM_MAX, $y );
     return [ $y, 1 ];
 }
@@ -83,7 +80,7 @@ sub _absorb ( $routine, @lane ) {
     return prove_fold(
         $routine,
         ring      => $c->{ring},
-        arguments => [ $c->{core}, $data, [ 1, 0 ] ],
+        arguments => [ @{$c}{qw(core sums)}, $data, [ 1, 0 ] ],
         data      => $data,
         least     => 1,
         start     => $c->{y},
@@ -96,7 +93,7 @@ sub _absorb ( $routine, @lane ) {
 sub _absorb_short ( $routine, @lane ) {
     for my $units ( 0 .. $CHUNK / $UNIT ) {
         my ( $c, $data ) = ( _core(@lane), region( 'data', $UNIT * $units ) );
-        my $m = call( $routine, $c->{core}, $data, $units );
+        my $m = call( $routine, @{$c}{qw(core sums)}, $data, $units );
         expect_equal(
             'the sum',
             $c->{ring}->total( _result( $c, $m ) ),
@@ -135,7 +132,7 @@ sub _finish ( $routine, $lanes, $lane ) {
         ( _core( $lanes, $lane ), unknown_up_to( 8 * $CHUNK - 1, 64 ), unknown( 64 * $lanes ) );
     my $run = sub ($pad) {
         my $out   = region( 'tag', 8 * $lanes, writable => 1 );
-        my @parts = ( $c->{core}, $length, region( 'pad', 8 * $lanes, holds => { 0 => $pad } ) );
+        my @parts = ( @{$c}{qw(core sums)}, $length, region( 'pad', 8 * $lanes, holds => { 0 => $pad } ) );
         return reversed( call( $routine, @parts, $out )->load( offset_by( $out, 8 * $lane ), 8 ) );
     };
     my ( $digest, $tag ) = map { $run->($_) } zeros( 64 * $lanes ), $pads;

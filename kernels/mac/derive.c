@@ -1,0 +1,153 @@
+#include "mac/derive.h"
+
+#include "util/bytes.h"
+
+enum {
+    BLOCK = PM_CHACHA20_BLOCK_SIZE,
+    NONCE_SIZE = PM_CHACHA20_NONCE_SIZE,
+    IV_WORDS = PM_MAX_IV_SIZE / 8,
+    NOWHERE = PM_MAX_IV_SIZE,
+    /* A batch that served so many ivs is followed by another at once. */
+    WELL_USED = 4
+};
+
+_Static_assert(sizeof(pm_batch) <= PM_MAX_CIPHER_SIZE, "the batch does not fit");
+
+void pm_derive_from_key(const pm_key *key, pm_purpose why, uint8_t *out, size_t from, size_t size)
+{
+    static const uint8_t zero_nonce[NONCE_SIZE];
+    const uint32_t counter = pm_counter_for(key, why) + (uint32_t)(from / BLOCK);
+    if (size == BLOCK) {
+        pm_chacha20_block(key->features, out, key->bytes, counter, zero_nonce);
+        return;
+    }
+    memset(out, 0, size);
+    pm_chacha20_xor(key->features, out, out, size, key->bytes, counter, zero_nonce);
+}
+
+/* The first half of a 24-byte iv picks a subkey, and the second half is the nonce under it. */
+static void derive_subkey(const pm_key *key, const uint8_t *iv, uint8_t subkey[BLOCK])
+{
+    pm_chacha20_block(key->features, subkey, key->bytes, pm_counter_for(key, PM_FOR_SUBKEY), iv);
+}
+
+static PM_NOINLINE void derive_from_long_iv(const pm_key *key, uint32_t counter, const pm_iv *iv,
+                                            uint8_t block[BLOCK])
+{
+    uint8_t subkey[BLOCK];
+    derive_subkey(key, iv->bytes, subkey);
+    pm_chacha20_block(key->features, block, subkey, counter, iv->bytes + NONCE_SIZE);
+    pm_wipe(subkey, sizeof subkey);
+}
+
+#ifdef PM_ASSEMBLY
+static inline uint64_t word_of(const pm_iv *iv, size_t index)
+{
+    return pm_load_le64(iv->bytes + 8 * index);
+}
+
+/* A word of the iv without the bits that count in byte `at`. */
+static inline uint64_t word_of_first(const pm_iv *iv, size_t index, size_t at)
+{
+    return word_of(iv, index) & ~(at / 8 == index ? UINT64_C(7) << 8 * (at % 8) : 0);
+}
+
+static inline bool is_in_batch(const pm_batch *batch, const pm_iv *iv)
+{
+    uint64_t differences = iv->size ^ batch->iv_size;
+    for (size_t i = 0; i < IV_WORDS; i++) {
+        differences |= word_of_first(iv, i, batch->at) ^ batch->first[i];
+    }
+    return differences == 0;
+}
+
+/*
+ * The byte in which the iv follows the last one, or NOWHERE. Only the low two bits may differ,
+ * since with steps of four or more a batch would not pay.
+ */
+static inline size_t counting_byte(pm_batch *batch, const pm_iv *iv)
+{
+    uint64_t changes[IV_WORDS];
+    uint64_t all = 0;
+    for (size_t i = 0; i < IV_WORDS; i++) {
+        changes[i] = word_of(iv, i) ^ batch->last[i];
+        batch->last[i] ^= changes[i];
+        all |= changes[i];
+    }
+    if (PM_LIKELY((all & ~UINT64_C(0x0303030303030303)) != 0) || batch->uses == 0) {
+        return NOWHERE;
+    }
+    size_t found = NOWHERE;
+    size_t count = 0;
+    for (size_t at = 0; at < PM_MAX_IV_SIZE; at++) {
+        if ((changes[at / 8] >> 8 * (at % 8) & 3) != 0) {
+            found = at;
+            count++;
+        }
+    }
+    return count == 1 ? found : NOWHERE;
+}
+
+/* Where the first half of a 24-byte iv counts, the batch has the eight subkeys. */
+static PM_NOINLINE void fill_batch(pm_key *key, uint32_t counter, const pm_iv *iv, size_t at)
+{
+    pm_batch *batch = pm_key_cipher(key);
+    const uint8_t *first = (const uint8_t *)batch->first; /* every vector target is little-endian */
+    uint8_t *blocks = (uint8_t *)batch->blocks;
+    for (size_t i = 0; i < IV_WORDS; i++) {
+        batch->first[i] = word_of_first(iv, i, at);
+    }
+    batch->iv_size = (uint32_t)iv->size;
+    batch->at = (uint32_t)at;
+    key->cipher_filled = sizeof *batch;
+    if (at < NONCE_SIZE) {
+        pm_chacha20_nonces(key->features, blocks, key->bytes,
+                           iv->size == NONCE_SIZE ? counter : pm_counter_for(key, PM_FOR_SUBKEY),
+                           first, at);
+        return;
+    }
+    uint8_t subkey[BLOCK];
+    derive_subkey(key, first, subkey);
+    pm_chacha20_nonces(key->features, blocks, subkey, counter, first + NONCE_SIZE, at - NONCE_SIZE);
+    pm_wipe(subkey, sizeof subkey);
+}
+
+/* Whether the iv is in the batch, or in a new one that is likely to pay. */
+static inline bool find_in_batch(pm_key *key, uint32_t counter, const pm_iv *iv)
+{
+    pm_batch *batch = pm_key_cipher(key);
+    if (batch->iv_size != 0 && is_in_batch(batch, iv)) {
+        batch->uses++;
+        return true;
+    }
+    size_t at = batch->uses >= WELL_USED ? batch->at : counting_byte(batch, iv);
+    batch->uses = 1;
+    if (at >= iv->size) {
+        return false;
+    }
+    fill_batch(key, counter, iv, at);
+    return true;
+}
+#endif
+
+const uint8_t *pm_derive_from_iv(pm_key *key, uint32_t counter, const pm_iv *iv,
+                                 uint8_t spare[BLOCK])
+{
+#ifdef PM_ASSEMBLY
+    if ((key->features & PM_VECTORS) != 0 && !key->is_complete && find_in_batch(key, counter, iv)) {
+        const pm_batch *batch = pm_key_cipher(key);
+        const uint8_t *block = batch->blocks[iv->bytes[batch->at] & 7];
+        if (PM_LIKELY(iv->size == NONCE_SIZE) || batch->at >= NONCE_SIZE) {
+            return block;
+        }
+        pm_chacha20_block(key->features, spare, block, counter, iv->bytes + NONCE_SIZE);
+        return spare;
+    }
+#endif
+    if (PM_LIKELY(iv->size == NONCE_SIZE)) {
+        pm_chacha20_block(key->features, spare, key->bytes, counter, iv->bytes);
+    } else {
+        derive_from_long_iv(key, counter, iv, spare);
+    }
+    return spare;
+}

@@ -1,0 +1,54 @@
+/* The ChaCha20 blocks from which our own keyings take their key material. */
+#ifndef PM_MAC_DERIVE_H
+#define PM_MAC_DERIVE_H
+
+#include "cipher/chacha20.h"
+#include "mac/key.h"
+
+typedef enum pm_purpose {
+    PM_FOR_ONE_TIME_KEY = 0,
+    PM_FOR_PAD = 1,
+    PM_FOR_HASH_KEY = 2,
+    PM_FOR_SUBKEY = 3,
+    PM_FOR_ENCRYPTED_HASH_KEY = 4,
+    PM_FOR_AES_KEYS = 5
+} pm_purpose;
+
+/* No two algorithms or purposes share a block counter. */
+static inline uint32_t pm_counter_for(const pm_key *key, pm_purpose why)
+{
+    return UINT32_C(0xff000000) | (uint32_t)why << 16 | (uint32_t)key->algorithm->id << 8;
+}
+
+/* The key's own keystream for a purpose, from a multiple of the block on. */
+void pm_derive_from_key(const pm_key *key, pm_purpose why, uint8_t *out, size_t from, size_t size);
+
+/*
+ * One block takes nearly as long as eight side by side. So where ivs are seen to count, the blocks
+ * of eight are made at once: those that differ only in the low three bits of one byte. That covers
+ * counters of either byte order, counters XORed into a fixed iv, and packets out of order.
+ */
+typedef struct PM_MAY_ALIAS pm_batch {
+    uint64_t last[3];  /* the latest iv that was not in the batch */
+    uint64_t first[3]; /* the iv of block 0 */
+    uint32_t iv_size;  /* of the batch's ivs, or 0 if there is none */
+    uint32_t at;       /* the byte that counts */
+    uint64_t uses;
+    uint8_t blocks[8][PM_CHACHA20_BLOCK_SIZE];
+} pm_batch;
+
+/* Makes a pm_batch the key's cipher part. */
+static inline void pm_batch_init(pm_key *key)
+{
+    key->cipher_filled = offsetof(pm_batch, blocks);
+    memset(pm_key_cipher(key), 0, offsetof(pm_batch, blocks));
+}
+
+/*
+ * The block for an iv of 12 or 24 bytes. It is in the key's batch, or else in `spare`, which the
+ * caller wipes. A key is always asked with one counter.
+ */
+const uint8_t *pm_derive_from_iv(pm_key *key, uint32_t counter, const pm_iv *iv,
+                                 uint8_t spare[PM_CHACHA20_BLOCK_SIZE]);
+
+#endif
