@@ -53,18 +53,22 @@ printf '\nCheck them:\n'
 show "$sum" -k "$key" -c --quiet "$scratch/list"
 echo "All are genuine."
 
-printf '\nList another file. The stock openssl gives it the same tag:\n'
-echo 'pay 10' >"$scratch/order"
-show "$sum" -k "$key" "$scratch/order" >"$scratch/list"
+printf '\nList a folder with one file. The stock openssl gives that file the same tag:\n'
+orders=$scratch/orders
+mkdir "$orders"
+echo 'pay 10' >"$orders/first"
+show "$sum" -k "$key" -r "$orders" >"$scratch/list"
 tag=$(show openssl mac -provider-path "$build" -provider polymac -macopt "keyfile:$key" \
-    -in "$scratch/order" CLHASH-128)
+    -in "$orders/first" CLHASH-128)
 echo "$tag"
 grep -i "^$tag  " "$scratch/list"
 
-printf '\nAlter that file. The check must now fail:\n'
-echo 'pay 99' >"$scratch/order"
-if show "$sum" -k "$key" -c "$scratch/list"; then
-    echo "$0: the altered file was accepted" >&2
+printf '\nAlter that file, and add another. The check must now fail, and name both:\n'
+echo 'pay 99' | tee "$orders/first" >"$orders/second"
+if show "$sum" -k "$key" -c "$scratch/list" >"$scratch/results" ||
+    [ "$(grep -c ': FAILED' "$scratch/results")" != 2 ]; then
+    echo "$0: a change was not noticed" >&2
     exit 1
 fi
+cat "$scratch/results"
 echo "Refused, as it should be."

@@ -13,8 +13,14 @@ export OPENSSL_CONF=/dev/null POLYMAC_SOURCE_DIR="$PWD"
 
 configure_sanitized fuzz clang-19 address,undefined,fuzzer-no-link
 cmake --build build/ci/fuzz --target fuzz_backends fuzz_backends_planted fuzz_calls fuzz_drop_ins \
-    planted_module
+    planted_module fuzz_sum
 POLYMAC_BUILD_DIR="$PWD/build/ci/fuzz" perl test/calls/fuzz/fuzz.pl "$seconds"
+
+# polymac-sum's parsers of lists and keys. The first folder takes the new inputs.
+corpus=build/ci/fuzz/corpus/sum
+mkdir -p "$corpus"
+build/ci/fuzz/test/sites/sum/fuzz_sum -max_total_time="$seconds" -seed="$seconds" -verbosity=0 \
+    -print_final_stats=1 -artifact_prefix="$corpus-" "$corpus" test/sites/sum/seeds test/sites/sum/frozen
 
 # MSan sees into neither assembly nor a stock libcrypto.
 configure_sanitized msan clang-19 memory -DPOLYMAC_ASSEMBLY=OFF -DPOLYMAC_PROVIDER=OFF

@@ -2,7 +2,8 @@
 
 #include "key.h"
 
-#include "keyfile.h"
+#include "file.h"
+#include "key_form.h"
 #include "report.h"
 
 #include <errno.h>
@@ -16,12 +17,22 @@
 static pmp_keyfile key;
 static macs keyed;
 static bool has_started;
+static polymac_mac of_text;
+static bool has_text;
 
 static void wipe_macs(void)
 {
     if (has_started) {
         polymac_mac_wipe(&keyed.of_file);
+        polymac_mac_wipe(&keyed.of_link);
         polymac_mac_wipe(&keyed.of_list);
+    }
+}
+
+static void wipe_text(void)
+{
+    if (has_text) {
+        polymac_mac_wipe(&of_text);
     }
 }
 
@@ -29,19 +40,19 @@ static void wipe_all(void)
 {
     pmp_keyfile_wipe(&key);
     wipe_macs();
+    wipe_text();
 }
 
-/*
- * Returns 0, or an errno. The key is written as bytes, since the `openssl mac` of 4.0 reads no hex.
- * All 32 would pass for hex or white space with a chance of 2^-102, and then be refused.
- */
+/* Returns 0, or an errno. The key is written as bytes, since `openssl mac` 4.0 reads no hex. */
 static int write_key(int file)
 {
     key.bytes = resize(NULL, KEY_SIZE, 1);
     key.size = KEY_SIZE;
-    if (getentropy(key.bytes, key.size) != 0) {
-        return errno;
-    }
+    do {
+        if (getentropy(key.bytes, key.size) != 0) {
+            return errno;
+        }
+    } while (key_form_weakness(key.bytes) != NULL); /* which includes all that would pass for hex */
     for (size_t done = 0; done < key.size;) {
         ssize_t size = write(file, key.bytes + done, key.size - done);
         if (size < 0) {
@@ -72,7 +83,21 @@ bool key_create(const char *path)
     return error == 0;
 }
 
-bool key_load(const char *path)
+static void check_source(const char *path, bool warns)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return;
+    }
+    if (file_is_open_as(&status, STDIN_FILENO)) {
+        file_take_input("the key");
+    }
+    if (warns && S_ISREG(status.st_mode) && (status.st_mode & (S_IRGRP | S_IROTH)) != 0) {
+        complain(path, "WARNING: others may read this key, and so forge lists: chmod 600 it");
+    }
+}
+
+bool key_load(const char *path, bool must_be_random, bool warns)
 {
     atexit(wipe_all);
     if (!pmp_keyfile_read(&key, path)) {
@@ -80,27 +105,22 @@ bool key_load(const char *path)
         return false;
     }
     if (key.size != KEY_SIZE) {
-        complain(path, "a key has 32 bytes or 64 hex digits, but this file has %zu %s",
-                 key.is_hex ? 2 * key.size : key.size, key.is_hex ? "hex digits" : "bytes");
+        const char *mistake = key_form_mistake(&key);
+        complain(path, "a key has 32 bytes or 64 hex digits, but this file has %zu %s%s%s",
+                 key.is_hex ? 2 * key.size : key.size, key.is_hex ? "hex digits" : "bytes",
+                 mistake != NULL ? "; " : "", mistake != NULL ? mistake : "");
         return false;
     }
-    return true;
-}
-
-const polymac_algorithm *macs_algorithm(const char *name)
-{
-    const polymac_algorithm *found = polymac_algorithm_find(name);
-    return found != NULL && polymac_algorithm_key_size(found, POLYMAC_KEYING_ENCRYPTED) == KEY_SIZE
-               ? found
-               : NULL;
-}
-
-void must(polymac_status status)
-{
-    if (status != POLYMAC_OK) {
-        complain(NULL, "%s", polymac_status_text(status));
-        exit(EXIT_FAILURE);
+    const char *weakness = must_be_random ? key_form_weakness(key.bytes) : NULL;
+    if (weakness != NULL) {
+        complain(path,
+                 "this key is %s, which can be guessed: make one with --new-key. "
+                 "It still checks old lists",
+                 weakness);
+        return false;
     }
+    check_source(path, warns);
+    return true;
 }
 
 static void start(polymac_mac *mac, const polymac_algorithm *algorithm, const char *iv)
@@ -115,7 +135,16 @@ macs *macs_start(const polymac_algorithm *algorithm)
 {
     wipe_macs();
     start(&keyed.of_file, algorithm, "");
-    start(&keyed.of_list, algorithm, "list"); /* so that no file's tag can stand for a list's */
+    start(&keyed.of_link, algorithm, "link"); /* so that no file's tag can stand for a link's */
+    start(&keyed.of_list, algorithm, "");
     has_started = true;
     return &keyed;
+}
+
+polymac_mac *mac_of_text(void)
+{
+    wipe_text();
+    start(&of_text, polymac_algorithm_find(DEFAULT_ALGORITHM), "text");
+    has_text = true;
+    return &of_text;
 }

@@ -1,37 +1,42 @@
-/* polymac-sum: the command line, and the making of a list. */
+/* polymac-sum: the command line. */
 #define _GNU_SOURCE /* getopt_long */
 
 #include "file.h"
+#include "key.h"
 #include "list.h"
+#include "make.h"
+#include "only.h"
 #include "report.h"
 #include "verify.h"
-#include "walk.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#define DEFAULT_ALGORITHM "CLHASH-128"
-
 static const char help[] =
-    "Usage: polymac-sum -k KEYFILE [-r] [-a NAME] [FILE]...\n"
+    "Usage: polymac-sum --new-key KEYFILE\n"
+    "       polymac-sum -k KEYFILE [OPTION]... [FILE]...\n"
     "       polymac-sum -k KEYFILE -c [OPTION]... [LIST]...\n"
-    "       polymac-sum --new-key KEYFILE\n"
     "Prints or checks a list of the files' tags. Only a holder of the key can make or alter one.\n"
     "With no FILE or LIST, or with -, it reads the standard input.\n"
     "\n"
-    "  -k, --key KEYFILE      the key: 32 bytes, or 64 hex digits\n"
-    "  -r, --recursive        list the files in folders, but follow no link to a folder\n"
-    "  -a, --algorithm NAME   one with encrypted keying (default: " DEFAULT_ALGORITHM ")\n"
-    "  -c, --check            check each list's own tag, and then its files\n"
     "      --new-key KEYFILE  write a random key with mode 0600; never overwrites\n"
-    "  -h, --help             print this text\n"
-    "      --version          print the version\n"
+    "  -k, --key KEYFILE      the key: 32 bytes, or 64 hex digits\n"
+    "  -a, --algorithm NAME   one with encrypted keying (default: " DEFAULT_ALGORITHM ")\n"
+    "      --files-from FILE  the names to list or check, one on each line; - is the input\n"
+    "  -0, --null             those names end in zero bytes instead, as from find -print0\n"
+    "  -b, --binary, --strict  change nothing; for scripts that were written for sha256sum\n"
+    "  -h, --help, --version  print this text, or the version\n"
     "\n"
-    "With --check:\n"
+    "Making a list:\n"
+    "  -r, --recursive        list all that is in folders, so that a check notices new files\n"
+    "      --exclude PATTERN  leave out matching names, now and in each check; may repeat\n"
+    "\n"
+    "Checking:\n"
+    "  -c, --check            check each list's own tag, and then its files\n"
+    "      --only NAME        check only this file or folder; may repeat\n"
     "      --quiet            print no line for a file that is OK\n"
     "      --status           print no results: the exit status tells\n"
     "      --ignore-missing   pass over files that do not exist\n"
@@ -41,9 +46,12 @@ static const char help[] =
 typedef struct request {
     const char *key;
     const char *new_key;
+    const char *files_from;
+    bool has_zeros;
+    bool has_only;
     bool checks;
-    bool recurses;
-    verify_options options;
+    make_options making;
+    verify_options checking;
 } request;
 
 static _Noreturn void fail_usage(const char *word, const char *why)
@@ -68,9 +76,25 @@ static void apply(request *asked, int letter)
     case 'N':
         asked->new_key = optarg;
         break;
+    case 'F':
+        if (asked->files_from != NULL) {
+            fail_usage(NULL, "--files-from may be given only once");
+        }
+        asked->files_from = optarg;
+        break;
+    case 'X':
+        if (optarg[0] == '\0' || strlen(optarg) > MAX_NAME) {
+            fail_usage(NULL, "a pattern has 1 to 8192 bytes");
+        }
+        excludes_add(&asked->making.left_out, optarg);
+        break;
+    case 'O':
+        only_add(optarg);
+        asked->has_only = true;
+        break;
     case 'a':
-        asked->options.algorithm = macs_algorithm(optarg);
-        if (asked->options.algorithm == NULL) {
+        asked->making.algorithm = asked->checking.algorithm = list_algorithm(optarg);
+        if (asked->making.algorithm == NULL) {
             fail_usage(optarg, "not an algorithm with encrypted keying, such as " DEFAULT_ALGORITHM
                                ", 4-HASH1271 or POLY1305-FAST");
         }
@@ -81,10 +105,36 @@ static void apply(request *asked, int letter)
         print_and_exit(help);
     default:
         asked->checks |= letter == 'c';
-        asked->recurses |= letter == 'r';
-        asked->options.is_quiet |= letter == 'Q';
-        asked->options.is_silent |= letter == 'S';
-        asked->options.ignores_missing |= letter == 'I';
+        asked->has_zeros |= letter == '0';
+        asked->making.recurses |= letter == 'r';
+        asked->checking.is_quiet |= letter == 'Q';
+        asked->checking.is_silent |= letter == 'S';
+        asked->checking.ignores_missing |= letter == 'I';
+    }
+}
+
+static void check_combination(const request *asked, bool has_names)
+{
+    const verify_options *checking = &asked->checking;
+    bool has_excludes = asked->making.left_out.count != 0;
+    if (!asked->checks && (asked->has_only || checking->is_quiet || checking->is_silent ||
+                           checking->ignores_missing)) {
+        fail_usage(NULL, "--only, --quiet, --status and --ignore-missing are only for --check");
+    }
+    if (asked->checks && (asked->making.recurses || has_excludes)) {
+        fail_usage(NULL, "--check takes the folders and patterns from the list, so it excludes "
+                         "--recursive and --exclude");
+    }
+    if (asked->has_zeros && asked->files_from == NULL) {
+        fail_usage(NULL, "-0 is only for --files-from");
+    }
+    if (asked->new_key != NULL &&
+        (asked->key != NULL || asked->checks || asked->making.recurses || has_excludes ||
+         asked->files_from != NULL || checking->algorithm != NULL || has_names)) {
+        fail_usage(NULL, "--new-key takes one file and nothing else");
+    }
+    if (asked->new_key == NULL && asked->key == NULL) {
+        fail_usage(NULL, "name a key with -k KEYFILE, or make one with --new-key KEYFILE");
     }
 }
 
@@ -96,6 +146,12 @@ static request parse(int argc, char **argv)
         {"algorithm", required_argument, NULL, 'a'},
         {"check", no_argument, NULL, 'c'},
         {"recursive", no_argument, NULL, 'r'},
+        {"files-from", required_argument, NULL, 'F'},
+        {"null", no_argument, NULL, '0'},
+        {"exclude", required_argument, NULL, 'X'},
+        {"only", required_argument, NULL, 'O'},
+        {"binary", no_argument, NULL, 'b'},
+        {"strict", no_argument, NULL, 'b'},
         {"quiet", no_argument, NULL, 'Q'},
         {"status", no_argument, NULL, 'S'},
         {"ignore-missing", no_argument, NULL, 'I'},
@@ -103,9 +159,9 @@ static request parse(int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {NULL, 0, NULL, 0},
     };
-    request asked = {0};
+    request asked = {.making.algorithm = list_algorithm(DEFAULT_ALGORITHM)};
     /* getopt's own messages would not escape a file's name that looks like an option. */
-    for (int letter = 0; (letter = getopt_long(argc, argv, ":k:a:crh", known, NULL)) != -1;) {
+    for (int letter = 0; (letter = getopt_long(argc, argv, ":k:a:0bcrh", known, NULL)) != -1;) {
         if (letter == ':') {
             fail_usage(argv[optind - 1], "this option needs a value");
         }
@@ -116,58 +172,55 @@ static request parse(int argc, char **argv)
         }
         apply(&asked, letter);
     }
-    const verify_options *options = &asked.options;
-    if (!asked.checks && (options->is_quiet || options->is_silent || options->ignores_missing)) {
-        fail_usage(NULL, "--quiet, --status and --ignore-missing are only for --check");
-    }
-    if (asked.checks && asked.recurses) {
-        fail_usage(NULL, "--check takes the files from the list, so it excludes --recursive");
-    }
-    if (asked.new_key != NULL && (asked.key != NULL || asked.checks || asked.recurses ||
-                                  options->algorithm != NULL || optind < argc)) {
-        fail_usage(NULL, "--new-key takes one file and nothing else");
-    }
-    if (asked.new_key == NULL && asked.key == NULL) {
-        fail_usage(NULL, "name a key with -k KEYFILE, or make one with --new-key KEYFILE");
-    }
+    check_combination(&asked, optind < argc);
     return asked;
 }
 
-typedef struct listing {
-    macs *keyed;
-    bool has_file;
-} listing;
-
-static bool list_file(const char *name, void *context)
+static bool has_input(char *const *names)
 {
-    listing *work = context;
-    int error = file_absorb(&work->keyed->of_file, name);
-    if (error != 0) {
-        complain(name, "%s%s", strerror(error), error == EISDIR ? " (-r lists its files)" : "");
-        return false;
+    while (*names != NULL && strcmp(*names, "-") != 0) {
+        names++;
     }
-    uint8_t tag[TAG_SIZE];
-    must(polymac_mac_final(&work->keyed->of_file, tag, sizeof tag));
-    list_write_file(&work->keyed->of_list, tag, name);
-    work->has_file = true;
-    return true;
+    return *names != NULL;
 }
 
-static bool make_list(const request *asked, char *const *names)
+static bool check(const request *asked, char *const *lists, names_from *chosen)
 {
-    const polymac_algorithm *algorithm = asked->options.algorithm;
-    algorithm = algorithm != NULL ? algorithm : macs_algorithm(DEFAULT_ALGORITHM);
-    listing work = {.keyed = macs_start(algorithm)};
-    bool ok = true;
-    list_write_start(algorithm);
-    for (; *names != NULL; names++) {
-        ok &= asked->recurses ? walk(*names, list_file, &work) : list_file(*names, &work);
+    if (has_input(lists)) {
+        file_take_input("the list");
     }
-    list_write_end(&work.keyed->of_list);
-    if (ok && !work.has_file) {
-        complain(NULL, "there is no file to list");
+    for (const char *name = NULL; chosen != NULL && (name = names_next(chosen)) != NULL;) {
+        only_add(name);
     }
-    return ok && work.has_file;
+    if (asked->has_only || chosen != NULL) {
+        only_start();
+    }
+    return (chosen == NULL || !chosen->has_failed) && verify_lists(lists, &asked->checking);
+}
+
+static bool run(const request *asked, char *const *names)
+{
+    static char *const standard_input[] = {"-", NULL};
+    if (*names == NULL && (asked->checks || asked->files_from == NULL)) {
+        names = standard_input;
+    }
+    names_from source;
+    names_from *more = NULL;
+    if (asked->files_from != NULL) {
+        source = names_open(asked->files_from, asked->has_zeros ? '\0' : '\n');
+        more = &source;
+    }
+    /* A line of progress would get in the way of someone who is typing the input. */
+    if (!asked->checking.is_silent && !(has_input(names) && isatty(STDIN_FILENO))) {
+        progress_start();
+    }
+    if (asked->checks) {
+        return check(asked, names, more);
+    }
+    if (has_input(names)) {
+        file_require_input("the data");
+    }
+    return make_list(names, more, &asked->making);
 }
 
 int main(int argc, char **argv)
@@ -177,19 +230,9 @@ int main(int argc, char **argv)
     if (asked.new_key != NULL) {
         return key_create(asked.new_key) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
-    if (!key_load(asked.key)) {
-        return EXIT_FAILURE;
-    }
-    static char *const standard_input[] = {"-", NULL};
-    char *const *names = optind < argc ? argv + optind : standard_input;
-    /* A line of progress would get in the way of someone who is typing the input. */
-    if (!asked.options.is_silent && !(optind == argc && isatty(STDIN_FILENO))) {
-        progress_start();
-    }
-    bool ok = asked.checks || make_list(&asked, names);
-    for (; asked.checks && *names != NULL; names++) {
-        ok &= verify_list(*names, &asked.options);
-    }
+    bool ok =
+        key_load(asked.key, !asked.checks, !asked.checking.is_silent) && run(&asked, argv + optind);
+    free(asked.making.left_out.patterns);
     end_output();
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

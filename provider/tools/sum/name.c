@@ -44,7 +44,8 @@ static size_t plain_size(const char *name, name_form form)
     }
     size_t size = 0;
     for (size_t next = 1; next != 0 && name[size] != '\\'; size += next) {
-        next = showable_size((const unsigned char *)name + size);
+        bool is_ascii = name[size] >= ' ' && name[size] <= '~';
+        next = is_ascii ? 1 : showable_size((const unsigned char *)name + size);
     }
     return size;
 }
@@ -93,4 +94,13 @@ bool name_unescape(char *name)
     }
     *to = '\0';
     return true;
+}
+
+size_t name_trimmed_size(const char *name)
+{
+    size_t size = strlen(name);
+    while (size != 0 && name[size - 1] == '/') {
+        size--;
+    }
+    return size;
 }

@@ -15,5 +15,7 @@ bool name_has_escapes(const char *name, name_form form);
 void name_print(FILE *out, const char *name, name_form form);
 /* Undoes either form in place. False for a malformed escape. */
 bool name_unescape(char *name);
+/* Its length without the slashes at its end. */
+size_t name_trimmed_size(const char *name);
 
 #endif

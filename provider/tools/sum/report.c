@@ -38,16 +38,11 @@ void progress_start(void)
     progress.due = seconds() + 0.5;
 }
 
-void progress_next_file(void)
+void progress_next_file(uint64_t size)
 {
     progress.files++;
     progress.file_bytes = 0;
-    progress.file_size = 0;
-}
-
-void progress_set_size(uint64_t size_of_file)
-{
-    progress.file_size = size_of_file;
+    progress.file_size = size;
 }
 
 void progress_add(size_t bytes)
@@ -110,6 +105,24 @@ void *resize(void *memory, size_t count, size_t size)
         exit(EXIT_FAILURE);
     }
     return moved;
+}
+
+void *reserve(void *memory, size_t *room, size_t count, size_t size)
+{
+    if (count <= *room) {
+        return memory;
+    }
+    memory = resize(memory, count, 2 * size);
+    *room = 2 * count;
+    return memory;
+}
+
+void must(polymac_status status)
+{
+    if (status != POLYMAC_OK) {
+        complain(NULL, "%s", polymac_status_text(status));
+        exit(EXIT_FAILURE);
+    }
 }
 
 static _Noreturn void fail_to_write(void)

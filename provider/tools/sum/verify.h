@@ -12,7 +12,7 @@ typedef struct verify_options {
     bool ignores_missing;
 } verify_options;
 
-/* Checks a list's own tag, and then its files. */
-bool verify_list(const char *path, const verify_options *options);
+/* Checks each list's own tag, and then its files. The paths end with a null. */
+bool verify_lists(char *const *paths, const verify_options *options);
 
 #endif

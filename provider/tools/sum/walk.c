@@ -1,104 +1,67 @@
-#define _POSIX_C_SOURCE 200809L /* lstat */
+#define _DEFAULT_SOURCE
 
 #include "walk.h"
 
-#include "report.h"
+#include "name.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
+#include <sys/types.h>
 
-/* Paths still to be visited. The next is the last. */
-typedef struct agenda {
-    char **paths;
-    size_t count;
-    size_t capacity;
-} agenda;
+#include <fts.h> /* which on some systems needs the last two */
 
-static void add(agenda *todo, const char *folder, const char *name)
+static int rank(char byte)
 {
-    if (todo->count == todo->capacity) {
-        todo->capacity = 2 * todo->capacity + 64;
-        todo->paths = resize(todo->paths, todo->capacity, sizeof *todo->paths);
-    }
-    size_t length = strlen(folder);
-    size_t size = length + strlen(name) + 2;
-    char *path = resize(NULL, size, 1);
-    snprintf(path, size, "%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", name);
-    todo->paths[todo->count++] = path;
+    return byte == '\0' ? 0 : byte == '/' ? 1 : 1 + (unsigned char)byte;
 }
 
-static int last_first(const void *a, const void *b)
+int walk_order(const char *a, const char *b)
 {
-    return strcmp(*(char *const *)b, *(char *const *)a);
+    for (; *a == *b && *a != '\0'; a++) {
+        b++;
+    }
+    return rank(*a) - rank(*b);
 }
 
-static bool add_entries(agenda *todo, const char *path)
+bool walk_is_under(const char *name, const char *folder)
 {
-    DIR *folder = opendir(path);
-    if (folder == NULL) {
-        complain(path, "%s", strerror(errno));
-        return false;
+    size_t size = name_trimmed_size(folder);
+    return strncmp(name, folder, size) == 0 && name[size] == '/';
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+void walk(const char *root, const excludes *left_out, walk_visitor *visit, void *context)
+{
+    char *roots[] = {(char *)root, NULL};
+    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, by_name);
+    if (tree == NULL) {
+        visit(context, root, true, errno);
+        return;
     }
-    size_t first = todo->count;
-    for (const struct dirent *entry = NULL; errno = 0, (entry = readdir(folder)) != NULL;) {
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
-            add(todo, path, entry->d_name);
+    for (FTSENT *found = NULL; errno = 0, (found = fts_read(tree)) != NULL;) {
+        int info = found->fts_info;
+        bool is_root = found->fts_level == FTS_ROOTLEVEL;
+        bool is_folder = info == FTS_D || info == FTS_DC;
+        if (info == FTS_DP) {
+            continue;
         }
-    }
-    int error = errno;
-    closedir(folder);
-    if (todo->count > first) {
-        qsort(todo->paths + first, todo->count - first, sizeof *todo->paths, last_first);
-    }
-    if (error != 0) {
-        complain(path, "%s", strerror(error));
-    }
-    return error == 0;
-}
-
-/* Null for a file to visit. Reading a pipe or a device might never end. */
-static const char *reason_to_skip(const struct stat *status, const struct stat *output)
-{
-    if (S_ISDIR(status->st_mode)) {
-        return "a link to a folder";
-    }
-    if (!S_ISREG(status->st_mode)) {
-        return "not a regular file";
-    }
-    bool is_output = status->st_dev == output->st_dev && status->st_ino == output->st_ino;
-    return is_output ? "the list that is being written" : NULL;
-}
-
-bool walk(const char *name, walk_visitor *visit, void *context)
-{
-    struct stat status;
-    if (strcmp(name, "-") == 0 || stat(name, &status) != 0 || !S_ISDIR(status.st_mode)) {
-        return visit(name, context);
-    }
-    struct stat output = {0};
-    fstat(STDOUT_FILENO, &output);
-    agenda todo = {0};
-    bool ok = add_entries(&todo, name);
-    while (todo.count != 0) {
-        char *path = todo.paths[--todo.count];
-        bool exists = lstat(path, &status) == 0;
-        if (exists && S_ISDIR(status.st_mode)) {
-            ok &= add_entries(&todo, path);
-        } else if (!exists || (S_ISLNK(status.st_mode) && stat(path, &status) != 0)) {
-            complain(path, "%s", strerror(errno));
-            ok = false;
-        } else if (reason_to_skip(&status, &output) != NULL) {
-            complain(path, "left out: %s", reason_to_skip(&status, &output));
-        } else {
-            ok &= visit(path, context);
+        if (info == FTS_DNR || info == FTS_ERR || (is_root && !is_folder)) {
+            visit(context, found->fts_path, true, found->fts_errno ? found->fts_errno : ENOTDIR);
+        } else if (!is_root && excludes_match(left_out, found->fts_path, is_folder)) {
+            fts_set(tree, found, FTS_SKIP);
+        } else if (!is_root) {
+            visit(context, found->fts_path, is_folder, 0);
         }
-        free(path);
+        /* Else fts infers the count of subfolders from this, which some file systems get wrong. */
+        found->fts_nlink = 1;
     }
-    free(todo.paths);
-    return ok;
+    if (errno != 0) {
+        visit(context, root, true, errno);
+    }
+    fts_close(tree);
 }

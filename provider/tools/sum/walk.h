@@ -1,15 +1,16 @@
 #ifndef SUM_WALK_H
 #define SUM_WALK_H
 
-#include <stdbool.h>
+#include "exclude.h"
 
-/* Returns false if it failed, and has then said why. */
-typedef bool walk_visitor(const char *name, void *context);
+/* An error is an errno, for a folder that was visited but whose contents cannot be read. */
+typedef void walk_visitor(void *context, const char *name, bool is_folder, int error);
 
-/*
- * Visits the files under a folder, whose entries are sorted by their bytes, or else the file of
- * that name. It goes on after a failure, and then returns false.
- */
-bool walk(const char *name, walk_visitor *visit, void *context);
+/* Visits all that is under a folder, in walk_order(). It follows no link but the root. */
+void walk(const char *root, const excludes *left_out, walk_visitor *visit, void *context);
+/* As strcmp(), but a folder's contents come straight after it. */
+int walk_order(const char *a, const char *b);
+/* Whether the name starts with the folder's and goes on. */
+bool walk_is_under(const char *name, const char *folder);
 
 #endif

@@ -1,7 +1,25 @@
 if(NOT TARGET polymac-sum)
+    polymac_add_skipped_test(sum "polymac-sum was not built")
     return()
 endif()
 
-foreach(script lists files terminal)
+foreach(script lists keys files folders terminal)
     polymac_add_prove_test(sum_${script} ${script}.t)
 endforeach()
+
+# With POLYMAC_SANITIZE=...,fuzzer-no-link this is a libFuzzer program. Else it replays its seeds.
+set(provider ${PROJECT_SOURCE_DIR}/provider)
+set(tool ${provider}/tools/sum)
+add_executable(fuzz_sum fuzz.c ${provider}/keyfile.c ${tool}/key_form.c ${tool}/list.c
+                        ${tool}/list_read.c ${tool}/name.c ${tool}/report.c)
+set_source_files_properties(${provider}/keyfile.c PROPERTIES COMPILE_DEFINITIONS free=free_wiped)
+set_source_files_properties(${tool}/list_read.c PROPERTIES COMPILE_DEFINITIONS complain=count_refusal)
+target_include_directories(fuzz_sum PRIVATE ${provider} ${tool})
+target_link_libraries(fuzz_sum PRIVATE polymac::static test_support)
+if(POLYMAC_SANITIZE MATCHES "fuzzer")
+    target_link_options(fuzz_sum PRIVATE -fsanitize=fuzzer)
+else()
+    target_compile_definitions(fuzz_sum PRIVATE REPLAY)
+    file(GLOB seeds CONFIGURE_DEPENDS frozen/* seeds/*)
+    polymac_add_test(sum_fuzz_seeds COMMAND fuzz_sum ${seeds})
+endif()

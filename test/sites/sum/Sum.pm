@@ -12,13 +12,14 @@ use Test::More;
 
 use Polymac::Test qw(build_dir run write_file);
 
-our @EXPORT_OK = qw(key program sum sum_in_shell names_in refused);
+our @EXPORT_OK = qw(key program sum sum_in_shell names_in outcome refused);
 
 sub key ()     { return pack 'C*', 0 .. 31 }
 sub program () { return build_dir() . '/polymac-sum' }
 
 chdir tempdir( CLEANUP => 1 ) or die "cannot enter a new folder: $!\n";
 END { chdir q{/} or die "cannot leave the folder: $!\n" }
+umask oct 77;
 write_file( key => unpack( 'H*', key() ) . "\n" );
 
 sub sum ( $arguments, %how ) {
@@ -27,13 +28,15 @@ sub sum ( $arguments, %how ) {
 
 # The command calls the program `sum`.
 sub sum_in_shell ($command) {
-    return run( [ 'sh', '-c', "sum() { \"\$SUM\" \"\$@\"; }; $command" ],
+    return run( [ 'sh', '-c', "sum() { timeout 60 \"\$SUM\" \"\$@\"; }; $command" ],
         env => { SUM => program() } );
 }
 
 sub names_in ($list) {
     return [ $list =~ /^\\?[[:xdigit:]]{32}  (.*)$/mg ];
 }
+
+sub outcome ($result) { return "$result->{status}\n$result->{out}" }
 
 # It failed, gave no result, and said why.
 sub refused ( $result, $reason, $title ) {

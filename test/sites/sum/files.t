@@ -1,46 +1,19 @@
 #!/usr/bin/env perl
-# Keys, files, folders and the command line.
+# Named files, and the command line.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use File::Path qw(make_path);
-use FindBin    qw($RealBin);
-use POSIX      qw(mkfifo);
+use Fcntl       qw(SEEK_CUR SEEK_END);
+use File::Temp  ();
+use FindBin     qw($RealBin);
+use Time::HiRes qw(sleep);
 use lib $RealBin;
 use Test::More;
 
 use Polymac::Test qw(module_path openssl_mac read_file run write_file);
-use Sum           qw(key names_in program refused sum sum_in_shell);
-
-sub outcome ($result) { return "$result->{status}\n$result->{out}" }
-
-subtest 'new keys' => sub {
-    is outcome( sum_in_shell("umask $_; sum --new-key key$_") ), "0\n", "under umask $_" for 0, 777;
-    is( ( stat "key$_" )[2] & oct 777, oct 600, 'the mode is 0600' ) for 0, 777;
-    my $key = read_file('key0');
-    is length $key, 32, 'it has 32 bytes';
-    is sum( [qw(-k key0)] )->{status}, 0, 'that serve as a key';
-    isnt $key, read_file('key777'), 'and random';
-    refused sum_in_shell('sum --new-key key0'), qr/key0: File exists/, 'a second time';
-    is read_file('key0'), $key, 'it is kept';
-    refused sum_in_shell('ln -s nowhere link; sum --new-key link'), qr/File exists/, 'a link';
-    like sum_in_shell('(trap "" XFSZ; ulimit -f 0; sum --new-key cut) 2>&1 | cat')->{out},
-        qr/cannot write the key/, 'no room';
-    ok !-e 'cut', 'leaves no file';
-};
-
-subtest 'key files' => sub {
-    write_file( raw => key() );
-    is sum( [qw(-k raw)] )->{out}, sum( [] )->{out}, 'bytes and hex are one key';
-    write_file( short => 'secret' );
-    write_file( long  => 'ab' x 33 );
-    refused sum( [qw(-k short)] ),     qr/short: .* has 6 bytes$/,      'too short';
-    refused sum( [qw(-k long)] ),      qr/long: .* has 66 hex digits$/, 'too long';
-    refused sum( [qw(-k absent)] ),    qr/absent: .*No such file/,      'missing';
-    refused sum( [qw(-k /dev/zero)] ), qr/more than 16 KiB/,            'endless';
-};
+use Sum           qw(names_in outcome program refused sum sum_in_shell);
 
 subtest 'tags' => sub {
     for my $size ( ( 128 << 10 ) - 1, 128 << 10, 300_001 ) {
@@ -63,9 +36,14 @@ subtest 'checking' => sub {
     my $made = sum( [qw(a absent b . c)] );
     is $made->{status}, 1, 'an unreadable file shows in the status';
     like $made->{err}, qr/absent: No such file.*\n.*: Is a directory/, 'and is reported';
-    write_file( list => $made->{out} );
-    is outcome( sum( [qw(-c list list)] ) ), "0\n" . "a: OK\nb: OK\nc: OK\n" x 2,
-        'the rest are listed';
+    is outcome( sum( [qw(-c --ignore-missing)], stdin => $made->{out} ) ),
+        "1\na: OK\nabsent: FAILED when the list was made\nb: OK\n"
+        . ".: FAILED when the list was made\nc: OK\n", 'the list records it, and has the rest';
+    like outcome( sum( ['-c'], stdin => sum( [ 'a', "\n" x 100_000 ] )->{out} ) ),
+        qr/\A1\na: OK\n/, 'even if its name is longer than a line';
+    write_file( list => sum( [qw(-b a b c)] )->{out} );
+    is outcome( sum( [qw(-c --strict list list)] ) ), "0\n" . "a: OK\nb: OK\nc: OK\n" x 2,
+        'two lists';
 
     unlink 'c';
     is outcome( sum( [qw(-c list)] ) ), "1\na: OK\nb: OK\nc: FAILED open or read\n",
@@ -89,25 +67,66 @@ subtest 'checking' => sub {
         'unreadable is not missing';
 };
 
-subtest 'folders' => sub {
-    make_path(qw(top/b/deep top/empty));
-    write_file( "top/$_" => $_ ) for qw(z b/deep/y b/x b.txt B .hidden -);
-    symlink q{..}, 'top/b/up';
-    symlink 'z',   'top/link';
-    mkfifo( 'top/pipe', oct 600 );
-    my @sorted = map { "top/$_" } qw(- .hidden B b/deep/y b/x b.txt link z);
-    my $made   = sum_in_shell('sum -k key -r top/ key >top/list');
-    is $made->{status}, 0, 'a walk succeeds';
-    is_deeply names_in( read_file('top/list') ), [ @sorted, 'key' ], 'in order';
-    is_deeply [ $made->{err} =~ /(\S+): left out/g ], [qw(top/b/up top/list top/pipe)],
-        'with notes';
-    is outcome( sum( [qw(-c --quiet top/list)] ) ), "0\n", 'and verifies';
+subtest 'pipes and devices that are named' => sub {
+    my $feed = 'echo data >fifo & sum -k key';
+    is outcome( sum_in_shell("mkfifo fifo; $feed fifo /dev/null >list; $feed -c list") ),
+        "0\nfifo: OK\n/dev/null: OK\n", 'are read';
+    is outcome( sum_in_shell('sum -k key /dev/stdin <key >list; cat key | sum -k key -c list') ),
+        "0\n/dev/stdin: OK\n", 'whatever the standard input is';
+};
 
-    symlink 'nowhere', 'top/b/broken';
-    $made = sum( [qw(-r top/b)] );
-    is_deeply [ $made->{status}, names_in( $made->{out} )->@* ], [ 1, @sorted[ 3, 4 ] ],
-        'a broken link';
-    like outcome( sum( [qw(-r top/empty)] ) ), qr/\A1/, 'a list of nothing is a failure';
+sub start_on ($input) {
+    my $pid = open( my $from, q{-|} ) // die "cannot fork: $!\n";
+    return $from if $pid;
+    open STDIN,  '<&', $input   or die "cannot redirect: $!\n";
+    open STDERR, '>&', \*STDOUT or die "cannot redirect: $!\n";
+    exec program(), qw(-k key) or die "cannot start: $!\n";
+}
+
+# The program shares our place in a huge sparse file, so we see it start and can make it end.
+sub list_while ($change) {
+    my $file = File::Temp->new( DIR => q{.} );
+    truncate $file, 1 << 36 or die "cannot grow a file: $!\n";
+    utime 1, 1, $file;
+    my ( $from, $deadline ) = ( start_on($file), time + 60 );
+    sleep 0.02 while sysseek( $file, 0, SEEK_CUR ) == 0 && time < $deadline;
+    $change->($file);
+    sysseek $file, 0, SEEK_END;
+    my $text = join q{}, readline $from;
+    return close $from ? 'passed' : $text;
+}
+
+subtest 'a file that changes while it is read' => sub {
+    is list_while( sub ($file) { } ), 'passed', 'not at all';
+    my %changes = (
+        'in size'                => sub ($file) { truncate $file, 5; utime 1, 1, $file },
+        'in time'                => sub ($file) { utime 2, 2, $file },
+        'with its time put back' =>
+            sub ($file) { sleep 0.05; syswrite $file, 'x'; utime 1, 1, $file },
+    );
+    like list_while( $changes{$_} ), qr/changed while it was read\n#polymac:unread -\n/, $_
+        for sort keys %changes;
+};
+
+subtest '--files-from' => sub {
+    write_file( $_ => $_ ) for 'p', 'q r', "s\nt", "u\r", q{-};
+    my $list = sum( [ 'p', 'q r' ] )->{out};
+    is outcome( sum( [qw(--files-from -)], stdin => $_ ) ), "0\n$list", 'lines, however saved'
+        for "p\nq r\n", "p\nq r", "\xef\xbb\xbfp\r\n\r\nq r\r\n\n";
+    is sum( [ 'p', '--files-from', write_file( names => "q r\n" ) ] )->{out}, $list, 'and a name';
+    is_deeply names_in( sum( [qw(--files-from -)], stdin => "u\r\n-\n" )->{out} ), [ 'u\r', './-' ],
+        'odd names';
+    is_deeply names_in( sum( [qw(-0 --files-from -)], stdin => "s\nt\0p\0" )->{out} ),
+        [ 's\nt', 'p' ], '-0';
+    my $cut = sum( [qw(--files-from -)], stdin => "p\nq r\0" );
+    like "$cut->{status} $cut->{err}", qr/\A1 .*add -0/, '-0 was forgotten';
+    is outcome( sum( ['-c'], stdin => $cut->{out} ) ),
+        "1\np: OK\n-: FAILED when the list was made\n",
+        'and the list is known to be partial';
+    like sum( [qw(-0 --files-from /dev/zero)] )->{err}, qr/a name is empty/, 'endless names';
+    refused sum( [qw(--files-from absent)] ),  qr/absent: No such file/,  'a missing file';
+    refused sum( [ qw(--files-from -), $_ ] ), qr/input holds the names/, "with $_" for qw(- -c);
+    unlink q{-};
 };
 
 subtest 'a full disk' => sub {
@@ -121,13 +140,17 @@ subtest 'the command line' => sub {
     like outcome( sum( ['--version'] ) ), qr/\A0\npolymac-sum \d/,     '--version';
     refused run( [ program(), 'key' ] ), qr/-k KEYFILE/, 'no key';
     my %mistakes = (
-        '--frobnicate' => qr/--frobnicate: unknown/,
-        '-rx'          => qr/-x: unknown/,
-        '-a'           => qr/needs a value/,
-        '-a CLHASH'    => qr/encrypted keying/,
-        '--quiet'      => qr/only for --check/,
-        '-c -r'        => qr/excludes/,
-        '--new-key k'  => qr/nothing else/,
+        '--frobnicate'   => qr/--frobnicate: unknown/,
+        '-rx'            => qr/-x: unknown/,
+        '-a'             => qr/needs a value/,
+        '-a CLHASH'      => qr/encrypted keying/,
+        '--quiet'        => qr/only for --check/,
+        '-c -r'          => qr/excludes/,
+        '-c --exclude x' => qr/patterns from the list/,
+        '--exclude='     => qr/1 to 8192 bytes/,
+        '--only x'       => qr/only for --check/,
+        '-0'             => qr/only for --files-from/,
+        '--new-key k'    => qr/nothing else/,
     );
     refused sum( [ split q{ } ] ), $mistakes{$_}, $_ for sort keys %mistakes;
 };
