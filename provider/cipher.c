@@ -34,7 +34,7 @@ void *pmp_cipher_new(const pmp_core *core, const polymac_cipher *algorithm,
         cipher->algorithm = algorithm;
         cipher->rules = *rules;
         clear_settings(&cipher->settings);
-        cipher->settings.has_iv = rules->keeps_iv;
+        cipher->settings.has_iv = rules->keeps_iv || rules->has_one_text;
         cipher->settings.iv_size = polymac_cipher_iv_size(algorithm);
         cipher->settings.tag_size = rules->keeps_iv ? 0 : POLYMAC_AEAD_TAG_SIZE;
         polymac_aead_init_with(pmp_cipher_state(cipher), algorithm, core->ceiling);
@@ -91,4 +91,17 @@ int pmp_cipher_refuse_interrupted(const pmp_cipher *cipher)
 {
     return PMP_RAISE(cipher->core, POLYMAC_ERR_ORDER,
                      "a message was abandoned before its final: pass an iv to init to start anew");
+}
+
+int pmp_cipher_odd_update(const pmp_cipher *cipher, const uint8_t *out, size_t *outl,
+                          size_t outsize, const uint8_t *in, size_t inl)
+{
+    if (in != NULL) {
+        return PMP_RAISE(cipher->core, POLYMAC_ERR_BUFFER, "the output needs %zu bytes, not %zu",
+                         inl, outsize);
+    }
+    /* Code that also serves CCM announces the text's length with two null pointers. */
+    *outl = out == NULL ? inl : 0;
+    return out == NULL ||
+           PMP_RAISE(cipher->core, POLYMAC_ERR_NULL, "the input of %zu bytes is null", inl);
 }

@@ -29,12 +29,15 @@ typedef struct pmp_cipher_rules {
     bool keeps_iv;
     /* GCM's. An iv can be random or counted, and a record starts with the iv's counter. */
     bool makes_ivs;
+    /* AES-GCM-SIV's. The text is one update, the iv starts as zeros, and any init renews it. */
+    bool has_one_text;
 } pmp_cipher_rules;
 
 typedef enum pmp_cipher_phase {
     PMP_CIPHER_IDLE,
     PMP_CIPHER_RUNNING,
-    /* With `keeps_iv`: how the last message ended, which another final repeats. */
+    /* With `keeps_iv` or `has_one_text`: how the last message ended, which another final repeats.
+     */
     PMP_CIPHER_DONE,
     PMP_CIPHER_REJECTED
 } pmp_cipher_phase;
@@ -66,6 +69,9 @@ typedef struct pmp_cipher_settings {
     bool record_is_next; /* the next text is a whole TLS 1.2 record */
     bool has_seen_record;
     bool is_interrupted; /* a message was abandoned by a call that does not ask for a new one */
+    bool has_text;       /* with `has_one_text`: the running message lacks only its final */
+    bool is_genuine;     /* what that final will say */
+    bool is_speed_test;
     uint8_t header[PMP_RECORD_HEADER_SIZE];
     size_t iv_size;
     size_t tag_size;
@@ -87,6 +93,23 @@ typedef struct pmp_cipher {
 static inline polymac_aead *pmp_cipher_state(pmp_cipher *cipher)
 {
     return (polymac_aead *)(void *)cipher->state;
+}
+
+/* In constant time. Only the answer is public. */
+static inline bool pmp_is_same(const uint8_t *a, const uint8_t *b, size_t size)
+{
+    uint32_t difference = 0;
+    size_t at = 0;
+    for (uint32_t words[2]; size - at >= sizeof words[0]; at += sizeof words[0]) {
+        memcpy(&words[0], a + at, sizeof words[0]);
+        memcpy(&words[1], b + at, sizeof words[1]);
+        difference |= words[0] ^ words[1];
+    }
+    for (; at < size; at++) {
+        difference |= a[at] ^ b[at];
+    }
+    __asm__("" : "+r"(difference)); /* else the compiler could leave the loops early */
+    return difference == 0;
 }
 
 static inline void pmp_cipher_drop_replaced_key(pmp_cipher_sealed *last)
@@ -121,6 +144,9 @@ OSSL_FUNC_cipher_freectx_fn pmp_cipher_free;
 /* Raises a status with advice. */
 PMP_COLD int pmp_cipher_fail(const pmp_cipher *cipher, polymac_status status);
 PMP_COLD int pmp_cipher_refuse_interrupted(const pmp_cipher *cipher);
+/* For an update that has no input, or too little room for its output. */
+PMP_COLD int pmp_cipher_odd_update(const pmp_cipher *cipher, const uint8_t *out, size_t *outl,
+                                   size_t outsize, const uint8_t *in, size_t inl);
 
 /* cipher_iv.c: the start of a message, and ivs that the caller does not pass whole. */
 /* Needs a key and an iv. */
@@ -137,6 +163,11 @@ int pmp_cipher_receive_iv(pmp_cipher *cipher, const uint8_t *end, size_t size);
 OSSL_FUNC_cipher_update_fn pmp_cipher_update;
 OSSL_FUNC_cipher_final_fn pmp_cipher_final;
 OSSL_FUNC_cipher_cipher_fn pmp_cipher_step;
+
+/* cipher_siv.c: the same with `has_one_text`. */
+OSSL_FUNC_cipher_update_fn pmp_siv_update;
+OSSL_FUNC_cipher_final_fn pmp_siv_final;
+OSSL_FUNC_cipher_cipher_fn pmp_siv_step;
 
 /* cipher_settings.c: init and parameters. */
 OSSL_FUNC_cipher_encrypt_init_fn pmp_cipher_encrypt_init;

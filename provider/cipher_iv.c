@@ -17,30 +17,13 @@ enum {
     MIN_RANDOM_SIZE = 12
 };
 
-/* In constant time. Only the answer is public. */
-static inline bool is_same(const uint8_t *a, const uint8_t *b, size_t size)
-{
-    uint32_t difference = 0;
-    size_t at = 0;
-    for (uint32_t words[2]; size - at >= sizeof words[0]; at += sizeof words[0]) {
-        memcpy(&words[0], a + at, sizeof words[0]);
-        memcpy(&words[1], b + at, sizeof words[1]);
-        difference |= words[0] ^ words[1];
-    }
-    for (; at < size; at++) {
-        difference |= a[at] ^ b[at];
-    }
-    __asm__("" : "+r"(difference)); /* else the compiler could leave the loops early */
-    return difference == 0;
-}
-
 /* Notes the key and iv of an encryption, unless they repeat those of the last. */
 static inline __attribute__((always_inline)) bool note_sealed(pmp_cipher_settings *settings,
                                                               size_t iv_size)
 {
     pmp_cipher_sealed *last = &settings->last;
-    if (last->iv_size == iv_size && is_same(last->iv, settings->iv, iv_size) &&
-        (!last->key_was_replaced || is_same(last->key, settings->key, sizeof last->key))) {
+    if (last->iv_size == iv_size && pmp_is_same(last->iv, settings->iv, iv_size) &&
+        (!last->key_was_replaced || pmp_is_same(last->key, settings->key, sizeof last->key))) {
         return false;
     }
     memcpy(last->iv, settings->iv, iv_size);
@@ -53,7 +36,7 @@ int pmp_cipher_start(pmp_cipher *cipher)
 {
     pmp_cipher_settings *settings = &cipher->settings;
     size_t size = settings->iv_size;
-    if (settings->sealing &&
+    if (settings->sealing && !cipher->rules.has_one_text &&
         !(PMP_LIKELY(size == POLYMAC_AEAD_IV_SIZE) ? note_sealed(settings, POLYMAC_AEAD_IV_SIZE)
                                                    : note_sealed(settings, size))) {
         pmp_cipher_abandon(settings);

@@ -181,15 +181,8 @@ int pmp_cipher_update(void *cctx, unsigned char *out, size_t *outl, size_t outsi
     if (inl == 0) {
         return 1;
     }
-    if (in == NULL) {
-        /* Code that also serves CCM announces the text's length with two null pointers. */
-        *outl = out == NULL ? inl : 0;
-        return out == NULL ||
-               PMP_RAISE(cipher->core, POLYMAC_ERR_NULL, "the input of %zu bytes is null", inl);
-    }
-    if (out != NULL && outsize < inl) {
-        return PMP_RAISE(cipher->core, POLYMAC_ERR_BUFFER, "the output needs %zu bytes, not %zu",
-                         inl, outsize);
+    if (in == NULL || (out != NULL && outsize < inl)) {
+        return pmp_cipher_odd_update(cipher, out, outl, outsize, in, inl);
     }
     if (cipher->settings.record_is_next && (out != NULL || cipher->rules.makes_ivs)) {
         return out != NULL ? process_record(cipher, out, outl, in, inl)

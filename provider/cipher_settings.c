@@ -113,6 +113,10 @@ static inline int init(pmp_cipher *cipher, bool sealing, const unsigned char *ke
     } else if (sealing != was_sealing || settings->phase == PMP_CIPHER_DONE) {
         pmp_cipher_abandon(settings);
     }
+    if (cipher->rules.has_one_text && settings->phase != PMP_CIPHER_RUNNING) {
+        pmp_cipher_renew(settings);
+        settings->has_tag &= sealing == was_sealing;
+    }
     settings->sealing = sealing;
     polymac_clear_registers();
     return params == NULL || pmp_cipher_set_ctx_params(cipher, params);
@@ -130,12 +134,33 @@ int pmp_cipher_decrypt_init(void *cctx, const unsigned char *key, size_t keylen,
     return init(cctx, false, key, keylen, iv, ivlen, params);
 }
 
+/* OpenSSL's AES-GCM-SIV ignores a tag when encrypting. The text has been checked by the old one. */
+static int set_siv_tag(pmp_cipher_settings *settings, const uint8_t *tag)
+{
+    if (tag == NULL || settings->sealing) {
+        return 1;
+    }
+    bool has_verdict = settings->phase == PMP_CIPHER_DONE ||
+                       (settings->phase == PMP_CIPHER_RUNNING && settings->has_text);
+    if (has_verdict && !pmp_is_same(tag, settings->tag, sizeof settings->tag)) {
+        settings->is_genuine = false;
+        settings->phase =
+            settings->phase == PMP_CIPHER_DONE ? PMP_CIPHER_REJECTED : settings->phase;
+    }
+    memcpy(settings->tag, tag, sizeof settings->tag);
+    settings->has_tag = true;
+    return 1;
+}
+
 /* With null data this only announces a size, which OpenSSL's GCM refuses. */
 static int set_tag(pmp_cipher *cipher, const OSSL_PARAM *param)
 {
     pmp_cipher_settings *settings = &cipher->settings;
     if (!check_tag(cipher, param)) {
         return 0;
+    }
+    if (cipher->rules.has_one_text) {
+        return set_siv_tag(settings, param->data);
     }
     if (param->data != NULL) {
         if (settings->sealing) {
@@ -238,6 +263,17 @@ static int set_received_iv(pmp_cipher *cipher, const OSSL_PARAM *param)
     return 1;
 }
 
+/* For `openssl speed`: each update of text is then a message, and needs no tag. */
+static int set_speed_test(pmp_cipher *cipher, const OSSL_PARAM *param)
+{
+    size_t value = 0;
+    if (!pmp_param_read_size(cipher->core, param, &value)) {
+        return 0;
+    }
+    cipher->settings.is_speed_test = value != 0;
+    return 1;
+}
+
 static int set_param(pmp_cipher *cipher, const OSSL_PARAM *param)
 {
     size_t size = 0;
@@ -258,6 +294,9 @@ static int set_param(pmp_cipher *cipher, const OSSL_PARAM *param)
     }
     if (pmp_param_is(param, OSSL_CIPHER_PARAM_KEYLEN)) {
         return pmp_param_read_size(cipher->core, param, &size) && check_key_size(cipher, size);
+    }
+    if (cipher->rules.has_one_text && pmp_param_is(param, OSSL_CIPHER_PARAM_SPEED)) {
+        return set_speed_test(cipher, param);
     }
     /* EVP and libssl send others to every cipher, such as `padding` and `tls-version`. */
     return 1;

@@ -8,6 +8,10 @@
 #include <openssl/evp.h>
 #include <stdatomic.h>
 
+enum {
+    GCM_SIV_MODE = 0x10005 /* OpenSSL 3.0 has no macro for it */
+};
+
 static const OSSL_PARAM algorithm_params[] = {
     OSSL_PARAM_uint(OSSL_CIPHER_PARAM_MODE, NULL),
     OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_KEYLEN, NULL),
@@ -95,18 +99,27 @@ DEFINE_LIST(gcm_settable, SIZE(IVLEN), BYTES(AEAD_TAG), BYTES(AEAD_TLS1_AAD),
 DEFINE_LIST(gcm_gettable, ALWAYS_GETTABLE, BYTES(IV), BYTES(UPDATED_IV), SIZE(AEAD_TLS1_AAD_PAD),
             BYTES(AEAD_TLS1_GET_IV_GEN), OSSL_PARAM_uint(PMP_PARAM_IV_GENERATED, NULL))
 
+static const pmp_cipher_rules siv_rules = {
+    .mode = GCM_SIV_MODE, .needs_whole_tag = true, .has_one_text = true};
+DEFINE_LIST(siv_settable, SIZE(KEYLEN), SIZE(IVLEN), BYTES(AEAD_TAG),
+            OSSL_PARAM_uint(OSSL_CIPHER_PARAM_SPEED, NULL))
+DEFINE_LIST(siv_gettable, ALWAYS_GETTABLE, BYTES(IV), BYTES(UPDATED_IV))
+
 /* ---- The ciphers ---- */
 
 /*
- * A row has an identifier, the library's name, the aliases by which OpenSSL finds a NID, and the
- * family.
+ * A row has an identifier, the library's name, the aliases by which OpenSSL finds a NID, the
+ * family, and the prefix of its update and final.
  */
 #define CIPHERS(ROW)                                                                               \
-    ROW(chacha20, "ChaCha20-Poly1305", "", chacha)                                                 \
-    ROW(xchacha20, "XChaCha20-Poly1305", "", xchacha)                                              \
-    ROW(gcm128, "AES-128-GCM", ":id-aes128-GCM:2.16.840.1.101.3.4.1.6", gcm)                       \
-    ROW(gcm192, "AES-192-GCM", ":id-aes192-GCM:2.16.840.1.101.3.4.1.26", gcm)                      \
-    ROW(gcm256, "AES-256-GCM", ":id-aes256-GCM:2.16.840.1.101.3.4.1.46", gcm)
+    ROW(chacha20, "ChaCha20-Poly1305", "", chacha, pmp_cipher)                                     \
+    ROW(xchacha20, "XChaCha20-Poly1305", "", xchacha, pmp_cipher)                                  \
+    ROW(gcm128, "AES-128-GCM", ":id-aes128-GCM:2.16.840.1.101.3.4.1.6", gcm, pmp_cipher)           \
+    ROW(gcm192, "AES-192-GCM", ":id-aes192-GCM:2.16.840.1.101.3.4.1.26", gcm, pmp_cipher)          \
+    ROW(gcm256, "AES-256-GCM", ":id-aes256-GCM:2.16.840.1.101.3.4.1.46", gcm, pmp_cipher)          \
+    ROW(siv128, "AES-128-GCM-SIV", "", siv, pmp_siv)                                               \
+    ROW(siv192, "AES-192-GCM-SIV", "", siv, pmp_siv)                                               \
+    ROW(siv256, "AES-256-GCM-SIV", "", siv, pmp_siv)
 
 /* A search would slow each new context. Every load and thread finds the same constant. */
 static const polymac_cipher *find_once(const polymac_cipher *_Atomic *found, const char *name)
@@ -118,7 +131,7 @@ static const polymac_cipher *find_once(const polymac_cipher *_Atomic *found, con
 }
 
 /* OpenSSL does not tell newctx and get_params which cipher they serve, so each has its own. */
-#define DEFINE_FUNCTIONS(id, name, aliases, family)                                                \
+#define DEFINE_FUNCTIONS(id, name, aliases, family, calls)                                         \
     static void *new_##id(void *provctx)                                                           \
     {                                                                                              \
         static const polymac_cipher *_Atomic found;                                                \
@@ -134,9 +147,9 @@ static const polymac_cipher *find_once(const polymac_cipher *_Atomic *found, con
         PMP_DISPATCH(CIPHER_FREECTX, pmp_cipher_free),                                             \
         PMP_DISPATCH(CIPHER_ENCRYPT_INIT, pmp_cipher_encrypt_init),                                \
         PMP_DISPATCH(CIPHER_DECRYPT_INIT, pmp_cipher_decrypt_init),                                \
-        PMP_DISPATCH(CIPHER_UPDATE, pmp_cipher_update),                                            \
-        PMP_DISPATCH(CIPHER_FINAL, pmp_cipher_final),                                              \
-        PMP_DISPATCH(CIPHER_CIPHER, pmp_cipher_step),                                              \
+        PMP_DISPATCH(CIPHER_UPDATE, calls##_update),                                               \
+        PMP_DISPATCH(CIPHER_FINAL, calls##_final),                                                 \
+        PMP_DISPATCH(CIPHER_CIPHER, calls##_step),                                                 \
         PMP_DISPATCH(CIPHER_GET_PARAMS, get_params_##id),                                          \
         PMP_DISPATCH(CIPHER_GETTABLE_PARAMS, gettable_params),                                     \
         PMP_DISPATCH(CIPHER_GET_CTX_PARAMS, pmp_cipher_get_ctx_params),                            \
@@ -144,7 +157,7 @@ static const polymac_cipher *find_once(const polymac_cipher *_Atomic *found, con
         PMP_DISPATCH(CIPHER_SET_CTX_PARAMS, pmp_cipher_set_ctx_params),                            \
         PMP_DISPATCH(CIPHER_SETTABLE_CTX_PARAMS, family##_settable),                               \
         {0, NULL}};
-#define ALGORITHM(id, name, aliases, family) {name aliases, PMP_PROPERTIES, id, NULL},
+#define ALGORITHM(id, name, aliases, family, calls) {name aliases, PMP_PROPERTIES, id, NULL},
 
 CIPHERS(DEFINE_FUNCTIONS)
 

@@ -4,10 +4,12 @@
 #include "params.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* In the order of their bits. */
-static const char *const standard_names[] = {"POLY1305", "ChaCha20-Poly1305", "AES-128-GCM",
-                                             "AES-192-GCM", "AES-256-GCM"};
+static const char *const standard_names[] = {
+    "POLY1305",    "ChaCha20-Poly1305", "AES-128-GCM",     "AES-192-GCM",
+    "AES-256-GCM", "AES-128-GCM-SIV",   "AES-192-GCM-SIV", "AES-256-GCM-SIV"};
 static const char separators[] = ", \t:";
 
 enum {
@@ -29,6 +31,14 @@ bool pmp_replace_allows(const pmp_replace *replace, const char *names)
     return (find_name(names, strcspn(names, ":")) & ~replace->names) == 0;
 }
 
+/* OpenSSL has it from 3.2 on. */
+static bool has_siv(const char *version)
+{
+    char *rest = NULL;
+    unsigned long major = version != NULL ? strtoul(version, &rest, 10) : 0;
+    return major > 3 || (major == 3 && *rest == '.' && strtoul(rest + 1, NULL, 10) >= 2);
+}
+
 /*
  * OpenSSL has AVX-512 code for RFC 8439 in every version, and for AES-GCM from 3.1 on. For neon
  * there is only a model (docs/cpus.md), and only of 3.0, which has no ChaCha20 for SVE.
@@ -43,6 +53,9 @@ static pmp_names likely_faster(const pmp_host *host)
     }
     if ((host->traits & POLYMAC_CPU_VAES) != 0 && (!has_avx512 || is_3_0)) {
         names |= PMP_AES_GCM;
+    }
+    if ((host->traits & POLYMAC_CPU_AES) != 0 && has_siv(host->version)) {
+        names |= PMP_AES_GCM_SIV;
     }
     if (host->backend == POLYMAC_BACKEND_NEON && is_3_0) {
         names |= PMP_CHACHA20_POLY1305;
@@ -72,7 +85,7 @@ static bool read_word(pmp_replace *replace, const char *value, const pmp_host *h
     if (pmp_text_read_switch(value, &yes)) {
         *replace = yes ? (pmp_replace){PMP_RFC8439, "yes"} : (pmp_replace){0, "no"};
     } else if (pmp_text_is(value, SIZE_MAX, "all")) {
-        *replace = (pmp_replace){PMP_RFC8439 | PMP_AES_GCM, "all"};
+        *replace = (pmp_replace){PMP_RFC8439 | PMP_AES_GCM | PMP_AES_GCM_SIV, "all"};
     } else if (pmp_text_is(value, SIZE_MAX, "auto")) {
         *replace = (pmp_replace){likely_faster(host), "auto ("};
         append_names(replace);

@@ -13,6 +13,7 @@ enum {
     PMP_POLY1305 = 1 << 0,
     PMP_CHACHA20_POLY1305 = 1 << 1,
     PMP_AES_GCM = 7 << 2, /* its three key sizes */
+    PMP_AES_GCM_SIV = 7 << 5,
     PMP_RFC8439 = PMP_POLY1305 | PMP_CHACHA20_POLY1305
 };
 
@@ -25,7 +26,7 @@ typedef struct pmp_host {
 
 typedef struct pmp_replace {
     pmp_names names;
-    char text[96]; /* for the build info */
+    char text[128]; /* for the build info */
 } pmp_replace;
 
 /*

@@ -20,6 +20,11 @@ size_t polymac_cipher_state_size(const polymac_cipher *cipher)
     return PM_AEAD_HEAD_SIZE + cipher->mode->state_size + cipher->max_iv_size;
 }
 
+int polymac_cipher_can_stream(const polymac_cipher *cipher)
+{
+    return cipher->mode->text != NULL;
+}
+
 polymac_status polymac_cipher_check_iv_size(const polymac_cipher *cipher, size_t iv_size)
 {
     return pm_cipher_takes_iv(cipher, iv_size) ? POLYMAC_OK : POLYMAC_ERR_IV_SIZE;
@@ -162,6 +167,9 @@ polymac_status polymac_aead_add_aad(polymac_aead *handle, const void *aad, size_
 static inline polymac_status add_text(pm_aead *aead, bool decrypt, void *out, const void *in,
                                       size_t size)
 {
+    if (aead->mode->text == NULL) {
+        return POLYMAC_ERR_TWO_PASSES;
+    }
     if ((in == NULL || out == NULL) && size != 0) {
         return POLYMAC_ERR_NULL;
     }
@@ -198,7 +206,8 @@ polymac_status polymac_aead_decrypt(polymac_aead *handle, const void *ciphertext
 
 static polymac_status end_message(pm_aead *aead, pm_aead_phase phase, uint8_t *tag)
 {
-    polymac_status status = enter_message(aead, phase);
+    polymac_status status =
+        aead->mode->finish != NULL ? enter_message(aead, phase) : POLYMAC_ERR_TWO_PASSES;
     if (status == POLYMAC_OK) {
         aead->mode->finish(pm_aead_mode_state(aead), tag);
         pm_wipe_spills();
@@ -241,4 +250,45 @@ polymac_status polymac_aead_verify(polymac_aead *handle, const void *tag, size_t
         return POLYMAC_ERR_TAG_SIZE;
     }
     return polymac_aead_verify_truncated(handle, tag, tag_size);
+}
+
+/* When sealing, the tag is written. */
+static inline polymac_status end_with_text(pm_aead *aead, const pm_aead_text *text, const void *tag,
+                                           size_t tag_size)
+{
+    polymac_status status = pm_aead_check_whole(text, tag, tag_size);
+    if (status == POLYMAC_OK) {
+        status = enter_message(aead, PM_AEAD_AAD);
+    }
+    if (status != POLYMAC_OK) {
+        return status;
+    }
+    if (text->size > aead->text_left) {
+        aead->phase = PM_AEAD_TOO_LONG;
+        return POLYMAC_ERR_TOO_LONG;
+    }
+    pm_aead_tags tags;
+    pm_aead_take_tag(&tags, text, tag);
+    if (aead->mode->two_passes != NULL) {
+        aead->mode->two_passes(pm_aead_mode_state(aead), text, tags.computed);
+    } else {
+        pm_aead_run_text(aead->mode, pm_aead_mode_state(aead), text, tags.computed);
+    }
+    pm_wipe_spills();
+    aead->phase = PM_AEAD_IV_USED;
+    return pm_aead_settle(&tags, text, (void *)tag);
+}
+
+polymac_status polymac_aead_seal(polymac_aead *handle, const void *plaintext, size_t size,
+                                 void *ciphertext, void *tag, size_t tag_capacity)
+{
+    const pm_aead_text text = {false, ciphertext, plaintext, size};
+    return pm_guard(end_with_text(pm_aead_inside(handle), &text, tag, tag_capacity));
+}
+
+polymac_status polymac_aead_open(polymac_aead *handle, const void *ciphertext, size_t size,
+                                 void *plaintext, const void *tag, size_t tag_size)
+{
+    const pm_aead_text text = {true, plaintext, ciphertext, size};
+    return pm_guard(end_with_text(pm_aead_inside(handle), &text, tag, tag_size));
 }

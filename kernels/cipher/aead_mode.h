@@ -56,6 +56,8 @@ typedef struct pm_aead_mode {
     /* Both erase the secrets that were derived from the iv. */
     void (*finish)(void *state, uint8_t tag[POLYMAC_AEAD_TAG_SIZE]);
     void (*reset)(void *state);
+    /* A mode may have this in place of `text` and `finish`. It treats the tag as `whole` does. */
+    void (*two_passes)(void *state, const pm_aead_text *text, uint8_t tag[POLYMAC_AEAD_TAG_SIZE]);
 
     /* Erases the rest, between messages. The state is then as after init. */
     void (*wipe)(void *state);
@@ -64,6 +66,7 @@ typedef struct pm_aead_mode {
 extern const pm_aead_mode pm_aead_chacha;
 extern const pm_aead_mode pm_aead_xchacha;
 extern const pm_aead_mode pm_aead_gcm;
+extern const pm_aead_mode pm_aead_siv;
 
 /* Returns input that is `out` or does not overlap it. */
 static inline const uint8_t *pm_aead_untangle(uint8_t *out, const uint8_t *in, size_t size)
@@ -72,20 +75,26 @@ static inline const uint8_t *pm_aead_untangle(uint8_t *out, const uint8_t *in, s
     return distance != 0 && (distance < size || 0 - distance < size) ? memmove(out, in, size) : in;
 }
 
-/* A whole message by a mode's own steps, on a state that has the key. */
-static inline void pm_aead_run_steps(const pm_aead_mode *mode, void *state,
-                                     const pm_aead_message *message, uint8_t *tag)
+/* Ends a message by a mode's own steps. */
+static inline void pm_aead_run_text(const pm_aead_mode *mode, void *state, const pm_aead_text *text,
+                                    uint8_t *tag)
 {
-    const pm_aead_text *text = &message->text;
-    mode->start(state, message->iv, message->iv_size);
-    if (message->aad_size != 0) {
-        mode->aad(state, message->aad, message->aad_size);
-    }
     if (text->size != 0) {
         mode->text(state, text->decrypt, text->out,
                    pm_aead_untangle(text->out, text->in, text->size), text->size);
     }
     mode->finish(state, tag);
+}
+
+/* A whole message by a mode's own steps, on a state that has the key. */
+static inline void pm_aead_run_steps(const pm_aead_mode *mode, void *state,
+                                     const pm_aead_message *message, uint8_t *tag)
+{
+    mode->start(state, message->iv, message->iv_size);
+    if (message->aad_size != 0) {
+        mode->aad(state, message->aad, message->aad_size);
+    }
+    pm_aead_run_text(mode, state, &message->text, tag);
 }
 
 #endif

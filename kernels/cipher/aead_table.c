@@ -34,8 +34,22 @@ static const polymac_cipher xchacha20_poly1305 = {.name = "XChaCha20-Poly1305",
 
 static const polymac_cipher aes_gcm[] = {AES_GCM(128), AES_GCM(192), AES_GCM(256)};
 
-static const polymac_cipher *const ciphers[] = {&pm_chacha20_poly1305, &xchacha20_poly1305,
-                                                &aes_gcm[0], &aes_gcm[1], &aes_gcm[2]};
+/* The RFC has no AES-192, but OpenSSL does. */
+#define AES_GCM_SIV(bits)                                                                          \
+    {.name = "AES-" #bits "-GCM-SIV",                                                              \
+     .mode = &pm_aead_siv,                                                                         \
+     .key_size = (bits) / 8,                                                                       \
+     .iv_size = POLYMAC_AEAD_IV_SIZE,                                                              \
+     .min_iv_size = POLYMAC_AEAD_IV_SIZE,                                                          \
+     .max_iv_size = POLYMAC_AEAD_IV_SIZE,                                                          \
+     .max_text_size = UINT64_C(1) << 36,                                                           \
+     .max_aad_size = UINT64_C(1) << 36}
+
+static const polymac_cipher aes_siv[] = {AES_GCM_SIV(128), AES_GCM_SIV(192), AES_GCM_SIV(256)};
+
+static const polymac_cipher *const ciphers[] = {
+    &pm_chacha20_poly1305, &xchacha20_poly1305, &aes_gcm[0], &aes_gcm[1],
+    &aes_gcm[2],           &aes_siv[0],         &aes_siv[1], &aes_siv[2]};
 
 const polymac_cipher *polymac_cipher_at(size_t index)
 {

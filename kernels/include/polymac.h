@@ -34,25 +34,26 @@ extern "C" {
 /* Success is 0. Later versions may add failures. */
 typedef enum polymac_status {
     POLYMAC_OK = 0,
-    POLYMAC_ERR_NULL = 1,         /* a null pointer where data is needed */
-    POLYMAC_ERR_KEYING = 2,       /* the algorithm does not have this keying */
-    POLYMAC_ERR_KEY_SIZE = 3,     /* the key has the wrong size */
-    POLYMAC_ERR_IV_SIZE = 4,      /* the iv has the wrong size */
-    POLYMAC_ERR_IV_RANGE = 5,     /* a VMAC iv is 2^127 or more */
-    POLYMAC_ERR_IV_REFUSED = 6,   /* a one-time key takes no iv */
-    POLYMAC_ERR_TAG_SIZE = 7,     /* the tag to check has the wrong size */
-    POLYMAC_ERR_NO_KEY = 8,       /* no key was set */
-    POLYMAC_ERR_NO_IV = 9,        /* no iv was set */
-    POLYMAC_ERR_KEY_USED = 10,    /* the one-time key has had its message */
-    POLYMAC_ERR_IV_USED = 11,     /* the iv has had its message */
-    POLYMAC_ERR_IV_REPEATED = 12, /* the last tag had the same key and iv */
-    POLYMAC_ERR_TOO_LONG = 13,    /* the message is over the length limit */
-    POLYMAC_ERR_BUFFER = 14,      /* the output buffer is too small */
-    POLYMAC_ERR_MISMATCH = 15,    /* the tag is wrong: do not trust the message */
-    POLYMAC_ERR_TAG_LOST = 16,    /* a check was asked for, but its tag was rejected */
-    POLYMAC_ERR_ORDER = 17,       /* the call is not allowed at this point of the message */
-    POLYMAC_ERR_NO_TAG = 18,      /* a check needs a tag, and none was set */
-    POLYMAC_ERR_ONE_TIME_KEY = 19 /* a one-time key cannot be prepared for many messages */
+    POLYMAC_ERR_NULL = 1,          /* a null pointer where data is needed */
+    POLYMAC_ERR_KEYING = 2,        /* the algorithm does not have this keying */
+    POLYMAC_ERR_KEY_SIZE = 3,      /* the key has the wrong size */
+    POLYMAC_ERR_IV_SIZE = 4,       /* the iv has the wrong size */
+    POLYMAC_ERR_IV_RANGE = 5,      /* a VMAC iv is 2^127 or more */
+    POLYMAC_ERR_IV_REFUSED = 6,    /* a one-time key takes no iv */
+    POLYMAC_ERR_TAG_SIZE = 7,      /* the tag to check has the wrong size */
+    POLYMAC_ERR_NO_KEY = 8,        /* no key was set */
+    POLYMAC_ERR_NO_IV = 9,         /* no iv was set */
+    POLYMAC_ERR_KEY_USED = 10,     /* the one-time key has had its message */
+    POLYMAC_ERR_IV_USED = 11,      /* the iv has had its message */
+    POLYMAC_ERR_IV_REPEATED = 12,  /* the last tag had the same key and iv */
+    POLYMAC_ERR_TOO_LONG = 13,     /* the message is over the length limit */
+    POLYMAC_ERR_BUFFER = 14,       /* the output buffer is too small */
+    POLYMAC_ERR_MISMATCH = 15,     /* the tag is wrong: do not trust the message */
+    POLYMAC_ERR_TAG_LOST = 16,     /* a check was asked for, but its tag was rejected */
+    POLYMAC_ERR_ORDER = 17,        /* the call is not allowed at this point of the message */
+    POLYMAC_ERR_NO_TAG = 18,       /* a check needs a tag, and none was set */
+    POLYMAC_ERR_ONE_TIME_KEY = 19, /* a one-time key cannot be prepared for many messages */
+    POLYMAC_ERR_TWO_PASSES = 20    /* the cipher needs all of the text at once */
 } polymac_status;
 
 /* A static English sentence for a status. */
@@ -97,6 +98,7 @@ POLYMAC_API polymac_backend polymac_backend_find(const char *name);
 /* What decides, besides the backend, whether another library's code is likely to be faster. */
 #define POLYMAC_CPU_VAES 1U   /* under this ceiling, AES-GCM runs on VAES and VPCLMULQDQ */
 #define POLYMAC_CPU_AVX512 2U /* programs can use AVX-512 F and VL, whatever the ceiling */
+#define POLYMAC_CPU_AES 4U    /* under this ceiling, the CPU does AES and carry-less products */
 /* Those that hold. Later versions may add more. It asks the CPU anew, so keep the answer. */
 POLYMAC_API unsigned polymac_cpu_traits(polymac_backend ceiling);
 
@@ -275,9 +277,11 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_mac_verify(polymac_mac *ma
  *   ChaCha20-Poly1305                       key 32 bytes           iv 12
  *   XChaCha20-Poly1305                      key 32                 iv 24, which may be random
  *   AES-128-GCM, AES-192-GCM, AES-256-GCM   key 16, 24 or 32       iv 12, or any from 1 to 128
+ *   AES-128-GCM-SIV, and the same sizes     key 16, 24 or 32       iv 12, which may be random
  *
  * Never seal two messages with one key and iv: that reveals their XOR and allows forgeries. The
- * library cannot notice. The output has the size of the input, and may overlap it.
+ * library cannot notice. Under AES-GCM-SIV it reveals only whether the messages are equal. The
+ * output has the size of the input, and may overlap it.
  */
 typedef struct polymac_cipher polymac_cipher;
 
@@ -301,6 +305,8 @@ POLYMAC_API size_t polymac_cipher_iv_size(const polymac_cipher *cipher);
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status
 polymac_cipher_check_iv_size(const polymac_cipher *cipher, size_t iv_size);
 POLYMAC_API uint64_t polymac_cipher_max_text_size(const polymac_cipher *cipher);
+/* 1 if the text may come in pieces. It is 0 for AES-GCM-SIV, which makes two passes. */
+POLYMAC_API int polymac_cipher_can_stream(const polymac_cipher *cipher);
 /*
  * How many bytes of a polymac_aead the cipher uses. A caller that allocates states needs no more.
  * It may change between versions.
@@ -369,6 +375,9 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_open(const void *key, size
  * encrypt any number of times and final, or decrypt any number of times and verify. End with wipe.
  * Any other order is POLYMAC_ERR_ORDER. A rejected call leaves the state as it was, except that a
  * message over the length limit can no longer be ended. Alignment to 64 bytes is a little faster.
+ *
+ * For a cipher that cannot stream, encrypt, decrypt, final and verify answer
+ * POLYMAC_ERR_TWO_PASSES. Its AAD may come in pieces, and seal or open then takes the text.
  */
 typedef union polymac_aead {
     unsigned char opaque[12288];
@@ -418,6 +427,16 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_verify(polymac_aead *
 POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_verify_truncated(polymac_aead *aead,
                                                                             const void *tag,
                                                                             size_t tag_size);
+
+/* After any AAD, these take all of the text and end the message, as under a prepared key. */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_seal(polymac_aead *aead,
+                                                                const void *plaintext, size_t size,
+                                                                void *ciphertext, void *tag,
+                                                                size_t tag_capacity);
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_open(polymac_aead *aead,
+                                                                const void *ciphertext, size_t size,
+                                                                void *plaintext, const void *tag,
+                                                                size_t tag_size);
 
 #ifdef __cplusplus
 }

@@ -51,5 +51,7 @@ polymac_backend polymac_backend_failed(polymac_backend ceiling)
 unsigned polymac_cpu_traits(polymac_backend ceiling)
 {
     pm_cpuid cpuid = pm_cpuid_ask();
-    return pm_cpu_traits(&cpuid, pm_features_select(ceiling));
+    pm_features features = pm_features_select(ceiling);
+    bool has_aes = (features & PM_AESNI) != 0 && (features & PM_CLMUL) != 0;
+    return pm_cpu_traits(&cpuid, features) | (has_aes ? POLYMAC_CPU_AES : 0);
 }

@@ -301,6 +301,21 @@ static uint64_t try_aead(const void *subject, pm_features features)
     return mix(0, out, sizeof out);
 }
 
+static uint64_t try_siv(const void *subject, pm_features features)
+{
+    enum {
+        SIZE = 600
+    };
+    uint64_t prepared[64];
+    uint8_t out[SIZE + POLYMAC_AEAD_TAG_SIZE];
+    const pm_aead_message message = {pad, POLYMAC_AEAD_IV_SIZE, key, 13, {false, out, input, SIZE}};
+    (void)subject;
+    assert(pm_aead_siv.key_size <= sizeof prepared);
+    pm_aead_siv.prepare(prepared, features, key, 32);
+    pm_aead_siv.whole(prepared, &message, out + SIZE);
+    return mix(0, out, sizeof out);
+}
+
 /* ---- The table. The test self_test prints the answer for a new row. ---- */
 
 #define PRIME(trial, p, needs, answer) {#trial " " #p, try_##trial, &pm_prime##p, needs, answer}
@@ -345,6 +360,7 @@ static const pm_trial trials[] = {
     AEAD(gcm, 16, PM_AESNI | PM_CLMUL, 0x082ec4454b57a872),
     AEAD(gcm, 24, PM_AESNI | PM_CLMUL, 0x840387353214e89e),
     AEAD(gcm, 32, PM_AESNI | PM_CLMUL, 0x75030937fcf227ba),
+    {"siv", try_siv, NULL, PM_AESNI | PM_CLMUL, 0xb09adde3e9f98081},
 };
 
 const pm_trial *pm_trial_at(size_t index)

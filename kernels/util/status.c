@@ -43,6 +43,8 @@ const char *polymac_status_text(polymac_status status)
         return "tag not set";
     case POLYMAC_ERR_ONE_TIME_KEY:
         return "a one-time key cannot be prepared";
+    case POLYMAC_ERR_TWO_PASSES:
+        return "the cipher needs all of the text in one call";
     }
     return "unknown status";
 }

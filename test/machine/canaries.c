@@ -57,8 +57,11 @@ static bool can_run(const char *name, pm_features features)
                  {"gcm_stitched12_256", PM_VAES},
                  {"gcm_stitched14_256", PM_VAES},
                  {"gcm", PM_AESNI | PM_CLMUL},
+                 {"siv_crypt_256", PM_VAES},
+                 {"siv", PM_AESNI},
                  {"_256", PM_CLMUL256},
                  {"ghash", PM_CLMUL},
+                 {"polyval", PM_CLMUL},
                  {"clhash", PM_CLMUL}};
     for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++) {
         if (strstr(name, kinds[i].part) != NULL) {

@@ -123,13 +123,14 @@ static bool finish_cipher(const job *task, EVP_CIPHER_CTX *context)
 {
     int written = 0;
     int size = (int)task->tag_size;
-    if (job_checks(task)) {
-        TEST_REQUIRE(
-            EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, size, data->secret.expected) > 0);
-        return JOB_CALL(EVP_CipherFinal_ex(context, data->tag, &written)) > 0;
+    TEST_REQUIRE(!job_checks(task) || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, size,
+                                                          data->secret.expected) > 0);
+    if (!job_streams(task)) {
+        update(task, context, 0, task->size);
     }
     return JOB_CALL(EVP_CipherFinal_ex(context, data->tag, &written)) > 0 &&
-           EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, size, data->tag) > 0;
+           (job_checks(task) ||
+            EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, size, data->tag) > 0);
 }
 
 static bool finish(const job *task, void *context)

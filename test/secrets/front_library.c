@@ -45,7 +45,10 @@ static void start(const job *task, void *state, bool keep_key)
     }
     if (!is_mac) {
         REQUIRE_OK(JOB_CALL(polymac_aead_set_iv(state, data->iv, task->iv_size)));
-        REQUIRE_OK(JOB_CALL(polymac_aead_add_aad(state, data->secret.aad, task->aad_size)));
+        size_t first = task->aad_size / 100;
+        REQUIRE_OK(JOB_CALL(polymac_aead_add_aad(state, data->secret.aad, first)));
+        REQUIRE_OK(JOB_CALL(
+            polymac_aead_add_aad(state, data->secret.aad + first, task->aad_size - first)));
     } else if (task->iv_size != 0) {
         REQUIRE_OK(JOB_CALL(polymac_mac_set_iv(state, data->iv, task->iv_size)));
     }
@@ -66,6 +69,14 @@ static void update(const job *task, void *state, size_t offset, size_t size)
 static bool finish(const job *task, void *state)
 {
     bool is_mac = task->algorithm != NULL;
+    if (!job_streams(task)) {
+        const uint8_t *in = data->secret.message;
+        return verdict(job_checks(task)
+                           ? JOB_CALL(polymac_aead_open(state, in, task->size, data->text,
+                                                        data->secret.expected, task->tag_size))
+                           : JOB_CALL(polymac_aead_seal(state, in, task->size, data->text,
+                                                        data->tag, task->tag_size)));
+    }
     if (job_checks(task)) {
         return verdict(
             is_mac ? JOB_CALL(polymac_mac_verify(state, data->secret.expected, task->tag_size))

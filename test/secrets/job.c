@@ -127,7 +127,8 @@ static bool can_run(const job *task, bool has_default_keying)
     if (task->at_once) {
         return task->ending <= JOB_REJECT && task->updates[1] == 0 &&
                (has_default_keying || task->prepared) &&
-               (task->front->has_all_at_once || (!is_mac && task->iv_size == POLYMAC_AEAD_IV_SIZE));
+               (task->front->has_all_at_once ||
+                (!is_mac && job_streams(task) && task->iv_size == POLYMAC_AEAD_IV_SIZE));
     }
     /* Through EVP, POLY1305 has no parameter `tag`. */
     return !(job_checks(task) && task->front != &job_library &&
@@ -231,7 +232,7 @@ void job_run(const job *task)
     void *context = front->create(task);
     front->start(task, context, false);
     size_t offset = 0;
-    for (const size_t *size = task->updates; *size != 0; offset += *size++) {
+    for (const size_t *size = task->updates; *size != 0 && job_streams(task); offset += *size++) {
         front->update(task, context, offset, *size);
     }
     if (task->ending == JOB_COPY) {
@@ -246,7 +247,9 @@ void job_run(const job *task)
         memset(job_data.iv, 0x22, sizeof job_data.iv);
         job_data.iv[task->size == 45 ? 0 : task->iv_size / 2] = count;
         front->start(task, context, task->iv_size != 0);
-        front->update(task, context, 0, task->size < 20 ? task->size : 20);
+        if (job_streams(task)) {
+            front->update(task, context, 0, task->size < 20 ? task->size : 20);
+        }
         TEST_REQUIRE(front->finish(task, context));
     }
     front->destroy(task, context);

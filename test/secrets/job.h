@@ -84,6 +84,12 @@ extern int (*job_after_call)(int result);
 #define JOB_CALL(call) (job_before_call(), job_after_call((int)(call)))
 #define JOB_VOID_CALL(call) (job_before_call(), (call), (void)job_after_call(0))
 
+/* A cipher that cannot stream gets no updates. Its finish takes the text. */
+static inline bool job_streams(const job *task)
+{
+    return task->algorithm != NULL || polymac_cipher_can_stream(task->cipher);
+}
+
 static inline bool job_checks(const job *task)
 {
     return task->ending == JOB_ACCEPT || task->ending == JOB_REJECT;

@@ -31,6 +31,7 @@ if(TARGET polymac)
         polymac_add_cmocka_test(cipher_${name} EACH_BACKEND SOURCES ${name}_test.c
                                 LIBRARIES test_cipher_evp_support)
     endforeach()
+    polymac_add_cmocka_test(cipher_evp_siv SOURCES siv_test.c LIBRARIES test_cipher_evp_support)
     polymac_add_cmocka_test(cipher_evp_skey SOURCES skey_test.c LIBRARIES test_cipher_evp_support)
     polymac_add_cmocka_test(cipher_evp_memory SOURCES memory_test.c
                             LIBRARIES test_cipher_evp_support OpenSSL::SSL)

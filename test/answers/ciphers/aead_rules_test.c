@@ -238,7 +238,9 @@ static void a_prepared_key_can_be_absent(void **state)
 
 static uint64_t limit(void)
 {
-    return is_gcm(cipher) ? (UINT64_C(1) << 36) - 32 : (UINT64_C(1) << 38) - 64;
+    return is_siv(cipher)   ? UINT64_C(1) << 36
+           : is_gcm(cipher) ? (UINT64_C(1) << 36) - 32
+                            : (UINT64_C(1) << 38) - 64;
 }
 
 /* No byte is touched: the text is at an inaccessible page. */
@@ -362,6 +364,64 @@ static void the_table_describes_the_cipher(void **state)
     }
 }
 
+static void one_call_takes_all_of_the_text(void **state)
+{
+    uint8_t computed[TAG];
+    (void)state;
+    begin();
+    assert_int_equal(polymac_aead_seal(&aead, plaintext, SIZE, out, computed, TAG - 1),
+                     POLYMAC_ERR_BUFFER);
+    assert_int_equal(polymac_aead_open(&aead, ciphertext, SIZE, out, tag, TAG - 1),
+                     POLYMAC_ERR_TAG_SIZE);
+    assert_int_equal(polymac_aead_open(&aead, ciphertext, SIZE, NULL, tag, TAG), POLYMAC_ERR_NULL);
+    assert_ok(polymac_aead_seal(&aead, plaintext, SIZE, out, computed, TAG));
+    assert_memory_equal(computed, tag, TAG);
+    assert_int_equal(polymac_aead_seal(&aead, plaintext, SIZE, out, computed, TAG),
+                     POLYMAC_ERR_IV_USED);
+    begin();
+    assert_int_equal(polymac_aead_open(&aead, ciphertext, SIZE - 1, out, tag, TAG),
+                     POLYMAC_ERR_MISMATCH);
+    assert_memory_equal(out, zeros, SIZE - 1);
+
+    begin();
+    assert_int_equal(polymac_cipher_can_stream(cipher), streams(cipher));
+    if (streams(cipher)) {
+        assert_ok(polymac_aead_decrypt(&aead, ciphertext, 1, out));
+        assert_int_equal(polymac_aead_open(&aead, ciphertext + 1, SIZE - 1, out, tag, TAG),
+                         POLYMAC_ERR_ORDER);
+    }
+}
+
+static void two_passes_cannot_stream(void **state)
+{
+    (void)state;
+    begin();
+    assert_int_equal(polymac_aead_encrypt(&aead, plaintext, SIZE, out), POLYMAC_ERR_TWO_PASSES);
+    assert_int_equal(polymac_aead_decrypt(&aead, ciphertext, SIZE, out), POLYMAC_ERR_TWO_PASSES);
+    assert_int_equal(polymac_aead_final(&aead, out, TAG), POLYMAC_ERR_TWO_PASSES);
+    assert_int_equal(polymac_aead_verify(&aead, tag, TAG), POLYMAC_ERR_TWO_PASSES);
+    assert_ok(polymac_aead_open(&aead, ciphertext, SIZE, out, tag, TAG));
+    assert_memory_equal(out, plaintext, SIZE);
+}
+
+/* AAD has the text's limit. */
+static void too_much_aad_is_refused_unread(void **state)
+{
+    (void)state;
+    test_guarded memory = test_guarded_new(1);
+    if (SIZE_MAX > limit()) {
+        size_t most = (size_t)limit();
+        assert_int_equal(polymac_cipher_seal(cipher, key, key_size, iv, iv_size, memory.end,
+                                             most + 1, NULL, 0, NULL, out, TAG),
+                         POLYMAC_ERR_TOO_LONG);
+        begin();
+        assert_int_equal(polymac_aead_add_aad(&aead, memory.end, most - AAD + 1),
+                         POLYMAC_ERR_TOO_LONG);
+        assert_int_equal(polymac_aead_seal(&aead, NULL, 0, NULL, out, TAG), POLYMAC_ERR_TOO_LONG);
+    }
+    test_guarded_free(memory);
+}
+
 static bool is_the_first(const polymac_cipher *candidate)
 {
     return candidate == polymac_cipher_find("chacha20-poly1305");
@@ -391,12 +451,19 @@ int main(void)
 {
     test_backend();
     const struct CMUnitTest rules[] = {
-        RULE(the_table_describes_the_cipher),       RULE(each_message_needs_a_key_and_a_new_iv),
-        RULE(a_key_or_an_iv_abandons_the_message),  RULE(a_rejected_call_loses_nothing),
-        RULE(a_decryption_gives_out_no_tag),        RULE(a_truncated_tag_is_checked_to_its_end),
-        RULE(open_leaves_no_forged_plaintext),      RULE(a_refused_call_writes_nothing),
-        RULE(a_prepared_key_can_be_absent),         RULE(too_much_text_is_refused_unread),
-        RULE(the_keystream_runs_to_its_last_block), RULE(secrets_are_wiped)};
+        RULE(the_table_describes_the_cipher), RULE(open_leaves_no_forged_plaintext),
+        RULE(a_refused_call_writes_nothing),  RULE(a_prepared_key_can_be_absent),
+        RULE(one_call_takes_all_of_the_text), RULE(too_much_text_is_refused_unread)};
+    const struct CMUnitTest streamed[] = {RULE(each_message_needs_a_key_and_a_new_iv),
+                                          RULE(a_key_or_an_iv_abandons_the_message),
+                                          RULE(a_rejected_call_loses_nothing),
+                                          RULE(a_decryption_gives_out_no_tag),
+                                          RULE(a_truncated_tag_is_checked_to_its_end),
+                                          RULE(the_keystream_runs_to_its_last_block),
+                                          RULE(secrets_are_wiped)};
+    const struct CMUnitTest siv[] = {RULE(two_passes_cannot_stream),
+                                     RULE(too_much_aad_is_refused_unread)};
     const struct CMUnitTest first[] = {RULE(calls_that_name_no_cipher_mean_this_one)};
-    return RUN_FOR_EACH(is_any, rules) || RUN_FOR_EACH(is_the_first, first);
+    return RUN_FOR_EACH(is_any, rules) || RUN_FOR_EACH(streams, streamed) ||
+           RUN_FOR_EACH(is_siv, siv) || RUN_FOR_EACH(is_the_first, first);
 }

@@ -47,12 +47,9 @@ static bool run_streaming(void *context, bool sealing, const aead_input *input, 
     assert_ok(polymac_aead_set_key(aead, input->key, polymac_cipher_key_size(cipher)));
     assert_ok(polymac_aead_set_iv(aead, input->iv, input->iv_size));
     assert_ok(polymac_aead_add_aad(aead, input->aad, input->aad_size));
-    if (sealing) {
-        assert_ok(polymac_aead_encrypt(aead, input->text, input->size, out));
-        return polymac_aead_final(aead, tag, TAG) == POLYMAC_OK;
-    }
-    assert_ok(polymac_aead_decrypt(aead, input->text, input->size, out));
-    return polymac_aead_verify(aead, tag, TAG) == POLYMAC_OK;
+    return (sealing
+                ? polymac_aead_seal(aead, input->text, input->size, out, tag, TAG)
+                : polymac_aead_open(aead, input->text, input->size, out, tag, TAG)) == POLYMAC_OK;
 }
 
 static void own_answers(void **state)
@@ -96,7 +93,7 @@ static void draw_message(test_random *random, size_t aad_size, size_t size)
     test.size = size;
     test_random_fill(random, test.aad, aad_size);
     test_random_fill(random, test.plaintext, size);
-    if (test_random_below(random, 8) == 0) {
+    if (test_random_below(random, 8) == 0 && streams(cipher)) {
         /* Ciphertext of all ones loads Poly1305's limbs most. */
         memset(test.aad, 0xff, aad_size);
         memset(test.plaintext, 0xff, size);
@@ -136,6 +133,14 @@ static void check_at(test_random *cuts, bool sealing, uint8_t *out, uint8_t *in,
     for (size_t at = 0, cut = 0; at < test.aad_size; at += cut) {
         cut = next_cut(cuts, test.aad_size - at);
         assert_ok(polymac_aead_add_aad(aead, aad + at, cut));
+    }
+    if (!streams(cipher)) {
+        uint8_t tag[TAG];
+        assert_ok(sealing ? polymac_aead_seal(aead, in, test.size, out, tag, TAG)
+                          : polymac_aead_open(aead, in, test.size, out, test.tag, TAG));
+        assert_same_bytes(out, sealing ? test.ciphertext : test.plaintext, test.size);
+        assert_true(!sealing || memcmp(tag, test.tag, TAG) == 0);
+        return;
     }
     for (size_t at = 0, cut = 0; at < test.size; at += cut) {
         cut = next_cut(cuts, test.size - at);
@@ -193,14 +198,15 @@ static void check_sizes(test_random *random, size_t aad_size, size_t size)
  */
 static bool takes_case(size_t number)
 {
-    return (!is_gcm(cipher) && !is_xchacha(cipher)) || number % 3 == key_size % 3;
+    return cipher == polymac_cipher_find("ChaCha20-Poly1305") || number % 3 == key_size % 3;
 }
 
 static void every_text_length(void **state)
 {
     (void)state;
     test_random random = {1};
-    for (size_t size = 0; size <= SWEEP; size++) {
+    /* AES-GCM-SIV has no loop that starts late. */
+    for (size_t size = 0; size <= (is_siv(cipher) ? SWEEP / 2 : SWEEP); size++) {
         if (takes_case(size)) {
             check_sizes(&random, size % 2 != 0 ? 13 : test_random_below(&random, 40), size);
         }

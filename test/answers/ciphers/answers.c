@@ -15,7 +15,12 @@ enum {
 
 bool is_gcm(const polymac_cipher *cipher)
 {
-    return strstr(polymac_cipher_name(cipher), "GCM") != NULL;
+    return strstr(polymac_cipher_name(cipher), "GCM") != NULL && !is_siv(cipher);
+}
+
+bool is_siv(const polymac_cipher *cipher)
+{
+    return strstr(polymac_cipher_name(cipher), "SIV") != NULL;
 }
 
 bool is_xchacha(const polymac_cipher *cipher)
@@ -50,7 +55,7 @@ typedef struct checker {
     const polymac_cipher *last;
 } checker;
 
-/* The expected tag may be cut short. It vouches for the ciphertext where the source gives none. */
+/* The expected tag may be cut short. Or the end of the ciphertext may stand before it. */
 static bool seals_and_opens(const checker *c, const aead_input *input, const uint8_t *ciphertext,
                             test_bytes expected)
 {
@@ -59,9 +64,11 @@ static bool seals_and_opens(const checker *c, const aead_input *input, const uin
     uint8_t tag[TAG];
     aead_input reverse = *input;
     reverse.text = sealed;
-    if (input->size > MAX_TEXT || expected.size == 0 || expected.size > TAG ||
+    size_t end = expected.size > TAG ? expected.size - TAG : 0;
+    if (input->size > MAX_TEXT || expected.size == 0 || end > input->size ||
         !c->run(c->context, true, input, sealed, tag) ||
-        memcmp(tag, expected.data, expected.size) != 0 ||
+        memcmp(sealed + input->size - end, expected.data, end) != 0 ||
+        memcmp(tag, expected.data + end, expected.size - end) != 0 ||
         (ciphertext != NULL && memcmp(sealed, ciphertext, input->size) != 0) ||
         !c->run(c->context, false, &reverse, opened, tag) ||
         memcmp(opened, input->text, input->size) != 0) {
@@ -116,7 +123,7 @@ void check_own_answers(aead_function *run, void *context)
     checker c = {.run = run, .context = context};
     TEST_REQUIRE(test_for_each_case(OWN_ANSWERS "/published.txt", check_published, &c));
     TEST_REQUIRE(test_for_each_case(OWN_ANSWERS "/known_answers.txt", check_frozen, &c));
-    TEST_REQUIRE(c.ciphers_seen == 2 * cipher_count());
+    TEST_REQUIRE(c.ciphers_seen == 2 * cipher_count() - 1); /* no standard has AES-192-GCM-SIV */
 }
 
 /* ---- BoringSSL's files: lines of `NAME: hex` or `NAME: "text"`, in any order ---- */
@@ -204,6 +211,8 @@ void check_outside_answers(aead_function *run, void *context)
         }
         char path[sizeof OUTSIDE_ANSWERS + 64];
         (void)snprintf(path, sizeof path, "%s/%s_tests.txt", OUTSIDE_ANSWERS, stem);
-        check_outside_file(&c, polymac_cipher_at(i), path);
+        if (!is_siv(polymac_cipher_at(i))) {
+            check_outside_file(&c, polymac_cipher_at(i), path);
+        }
     }
 }

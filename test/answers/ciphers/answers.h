@@ -24,12 +24,13 @@ typedef bool aead_function(void *context, bool sealing, const aead_input *input,
 /* polymac_cipher_seal() or polymac_cipher_open(). It has no use for the context. */
 aead_function run_one_call;
 
-/* The standards' answers and our frozen ones. Every cipher must have some of each. */
+/* The standards' answers and our frozen ones. Each cipher must have some of each that exist. */
 void check_own_answers(aead_function *run, void *context);
 /* BoringSSL's, which are not part of the project. A missing file marks the test as skipped. */
 void check_outside_answers(aead_function *run, void *context);
 
 bool is_gcm(const polymac_cipher *cipher);
+bool is_siv(const polymac_cipher *cipher);
 bool is_xchacha(const polymac_cipher *cipher);
 size_t cipher_count(void);
 

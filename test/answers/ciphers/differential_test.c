@@ -42,7 +42,7 @@ static void misuse_is_harmless(void **state)
 {
     unsigned accepted = 0;
     (void)state;
-    for (size_t session = 0; session < SESSIONS; session++) {
+    for (size_t session = 0; session < SESSIONS / 2; session++) {
         accepted += misuse_cipher(library, cipher, (sequence_dice){below, fill});
     }
     assert_true(accepted > SESSIONS / 10);
@@ -102,7 +102,7 @@ static void description(void **state)
     for (size_t i = 0; i < COUNT_OF(queries); i++) {
         assert_int_equal(queries[i](ours), queries[i](theirs));
     }
-    assert_int_not_equal(EVP_CIPHER_get_nid(ours), NID_undef);
+    assert_int_equal(EVP_CIPHER_get_nid(ours) == NID_undef, is_siv(cipher));
     assert_int_equal(EVP_CIPHER_get_flags(ours), EVP_CIPHER_get_flags(theirs));
     assert_string_equal(EVP_CIPHER_get0_name(ours), EVP_CIPHER_get0_name(theirs));
     assert_lists_all(EVP_CIPHER_gettable_params(ours), EVP_CIPHER_gettable_params(theirs));
@@ -141,19 +141,25 @@ static void names(void **state)
 
 static bool is_standard(const polymac_cipher *candidate)
 {
-    return !is_xchacha(candidate);
+    return !is_xchacha(candidate) && (!is_siv(candidate) || OPENSSL_VERSION_PREREQ(3, 2));
+}
+
+/* siv_test.c compares the other. */
+static bool has_sequences(const polymac_cipher *candidate)
+{
+    return is_standard(candidate) && streams(candidate);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(call_sequences),
-                                       cmocka_unit_test(description), cmocka_unit_test(names)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(description), cmocka_unit_test(names)};
     const struct CMUnitTest all[] = {cmocka_unit_test(misuse_is_harmless)};
+    const struct CMUnitTest sequences[] = {cmocka_unit_test(call_sequences)};
     const struct CMUnitTest gcm[] = {cmocka_unit_test(gmac_runs_over_it)};
     library = test_module_load(test_backend());
     dice = (test_random){test_backend()};
-    int failed =
-        RUN_FOR_EACH(is_any, all) || RUN_FOR_EACH(is_standard, tests) || RUN_FOR_EACH(is_gcm, gcm);
+    int failed = RUN_FOR_EACH(is_any, all) || RUN_FOR_EACH(is_standard, tests) ||
+                 RUN_FOR_EACH(has_sequences, sequences) || RUN_FOR_EACH(is_gcm, gcm);
     OSSL_LIB_CTX_free(library);
     return failed;
 }

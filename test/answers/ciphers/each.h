@@ -15,6 +15,11 @@ static inline bool is_any(const polymac_cipher *candidate)
     return candidate != NULL;
 }
 
+static inline bool streams(const polymac_cipher *candidate)
+{
+    return !is_siv(candidate);
+}
+
 static inline int run_for_each(bool (*is_wanted)(const polymac_cipher *),
                                const struct CMUnitTest *tests, size_t count)
 {

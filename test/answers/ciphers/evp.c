@@ -41,10 +41,10 @@ bool evp_run(void *context, bool sealing, const aead_input *input, uint8_t *out,
     return EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IVLEN, (int)input->iv_size, NULL) > 0 &&
            EVP_CipherInit_ex2(context, NULL, input->key, input->iv, sealing, NULL) &&
            EVP_CipherUpdate(context, NULL, &size, input->aad, (int)input->aad_size) &&
-           EVP_CipherUpdate(context, out, &size, input->text, (int)input->size) &&
-           (size_t)size == input->size &&
            (sealing || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, tag_size, tag) > 0) &&
-           EVP_CipherFinal_ex(context, out + size, &size) && size == 0 &&
+           EVP_CipherUpdate(context, out, &size, input->text, (int)input->size) &&
+           (size_t)size == input->size && EVP_CipherFinal_ex(context, out + size, &size) &&
+           size == 0 &&
            (!sealing || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, tag_size, tag) > 0);
 }
 

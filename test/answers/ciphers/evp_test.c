@@ -56,17 +56,22 @@ static int tear_down(void **state)
 
 static bool keeps_iv(const polymac_cipher *candidate)
 {
-    return !is_gcm(candidate) && !is_xchacha(candidate);
+    return candidate == polymac_cipher_find("ChaCha20-Poly1305");
 }
 
 static bool spends_iv(const polymac_cipher *candidate)
 {
-    return !keeps_iv(candidate);
+    return is_gcm(candidate) || is_xchacha(candidate);
 }
 
 static bool has_records(const polymac_cipher *candidate)
 {
-    return !is_xchacha(candidate);
+    return keeps_iv(candidate) || is_gcm(candidate);
+}
+
+static bool needs_whole_tag(const polymac_cipher *candidate)
+{
+    return is_xchacha(candidate) || is_siv(candidate);
 }
 
 static bool init(const uint8_t *new_key, const uint8_t *new_iv, bool sealing)
@@ -173,8 +178,10 @@ static void wrong_sizes_are_named(void **state)
     assert_refused(EVP_CIPHER_CTX_set_params(context, params),
                    "%s takes a key of %zu bytes, not 20", polymac_cipher_name(cipher), key_size);
     assert_refused(control(EVP_CTRL_AEAD_SET_TAG, 17, NULL), "%s16 bytes, not 17",
-                   is_xchacha(cipher) ? "a tag of " : "1 to ");
-    assert_refused(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag), "only when decrypting");
+                   needs_whole_tag(cipher) ? "a tag of " : "1 to ");
+    if (!is_siv(cipher)) {
+        assert_refused(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag), "only when decrypting");
+    }
     assert_refused(update(out, NULL, 1), "the input of 1 bytes is null");
     assert_true(init(key, iv, true));
     assert_seals();
@@ -213,7 +220,7 @@ static void late_aad_is_refused(void **state)
 static void a_decryption_cannot_end_as_an_encryption(void **state)
 {
     (void)state;
-    assert_true(init(key, iv, false));
+    assert_true(init(key, iv, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
     feed(ciphertext);
     assert_refused(init(NULL, NULL, true) && final(), "pass a");
     assert_true(init(NULL, NULL, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
@@ -462,6 +469,78 @@ static void a_counted_iv_keeps_within_its_size(void **state)
     assert_refused(control(EVP_CTRL_GCM_IV_GEN, 1, out), "at least 8 bytes, not 7");
 }
 
+/* ---- AES-GCM-SIV ---- */
+
+static void the_text_is_one_update(void **state)
+{
+    (void)state;
+    for (int way = 0; way < 4; way++) {
+        bool sealing = way % 2 != 0;
+        assert_true(init(key, iv, sealing) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
+        feed(sealing ? plaintext : ciphertext);
+        assert_true(update(out, plaintext, 0) && update(NULL, aad, 0));
+        assert_refused(update(way < 2 ? out : NULL, plaintext, 1), "all of the text in one update");
+        assert_refused(final(), "abandoned before its final");
+        assert_refused(control(EVP_CTRL_AEAD_GET_TAG, TAG, out), "tag not set");
+    }
+}
+
+static void no_unverified_plaintext_is_written(void **state)
+{
+    (void)state;
+    memset(out, 1, SIZE);
+    assert_true(init(key, iv, false) && update(NULL, aad, AAD));
+    assert_refused(update(out, ciphertext, SIZE), "tag not set: set 'tag' before the text");
+    assert_true(out[0] == 1 && memcmp(out, out + 1, SIZE - 1) == 0);
+    assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && update(out, ciphertext, SIZE));
+    assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && final() && final());
+    assert_memory_equal(out, plaintext, SIZE);
+
+    assert_true(init(NULL, NULL, false) && update(out, ciphertext, SIZE));
+    assert_memory_equal(out, zeros, SIZE);
+    assert_false(final() || final());
+    /* A tag that comes after the text, or with no text, is not taken on trust. */
+    for (int has_text = 0; has_text <= 1; has_text++) {
+        assert_true(init(NULL, iv, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
+        assert_true(update(NULL, aad, AAD) && update(out, ciphertext, has_text ? SIZE : 0));
+        assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, (void *)zeros));
+        assert_false(final());
+    }
+    assert_string_equal(test_take_errors(), "");
+}
+
+/* OpenSSL's would keep the AAD. */
+static void any_init_starts_the_next_message_without_aad(void **state)
+{
+    (void)state;
+    seal_under(zeros, iv_size);
+    assert_true(init(key, NULL, true));
+    assert_seals();
+    assert_refused(update(NULL, aad, AAD), "the iv is used up: call init");
+    assert_true(init(NULL, NULL, true));
+    assert_seals();
+    assert_true(init(key, NULL, true) && update(NULL, aad, AAD) && init(NULL, zeros, true));
+    /* An init that brings nothing lets the message go on, and so does empty AAD. */
+    assert_true(update(NULL, aad, 1) && init(NULL, NULL, true) && update(NULL, aad, 0));
+    assert_true(update(NULL, aad + 1, AAD - 1) && update(out, plaintext, SIZE));
+    assert_tag_is(tag);
+    assert_true(init(NULL, NULL, true) && final());
+    assert_tag_is(tag);
+    assert_true(init(NULL, NULL, false));
+    assert_refused(final(), "tag not set");
+}
+
+static void a_speed_test_takes_many_texts(void **state)
+{
+    (void)state;
+    model_seal(&(aead_input){cipher, key, iv, iv_size, NULL, 0, plaintext, SIZE}, ciphertext, tag);
+    assert_true(init(key, iv, true) && control(EVP_CTRL_SET_SPEED, 1, NULL));
+    assert_true(update(out, zeros, SIZE) && update(out, plaintext, SIZE));
+    assert_memory_equal(out, ciphertext, SIZE);
+    assert_true(init(NULL, iv, false) && update(out, plaintext, SIZE) && !final());
+    assert_memory_equal(out, zeros, SIZE);
+}
+
 /* ---- TLS 1.2's records ---- */
 
 static void announce_record(size_t size)
@@ -599,13 +678,14 @@ static void sizes_that_evp_cannot_pass(void **state)
     assert_refused(raw_init(raw, key, key_size, zeros, 129, NULL), " bytes, not 129");
     assert_true(raw_init(raw, key, key_size, iv, iv_size, NULL));
     assert_refused(raw_update(raw, out, &written, 9, plaintext, 10), "needs 10 bytes, not 9");
-    assert_true(raw_update(raw, out, &written, 10, plaintext, 10));
-    assert_memory_equal(out, ciphertext, 10);
+    size_t head = streams(cipher) ? 10 : 0;
+    assert_true(head == 0 || raw_update(raw, out, &written, head, plaintext, head));
+    assert_memory_equal(out, ciphertext, head);
     uint64_t limit = polymac_cipher_max_text_size(cipher);
     if (SIZE_MAX > limit) {
-        size_t size = (size_t)limit - 9;
+        size_t size = (size_t)limit - head + 1;
         assert_refused(raw_update(raw, out, &written, size, out, size), "at most %zu bytes",
-                       size + 9);
+                       (size_t)limit);
         assert_refused(OSSL_FUNC_cipher_final(find_function(table, OSSL_FUNC_CIPHER_FINAL))(
                            raw, out, &written, 0),
                        "message too long");
@@ -617,28 +697,31 @@ static void sizes_that_evp_cannot_pass(void **state)
 
 static int run_rules(void)
 {
-    const struct CMUnitTest all[] = {RULE(nothing_runs_without_a_key),
-                                     RULE(wrong_sizes_are_named),
-                                     RULE(a_tag_must_exist),
-                                     RULE(late_aad_is_refused),
-                                     RULE(sizes_that_evp_cannot_pass),
-                                     RULE(integers_have_any_size),
+    const struct CMUnitTest all[] = {RULE(nothing_runs_without_a_key), RULE(wrong_sizes_are_named),
+
+                                     RULE(sizes_that_evp_cannot_pass), RULE(integers_have_any_size),
                                      RULE(a_decryption_cannot_end_as_an_encryption)};
     const struct CMUnitTest kept[] = {RULE(the_iv_starts_as_zeros), RULE(a_nonce_seals_one_message),
                                       RULE(a_second_final_changes_nothing)};
     const struct CMUnitTest spent[] = {RULE(only_a_new_iv_starts_another_message),
                                        RULE(the_iv_can_be_read)};
-    const struct CMUnitTest xchacha[] = {RULE(xchacha_makes_no_iv_and_no_record),
-                                         RULE(a_tag_must_be_whole)};
+    const struct CMUnitTest streamed[] = {RULE(a_tag_must_exist), RULE(late_aad_is_refused)};
+    const struct CMUnitTest whole_tag[] = {RULE(a_tag_must_be_whole)};
+    const struct CMUnitTest siv[] = {
+        RULE(the_text_is_one_update), RULE(no_unverified_plaintext_is_written),
+        RULE(any_init_starts_the_next_message_without_aad), RULE(a_speed_test_takes_many_texts)};
+    const struct CMUnitTest xchacha[] = {RULE(xchacha_makes_no_iv_and_no_record)};
     const struct CMUnitTest gcm[] = {RULE(a_missing_iv_is_random),
                                      RULE(parameters_apply_in_any_order),
                                      RULE(a_counted_iv_keeps_within_its_size)};
     const struct CMUnitTest records[] = {RULE(a_forged_record_is_wiped),
                                          RULE(tlsivfixed_does_not_restart_a_message),
                                          RULE(a_misshapen_record_is_named)};
-    return RUN_FOR_EACH(is_any, all) || RUN_FOR_EACH(keeps_iv, kept) ||
-           RUN_FOR_EACH(spends_iv, spent) || RUN_FOR_EACH(is_xchacha, xchacha) ||
-           RUN_FOR_EACH(is_gcm, gcm) || RUN_FOR_EACH(has_records, records);
+    return RUN_FOR_EACH(is_any, all) || RUN_FOR_EACH(streams, streamed) ||
+           RUN_FOR_EACH(needs_whole_tag, whole_tag) || RUN_FOR_EACH(is_siv, siv) ||
+           RUN_FOR_EACH(keeps_iv, kept) || RUN_FOR_EACH(spends_iv, spent) ||
+           RUN_FOR_EACH(is_xchacha, xchacha) || RUN_FOR_EACH(is_gcm, gcm) ||
+           RUN_FOR_EACH(has_records, records);
 }
 
 /* The argument `outside` runs BoringSSL's answers alone. */

@@ -45,10 +45,10 @@ static void note_setting(bool asks_for_a_message)
     seen.has_forgery &= !asks_for_a_message && !seen.was_told;
 }
 
-/* The text was zeros. */
+/* The text was zeros. AES-GCM-SIV may repeat a nonce. */
 static void note_sealed(const uint8_t *keystream)
 {
-    TEST_REQUIRE(memcmp(keystream, seen.keystream, BLOCK) != 0);
+    TEST_REQUIRE(is_siv(cipher) || memcmp(keystream, seen.keystream, BLOCK) != 0);
     if (seen.may_restart) {
         memcpy(seen.keystream, keystream, BLOCK);
     }

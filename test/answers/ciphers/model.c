@@ -183,7 +183,52 @@ void model_iv_for_counter(const polymac_cipher *cipher, const uint8_t *key, uint
     TEST_REQUIRE(ghash(&expanded, NULL, 0, iv, 16).second == wanted.second);
 }
 
-/* ---- Either ---- */
+/* ---- RFC 8452, with POLYVAL made from GHASH as in its appendix A ---- */
+
+static element reversed(element x)
+{
+    return (element){pm_reverse_bytes(x.second), pm_reverse_bytes(x.first)};
+}
+
+static element polyval(const gcm_key *key, element y, const uint8_t *data, size_t size)
+{
+    for (size_t at = 0; at < size; at += 16) {
+        y = multiply(add(y, reversed(load(data + at, size - at))), key->h);
+    }
+    return y;
+}
+
+static void siv_seal(const aead_input *in, uint8_t *out, uint8_t *tag)
+{
+    const gcm_key master = gcm_key_of(in->cipher, in->key);
+    uint8_t block[16];
+    uint8_t derived[48];
+    memcpy(block + 4, in->iv, 12);
+    for (size_t i = 0; i < 6; i++) {
+        pm_store_le32(block, (uint32_t)i);
+        pm_store_be64(derived + 8 * i, encrypt(&master, load(block, 16)).first);
+    }
+    gcm_key key = gcm_key_of(in->cipher, derived + 16);
+    key.h = multiply(reversed(load(derived, 16)), (element){UINT64_C(1) << 62, 0});
+
+    pm_store_le64(block, 8 * (uint64_t)in->aad_size);
+    pm_store_le64(block + 8, 8 * (uint64_t)in->size);
+    element y = polyval(&key, (element){0, 0}, in->aad, in->aad_size);
+    y = polyval(&key, polyval(&key, y, in->text, in->size), block, 16);
+    y = add(reversed(y), load(in->iv, 12));
+    y.second &= ~UINT64_C(0x80);
+    store(tag, encrypt(&key, y));
+
+    for (size_t at = 0; at < in->size; at += 16) {
+        memcpy(block, tag, 16);
+        block[15] |= 0x80;
+        pm_store_le32(block, (uint32_t)(pm_load_le32(block) + at / 16));
+        store(block, add(encrypt(&key, load(block, 16)), load(in->text + at, in->size - at)));
+        memcpy(out + at, block, in->size - at < 16 ? in->size - at : 16);
+    }
+}
+
+/* ---- Any of them ---- */
 
 void model_crypt(const aead_input *input, uint64_t offset, uint8_t *out)
 {
@@ -198,6 +243,10 @@ void model_crypt(const aead_input *input, uint64_t offset, uint8_t *out)
 
 void model_seal(const aead_input *input, uint8_t *out, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
 {
+    if (is_siv(input->cipher)) {
+        siv_seal(input, out, tag);
+        return;
+    }
     model_crypt(input, 0, out);
     if (!is_gcm(input->cipher)) {
         chacha_tag(input, out, tag);

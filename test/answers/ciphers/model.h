@@ -4,7 +4,7 @@
 
 #include "answers/ciphers/answers.h"
 
-/* XORs the text with the keystream from `offset` on, which is at the start of a cipher's block. */
+/* XORs the text with the keystream from `offset` on, which starts a block. Not for AES-GCM-SIV. */
 void model_crypt(const aead_input *input, uint64_t offset, uint8_t *out);
 void model_seal(const aead_input *input, uint8_t *out, uint8_t tag[POLYMAC_AEAD_TAG_SIZE]);
 

@@ -13,6 +13,7 @@ use lib "$RealBin/../reference/lib";
 
 use Reference::AES      qw(aes_encryptor);
 use Reference::ChaCha20 qw(chacha20_block);
+use Reference::CLHash   ();
 use Reference::GMAC     ();
 use Reference::Integer  qw(two_to from_le to_le);
 use Reference::Vectors  qw(expand_recipe);
@@ -84,6 +85,31 @@ sub wrapping_iv ($key) {
     );
 }
 
+sub polyval ( $key, $blocks ) {
+    my $point = Reference::CLHash::polyval_point($key);
+    my $sum   = q{};
+    $sum = Reference::CLHash::field_product( $sum ^ Reference::CLHash::polynomial($_), $point )
+        for unpack '(a16)*', $blocks;
+    return pack 'b128', $sum =~ tr/\0\1/01/r;
+}
+
+# The tag does not depend on the ciphertext, so the last block of that stands before it.
+sub siv_end ( $key, $iv, $aad, $text ) {
+    my $master  = aes_encryptor($key);
+    my $derived = join q{}, map { substr $master->( pack 'V a12', $_, $iv ), 0, 8 } 0 .. 5;
+    my $aes     = aes_encryptor( substr $derived, 16, length $key );
+    my $lengths = pack 'V4', 8 * length $aad, 0, 8 * length $text, 0;
+    my $sum = polyval( substr( $derived, 0, 16 ), padded($aad) . padded($text) . $lengths ) ^ $iv;
+    vec( $sum, 127, 1 ) = 0;
+    my $tag = $aes->($sum);
+
+    my $block   = $text eq q{} ? 0 : ( length($text) - 1 ) >> 4;
+    my $counter = pack( 'V', ( unpack( 'V', $tag ) + $block ) % 2**32 ) . substr $tag, 4;
+    vec( $counter, 127, 1 ) = 1;
+    my $end = substr $text, 16 * $block;
+    return ( $end ^ substr $aes->($counter), 0, length $end ) . $tag;
+}
+
 sub line ( $tag_of, $key, $iv, $aad_size, $size ) {
     my $aad = substr expand_recipe( 'seq:' . ( $aad_size + 1 ) ), 1;
     my $tag = $tag_of->( $key, $iv, $aad, expand_recipe("seq:$size") );
@@ -142,4 +168,19 @@ for my $bits ( 128, 192, 256 ) {
     );
     my $key = substr sha256("wrap $bits"), 0, $bits / 8;
     say "AES-$bits-GCM ", line( \&gcm_tag, $key, wrapping_iv($key), 13, 1000 );
+}
+
+say '# In AES-GCM-SIV the last block of ciphertext stands before the tag. Each last counter wraps.';
+
+# A search found these ends of an iv, with which the tag's first 32 bits are nearly all ones.
+my %wrapping = ( 128 => [ 26_325_526, 2000 ], 192 => [ 54_616_217, 2000 ], 256 => [ 736_186, 16_500 ] );
+for my $bits ( 128, 192, 256 ) {
+    print_cases(
+        "AES-$bits-GCM-SIV", \&siv_end, $bits / 8,
+        ( map { [ 12, 13, $_ ] } 0, 1, 16, 17, 64, 65, 128, 255, 256, 257, 600, 1500 ),
+        ( map { [ 12, $_, $_ % 3 * 50 ] } 0, 16, 17, 600 )
+    );
+    my ( $end, $size ) = $wrapping{$bits}->@*;
+    say "AES-$bits-GCM-SIV ",
+        line( \&siv_end, 'w' x ( $bits / 8 ), pack( 'a8 N', 'wrap', $end ), 13, $size );
 }

@@ -15,7 +15,7 @@ enum {
 static void compare_ciphers(OSSL_LIB_CTX *library)
 {
     const polymac_cipher *cipher = fuzz_cipher();
-    if (!is_xchacha(cipher)) {
+    if (!is_xchacha(cipher) && !is_siv(cipher)) {
         compare_with_default(library, cipher, (sequence_dice){fuzz_below, fuzz_fill});
     }
 }

@@ -7,6 +7,7 @@
 #include "answers/reference/vectors.h"
 #include "hash/clhash128.h"
 #include "hash/ghash.h"
+#include "hash/polyval.h"
 #include "hash/prime.h"
 #include "mac/algorithm.h"
 #include "machine/bochs/plan.h"
@@ -291,8 +292,9 @@ static void add_counter_wraps(const target *t)
 static void add_ciphers(void)
 {
     for (uint16_t i = TRIAL_CIPHER; trial_cipher(i) != NULL; i++) {
-        const uint32_t stride =
-            is_gcm(trial_cipher(i)) ? PM_GHASH_POWERS * PM_GHASH_BLOCK : CHACHA_BATCH;
+        const uint32_t stride = is_siv(trial_cipher(i))   ? PM_POLYVAL_POWERS * PM_POLYVAL_BLOCK
+                                : is_gcm(trial_cipher(i)) ? PM_GHASH_POWERS * PM_GHASH_BLOCK
+                                                          : CHACHA_BATCH;
         const target t = {i, 16, stride, {0, stride}};
         add_sweeps(&t);
         if (is_gcm(trial_cipher(i))) {

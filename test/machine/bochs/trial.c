@@ -114,12 +114,34 @@ static void run_cipher(run *r, uint8_t *tag)
     polymac_aead_wipe(aead);
 }
 
+/* Here the tag does not depend on the ciphertext, so a checksum of that follows it. */
+static void run_two_passes(run *r, uint8_t *tag)
+{
+    const trial_span text = r->test->message;
+    uint8_t *out = at_edge(r, r->bench->out, text.size);
+    polymac_aead *aead = start_cipher(r);
+    expect_ok(
+        r, polymac_aead_seal(aead, as_input(r, text), text.size, out, tag, POLYMAC_AEAD_TAG_SIZE));
+    polymac_aead_wipe(aead);
+    uint64_t sum = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        sum = (sum + out[at]) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    memcpy(tag + POLYMAC_AEAD_TAG_SIZE, &sum, sizeof sum);
+
+    aead = start_cipher(r);
+    expect_ok(r, polymac_aead_open(aead, out, text.size, out, tag, POLYMAC_AEAD_TAG_SIZE));
+    r->failed |= memcmp(out, bytes_of(r, text), text.size) != 0;
+    polymac_aead_wipe(aead);
+}
+
 bool trial_run(const trial_bench *bench, const trial *test, uint8_t tag[POLYMAC_MAX_TAG_SIZE])
 {
     run r = {.bench = bench, .test = test, .cuts = {test->seed}};
     memset(tag, 0, POLYMAC_MAX_TAG_SIZE);
     if (test->algorithm >= TRIAL_CIPHER) {
-        run_cipher(&r, tag);
+        (polymac_cipher_can_stream(trial_cipher(test->algorithm)) ? run_cipher
+                                                                  : run_two_passes)(&r, tag);
     } else {
         run_mac(&r, tag);
     }

@@ -12,7 +12,7 @@ use lib "$RealBin/../servers/lib";
 use List::Util qw(first);
 use Test::More;
 
-use Polymac::Test qw(build_dir source_dir config_file preload_env run temp_file);
+use Polymac::Test qw(build_dir source_dir config_file preload_env read_file run temp_file);
 use Servers::Log;
 use Servers::Tls qw(ciphers);
 
@@ -56,6 +56,31 @@ sub check_python () {
         "$FOLDER/poly1305.py");
 }
 
+# Debian 12's cryptography is too old for it. PyPI's has an OpenSSL of its own.
+sub check_python_siv () {
+    my $import = 'from cryptography.hazmat.primitives.ciphers.aead import AESGCMSIV as C;';
+    my $python = first { !run([$_, '-c', $import . 'C(bytes(32))'])->{status} }
+        qw(/usr/bin/python3 python3);
+    plan skip_all => "no Python's cryptography has AES-GCM-SIV" if !$python;
+    for my $size (16, 24, 32) {
+        my $script
+            = $import
+            . "c = C(bytes(range($size))); iv = b'twelve bytes'\n"
+            . "for aad, text in (b'aad', b'text' * 999), (None, b'x'), (b'other', b'y' * 64):\n"
+            . "  sealed = c.encrypt(iv, text, aad); print(sealed.hex(), c.decrypt(iv, sealed, aad) == text)\n"
+            . 'c.decrypt(iv, sealed, None)';
+        my $file  = temp_file();
+        my $log   = Servers::Log->new($file);
+        my $ours  = run_under($log->config,        $python, '-c', $script);
+        my $stock = run_under(File::Spec->devnull, $python, '-c', $script);
+        like $ours->{out}, qr/\A(?:[[:xdigit:]]+ True\n){3}\z/, 'it seals and opens';
+        is $ours->{out}, $stock->{out}, "its output is the default provider's";
+        like $ours->{err}, qr/InvalidTag/, 'a forgery raises the usual exception';
+        like read_file($file), qr/algorithm=AES-@{[8 * $size]}-GCM-SIV /, 'our code did the work';
+    }
+    return;
+}
+
 sub check_ruby () {
     my $ruby = interpreter(['ruby'], qw(-ropenssl -e), 'puts OpenSSL::OPENSSL_LIBRARY_VERSION');
     check_script(1, $ruby, "$FOLDER/poly1305.rb");
@@ -85,7 +110,12 @@ sub check_node () {
     return is $uses, 1, 'unless nodejs_conf is merged';
 }
 
-my %CHECK = (python => \&check_python, ruby => \&check_ruby, node => \&check_node);
+my %CHECK = (
+    python     => \&check_python,
+    python_siv => \&check_python_siv,
+    ruby       => \&check_ruby,
+    node       => \&check_node
+);
 $CHECK{$ENV{POLYMAC_LANGUAGE}}->();
 
 done_testing;

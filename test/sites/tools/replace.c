@@ -13,7 +13,10 @@
 #include <string.h>
 
 enum {
-    ALL = PMP_RFC8439 | PMP_AES_GCM,
+    SIV = PMP_AES_GCM_SIV,
+    STREAMED = PMP_RFC8439 | PMP_AES_GCM,
+    ALL = STREAMED | SIV,
+    AES = POLYMAC_CPU_AES,
     VAES = POLYMAC_CPU_VAES,
     WIDE = POLYMAC_CPU_AVX512
 };
@@ -28,17 +31,22 @@ static void auto_takes_what_should_be_faster(void **state)
         {{POLYMAC_BACKEND_PORTABLE, 0, "3.0.19"}, 0},
         {{POLYMAC_BACKEND_MULX, 0, "3.0.19"}, 0},
         {{POLYMAC_BACKEND_AVX2, 0, "3.0.19"}, PMP_RFC8439},
-        {{POLYMAC_BACKEND_AVX2, VAES, "3.0.19"}, ALL},
-        {{POLYMAC_BACKEND_AVX2, VAES, "4.0.1"}, ALL},
+        {{POLYMAC_BACKEND_AVX2, AES | VAES, "3.0.19"}, STREAMED},
+        {{POLYMAC_BACKEND_AVX2, AES | VAES, "4.0.1"}, ALL},
         {{POLYMAC_BACKEND_AVX2, WIDE, "3.0.19"}, 0},
         {{POLYMAC_BACKEND_AVX2, VAES | WIDE, "3.0.19"}, PMP_AES_GCM},
         {{POLYMAC_BACKEND_AVX2, VAES | WIDE, "3.1.0"}, 0},
         {{POLYMAC_BACKEND_AVX2, VAES | WIDE, "4.0.1"}, 0},
         {{POLYMAC_BACKEND_AVX2, VAES | WIDE, NULL}, 0},
-        {{POLYMAC_BACKEND_AVX512, VAES | WIDE, "3.0.2"}, ALL},
+        {{POLYMAC_BACKEND_AVX512, VAES | WIDE, "3.0.2"}, STREAMED},
         {{POLYMAC_BACKEND_AVX512, VAES | WIDE, "3.5.9"}, PMP_RFC8439},
         {{POLYMAC_BACKEND_NEON, 0, "3.0.19"}, PMP_CHACHA20_POLY1305},
         {{POLYMAC_BACKEND_NEON, 0, "3.5.9"}, 0},
+        {{POLYMAC_BACKEND_NEON, AES, "3.5.9"}, SIV},
+        {{POLYMAC_BACKEND_MULX, AES, "3.1.7"}, 0},
+        {{POLYMAC_BACKEND_MULX, AES, "3.2.0"}, SIV},
+        {{POLYMAC_BACKEND_MULX, AES, "3.10.0"}, SIV},
+        {{POLYMAC_BACKEND_MULX, AES, NULL}, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         pmp_replace replace = {0};
@@ -76,8 +84,9 @@ static void traits_follow_the_cpu_and_the_ceiling(void **state)
 static pmp_names registered(OSSL_LIB_CTX *library)
 {
     static const char query[] = "polymac.preferred=yes";
-    static const char *const ciphers[] = {"ChaCha20-Poly1305", "id-aes128-GCM", "AES-192-GCM",
-                                          "2.16.840.1.101.3.4.1.46"};
+    static const char *const ciphers[] = {
+        "ChaCha20-Poly1305", "id-aes128-GCM",   "AES-192-GCM",    "2.16.840.1.101.3.4.1.46",
+        "AES-128-GCM-SIV",   "AES-192-GCM-SIV", "AES-256-GCM-SIV"};
     EVP_MAC *macs[] = {EVP_MAC_fetch(library, "POLY1305", query),
                        EVP_MAC_fetch(library, "POLY1305-FAST", query)};
     assert_non_null(macs[1]);
@@ -129,6 +138,7 @@ static void aes_gcm_must_be_asked_for(void **state)
     assert_load("", NULL, PMP_RFC8439, "yes");
     assert_load("AES-GCM", NULL, PMP_RFC8439, "yes; ignored unknown replace \"AES-GCM\"");
     assert_load("ALL", NULL, ALL, "all");
+    assert_load("aes-128-gcm-siv", NULL, 1 << 5, "AES-128-GCM-SIV");
     assert_load("aes-256-gcm", NULL, 1 << 4, "AES-256-GCM");
     assert_load("AES-192-GCM, poly1305:AES-128-GCM ,", NULL, 13,
                 "POLY1305,AES-128-GCM,AES-192-GCM");

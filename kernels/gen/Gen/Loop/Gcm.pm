@@ -2,6 +2,9 @@ package Gen::Loop::Gcm;
 
 # GCM's counter mode on a pm_gcm_core at `core`, alone and stitched with GHASH. The counters have
 # their bytes reversed, so that the 32 bits that count are a number that the vector can add.
+#
+# AES-GCM-SIV's counters need no reversing. It has counter mode alone, on a pm_siv_core, and its
+# round keys come apart from that.
 
 use v5.26;
 use warnings;
@@ -24,6 +27,10 @@ sub layout () {
     );
 }
 
+sub siv_layout () {
+    return struct( counter => bytes(16), keystream => bytes(64) );
+}
+
 # A batch has enough vectors to keep the AES unit busy. Where carry-less products limit the
 # stitched loop, it takes batches `in_pairs`.
 sub new ( $class, $vector, $width ) {
@@ -32,11 +39,24 @@ sub new ( $class, $vector, $width ) {
         v => $vector,
         r => $r,
         %{$width}{qw(batch in_pairs)},
-        aes  => Gen::Loop::Aes->new( $vector, $r->field( 'core', 'key' ) ),
-        hash =>
-            Gen::Loop::Ghash->new( Gen::Field::Binary->new($vector),
-            map { $r->field( 'core', $_ ) } qw(hash sum) ),
+        is_gcm => 1,
+        aes    => Gen::Loop::Aes->new( $vector, $r->field( 'core', 'key' ) ),
+        hash   => Gen::Loop::Ghash->new(
+            Gen::Field::Binary->new($vector),
+            map { $r->field( 'core', $_ ) } qw(hash sum)
+        ),
     }, $class;
+}
+
+sub new_siv ( $class, $vector, $width ) {
+    my $r = $vector->routine;
+    my $aes = Gen::Loop::Aes->new( $vector, $r->declare( 'round_keys', Gen::Loop::Aes::layout() ) );
+    return bless { v => $vector, r => $r, batch => $width->{batch}, aes => $aes }, $class;
+}
+
+# From a block to a counter, or back.
+sub _turned ( $self, $x ) {
+    return $self->{is_gcm} ? $self->{v}->reverse_bytes($x) : $x;
 }
 
 sub _start_counting ($self) {
@@ -44,11 +64,11 @@ sub _start_counting ($self) {
     $r->block(
         'The first counters',
         sub {
-            my $x = $v->reverse_bytes( $v->load_all( $r->field( 'core', 'counter' ) ) );
+            my $x = $self->_turned( $v->load_all( $r->field( 'core', 'counter' ) ) );
             $x = $v->add_numbers( $x, $v->constant( map { ( $_, 0, 0, 0 ) } 0 .. $v->count - 1 ) )
                 if $v->count > 1;
-            $self->{counter} =
-                $r->variable( $v->add_numbers( $x, $v->spread( $v->public_word('block') ) ) );
+            $x = $v->add_numbers( $x, $v->spread( $v->public_word('block') ) ) if $self->{is_gcm};
+            $self->{counter} = $r->variable($x);
         }
     );
     return $r->release('block');
@@ -59,7 +79,7 @@ sub _next_counters ( $self, $count ) {
     my $counter = $r->current( $self->{counter} );
     my @blocks;
     for ( 1 .. $count ) {
-        push @blocks, $v->reverse_bytes($counter);
+        push @blocks, $self->_turned($counter);
         $counter = $v->add_numbers( $counter, $v->constant( $v->count, 0, 0, 0 ) );
     }
     $r->assign( $self->{counter}, $counter );
@@ -92,8 +112,9 @@ sub _crypt_vectors ( $self, $count, $leave ) {
 sub crypt_text ($self) {
     my ( $v, $r, $batch ) = @{$self}{qw(v r batch)};
     my @parts = ( $batch / 4, $batch / 2 );
+    my $first = $self->{is_gcm} ? '`block`' : 'the counter';
     $r->describe(
-        'out = in XOR the keystream from `block` on. The core keeps the vector for a ragged end.');
+        "out = in XOR the keystream from $first on. The core keeps the vector for a ragged end.");
     $self->{aes}->prepare;
     $self->_start_counting;
     my $trip = sub ($leave) {

@@ -1,6 +1,7 @@
 package Gen::Loop::Ghash;
 
-# GHASH, given the addresses of a pm_ghash_key and of the sum. A run of n blocks takes one reduction:
+# GHASH, given the addresses of a pm_ghash_key and of the sum, or POLYVAL with a pm_polyval_key.
+# Only GHASH reverses the bytes of each block. A run of n blocks takes one reduction:
 #
 #   sum = (sum + block 1) H^n + block 2 H^(n-1) + ... + block n H
 
@@ -11,24 +12,30 @@ use experimental qw(signatures);
 use Gen::Field::Binary;
 use Gen::IR::Layout qw(struct);
 
-my $POWERS = 32;
+# AES-GCM-SIV computes POLYVAL's powers anew for each message, so that has fewer.
+my %POWERS = ( ghash => 32, polyval => 16 );
 
-sub layout () {
-    return struct( Gen::Field::Binary::table_fields($POWERS) );
+sub layout ( $kind = 'ghash' ) {
+    return struct( Gen::Field::Binary::table_fields( $POWERS{$kind} ) );
 }
 
-sub new ( $class, $field, $key, $sum ) {
-    my $v = $field->vector;
-    return bless { f => $field, v => $v, r => $v->routine, key => $key, sum => $sum }, $class;
+sub new ( $class, $field, $key, $sum, $kind = 'ghash' ) {
+    my $v    = $field->vector;
+    my %form = ( count => $POWERS{$kind}, reverses => $kind eq 'ghash' );
+    return bless { f => $field, v => $v, r => $v->routine, key => $key, sum => $sum, %form }, $class;
+}
+
+sub _element ( $self, $block ) {
+    return $self->{reverses} ? $self->{v}->reverse_bytes($block) : $block;
 }
 
 # The power for the first of so many last bytes.
 sub _power_for ( $self, $size ) {
-    return $self->{key}->field('powers')->plus( 16 * $POWERS - $size );
+    return $self->{key}->field('powers')->plus( 16 * $self->{count} - $size );
 }
 
 sub powers ($self) {
-    return $self->{f}->fill_table( $self->{key}->field('powers'), $POWERS );
+    return $self->{f}->fill_table( $self->{key}->field('powers'), $self->{count} );
 }
 
 # The steps that hash `size` bytes of whole vectors, for a caller to run in order within one block.
@@ -37,10 +44,10 @@ sub steps ( $self, $data, $size ) {
     my ( @steps, $product );
     for my $at ( map { $_ * $v->size } 0 .. $size / $v->size - 1 ) {
         push @steps, sub {
-            my $x = $v->reverse_bytes( $v->load( $data->plus($at) ) );
+            my $x = $self->_element( $v->load( $data->plus($at) ) );
             $x = $v->sum( $x, $v->load_first( $self->{sum} ) ) if !$at;
             my $power = $self->_power_for( $size - $at );
-            $product = $f->multiply( $x, $f->factor( $power, $POWERS ), $product );
+            $product = $f->multiply( $x, $f->factor( $power, $self->{count} ), $product );
         };
     }
     return @steps, sub { $v->store_first( $self->{sum}, $v->total( $f->reduce($product) ) ) };
@@ -54,7 +61,7 @@ sub _short_run ($self) {
     $r->control( 'sub', 'power', 'size' );
     $r->points_like(
         'power',
-        $self->_power_for( 16 * $POWERS ),
+        $self->_power_for( 16 * $self->{count} ),
         'fewer blocks are left than there are powers'
     );
     $r->block(
@@ -67,10 +74,10 @@ sub _short_run ($self) {
     for my $way ( [ $v->size, 'load' ], $v->count > 1 ? [ 16, 'load_first' ] : () ) {
         my ( $bytes, $load ) = @{$way};
         my $step = sub {
-            my $x = $v->sum( $v->reverse_bytes( $v->$load( $r->at('data') ) ), $r->current($sum) );
+            my $x = $v->sum( $self->_element( $v->$load( $r->at('data') ) ), $r->current($sum) );
             my $next = $f->multiply(
                 $x,
-                $f->factor( $r->at('power'), $POWERS, $load ),
+                $f->factor( $r->at('power'), $self->{count}, $load ),
                 [ map { $r->current($_) } @product ]
             );
             $r->assign( $product[$_], $next->[$_] ) for 0 .. 2;
@@ -99,11 +106,11 @@ sub absorb ($self) {
     my $r = $self->{r};
     $r->describe('For each block: sum = (sum + block) H.');
     $r->for_each_run(
-        16 * $POWERS,
+        16 * $self->{count},
         sub {
             $r->block(
-                "$POWERS blocks times their powers, with one reduction",
-                sub { $_->() for $self->steps( $r->at('data'), 16 * $POWERS ) }
+                "$self->{count} blocks times their powers, with one reduction",
+                sub { $_->() for $self->steps( $r->at('data'), 16 * $self->{count} ) }
             );
         }
     );

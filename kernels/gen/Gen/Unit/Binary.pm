@@ -1,6 +1,7 @@
 package Gen::Unit::Binary;
 
-# The kernels over GF(2^128) in each vector width: GHASH, and GCM's counter mode.
+# The kernels over GF(2^128) in each vector width: GHASH and POLYVAL, and the counter modes of GCM
+# and AES-GCM-SIV.
 
 use v5.26;
 use warnings;
@@ -10,18 +11,24 @@ use Gen::Field::Binary;
 use Gen::Loop::Gcm;
 use Gen::Loop::Ghash;
 
-my @DATA = ( 'const struct pm_ghash_key *key', 'uint8_t *sum', 'const uint8_t *data', 'size_t size' );
-my @TEXT =
-    ( 'struct pm_gcm_core *core', 'uint8_t *out', 'const uint8_t *in', 'size_t size', 'size_t block' );
+my @DATA = ( 'uint8_t *sum', 'const uint8_t *data', 'size_t size' );
+my @TEXT = ( 'uint8_t *out', 'const uint8_t *in',   'size_t size' );
+my @GCM  = ( 'struct pm_gcm_core *core', @TEXT, 'size_t block' );
+my @SIV  = ( 'struct pm_siv_core *core', @TEXT, 'const void *round_keys' );
+
+sub _hash_routines ($name) {
+    my $key = "struct pm_${name}_key *key";
+    return $name => [ [ powers => ['powers'], $key ], [ absorb => ['absorb'], "const $key", @DATA ] ];
+}
 
 # For each loop: the routine's name, the method and its arguments, and what C passes.
 my %ROUTINES = (
-    ghash => [ [ powers => ['powers'], 'struct pm_ghash_key *key' ], [ absorb => ['absorb'], @DATA ] ],
-    gcm   => [
-        [ crypt => ['crypt_text'], @TEXT, 'size_t rounds' ],
-        map { [ "stitched$_" => [ stitched => $_ ], @TEXT, 'const uint8_t *hashed' ] } 10,
-        12, 14
+    ( map { _hash_routines($_) } qw(ghash polyval) ),
+    gcm => [
+        [ crypt => ['crypt_text'], @GCM, 'size_t rounds' ],
+        map { [ "stitched$_" => [ stitched => $_ ], @GCM, 'const uint8_t *hashed' ] } qw(10 12 14)
     ],
+    siv => [ [ crypt => ['crypt_text'], @SIV, 'size_t rounds' ] ],
 );
 
 sub _loop ( $name, $r, $width ) {
@@ -29,14 +36,26 @@ sub _loop ( $name, $r, $width ) {
         $r->declare( 'core', Gen::Loop::Gcm::layout() );
         return Gen::Loop::Gcm->new( $r->blocks, $width );
     }
-    return Gen::Loop::Ghash->new( Gen::Field::Binary->new( $r->blocks ),
-        $r->declare( 'key', Gen::Loop::Ghash::layout() ), $r->at('sum') );
+    if ( $name eq 'siv' ) {
+        $r->declare( 'core', Gen::Loop::Gcm::siv_layout() );
+        return Gen::Loop::Gcm->new_siv( $r->blocks, $width );
+    }
+    return Gen::Loop::Ghash->new(
+        Gen::Field::Binary->new( $r->blocks ),
+        $r->declare( 'key', Gen::Loop::Ghash::layout($name) ),
+        $r->at('sum'), $name
+    );
 }
 
 sub generate ($target) {
     my @widths = $target->binary_widths;
     my $file   = $target->file;
-    my @c      = ( '#include "cipher/gcm_kernel.h"', Gen::Loop::Gcm::layout()->c_assertions('pm_gcm_core') );
+    my @c      = (
+        ( map { qq{#include "$_.h"} } qw(cipher/gcm_kernel cipher/siv_kernel hash/polyval) ),
+        Gen::Loop::Gcm::layout()->c_assertions('pm_gcm_core'),
+        Gen::Loop::Gcm::siv_layout()->c_assertions('pm_siv_core'),
+        Gen::Loop::Ghash::layout('polyval')->c_assertions('pm_polyval_key'),
+    );
     for my $name ( sort keys %ROUTINES ) {
         for my $width (@widths) {
             for my $row ( @{ $ROUTINES{$name} } ) {
