@@ -16,12 +16,19 @@ enum {
 
 static size_t algorithm_count = 1;
 
+static const polymac_cipher *cipher_of(const session *it)
+{
+    return polymac_cipher_find(EVP_CIPHER_CTX_get0_name(it->cipher));
+}
+
+/* AES-GCM-SIV takes pieces only as AAD. */
 static void add(session *it, size_t from, size_t to)
 {
     uint8_t out[MESSAGE_SIZE];
     int size = 0;
     TEST_REQUIRE(EVP_MAC_update(it->mac, message + from, to - from));
-    TEST_REQUIRE(EVP_EncryptUpdate(it->cipher, out, &size, message + from, (int)(to - from)));
+    TEST_REQUIRE(EVP_EncryptUpdate(it->cipher, is_siv(cipher_of(it)) ? NULL : out, &size,
+                                   message + from, (int)(to - from)));
 }
 
 session session_open(OSSL_LIB_CTX *from, size_t number)
@@ -63,9 +70,10 @@ void session_finish(session *it)
     int size = 0;
     TEST_REQUIRE(EVP_EncryptFinal_ex(it->cipher, out, &size));
     TEST_REQUIRE(EVP_CIPHER_CTX_ctrl(it->cipher, EVP_CTRL_AEAD_GET_TAG, TAG, actual.bytes) > 0);
-    const polymac_cipher *cipher = polymac_cipher_find(EVP_CIPHER_CTX_get0_name(it->cipher));
-    aead_input input = {cipher, keys[0], ivs[0],  polymac_cipher_iv_size(cipher),
-                        NULL,   0,       message, MESSAGE_SIZE};
+    const polymac_cipher *cipher = cipher_of(it);
+    size_t aad_size = is_siv(cipher) ? MESSAGE_SIZE : 0;
+    aead_input input = {cipher,  keys[0],  ivs[0],  polymac_cipher_iv_size(cipher),
+                        message, aad_size, message, MESSAGE_SIZE - aad_size};
     TEST_REQUIRE(run_one_call(NULL, true, &input, out, expected.bytes));
     TEST_REQUIRE(memcmp(&actual, &expected, TAG) == 0);
 }

@@ -189,12 +189,29 @@ static polymac_aead *aead_for(aead_pair *pair, const piece *p)
     return &pair->states[pair->live];
 }
 
-static void run_aead(aead_pair *pair, bool sealing, const uint8_t *output, const uint8_t *tag)
+static void add_aad(aead_pair *pair)
 {
     REQUIRE_OK(polymac_aead_set_iv(&pair->states[pair->live], iv, iv_size));
     for (const piece *p = aad.pieces; p < aad.pieces + aad.count; p++) {
         REQUIRE_OK(polymac_aead_add_aad(aead_for(pair, p), lay_out(&aad, p), p->size));
     }
+}
+
+static void run_two_passes(aead_pair *pair, const uint8_t *output, const uint8_t *tag)
+{
+    static uint8_t out[FUZZ_LONGEST];
+    uint8_t actual[TAG];
+    add_aad(pair);
+    REQUIRE_OK(
+        polymac_aead_seal(&pair->states[pair->live], text.bytes, text.size, out, actual, TAG));
+    TEST_REQUIRE(memcmp(out, output, text.size) == 0 && memcmp(actual, tag, TAG) == 0);
+    add_aad(pair);
+    REQUIRE_OK(polymac_aead_open(&pair->states[pair->live], out, text.size, out, tag, TAG));
+}
+
+static void run_aead(aead_pair *pair, bool sealing, const uint8_t *output, const uint8_t *tag)
+{
+    add_aad(pair);
     for (const piece *p = text.pieces; p < text.pieces + text.count; p++) {
         uint8_t *in = lay_out(&text, p);
         uint8_t *out = p->in_place ? in : place(output_pages, p);
@@ -219,8 +236,7 @@ static void seal_portably(const polymac_cipher *cipher, const uint8_t *in, uint8
     REQUIRE_OK(polymac_aead_set_key(&fresh, key, key_size));
     REQUIRE_OK(polymac_aead_set_iv(&fresh, iv, iv_size));
     REQUIRE_OK(polymac_aead_add_aad(&fresh, aad.bytes, aad.size));
-    REQUIRE_OK(polymac_aead_encrypt(&fresh, in, text.size, out));
-    REQUIRE_OK(polymac_aead_final(&fresh, tag, TAG));
+    REQUIRE_OK(polymac_aead_seal(&fresh, in, text.size, out, tag, TAG));
 }
 
 static void compare_ciphers(void)
@@ -240,7 +256,8 @@ static void compare_ciphers(void)
     size_t number = 0;
     do {
         uint8_t tag[TAG];
-        bool sealing = fuzz_below(2) == 0;
+        bool streams = polymac_cipher_can_stream(cipher);
+        bool sealing = fuzz_below(2) == 0 || !streams;
         iv_size = fuzz_iv_size(cipher);
         fuzz_fill(iv, iv_size);
         draw(&text);
@@ -251,7 +268,11 @@ static void compare_ciphers(void)
             seal_portably(cipher, output, again, tag);
         }
         for (size_t b = 0; b < backend_count; b++) {
-            run_aead(&pairs[b], sealing, output, tag);
+            if (streams) {
+                run_aead(&pairs[b], sealing, output, tag);
+            } else {
+                run_two_passes(&pairs[b], output, tag);
+            }
         }
     } while (++number < MAX_MESSAGES && fuzz_has_more());
 }
