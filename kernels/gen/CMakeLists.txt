@@ -34,11 +34,13 @@ foreach(prime IN LISTS primes)
     endif()
 endforeach()
 
+polymac_generate(lengths-portable lengths.h)
+
 # Each of the other units writes one assembly file, and a header with its prototypes.
 file(GLOB units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/Gen/Unit Gen/Unit/*.pm)
 list(TRANSFORM units REPLACE "\\.pm$" "")
 list(TRANSFORM units TOLOWER)
-list(REMOVE_ITEM units prime)
+list(REMOVE_ITEM units lengths prime)
 if(target)
     foreach(unit IN LISTS units)
         polymac_generate(${unit}-${target} ${unit}_${target}.S ${unit}_${target}.h)

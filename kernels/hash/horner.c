@@ -1,10 +1,10 @@
 #include "hash/horner.h"
 
+#include "gen/lengths.h"
+
 #include <assert.h>
 
 enum {
-    /* Below this, no loop is faster than the plainest. */
-    SHORT_SIZE = 128,
     /* So many bytes justify the largest table. */
     ENOUGH = 1 << 24,
     MAX_BLOCK_SIZE = 32,
@@ -166,8 +166,8 @@ static size_t absorb(pm_hash_key *base, pm_hash_state *state, const uint8_t *dat
     pm_horner_key *key = (pm_horner_key *)base;
     pm_element *h = &((pm_horner_state *)state)->h;
     PM_ASSERT_BOUND(key->powers.kernels, h, 1);
-    return size < SHORT_SIZE ? key->powers.kernels->marked(h, key->powers.at, data, size)
-                             : absorb_long(key, h, data, size);
+    return size < PM_HORNER_SHORT ? key->powers.kernels->marked(h, key->powers.at, data, size)
+                                  : absorb_long(key, h, data, size);
 }
 
 static void finish(pm_hash_key *key, pm_hash_state *state, pm_stream *stream, const uint8_t *pad,

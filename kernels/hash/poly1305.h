@@ -2,12 +2,8 @@
 #ifndef PM_HASH_POLY1305_H
 #define PM_HASH_POLY1305_H
 
+#include "gen/lengths.h"
 #include "hash/prime.h"
-
-enum {
-    /* Up to here no vector loop pays for its table. */
-    PM_POLY1305_SHORT = 256
-};
 
 void pm_poly1305(pm_features features, uint8_t tag[16], const uint8_t key[32], const uint8_t *data,
                  size_t size);

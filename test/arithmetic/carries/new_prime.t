@@ -35,7 +35,7 @@ sub generate_with_row () {
 
 sub compile () {
     return system $ENV{CC} // 'cc', "-I$kernels", "-I$kernels/include",
-      "-I$FindBin::Bin/../..",
+      "-I$FindBin::Bin/../..", '-I' . build_dir() . '/kernels',
       ( map { "-D$_=pm_prime$NAME" } qw(NEW_PRIME pm_prime1305_clamped) ),
       $is_x86 ? '-DPM_X86_64' : (), '-o', "$folder/hash",
       "$FindBin::Bin/new_prime.c",

@@ -17,29 +17,19 @@ sub scalar_backend ($class) {
     return 'neon';
 }
 
-# N1's scalar multiplier is slow and the others' are fast. So lanes repay themselves sooner on N1, and
-# the sizes here lie between. Two scalar groups beside four in lanes pay on all three
-# where an element fits two words, and else cost N1 less than they gain on the others.
+# N1's scalar multiplier is slow and the others' are fast. Two scalar groups beside four in lanes pay
+# on all three where an element fits two words, and else cost N1 less than they gain on the others.
 sub vector_backends ( $class, $prime ) {
     my $is_light = $prime->{bits} < 128;
     my %neon     = (
         name      => 'neon',
         fallback  => 'neon',
         vector    => 'neon',
-        horner    => [ { name => 'words', least_size => 384, repaid_from => 1536 } ],
+        horner    => [ { name => 'words' } ],
         tree      => { window => 0 },
-        two_level => {
-            repaid_from => 2600,
-            window      => 0,
-            scalars     => { map { $_ => 2 } 2 .. ( $is_light ? 5 : 4 ) }
-        },
+        two_level => { window => 0, scalars => { map { $_ => 2 } 2 .. ( $is_light ? 5 : 4 ) } },
     );
-    if ( $prime->{block} == 16 ) {
-        $neon{horner} = [
-            { name => 'lanes', least_size => 192,  repaid_from => 448, steps => 2 },
-            { name => 'words', least_size => 1024, repaid_from => 6144 }
-        ];
-    }
+    unshift @{ $neon{horner} }, { name => 'lanes', steps => 2 } if $prime->{block} == 16;
     return \%neon;
 }
 

@@ -1,8 +1,6 @@
 package Gen::Target::X86;
 
-# Which kernels x86-64 has, and how they are tuned. The sizes at which loops take over were measured
-# on AMD Zen 3, and those of avx512 are estimates. hash/prime.h defines `least_size` and
-# `repaid_from`.
+# Which kernels x86-64 has, and how they are tuned. Gen::Lengths says where each takes over.
 
 use v5.26;
 use warnings;
@@ -21,29 +19,22 @@ sub scalar_backend ($class) {
 # Scalar groups pay where an element fits two words, and the loop the cache of decoded code.
 # Scheduling gains little there, where the multiples for wrapping round are mere shifts.
 sub vector_backends ( $class, $prime ) {
-    my $is_light  = $prime->{bits} < 128;
-    my %two_level = ( repaid_from => $is_light ? 2600 : 900 );
-    my %avx2      = (
+    my $is_light = $prime->{bits} < 128;
+    my %avx2     = (
         name      => 'avx2',
         fallback  => 'mulx',
         vector    => 'ymm',
-        horner    => [ { name => 'words', least_size => 384, repaid_from => 1100 } ],
+        horner    => [ { name => 'words' } ],
         tree      => { window => $is_light ? 0 : 24 },
         two_level => {
-            %two_level,
             window  => $is_light ? 16 : 24,
             scalars => { map { $_ => 2 } $is_light ? 2 .. 4 : () }
         },
     );
-    my %avx512 =
-        ( name => 'avx512', fallback => 'avx2', vector => 'zmm', two_level => \%two_level );
+    my %avx512 = ( name => 'avx512', fallback => 'avx2', vector => 'zmm', two_level => {} );
     if ( $prime->{block} == 16 ) {
-        $avx2{horner} = [
-            { name => 'lanes', least_size => 192, repaid_from => 448, steps => 2 },
-            { name => 'words', least_size => 768, repaid_from => 2100 }
-        ];
-        $avx512{horner} = [ { name => 'lanes', least_size => 256, repaid_from => 448, steps => 4 } ]
-            if $prime->{brw};
+        unshift @{ $avx2{horner} }, { name => 'lanes', steps => 2 };
+        $avx512{horner} = [ { name => 'lanes', steps => 4 } ] if $prime->{brw};
     }
     return \%avx2, \%avx512;
 }

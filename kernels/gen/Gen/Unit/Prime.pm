@@ -10,6 +10,7 @@ use POSIX qw(ceil);
 
 use Gen::IR::Bound     qw(power_of_two shifted_down hex_of);
 use Gen::Field::Choose qw(scalar_field);
+use Gen::Lengths       qw(length_for);
 use Gen::Loop::LaneHorner;
 use Gen::Loop::Scalar;
 use Gen::Loop::Tree;
@@ -19,17 +20,23 @@ use Gen::Prime;
 use Gen::Sizes qw(size_in_c);
 use Gen::Target::C::File;
 
-sub _scalar_kernels ( $file, $prefix, $prime ) {
+sub _scalar_kernels ( $file, $stem, $backend, $prime ) {
     my %kernels = Gen::Loop::Scalar::kernels($prime);
     my %members;
     for my $member ( sort keys %kernels ) {
         my ( $arguments, $body ) = @{ $kernels{$member} };
-        $members{$member} = $file->routine( "${prefix}_" . $member =~ s/\W//gr,
+        $members{$member} = $file->routine( "${stem}_${backend}_" . $member =~ s/\W//gr,
             $arguments, sub ($r) { $body->( scalar_field( $r, $prime ) ) } );
     }
 
     # With a clamped key, one block at a time is as fast.
-    return %members, wide_from => $prime->{is_clamped} ? 'SIZE_MAX' : 12 * $prime->{block};
+    my $wide_from = length_for( $backend, 'wide_from_blocks' ) * $prime->{block};
+    return %members, wide_from => $prime->{is_clamped} ? 'SIZE_MAX' : $wide_from;
+}
+
+# These members of a loop's kernels, from the table of lengths.
+sub _lengths ( $plan, $loop, $kind, @members ) {
+    return map { $_ => length_for( $plan->{name}, "$loop.$_", $kind || () ) } @members;
 }
 
 # The kernels that a vector backend has in place of its fallback's.
@@ -44,7 +51,10 @@ sub _vector_kernels ( $file, $prefix, $prime, $plan ) {
                 $loop->{name} eq 'words' ? 'Gen::Loop::WordHorner' : 'Gen::Loop::LaneHorner';
             my $kernels =
                 $class->new( %common, %{$loop}{steps} )->emit( $file, "${prefix}_$loop->{name}" );
-            $members{"horner[$at]"} = { %{$kernels}, %{$loop}{qw(least_size repaid_from)} };
+            $members{"horner[$at]"} = {
+                %{$kernels},
+                _lengths( $plan, $loop->{name}, $at && 'after_lanes', qw(least_size repaid_from) )
+            };
         }
     }
     return %members if !$prime->{brw};
@@ -59,8 +69,10 @@ sub _vector_kernels ( $file, $prefix, $prime, $plan ) {
             height  => $height,
             scalars => $two_level->{scalars}{$height} // 0
         );
-        $members{"two_level[$height]"} =
-            { %{ $loop->emit( $file, "${prefix}_two_level$height" ) }, %{$two_level}{repaid_from} };
+        $members{"two_level[$height]"} = {
+            %{ $loop->emit( $file, "${prefix}_two_level$height" ) },
+            _lengths( $plan, 'two_level', $prime->{bits} < 128 && 'light', 'repaid_from' )
+        };
     }
     return %members;
 }
@@ -141,10 +153,10 @@ sub _descriptor ( $name, $prime, $backends ) {
 sub generate ( $target, $name ) {
     my $prime = Gen::Prime->named($name);
     my ( $c, $assembly ) = ( Gen::Target::C::File->new, $target && $target->file );
-    my %backends = ( portable => { _scalar_kernels( $c, "pm_${name}_portable", $prime ) } );
+    my %backends = ( portable => { _scalar_kernels( $c, "pm_$name", 'portable', $prime ) } );
     my $scalar   = $target && $target->scalar_backend;
     if ($target) {
-        $backends{$scalar} = { _scalar_kernels( $assembly, "pm_${name}_$scalar", $prime ) };
+        $backends{$scalar} = { _scalar_kernels( $assembly, "pm_$name", $scalar, $prime ) };
         for my $plan ( $target->vector_backends($prime) ) {
             $backends{ $plan->{name} } = {
                 %{ $backends{ $plan->{fallback} } },
@@ -157,7 +169,7 @@ sub generate ( $target, $name ) {
     if ( $prime->{clamp} ) {
         my %faster =
             $target
-            ? _scalar_kernels( $assembly, "pm_${name}_clamped_$scalar", $prime->clamped )
+            ? _scalar_kernels( $assembly, "pm_${name}_clamped", $scalar, $prime->clamped )
             : ();
         $backends{$_} = { %{ $backends{$_} }, %faster }
             for grep { $_ ne 'portable' } keys %backends;

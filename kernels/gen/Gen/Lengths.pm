@@ -1,0 +1,73 @@
+package Gen::Lengths;
+
+# Every length at which one loop takes over from another, for each backend. Those of mulx and avx2
+# were measured on AMD Zen 3. Those of avx512 and neon come from llvm-mca's models.
+#
+# C reads a row in capitals from gen/lengths.h: as PM_ROW if it has one value, and else as
+# PM_ROW_BACKEND. The other rows depend on the prime, and become members of its pm_kernels, which
+# hash/prime.h explains. There `row/kind` comes before `row` for a prime of that kind.
+
+use v5.26;
+use warnings;
+use experimental qw(signatures);
+
+use Carp       qw(confess);
+use Exporter   qw(import);
+use List::Util qw(first pairkeys uniq);
+
+our @EXPORT_OK = qw(length_for);
+
+my @BACKENDS = qw(portable mulx avx2 avx512 neon);
+
+# In bytes, unless the name says otherwise. A dash: the backend has no such loop.
+my $TABLE = <<~'END';
+    #                             portable   mulx   avx2 avx512   neon
+
+    # Below this, Horner's rule takes one block at a time.
+    HORNER_SHORT                       128    128    128    128    128
+    # Up to this, one scalar routine takes Poly1305 from the key to the tag.
+    POLY1305_SHORT                     256    256    256    256    256
+    # Four blocks at a time.
+    wide_from_blocks                    12     12      -      -     12
+
+    # Horner's rule in vectors. On AArch64, the Neoverse N1 would have lower ones than V1 and V2.
+    lanes.least_size                     -      -    192    256    192
+    lanes.repaid_from                    -      -    448    448    448
+    words.least_size                     -      -    384      -    384
+    words.repaid_from                    -      -   1100      -   1536
+    words.least_size/after_lanes         -      -    768      -   1024
+    words.repaid_from/after_lanes        -      -   2100      -   6144
+
+    # The two-level hash in vectors. An element of a light prime fits two words.
+    two_level.repaid_from                -      -    900    900   2600
+    two_level.repaid_from/light          -      -   2600   2600   2600
+    END
+
+my @ROWS;
+for my $line ( grep { /^\w/ } split /\n/, $TABLE ) {
+    my ( $name, @cells ) = split q{ }, $line;
+    confess "$name needs a length or a dash for each backend"
+        if @cells != @BACKENDS || grep { !/^(?:\d+|-)$/ } @cells;
+    push @ROWS, $name => { map { $BACKENDS[$_] => $cells[$_] } grep { $cells[$_] ne q{-} } keys @cells };
+}
+my %ROWS = @ROWS;
+
+sub length_for ( $backend, $name, @kinds ) {
+    my $row = first { defined } @ROWS{ ( map { "$name/$_" } @kinds ), $name };
+    return $row->{$backend} // confess "$backend has no length for $name";
+}
+
+# The text of gen/lengths.h.
+sub header () {
+    my @constants;
+    for my $name ( grep { /^[A-Z]/ } pairkeys @ROWS ) {
+        my $row = $ROWS{$name};
+        my ( $length, @others ) = uniq values %{$row};
+        push @constants,
+            @others ? map { "PM_${name}_\U$_\E = $row->{$_}" } sort keys %{$row} : "PM_$name = $length";
+    }
+    return join "\n", '#ifndef PM_GEN_LENGTHS_H', '#define PM_GEN_LENGTHS_H', 'enum {',
+        join( ",\n", map { "    $_" } @constants ), '};', '#endif', q{};
+}
+
+1;
