@@ -8,6 +8,7 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <openssl/crypto.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,14 @@ static const peer openssl[] = {
     {"openssl", "AES-256-GCM", &driver_evp_cipher, false},
     {"openssl", "ChaCha20-Poly1305", &driver_evp_cipher, false},
     {"openssl", TLS_NAME, &driver_tls, false},
+    {0},
+};
+
+/* OpenSSL has these from 3.2 on. */
+static const peer openssl_3_2[] = {
+    {"openssl", "AES-128-GCM-SIV", &driver_evp_cipher, false},
+    {"openssl", "AES-192-GCM-SIV", &driver_evp_cipher, false},
+    {"openssl", "AES-256-GCM-SIV", &driver_evp_cipher, false},
     {0},
 };
 
@@ -78,6 +87,9 @@ const peer *peer_at(size_t index)
     static bool has_modules;
     if (count == 0) {
         add(openssl);
+        if (OpenSSL_version_num() >= 0x30200000) {
+            add(openssl_3_2);
+        }
     }
     if (index >= count && !has_modules) {
         has_modules = true;

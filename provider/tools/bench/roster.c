@@ -258,13 +258,15 @@ roster *roster_new(const options *asked)
 
 /*
  * The default provider judges its ciphers and TLS, our portable code the rest of what we have, and
- * anything else itself. The judge takes one update on a reused context.
+ * anything else itself. The judge takes one update on a reused context, on which some versions of
+ * OpenSSL get GCM-SIV wrong.
  */
 static contender judge_of(const contender *who)
 {
     contender judge = *who;
     judge.calling = (calling){0};
-    if (who->algorithm != NULL || (who->cipher != NULL && !is_in_openssl(who->answer->name))) {
+    if (who->algorithm != NULL || contender_is_siv(who) ||
+        (who->cipher != NULL && !is_in_openssl(who->answer->name))) {
         judge.driver = who->cipher != NULL ? &driver_direct_cipher : &driver_stream;
         judge.backend = POLYMAC_BACKEND_PORTABLE;
         strcpy(judge.label, "the portable backend");

@@ -21,7 +21,7 @@ void advise_replace(FILE *out, const findings *found)
         return;
     }
     fputs("These timings support this line in polymac's section:\n  replace = ", out);
-    if (wins == 0 || wins == SUBJECT_COUNT) {
+    if (wins == 0 || (wins == timed && timed >= SUBJECT_AES_128_GCM_SIV)) {
         fputs(wins == 0 ? "no\n" : "all\n", out);
         return;
     }

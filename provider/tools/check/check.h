@@ -19,6 +19,9 @@ typedef enum subject_kind {
     SUBJECT_AES_128_GCM,
     SUBJECT_AES_192_GCM,
     SUBJECT_AES_256_GCM,
+    SUBJECT_AES_128_GCM_SIV, /* OpenSSL has these three from 3.2 on */
+    SUBJECT_AES_192_GCM_SIV,
+    SUBJECT_AES_256_GCM_SIV,
     SUBJECT_COUNT
 } subject_kind;
 

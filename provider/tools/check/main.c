@@ -18,7 +18,7 @@
 static const char usage[] =
     "Usage: polymac-check\n"
     "\n"
-    "Reports which provider answers POLY1305, ChaCha20-Poly1305 and AES-GCM under the OpenSSL\n"
+    "Reports which provider answers POLY1305 and the standard ciphers under the OpenSSL\n"
     "configuration in force. It tests polymac's, times them against the default provider's, and\n"
     "prints the `replace` line that the timings support. Its verdict says whether TLS with "
     "default\n"
@@ -51,6 +51,9 @@ typedef struct contenders {
 static bool examine(subject_kind kind, const contenders *libraries, findings *found)
 {
     const OSSL_PROVIDER *provider = subject_provider(kind, NULL);
+    if (provider == NULL && kind >= SUBJECT_AES_128_GCM_SIV) {
+        return true;
+    }
     printf("%s\n  provider:      %s\n", subject_name(kind),
            provider != NULL ? OSSL_PROVIDER_get0_name(provider) : "none");
     const contender chosen = subject_in(kind, NULL);

@@ -16,8 +16,9 @@ const char tool_name[] = "polymac-check";
 
 const char *subject_name(subject_kind kind)
 {
-    static const char *const names[SUBJECT_COUNT] = {"POLY1305", "ChaCha20-Poly1305", "AES-128-GCM",
-                                                     "AES-192-GCM", "AES-256-GCM"};
+    static const char *const names[SUBJECT_COUNT] = {
+        "POLY1305",    "ChaCha20-Poly1305", "AES-128-GCM",     "AES-192-GCM",
+        "AES-256-GCM", "AES-128-GCM-SIV",   "AES-192-GCM-SIV", "AES-256-GCM-SIV"};
     return names[kind];
 }
 
@@ -57,7 +58,9 @@ const char *trial_agreement(contender ours, contender peer)
 {
     size_t sizes[128];
     plan asked = {.sizes = sizes, .largest_size = MAX_SIZE};
-    for (size_t size = 0; size <= MAX_SIZE; size += 1 + size / 8) {
+    /* Some versions of OpenSSL's GCM-SIV go wrong on an empty text, or on a reused context. */
+    peer.calling.new_context = contender_is_siv(&peer);
+    for (size_t size = contender_is_siv(&peer) ? 1 : 0; size <= MAX_SIZE; size += 1 + size / 8) {
         sizes[asked.size_count++] = size;
     }
     const char *fault = verify_against(&ours, &peer, &asked);

@@ -37,7 +37,7 @@ typedef struct batch {
     size_t count;
     const uint8_t *fresh; /* that of message i starts at i * stride */
     size_t stride;
-    const uint8_t *message;
+    const uint8_t *message; /* a driver that opens it may put a tag after it */
     size_t size;
     /* For a cipher: */
     const uint8_t *aad;

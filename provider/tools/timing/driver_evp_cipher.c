@@ -63,10 +63,13 @@ static bool process(const state *s, const batch *work, const uint8_t *iv, uint8_
     ok &= !who->opening || EVP_CIPHER_CTX_set_params(context, params);
     ok &= !s->keeps_aad || EVP_CipherUpdate(context, NULL, &written, work->aad, 0) == 1;
     ok &= EVP_CipherUpdate(context, NULL, &written, work->aad, (int)work->aad_size) == 1;
-    for (size_t at = 0, size = 0; (size = batch_update_size(work, who, at)) != 0; at += size) {
+    size_t at = 0;
+    do { /* OpenSSL's GCM-SIV needs an update even for no text */
+        size_t size = batch_update_size(work, who, at);
         ok &= EVP_CipherUpdate(context, work->output + at, &written, work->message + at,
                                (int)size) == 1;
-    }
+        at += size;
+    } while (at < work->size);
     ok &= EVP_CipherFinal_ex(context, work->output + work->size, &written) == 1;
     ok &= who->opening || EVP_CIPHER_CTX_get_params(context, params);
     if (who->calling.new_context) {

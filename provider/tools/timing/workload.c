@@ -28,7 +28,7 @@ static size_t whole_pages(size_t size)
 workload *workload_new(const plan *asked)
 {
     size_t header = whole_pages(sizeof(workload));
-    size_t room = whole_pages(asked->offset + asked->largest_size);
+    size_t room = whole_pages(asked->offset + asked->largest_size + POLYMAC_AEAD_TAG_SIZE);
     workload *load = allocate(header + 3 * room);
     load->message = (uint8_t *)load + header + asked->offset;
     load->output = load->message + room;

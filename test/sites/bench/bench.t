@@ -25,7 +25,7 @@ sub bench ($arguments, %env) {
 
 sub rows ($arguments, %env) {
     my $result = bench("--csv --quiet $arguments", %env);
-    is("$result->{status}$result->{err}", '0', "$arguments: succeeds silently");
+    is("$result->{status}$result->{err}", '0', substr($arguments, 0, 70) . ': succeeds silently');
     return map { [split /,/] } grep { !/\A(?:\#|contender,)/ } split /\n/, $result->{out};
 }
 

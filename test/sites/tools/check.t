@@ -23,9 +23,11 @@ sub count ($text, $pattern) {
 
 my $result = check(config_file(backend => 'portable', replace => 'all'));
 is $result->{status}, 0, 'a working configuration passes' or diag $result->{out};
-is count($result->{out}, $_), 5, "every name reports $_"
-    for qr/provider: +polymac\n/, qr/backend: +portable\n/, qr/known answers: passed\n/,
-    qr/speed: +\d+[.]\d\d times the default provider's/;
+is count($result->{out}, $_), 8, "every name reports $_"
+    for qr/provider: +polymac\n/, qr/backend: +portable\n/, qr/known answers: passed\n/;
+my $shared = $result->{out} =~ /^OpenSSL: +3[.][01][.]/m ? 5 : 8;    # GCM-SIV came with 3.2
+is count($result->{out}, qr/speed: +\d+[.]\d\d times the default provider's/), $shared,
+    'and is timed if OpenSSL has it';
 like $result->{out},   qr/^These timings support.*\n  replace = \w/m, 'it offers a replace line';
 my ($version, $libcrypto) = $result->{out} =~ /^For .* OpenSSL (\S+), from (.*):\npolymac is in/m;
 like read_file($libcrypto), qr/OpenSSL \Q$version\E /, 'the verdict names the libcrypto';
@@ -37,7 +39,7 @@ $result =
     check(config_file(backend => 'portable', replace => 'no'), POLYMAC_REPLACE => 'aes-256-gcm');
 is $result->{status}, 0, 'one name is enough';
 is count($result->{out}, qr/provider: +polymac\n/), 1, 'it answers that one';
-is count($result->{out}, qr/left out by `replace`.*\n.*portable\n.*passed\n +speed/), 4,
+is count($result->{out}, qr/left out by `replace`.*\n.*portable\n.*passed\n +speed/), $shared - 1,
     'the others are tested and timed too, on the same backend';
 like $result->{out}, qr/POLYMAC_REPLACE is set/, 'the variable is pointed out';
 

@@ -58,6 +58,8 @@ static void the_replace_line_has_the_clear_wins(void **state)
         findings found;
         const char *line;
     } cases[] = {{{.speed = {1.1, 1.2, 2, 2, 2}}, "replace = all\n"},
+                 {{.speed = {1.1, 1.2, 1, 1, 1, 0, 0, 9}},
+                  "replace = POLY1305, ChaCha20-Poly1305, AES-256-GCM-SIV\n"},
                  {{.speed = {0.4, 1.04, 0.1, 0.1, 0.1}}, "replace = no\n"},
                  {{.speed = {1.5, 1, 0.9, 0, 1.9}}, "replace = POLY1305, AES-256-GCM\n"},
                  {{.speed = {0, 1.3}}, "replace = ChaCha20-Poly1305\n"}};

@@ -9,6 +9,7 @@ typedef struct state {
     const EVP_AEAD *cipher;
     const contender *who;
     const uint8_t *key;
+    bool is_siv;
 } state;
 
 static bool start(state *s)
@@ -17,8 +18,12 @@ static bool start(state *s)
                              POLYMAC_AEAD_TAG_SIZE, NULL);
 }
 
-static const EVP_AEAD *cipher_of(const answer *known)
+static const EVP_AEAD *cipher_of(const contender *who)
 {
+    const answer *known = who->answer;
+    if (contender_is_siv(who)) {
+        return known->key_size == 16 ? EVP_aead_aes_128_gcm_siv() : EVP_aead_aes_256_gcm_siv();
+    }
     if (known->name[0] == 'C') {
         return EVP_aead_chacha20_poly1305();
     }
@@ -31,7 +36,7 @@ static void *open_aead(const contender *who, const uint8_t *key)
     if (s == NULL) {
         return NULL;
     }
-    *s = (state){.cipher = cipher_of(who->answer), .who = who, .key = key};
+    *s = (state){.cipher = cipher_of(who), .who = who, .key = key, .is_siv = contender_is_siv(who)};
     if (!start(s)) {
         free(s);
         return NULL;
@@ -42,6 +47,12 @@ static void *open_aead(const contender *who, const uint8_t *key)
 static bool process(const state *s, const batch *work, const uint8_t *iv, uint8_t *tag)
 {
     size_t size = POLYMAC_AEAD_TAG_SIZE;
+    /* Its GCM-SIV opens only a text that has the tag at its end. */
+    if (s->is_siv && s->who->opening) {
+        memcpy((uint8_t *)work->message + work->size, tag, size);
+        return EVP_AEAD_CTX_open(&s->context, work->output, &size, work->size, iv, s->who->iv_size,
+                                 work->message, work->size + size, work->aad, work->aad_size);
+    }
     if (s->who->opening) {
         return EVP_AEAD_CTX_open_gather(&s->context, work->output, iv, s->who->iv_size,
                                         work->message, work->size, tag, size, work->aad,
@@ -78,5 +89,7 @@ static const driver calls = {
 
 const peer module_peers[] = {{"boringssl", "AES-128-GCM", &calls, false},
                              {"boringssl", "AES-256-GCM", &calls, false},
+                             {"boringssl", "AES-128-GCM-SIV", &calls, false},
+                             {"boringssl", "AES-256-GCM-SIV", &calls, false},
                              {"boringssl", "ChaCha20-Poly1305", &calls, false},
                              {0}};
