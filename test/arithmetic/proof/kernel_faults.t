@@ -58,6 +58,16 @@ sub shortcut ($lines) {
             {$1 vmovdqu %ymm0, %ymm15\n$2 cmpq \$128, %rcx; je 1f\n$3:\n${4}1: $lines\n$copy}ms;
 }
 
+# Each trip adds a word of the stack to the counter. That starts as 0, and it takes two trips for
+# other bytes to reach it.
+sub slip_late () {
+    my $trip = 'vpaddd (%rsp), %ymm0, %ymm0; vmovdqu 32(%rsp), %ymm15; vmovdqu %ymm15, (%rsp);'
+        . 'vmovdqu (%rdi), %ymm15; vmovdqu %ymm15, 32(%rsp)';
+    my $start =
+        'subq $64, %rsp; vpxor %xmm0, %xmm0, %xmm0; vmovdqu %ymm0, (%rsp); vmovdqu %ymm0, 32(%rsp)';
+    return s/endbr64/$start/ && s/(?=subq \$512,)/$trip;/ && s/(?= ret$)/addq \$64, %rsp;/m;
+}
+
 is objection_to( pm_clhash128_absorb_256 => sub { shortcut('nop') } ), q{},
     'a path that crosses the end of a chunk is proved';
 
@@ -82,6 +92,68 @@ for (
     [   'an SSE instruction takes the message',
         pm_ghash_absorb_128 => sub { s/movdqu \(%rax\), (\S+)/pxor $1, $1; pxor (%rax), $1/ },
         qr/`data` may not be aligned/
+    ],
+
+    [   "ChaCha20's counter is cut to 16 bits",
+        pm_chacha20_avx2_stitched => sub { s/addq \$8, (%r\w+)\K/; andq \$0xffff, $1/ },
+        qr/output at byte/
+    ],
+    [   "ChaCha20's counter carries into the nonce",
+        pm_chacha20_avx2_2 => sub { s/vpadd\Kd/q/ },
+        qr/block \d is wrong/
+    ],
+    [   "ChaCha20's counter moves by half a batch",
+        pm_chacha20_avx512_xor => sub { s/add[lq] \$\K16,/8,/ },
+        qr/is wrong/
+    ],
+    [   'ChaCha20 has 18 rounds',
+        pm_chacha20_avx2_xor => sub { s/mov[lq] \$\K10,/9,/ },
+        qr/output at byte 0/
+    ],
+    [   'one rotation is wrong',
+        pm_chacha20_avx512_16 => sub { s/vprold \$\K7,/8,/ },
+        qr/block 0 is wrong/
+    ],
+    [   "GCM's counter carries out of its 32 bits",
+        pm_gcm_stitched14_avx512 => sub { s/AES.*?vpadd\Kd/q/s },
+        qr/output at byte/
+    ],
+    [   "GCM's counter slips only after two trips",
+        pm_gcm_stitched10_256 => \&slip_late,
+        qr/keep pace/
+    ],
+    [   'the last batch takes a wrong round key',
+        pm_gcm_stitched12_256 =>
+            sub { s/.*vbroadcasti128 \K(\d+)(?=\S+ \S+\n *vaesenclast)/$1 - 16/se },
+        qr/output at byte/
+    ],
+    [   'a vector is not written',
+        pm_gcm_crypt_128 => sub { s/movdqu \S+ 112\(%rsi\)// },
+        qr/too little/
+    ],
+    [   "a ragged end's keystream is not kept",
+        pm_gcm_crypt_256 => sub { s/.*Keeps a vector of keystream \*\/\n\K[^\n]*//s },
+        qr/keystream that is kept/
+    ],
+    [   'the input is read again, which fails in place',
+        pm_gcm_crypt_256 => sub { s/, \(%rsi\)\K/; vmovdqu (%rax), %ymm15/ },
+        qr/`in` is used after/
+    ],
+    [   'the hash reads text that may be decrypted by then',
+        pm_gcm_stitched10_256 => sub { s/, \(%rsi\)\K/; vmovdqu (%r9), %ymm15/ },
+        qr/`hashed` is used after/
+    ],
+    [   'the hash reads text that may not be encrypted yet',
+        pm_gcm_stitched10_256 => sub { s/512 bytes of AES.*\n\K/vmovdqu 256(%r9), %ymm1\n/ },
+        qr/overtakes/
+    ],
+    [   'AES-192 takes 14 rounds',
+        pm_aesni_encrypt => sub { s/cmpq \$\K12,/13,/ },
+        qr/output at byte 0/
+    ],
+    [   'the last round constant is wrong',
+        pm_aesni_expand128 => sub { s/.*aesenclast \K\S+(?=\(%rip)/.Lconstant1/s },
+        qr/word 40 of the schedule/
     ],
     )
 {

@@ -20,6 +20,7 @@ use Proof::Machine       qw(fill offset_by region);
 use Proof::Spec::Polyval qw(keyed ghash_layout polyval_fold);
 use Reference            qw(algorithms);
 use Reference::AES       qw(aes_encryptor);
+use Reference::ChaCha20  qw(chacha20_block);
 use Reference::CLHash    qw(clhash clhash128);
 use Reference::GMAC      qw(gmac);
 use Reference::Integer   qw(from_le to_le);
@@ -206,12 +207,43 @@ sub check_vmac ( $size, $lane ) {
     );
 }
 
+# The counters here are about to wrap round.
+sub check_chacha20 ($number) {
+    my ( $key, $nonce, $counter ) = ( random_bytes(32), random_bytes(12), 2**32 - 2 );
+    my @position = ( bits_of( pack( 'V', $counter ) . $nonce ), constant( $number, 32 ) );
+    return ok Proof::Spec::Chacha20::keystream( bits_of($key), @position ) eq
+        bits_of( chacha20_block( $key, ( $counter + $number ) % 2**32, $nonce ) ),
+        "ChaCha20, block $number";
+}
+
+sub check_aes ($size) {
+    my ( $key, $iv ) = map { random_bytes($_) } $size, 12;
+    my @words = pieces( bits_of($key), 32 );
+    push @words, Proof::Spec::Aes::next_word( $size / 4, @words ) while @words < $size + 28;
+    my %layouts = ( gcm => sub ($counter) { $iv . pack 'N', $counter % 2**32 } );
+    for my $mode ( sort keys %layouts ) {
+        for my $number ( 0, 1, 2, 70_000 ) {
+            my $block = Proof::Spec::Gcm::advanced(
+                Proof::Spec::Gcm::mode($mode),
+                bits_of( $layouts{$mode}->( 2**32 - 2 ) ),
+                constant( $number, 32 )
+            );
+            ok Proof::Spec::Aes::encrypted( $block, pieces( join( q{}, @words ), 128 ) ) eq
+                bits_of( aes_encryptor($key)->( $layouts{$mode}->( 2**32 - 2 + $number ) ) ),
+                "AES with a key of $size bytes, block $number of $mode";
+        }
+    }
+    return;
+}
+
 srand 1;
 my %fields = map { @{$_} } map { Proof::Spec::Prime::tables($_) } generated('prime*.c');
 cmp_ok scalar keys %fields, '>=', 8, 'the prime fields are found';
 check_prime( $_, $fields{$_} ) for sort keys %fields;
-check_ghash($_)          for 0, 17, 560;
-check_clhash128($_)      for 0, 1,  128,  3969, 4096, 4097, 8192 + 1100;
-check_clhash($_)         for 0, 1,  1024, 1025, 2048, 3100;
-check_vmac( $_, $_ % 2 ) for 0, 1,  127,  128,  129,  400;
+check_ghash($_)          for 0,  17, 560;
+check_clhash128($_)      for 0,  1,  128,  3969, 4096, 4097, 8192 + 1100;
+check_clhash($_)         for 0,  1,  1024, 1025, 2048, 3100;
+check_vmac( $_, $_ % 2 ) for 0,  1,  127,  128,  129,  400;
+check_chacha20($_)       for 0,  1,  2,    70_000;
+check_aes($_)            for 16, 24, 32;
 done_testing;

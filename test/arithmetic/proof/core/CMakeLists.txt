@@ -25,7 +25,7 @@ if(NOT POLYMAC_CAN_BUILD_PROVER)
     return()
 endif()
 
-add_library(proof_core MODULE binding.c bound.c formula.c graph.c ring.c sample.c
+add_library(proof_core MODULE aes.c binding.c bound.c formula.c graph.c ring.c sample.c
             ${PROJECT_SOURCE_DIR}/test/support/random.c)
 set_target_properties(proof_core PROPERTIES PREFIX "")
 target_compile_options(proof_core PRIVATE ${words})

@@ -215,6 +215,15 @@ static void call_operate(call *c)
     give_bits(c, &result);
 }
 
+static void call_add_words(call *c)
+{
+    bits operands[2], result;
+    take_bits(&operands[0], c, 0);
+    take_bits(&operands[1], c, 1);
+    add_words(&result, operands);
+    give_bits(c, &result);
+}
+
 static void call_largest(call *c)
 {
     give_number(c, take_value(c, 0)->max);
@@ -378,6 +387,9 @@ static const struct function {
     {"clmul", call_operate, CLMUL},
     {"and_of", call_operate, AND},
     {"or_of", call_operate, OR},
+    {"substitute", call_operate, SUBSTITUTE},
+    {"mix", call_operate, MIX},
+    {"add_words", call_add_words, 0},
     {"largest", call_largest, 0},
     {"smallest", call_smallest, 0},
     {"runs", call_runs, 0},

@@ -1,5 +1,7 @@
 #include "graph.h"
 
+#include "aes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -241,6 +243,10 @@ uint128 compute(kind how, const uint128 *operands)
         return x & y;
     case OR:
         return x | y;
+    case SUBSTITUTE:
+        return substitute_column((uint32_t)x);
+    case MIX:
+        return mix_column((uint32_t)x);
     default:
         fail("there is no such operation");
     }
@@ -275,6 +281,10 @@ static void result_max(mpz_t out, kind how, const value *const *operands, unsign
         }
         return;
     }
+    if (how >= SUBSTITUTE) {
+        set_ones(out, 32);
+        return;
+    }
     const mpz_srcptr x = operands[0]->max, y = operands[1]->max;
     const unsigned x_width = (unsigned)mpz_sizeinbase(x, 2);
     const unsigned y_width = (unsigned)mpz_sizeinbase(y, 2);
@@ -295,7 +305,7 @@ static int compare_values(const void *a, const void *b)
 
 static const node *result_node(kind how, const value **operands, unsigned count, const mpz_t max)
 {
-    static entry *results[OR - SUM + 1][BUCKETS];
+    static entry *results[MIX - SUM + 1][BUCKETS];
     qsort(operands, count, sizeof(const value *), compare_values);
     entry *known = look_up(results[how - SUM], operands, count * sizeof(const value *));
     if (known->item == NULL) {
@@ -308,10 +318,11 @@ static const node *result_node(kind how, const value **operands, unsigned count,
 
 void operate(bits *out, kind how, const bits *operands, unsigned count)
 {
-    if (how == SUM ? count > MAX_OPERANDS : count != 2) {
+    if (how == SUM ? count > MAX_OPERANDS : count != (how >= SUBSTITUTE ? 1 : 2)) {
         fail("an operation has too few or too many operands");
     }
-    if (how != PRODUCT && how != CLMUL && only_moves(out, how, operands, count)) {
+    if (how != PRODUCT && how != CLMUL && how < SUBSTITUTE &&
+        only_moves(out, how, operands, count)) {
         return;
     }
     const value *values[MAX_OPERANDS];
@@ -340,4 +351,54 @@ void operate(bits *out, kind how, const bits *operands, unsigned count)
         all_bits(out, result_node(how, values, kept, max));
     }
     mpz_clear(max);
+}
+
+/* ---- Sums modulo 2^32 ---- */
+
+static void cut_to_word(bits *x)
+{
+    while (x->width < 32) {
+        x->at[x->width++] = 0;
+    }
+    x->width = 32;
+}
+
+/* Takes what constants it can out of a word, and returns their sum. */
+static uint32_t take_constants(bits *word)
+{
+    cut_to_word(word);
+    const value *x = parse(word);
+    if (is_constant(x)) {
+        word->width = 0;
+        return (uint32_t)mpz_get_ui(x->max);
+    }
+    const run part = x->runs[0];
+    const node *of = node_at(part.id);
+    if (x->count != 1 || part.from != 0 || part.at != 0 || part.to != 32 || of->kind != SUM ||
+        of->count != 2) {
+        return 0;
+    }
+    for (unsigned i = 0; i < 2; i++) {
+        if (is_constant(of->operands[i])) {
+            unparse(word, of->operands[!i]->runs, of->operands[!i]->count);
+            return (uint32_t)mpz_get_ui(of->operands[i]->max) + take_constants(word);
+        }
+    }
+    return 0;
+}
+
+void add_words(bits *out, const bits *operands)
+{
+    bits terms[2] = {operands[0], operands[1]};
+    const uint32_t constant = take_constants(&terms[0]) + take_constants(&terms[1]);
+    operate(out, SUM, terms, 2);
+    cut_to_word(out);
+    if (constant != 0) {
+        terms[0] = *out;
+        for (terms[1].width = 0; terms[1].width < 32; terms[1].width++) {
+            terms[1].at[terms[1].width] = constant >> terms[1].width & 1 ? ONE : 0;
+        }
+        operate(out, SUM, terms, 2);
+        cut_to_word(out);
+    }
 }

@@ -32,7 +32,9 @@ typedef enum kind {
     XOR,
     CLMUL,
     AND,
-    OR
+    OR,
+    SUBSTITUTE, /* these two take one column of AES */
+    MIX
 } kind;
 
 /* Lowest first. A bit is 0, UINT32_MAX for 1, or 2^31 + MAX_WIDTH * node + its place there. */
@@ -89,6 +91,11 @@ void new_input(bits *out, const mpz_t max);
 uint128 compute(kind how, const uint128 *operands);
 /* The same operands give the same node. The result has only as many bits as it needs. */
 void operate(bits *out, kind how, const bits *operands, unsigned count);
+/*
+ * The sum modulo 2^32. Constants are taken out of the operands and added last, so a counter has
+ * the same bits by whatever steps it came to its value.
+ */
+void add_words(bits *out, const bits *operands);
 
 const value *parse(const bits *x);
 void unparse(bits *out, const run *runs, unsigned count);

@@ -63,6 +63,10 @@ sub decode ( $class, $routine, $instruction ) {
             offset_by( $routine->{constants}, hex( $texts[1] ) - $routine->{constants_at} ) };
 }
 
+sub ending ($class) {
+    return 'arm64';
+}
+
 sub tool ( $class, $name ) {
     return "aarch64-linux-gnu-$name";
 }

@@ -1,7 +1,8 @@
 package Proof::Assembly;
 
-# Routines as objdump reads them. An architecture is a subclass with `tool`, `argument_registers`,
-# `decode` and `meaning`, and the `enter` and `result` of a target of Proof::Prover.
+# Routines as objdump reads them. An architecture is a subclass with the `ending` of its files'
+# names, `tool`, `argument_registers`, `decode` and `meaning`, and the `enter` and `result` of a
+# target of Proof::Prover.
 
 use v5.26;
 use warnings;

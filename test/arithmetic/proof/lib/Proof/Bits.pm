@@ -4,7 +4,7 @@ package Proof::Bits;
 # lowest first. So shifts, masks, shuffles, loads and stores only cut and join strings.
 #
 # slice(x, from, width) gives so many bits, with zeros past the end. sum, product, xor_of, clmul,
-# and_of and or_of give exact results, in only as many bits as they need.
+# and_of and or_of give exact results, in only as many bits as they need. add_words adds modulo 2^32.
 
 use v5.26;
 use warnings;
@@ -14,11 +14,11 @@ use Exporter   qw(import);
 use List::Util qw(pairs);
 use Math::GMP;
 
-use Proof::Core qw(slice sum product xor_of clmul and_of or_of node_count);
+use Proof::Core qw(slice sum product xor_of clmul and_of or_of add_words node_count);
 
 our @EXPORT_OK = qw(big two_to ones constant zeros width slice pieces unknown unknown_up_to
     runs number smallest largest at_most sum product xor_of clmul and_of or_of node
-    node_count reversed xor_words);
+    node_count reversed add_words xor_words);
 our %EXPORT_TAGS = ( all => \@EXPORT_OK );
 
 my ( $ZERO, $ONE ) = ( "\0\0\0\0", "\xff\xff\xff\xff" );
@@ -38,9 +38,10 @@ sub reversed ($x) {
     return join q{}, reverse pieces( $x, 8 );
 }
 
-# The XOR of two values of one width, cut into nodes as a vector instruction would cut it.
+# The XOR of two values of one width, with a node for each 32 bits. So a cipher's word has the same
+# bits whatever is beside it in a vector.
 sub xor_words ( $x, $y ) {
-    return Proof::Core::lanes( 64, \&xor_of, width($x), $x, $y );
+    return Proof::Core::lanes( 32, \&xor_of, width($x), $x, $y );
 }
 
 # A negative number gives its two's complement.

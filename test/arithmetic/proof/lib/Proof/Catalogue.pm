@@ -12,6 +12,8 @@ use Polymac::Test qw(build_dir read_file temp_file tool_output);
 use Proof::Arm64;
 use Proof::C;
 use Proof::Prover qw(apart);
+use Proof::Spec::Aes;
+use Proof::Spec::Chacha20;
 use Proof::Spec::Clhash;
 use Proof::Spec::Clhash128;
 use Proof::Spec::Gcm;
@@ -21,9 +23,6 @@ use Proof::Spec::Vmac;
 use Proof::X86;
 
 our @EXPORT_OK = qw(generated routines proofs objection);
-
-# By the ending of an assembly file's name.
-my %TARGETS = ( x86_64 => 'Proof::X86', arm64 => 'Proof::Arm64' );
 
 # The text of each generated file that matches.
 sub generated ($pattern) {
@@ -35,10 +34,11 @@ sub routines () {
     my $archive  = build_dir() . '/kernels/libpolymac_core.a';
     my @members  = split /\n/, tool_output( qw(ar t), $archive );
     my %routines = map { %{ Proof::C->routines($_) } } generated('prime*.c');
-    for my $ending ( sort keys %TARGETS ) {
+    for my $target (qw(Proof::X86 Proof::Arm64)) {
+        my $ending  = $target->ending;
         my @objects = map { temp_file( tool_output( qw(ar p), $archive, $_ ) ) }
             grep { /_$ending\.S\.o$/ } @members;
-        %routines = ( %routines, map { %{ $TARGETS{$ending}->routines($_) } } @objects );
+        %routines = ( %routines, map { %{ $target->routines($_) } } @objects );
     }
     return \%routines;
 }
@@ -49,7 +49,8 @@ sub proofs ( $routines, %changes ) {
     return ( map { Proof::Spec::Prime::proofs( $_, $routines, %changes ) } generated('prime*.c') ),
         Proof::Spec::Polyval::proofs(@names), Proof::Spec::Clhash128::proofs(@names),
         Proof::Spec::Gcm::proofs( join( q{}, generated('binary_*.h') ), @names ),
-        Proof::Spec::Clhash::proofs(@names), Proof::Spec::Vmac::proofs(@names);
+        Proof::Spec::Clhash::proofs(@names), Proof::Spec::Vmac::proofs(@names),
+        Proof::Spec::Aes::proofs(@names),    Proof::Spec::Chacha20::proofs(@names);
 }
 
 # Why a proof fails, or the empty string.

@@ -11,7 +11,8 @@ use Exporter qw(import);
 
 use Polymac::Test qw(build_dir);
 
-our @EXPORT_OK = qw(slice sum product xor_of clmul and_of or_of node_count element value inverse
+our @EXPORT_OK =
+    qw(slice sum product xor_of clmul and_of or_of add_words node_count element value inverse
     redraw);
 
 my $path = ( $ENV{POLYMAC_PROVER} // build_dir() ) . '/test/arithmetic/proof/core/proof_core.so';

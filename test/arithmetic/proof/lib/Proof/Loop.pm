@@ -13,13 +13,20 @@ use Proof::Machine qw(public);
 use Proof::Prover  qw(run);
 
 our @EXPORT_OK =
-    qw(longest shape period words generalized leftovers without find_cycle general_trip);
+    qw(longest taken shape period words generalized leftovers without find_cycle general_trip);
 
 my $ROUNDS = 8;    # of widening a loop's bounds
 
 # The greatest n that a proof covers: 2^56 bytes of this data.
 sub longest ($data) {
     return int 2**56 / $data->[2]{size}[0];
+}
+
+# How much of `size` a routine took, if it returns what it left. That must be less than `leaves`.
+sub taken ( $machine, $size, $leaves ) {
+    my $rest = $machine->{routine}{target}->result($machine);
+    die "it leaves too much\n" if !$machine->is_below( $rest, [ 0, $leaves ] );
+    return $machine->quotient( $machine->combine( $size, -1, $rest ) );
 }
 
 # The public state, as it looks after `trip` units of n have gone by.
@@ -73,11 +80,12 @@ sub generalized ( $machine, $words ) {
     return $general;
 }
 
-# Raises the bounds of the words that differ between two machines. Returns whether any was raised.
-sub _widen ( $bounds, $first, $next ) {
+# Raises the bounds of the words that differ between two machines, but for counters. Returns whether
+# any was raised.
+sub _widen ( $bounds, $counters, $first, $next ) {
     my ( $before, $after, $raised ) = ( words( $first, $next ), words( $next, $first ) );
     for my $place ( sort keys %{$after} ) {
-        next if $before->{$place} eq $after->{$place};
+        next if $before->{$place} eq $after->{$place} || $counters->{$place};
         for my $max ( map { largest( $_->{$place} ) } $before, $after ) {
             next if defined $bounds->{$place} && $max <= $bounds->{$place};
             ( $bounds->{$place}, $raised ) = ( $max, 1 );
@@ -116,18 +124,50 @@ sub find_cycle ( $routine, $machine ) {
     die "it has no loop over its input\n";
 }
 
+# A word with `count` added to each of its halves that `moves`, in the form that add_words gives.
+sub _counted ( $word, $moves, $count ) {
+    my @halves = pieces( $word, 32 );
+    return join q{}, map { $moves->[$_] ? add_words( $halves[$_], $count ) : $halves[$_] } 0, 1;
+}
+
+# The words in which a trip adds `step` to one half or both, and changes nothing else, as
+# {place => [whether each half moves]}.
+sub _counters ( $first, $later, $step ) {
+    my ( $before, $after, %counters ) = ( words( $first, $later ), words( $later, $first ) );
+    for my $place ( grep { $before->{$_} && $before->{$_} ne $after->{$_} } sort keys %{$after} ) {
+        my ( $x, $y ) = ( $before->{$place}, $after->{$place} );
+        my $moves = [ map { slice( $x, $_, 32 ) ne slice( $y, $_, 32 ) } 0, 32 ];
+        $counters{$place} = $moves
+            if _counted( $x, $moves, $step ) eq _counted( $y, $moves, zeros(32) );
+    }
+    return \%counters;
+}
+
 # One trip from a state whose changing words are any that are within bounds, which the trip keeps.
-sub general_trip ( $routine, $first, $later, $at ) {
+# If a trip is so many `blocks`, the counters that keep pace with them are ahead by any one number,
+# the machine's `skipped`.
+sub general_trip ( $routine, $first, $later, $at, $blocks = 0 ) {
     my ( $trip, %bounds ) = period( $first, $later );
-    _widen( \%bounds, $first, $later );
+    my ( $step, $skipped, $start ) =
+        ( constant( $blocks, 32 ), unknown(32), words( $first, $later ) );
+    my $counters = $blocks ? _counters( $first, $later, $step ) : {};
+    my %ahead =
+        map { $_ => _counted( $start->{$_}, $counters->{$_}, $skipped ) } sort keys %{$counters};
+    _widen( \%bounds, $counters, $first, $later );
     for ( 1 .. $ROUNDS ) {
         my $first_node = node_count();
         my %words      = map { $_ => unknown_up_to( $bounds{$_}, 64 ) } sort keys %bounds;
-        my $machine    = generalized( $first, \%words );
-        $machine->{frozen} = $at;
+        my $machine    = generalized( $first, { %words, %ahead } );
+        @{$machine}{qw(frozen skipped)} = ( $at, $skipped );
         1 while !run( $routine, $machine, 1 )->{done} && period( $first, $machine ) != $trip;
         die "its loop does not repeat\n" if $machine->{done};
-        next                             if _widen( \%bounds, $first, $machine );
+        next                             if _widen( \%bounds, $counters, $first, $machine );
+        my $end = words( $machine, $first );
+        die "a counter does not keep pace\n"
+            if grep {
+            _counted( $ahead{$_}, $counters->{$_}, $step ) ne
+                _counted( $end->{$_}, $counters->{$_}, zeros(32) )
+            } keys %ahead;
         return {
             first_node => $first_node,
             words      => \%words,

@@ -33,7 +33,8 @@ my %MASKS = (
 );
 my $HAS_MASK = qr/^(?:and (?!rsp)|vpand)| & /;
 
-# [pattern, what replaces it]: a carry or a carry-less product is dropped, or the wrong half taken.
+# [pattern, what replaces it]: a carry, a carry-less product or a part of an AES round is dropped,
+# the wrong half is taken, or a sum of 32 bits carries into the next.
 my @CHANGES = (
 
     # x86-64
@@ -43,13 +44,16 @@ my @CHANGES = (
     [ qr/^vp(?:srlq|clmul\w+) (\w+)/ => sub ($to) { "vpxor $to,$to,$to" } ],
     [ qr/^(vpmadd52)h(.*)/           => sub ( $name, $rest ) { "${name}l$rest" } ],
     [ qr/^pclmul\w+ (\w+)/           => sub ($to) { "pxor $to,$to" } ],
+    [ qr/^(v?aesenc)( .*)/           => sub ( $name, $rest ) { "${name}last$rest" } ],
+    [ qr/^(v?padd)d(.*)/             => sub ( $name, $rest ) { "${name}q$rest" } ],
 
     # AArch64
     [ qr/^adc(s? x\d+, .*)/                  => sub ($rest) { "add$rest" } ],
     [ qr/^lsr (x\d+),.*/                     => sub ($to) { "mov $to, #0" } ],
     [ qr/^(?:ushr|pmull2?) (v\d+)\.[12][dq]/ => sub ($to) { "movi $to.2d, #0" } ],
-    [ qr/^usra /                             => sub (@) { 'nop' } ],
-    [ qr/^umlal2 (.*)/ => sub ($rest) { 'umlal ' . $rest =~ s/, v\d+\K\.4s/.2s/gr } ],
+    [ qr/^(?:usra|aesmc) /                   => sub (@) { 'nop' } ],
+    [ qr/^umlal2 (.*)/        => sub ($rest) { 'umlal ' . $rest =~ s/, v\d+\K\.4s/.2s/gr } ],
+    [ qr/^add (v\d+\.4s, .*)/ => sub ($rest) { 'add ' . $rest   =~ s/4s/2d/gr } ],
 
     # C
     [ qr/^(.* = )\w+ >> \d+;/ => sub ($to) { "${to}UINT64_C(0x0);" } ],

@@ -14,7 +14,7 @@ use Proof::Machine qw(public);
 use Proof::Stack;
 
 our @EXPORT_OK =
-    qw(known up down flag add subtract mask multiply shift_down lanes is_zero is_below);
+    qw(known up down flag add subtract mask multiply shift_down lanes is_zero is_below sub_bytes shift_rows mix_columns);
 our %EXPORT_TAGS = ( all => \@EXPORT_OK );
 
 sub known ($x) {
@@ -77,6 +77,22 @@ sub shift_down ( $m, $x, $count ) {
 # An operation on each lane of so many bits. Immediates are passed on, as references to numbers.
 sub lanes ( $size, $operation ) {
     return sub { Proof::Core::lanes( $size, $operation, @_ ) };
+}
+
+# ---- AES ----
+
+# Of this and of mix_columns, a proof knows only that equal inputs give equal results.
+sub sub_bytes ($x) {
+    return Proof::Core::lanes( 32, \&Proof::Core::substitute, width($x), $x );
+}
+
+sub shift_rows ($block) {
+    return join q{},
+        ( pieces( $block, 8 ) )[ 0, 5, 10, 15, 4, 9, 14, 3, 8, 13, 2, 7, 12, 1, 6, 11 ];
+}
+
+sub mix_columns ($x) {
+    return Proof::Core::lanes( 32, \&Proof::Core::mix, width($x), $x );
 }
 
 1;

@@ -8,9 +8,9 @@ use experimental qw(signatures);
 
 use Exporter qw(import);
 
-use Polymac::Test qw(build_dir temp_file tool_output);
+use Polymac::Test qw(build_dir read_file temp_file tool_output);
 
-our @EXPORT_OK = qw(in_c fields);
+our @EXPORT_OK = qw(in_c fields vector_size);
 
 my $KERNELS = __FILE__ =~ s{[^/]*\z}{../../../../../kernels}r;
 
@@ -24,7 +24,8 @@ sub in_c ( $files, %expressions ) {
             keys %expressions
         ),
         '}';
-    my @folders = ( $KERNELS, "$KERNELS/include", build_dir() . '/kernels/gen' );
+    my @folders =
+        ( $KERNELS, "$KERNELS/include", map { build_dir() . $_ } qw(/kernels /kernels/gen) );
     my %numbers = tool_output(
         $ENV{CC} // 'cc',
         qw(-O1 -S -o - -x c),
@@ -38,6 +39,12 @@ sub in_c ( $files, %expressions ) {
 sub fields ( $type, @members ) {
     return size => "sizeof($type)",
         map { s/.*\.//r => "offsetof($type, $_)" } @members;
+}
+
+# In bytes, for the carry-less and AES kernels whose names end so. The list has all architectures.
+sub vector_size ($suffix) {
+    my ($size) = read_file("$KERNELS/cpu/assembly.h") =~ /ROW\($suffix, (\d+),/;
+    return $size // die "C has no vector for $suffix\n";
 }
 
 1;

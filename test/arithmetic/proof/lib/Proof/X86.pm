@@ -58,6 +58,10 @@ sub decode ( $class, $routine, $instruction ) {
     return $name, map { _operand( $_, $resolved ) } split /,/, $operands // q{};
 }
 
+sub ending ($class) {
+    return 'x86_64';
+}
+
 sub tool ( $class, $name ) {
     return $name, $name eq 'objdump' ? qw(-M intel) : ();
 }

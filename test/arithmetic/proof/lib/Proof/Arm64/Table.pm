@@ -1,7 +1,7 @@
 package Proof::Arm64::Table;
 
 # What AArch64 instructions mean. Any other instruction or form fails the proof. A result that no
-# proof needs, such as an AES round's, is unmodelled, and a flag that is not set here is unknown.
+# proof needs is unknown, and so is a flag that is not set here.
 
 use v5.26;
 use warnings;
@@ -139,11 +139,6 @@ sub _each ($operation) {
     return sub ( $lane, @sources ) { Proof::Core::lanes( $lane, $operation, 128, @sources ) };
 }
 
-# Bitwise operations go by words, whatever their lanes are called.
-sub _bitwise ($operation) {
-    return sub ( $lane, @sources ) { Proof::Core::lanes( 64, $operation, 128, @sources ) };
-}
-
 # The last `count` sources give the lanes of their low or high half, at twice the size.
 sub _widening ( $half, $count, $operation ) {
     return sub ( $lane, @sources ) {
@@ -177,14 +172,14 @@ sub _clmul ( $lane, $x, $y ) {
 }
 
 my %VECTOR = (
-    add  => _each( \&sum ),
+    add  => sub ( $lane, @xy ) { _each( $lane == 32 ? \&add_words : \&sum )->( $lane, @xy ) },
     cmhi => _each( \&_is_higher ),
     shl  => _each( \&up ),
     ushr => _each( \&down ),
     usra => _each( sub ( $sum,  $x, $count ) { sum( $sum, down( $x, $count ) ) } ),
     sli  => _each( sub ( $kept, $x, $count ) { slice( $kept, 0, $count ) . $x } ),
-    and  => _bitwise( \&and_of ),
-    eor  => _bitwise( \&xor_of ),
+    and  => sub ( $lane, @xy ) { Proof::Core::lanes( 64, \&and_of, 128, @xy ) },
+    eor  => sub ( $lane, @xy ) { xor_words(@xy) },
     uzp1 => _unzip(0),
     uzp2 => _unzip(1),
     zip1 => _zip(0),
@@ -204,10 +199,8 @@ my %VECTOR = (
     pmull2 => sub ( $lane, @xy ) {
         _clmul( $lane, map { slice( $_, 64, 64 ) } @xy );
     },
-    (   map {
-            $_ => sub (@) { unknown(128) }
-        } qw(aese aesmc)
-    ),
+    aese  => sub ( $lane, @xy ) { sub_bytes( shift_rows( xor_words(@xy) ) ) },
+    aesmc => sub ( $lane, $x ) { mix_columns($x) },
 );
 for my $half ( 0, 1 ) {
     my $suffix = $half ? 2 : q{};
@@ -218,7 +211,7 @@ for my $half ( 0, 1 ) {
 }
 
 sub _vector ($name) {
-    my $first = $name =~ /^(?:umlal2?|usra|sli)$/ ? 0 : 1;
+    my $first = $name =~ /^(?:umlal2?|usra|sli|aese)$/ ? 0 : 1;
     return sub ( $m, @operands ) {
         my @sources = map { ref eq 'ARRAY' ? $m->bits($_) : $_ }
             map { exists $_->{immediate} ? \$_->{immediate} : _get( $m, $_ ) }

@@ -11,7 +11,7 @@ use List::Util qw(first min);
 
 use Proof::Bits    qw(:all);
 use Proof::Claim   qw(expect_equal);
-use Proof::Loop    qw(longest shape period words generalized without find_cycle general_trip);
+use Proof::Loop    qw(longest taken shape period words generalized without find_cycle general_trip);
 use Proof::Machine qw(public);
 use Proof::Prover  qw(as_arguments start run finish);
 
@@ -32,12 +32,9 @@ sub _fold ( $spec, $machine, $value, $from, $to ) {
 }
 
 # How many bytes a finished path took.
-sub _taken ( $routine, $spec, $machine ) {
+sub _taken ( $spec, $machine ) {
     my $size = [ $spec->{unit}, 0 ];
-    return $machine->quotient($size) if !$spec->{leaves};
-    my $rest = $routine->{target}->result($machine);
-    die "it leaves too much\n" if !$machine->is_below( $rest, [ 0, $spec->{leaves} ] );
-    return $machine->quotient( $machine->combine( $size, -1, $rest ) );
+    return $spec->{leaves} ? taken( $machine, $size, $spec->{leaves} ) : $machine->quotient($size);
 }
 
 # A guess at the accumulator after `at` bytes: the weight of each word of the general state, from
@@ -45,7 +42,7 @@ sub _taken ( $routine, $spec, $machine ) {
 sub _guess_weights ( $routine, $spec, $loop, $at ) {
     my ( $ring, $machine ) = ( $spec->{ring}, $loop->{exits}[0]->copy );
     $machine->{forks} = [];
-    my $to = _taken( $routine, $spec, run( $routine, $machine ) );
+    my $to = _taken( $spec, run( $routine, $machine ) );
     my ( $one, $zero ) = map { _fold( $spec, $machine, $ring->element($_), $at, $to ) } 1, 0;
     my $scale = ( $one - $zero )->inverse;
     my $gradient =
@@ -76,9 +73,10 @@ sub _position ( $spec, $machine ) {
 }
 
 # A check of finished paths whose accumulator was `value` after `from` bytes.
-sub _ends_well ( $routine, $spec, $value, $from ) {
+sub _ends_well ( $spec, $value, $from ) {
     return sub ($machine) {
-        my $to = _taken( $routine, $spec, $machine );
+        my $to = _taken( $spec, $machine );
+        $spec->{stream}->check_end( $machine, $to ) if $spec->{stream};
         expect_equal(
             "the result for $to bytes",
             $spec->{ring}->total( $spec->{result}->($machine) ),
@@ -110,7 +108,7 @@ sub _shares_tail ( $routine, $spec, $invariant, $machine, $value, $from ) {
         { map { $_ => unknown_up_to( $bounds{$_} // ones(64), 64 ) } @changing } );
     local $spec->{data}[2]{start} = $at;
     my $check =
-        _ends_well( $routine, $spec, _accumulator( $ring, $invariant, words($general) ), $at );
+        _ends_well( $spec, _accumulator( $ring, $invariant, words($general) ), $at );
     finish( $routine, [$general], $check );
     return 1;
 }
@@ -126,7 +124,7 @@ sub _finish_fold ( $routine, $spec, $invariant, $paths, @accumulator ) {
                 && _shares_tail( $routine, $spec, $invariant,
                 without( $machine, @{ $invariant->{leftovers} } ), @accumulator );
         }
-        _ends_well( $routine, $spec, @accumulator )->( run( $routine, $machine ) );
+        _ends_well( $spec, @accumulator )->( run( $routine, $machine ) );
     }
     return;
 }
@@ -135,7 +133,8 @@ sub _fold_by_induction ( $routine, $spec, $entry, $first, $later ) {
     my $ring = $spec->{ring};
     my ( $trip, $at ) = ( period( $first, $later ) * $spec->{unit}, _position( $spec, $first ) );
     die "its loop is out of step\n" if $trip % ( $spec->{period} // $spec->{block} );
-    my $loop = general_trip( $routine, $first, $later, $at );
+    my @cycle = ( $routine, $first, $later, $at );
+    my $loop  = $spec->{stream} ? $spec->{stream}->trip(@cycle) : general_trip(@cycle);
     my $invariant =
         { weights => _guess_weights( $routine, $spec, $loop, $at ), base => $ring->element(0) };
 
@@ -173,6 +172,7 @@ sub _fold_by_induction ( $routine, $spec, $entry, $first, $later ) {
 #   result   (machine) checks the bounds of the result, and gives it as terms [value, weight]
 #   leaves   if the routine returns a count of bytes that it left: they must be fewer than this
 #   shared   a hash, for calls with one stream that differ only in a count, and in memory that grows
+#   stream   a Proof::Loop::Stream, if the same loop writes one
 sub prove_fold ( $routine, %spec ) {
     $spec{unit} = $spec{data}[2]{size}[0];
     my $entry = ( ( $spec{shared} // {} )->{entry} //=

@@ -13,8 +13,8 @@ use Proof::Claim           qw(expect_equal);
 use Proof::Loop::Resumable qw(prove_resumable);
 use Proof::Machine         qw(offset_by region);
 use Proof::Prover          qw(call);
-use Proof::Sizes           qw(in_c fields);
-use Proof::Spec::Polyval   qw(blocks_in_vector with_table fills_table);
+use Proof::Sizes           qw(in_c fields vector_size);
+use Proof::Spec::Polyval   qw(with_table fills_table);
 
 my %C = in_c(
     ['hash/clhash128.h'],
@@ -80,7 +80,7 @@ sub digest ( $c, $m, $s, $length ) {
 
 # What the sums stand for, with so many runs of a chunk in them.
 sub _state ( $c, $read, $runs ) {
-    my %s   = map { $_ => _xor( pieces( $read->( $C{$_}, 16 * $c->{blocks} ), 128 ) ) } qw(a b sum);
+    my %s   = map { $_ => _xor( pieces( $read->( $C{$_}, $c->{vector} ), 128 ) ) } qw(a b sum);
     my $sum = $c->{ring}->value( $s{sum} );
     return between_chunks($sum) if !$runs;
     return { %s, sum => $sum, runs => $runs, parity => $read->( $C{parity}, $RUN ) };
@@ -137,7 +137,7 @@ sub proofs (@names) {
     my @proofs;
     for my $name (@names) {
         my ( $kind, $suffix ) = $name =~ /^pm_clhash128_(powers|absorb|finish)_(\w+)$/ or next;
-        my $layout = { %C, blocks => blocks_in_vector($suffix) // next };
+        my $layout = { %C, vector => vector_size($suffix) };
         push @proofs,
             { names => [$name], run => sub ($routine) { $PROOFS{$kind}->( $layout, $routine ) } };
     }

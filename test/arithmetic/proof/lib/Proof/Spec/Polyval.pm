@@ -17,7 +17,7 @@ use Proof::Prover     qw(call);
 use Proof::Ring;
 use Proof::Sizes qw(in_c fields);
 
-our @EXPORT_OK = qw(blocks_in_vector keyed with_table fills_table ghash_layout polyval_fold);
+our @EXPORT_OK = qw(keyed with_table fills_table ghash_layout polyval_fold);
 
 my %GHASH = in_c(
     ['hash/ghash.h'],
@@ -27,11 +27,6 @@ my %GHASH = in_c(
 
 sub ghash_layout () {
     return %GHASH;
-}
-
-# By the end of a routine's name.
-sub blocks_in_vector ($suffix) {
-    return { 128 => 1, 256 => 2, avx512 => 4, neon => 1 }->{$suffix};
 }
 
 # ---- Tables of key powers ----

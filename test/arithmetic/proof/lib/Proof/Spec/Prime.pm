@@ -12,13 +12,14 @@ use experimental qw(signatures);
 use List::Util qw(min);
 use POSIX      qw(ceil);
 
-use Proof::Bits       qw(:all);
-use Proof::Claim      qw(expect_same);
-use Proof::Loop::Fold qw(prove_fold);
-use Proof::Machine    qw(fill offset_by region);
-use Proof::Prover     qw(call);
-use Proof::Residue    qw(expect_least_residue expect_padded);
-use Proof::Sizes      qw(in_c);
+use Proof::Bits           qw(:all);
+use Proof::Claim          qw(expect_same);
+use Proof::Loop::Fold     qw(prove_fold);
+use Proof::Machine        qw(fill offset_by region);
+use Proof::Prover         qw(call);
+use Proof::Residue        qw(expect_least_residue expect_padded);
+use Proof::Sizes          qw(in_c fields);
+use Proof::Spec::Chacha20 qw(chacha20_stream);
 use Proof::Spec::Field;
 
 my $N = [ 1, 0 ];    # the length in bytes
@@ -383,17 +384,24 @@ sub _subtrees ( $f, $k, %routines ) {
 
 # ---- The cipher ----
 
-# Poly1305 on the blocks at `hashed`, in batches of 512 bytes. Its ChaCha20 is left unknown.
+# ChaCha20, and Poly1305 on as many bytes at `hashed`. In sealing, C starts at least a batch ahead.
 sub _stitched ( $f, $routine ) {
-    my $size  = [ 512, 0 ];
-    my $data  = region( 'hashed', $size );
-    my $state = $f->powers( 1, 3 );
-    my $h     = $f->at( $state, 1 );
-    my @text  = ( region( 'out', $size, writable => 1 ), region( 'data', $size ), $size );
+    my %c = in_c(
+        [ 'cipher/aead_chacha.c', 'chacha20_' . $routine->{target}->ending . '.h' ],
+        fields( 'struct pm_stitched', qw(key h position) ),
+        batch => 'STITCHED_BATCH'
+    );
+    die "the key is not first\n" if $c{key};
+    my ( $state, $key )      = ( $f->powers(1), region( 'key', 32 ) );
+    my ( $h,     $position ) = map { offset_by( $state, $_ ) } @c{qw(h position)};
+    @{ $state->[2] }{qw(size writable)} = ( [ 0, $c{size} ], [ [ $c{h}, $f->at( $h, 1 )->[1] ] ] );
+    my $stream = chacha20_stream( $key, $position, unit => $c{batch}, lead => $c{batch} );
+    my $data   = $stream->{hashed};
     return prove_fold(
         $routine,
         ring      => $f->{ring},
-        arguments => [ @text, region( 'key', 32 ), $data, $state ],
+        arguments => [ @{$stream}{qw(out in size)}, $key, $data, $state ],
+        stream    => $stream,
         data      => $data,
         least     => 0,
         start     => $f->put_element($h),

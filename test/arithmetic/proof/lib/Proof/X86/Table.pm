@@ -1,8 +1,8 @@
 package Proof::X86::Table;
 
 # What x86-64 instructions mean, with operands in Intel's order. Any other instruction fails the
-# proof. A result that no proof needs, such as an AES round's, is unmodelled, and a flag that is
-# not set here is unknown. instructions.t compares all this with a CPU.
+# proof. A result that no proof needs is unknown, and so is a flag that is not set here.
+# instructions.t compares all this with a CPU.
 
 use v5.26;
 use warnings;
@@ -118,12 +118,13 @@ sub _lea ( $m, $to, $from ) {
     return _set( $m, $to, sum(@values) );
 }
 
-# 32-bit arithmetic is known only as a way to clear a register, or on secrets that no proof needs.
+# 32-bit arithmetic is known only as a way to clear a register, and for counters.
 sub _narrow ( $name, $m, $to, @sources ) {
-    my $is_clear = $name eq 'xor' && ( $sources[0]{register} // q{} ) eq $to->{register};
-    _get( $m, $_ ) for $to, @sources;
     $m->{flags} = {};
-    return _set( $m, $to, $is_clear ? q{} : unknown(32) );
+    return _set( $m, $to, q{} )
+        if $name eq 'xor' && $to->{register} && $to->{register} eq ( $sources[0]{register} // q{} );
+    my @values = _bits( $m, $to, @sources );
+    return _set( $m, $to, $name eq 'add' ? add_words(@values) : unknown(32) );
 }
 
 my %GENERAL = (
@@ -214,7 +215,7 @@ sub _extract ( $width, $x, $index ) {
 }
 
 sub _ternary ( $x, $y, $z, $table ) {
-    return $table == 0x96 ? xor_of( slice( xor_of( $x, $y ), 0, 64 ), $z ) : unknown(64);
+    return $table == 0x96 ? xor_words( xor_words( $x, $y ), $z ) : unknown(64);
 }
 
 sub _is_greater (@xy) {
@@ -243,19 +244,25 @@ my %VECTOR = (
         state $low_halves = constant( ones(32), 64 ) x 8;
         Proof::Core::lanes( 64, \&product, $width, $x &. $low_halves, $y &. $low_halves );
     },
-    pmadd52luq                      => _multiply_add(0),
-    pmadd52huq                      => _multiply_add(52),
-    pcmpgtq                         => lanes( 64, \&_is_greater ),
-    'pand[dq]?'                     => lanes( 64, \&and_of ),
-    'por[dq]?'                      => lanes( 64, \&or_of ),
-    'pxor[dq]?'                     => lanes( 64, \&xor_of ),
-    'pternlog[dq]'                  => lanes( 64, \&_ternary ),
-    pclmullqlqdq                    => _clmul( 0, 0 ),
-    pclmulhqlqdq                    => _clmul( 1, 0 ),
-    pclmullqhqdq                    => _clmul( 0, 1 ),
-    pclmulhqhqdq                    => _clmul( 1, 1 ),
-    'paddd|prold|aesenc|aesenclast' => sub ( $width, @ ) { unknown($width) },
+    pmadd52luq     => _multiply_add(0),
+    pmadd52huq     => _multiply_add(52),
+    pcmpgtq        => lanes( 64, \&_is_greater ),
+    'pand[dq]?'    => lanes( 64, \&and_of ),
+    'por[dq]?'     => lanes( 64, \&or_of ),
+    'pxor[dq]?'    => lanes( 32, \&xor_of ),
+    'pternlog[dq]' => lanes( 64, \&_ternary ),
+    pclmullqlqdq   => _clmul( 0, 0 ),
+    pclmulhqlqdq   => _clmul( 1, 0 ),
+    pclmullqhqdq   => _clmul( 0, 1 ),
+    pclmulhqhqdq   => _clmul( 1, 1 ),
 
+    aesenc => lanes(
+        128, sub ( $x, $key ) { xor_words( mix_columns( sub_bytes( shift_rows($x) ) ), $key ) }
+    ),
+    aesenclast => lanes( 128, sub ( $x, $key ) { xor_words( sub_bytes( shift_rows($x) ), $key ) } ),
+
+    paddd  => lanes( 32,  \&add_words ),
+    prold  => lanes( 32,  sub ( $x, $count ) { down( $x x 2, 32 - $count % 32 ) } ),
     pslld  => lanes( 32,  \&up ),
     psrld  => lanes( 32,  \&down ),
     psllq  => lanes( 64,  \&up ),
