@@ -127,6 +127,14 @@ for (
             sub { s/.*vbroadcasti128 \K(\d+)(?=\S+ \S+\n *vaesenclast)/$1 - 16/se },
         qr/output at byte/
     ],
+    [   "AES-GCM-SIV's counter carries out of its 32 bits",
+        pm_siv_crypt_256 => sub { s/vpadd\Kd/q/ },
+        qr/output at byte/
+    ],
+    [   'a nonce is changed by OR',
+        pm_chacha20_avx2_nonces => sub { s/vpxor/vpor/ },
+        qr/block \d is wrong/
+    ],
     [   'a vector is not written',
         pm_gcm_crypt_128 => sub { s/movdqu \S+ 112\(%rsi\)// },
         qr/too little/

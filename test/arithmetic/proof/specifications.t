@@ -17,7 +17,7 @@ use Test::More;
 use Proof::Bits          qw(:all);
 use Proof::Catalogue     qw(generated);
 use Proof::Machine       qw(fill offset_by region);
-use Proof::Spec::Polyval qw(keyed ghash_layout polyval_fold);
+use Proof::Spec::Polyval qw(keyed table_layout polyval_fold);
 use Reference            qw(algorithms);
 use Reference::AES       qw(aes_encryptor);
 use Reference::ChaCha20  qw(chacha20_block);
@@ -127,18 +127,37 @@ sub check_prime ( $name, $members ) {
 sub check_ghash ($size) {
     my ( $key, $iv, $message ) = map { random_bytes($_) } 16, 12, $size;
     my $aes  = aes_encryptor($key);
-    my $c    = keyed( { ghash_layout() }, reversed( bits_of( $aes->( "\0" x 16 ) ) ) );
+    my $c    = keyed( { table_layout('ghash') }, reversed( bits_of( $aes->( "\0" x 16 ) ) ) );
     my $text = padded( $message, 16 ) . bits_of( pack 'Q> Q>', 8 * $size, 0 );
     $c->{t} *= 2;
     my $sum = folded(
         width($text) / 8,
-        polyval_fold( $c, holding( zeros(128) ), holding($text), 1 ),
+        polyval_fold( $c, holding( zeros(128) ), holding($text) ),
         start => $c->{ring}->element(0)
     );
     return is_number(
         number_of($sum),
         from_le( scalar reverse gmac( $key, $iv, $message ) ^ $aes->("$iv\0\0\0\1") ),
         "GHASH, $size bytes"
+    );
+}
+
+sub check_polyval ($size) {
+    my ( $key, $message ) = map { random_bytes($_) } 16, $size;
+    my $c   = keyed( { table_layout('polyval') }, bits_of($key) );
+    my $sum = folded(
+        $size,
+        polyval_fold( $c, holding( zeros(128) ), holding( bits_of($message) ) ),
+        start => $c->{ring}->element(0)
+    );
+    my ( $point, $wanted ) = ( Reference::CLHash::polyval_point($key), q{} );
+    $wanted =
+        Reference::CLHash::field_product( $wanted ^ Reference::CLHash::polynomial($_), $point )
+        for unpack '(a16)*', $message;
+    return is_number(
+        number_of($sum),
+        from_le( pack 'b128', $wanted =~ tr/\0\1/01/r ),
+        "POLYVAL, $size bytes"
     );
 }
 
@@ -216,11 +235,23 @@ sub check_chacha20 ($number) {
         "ChaCha20, block $number";
 }
 
+sub check_nonces ($at) {
+    my ( $key, $nonce ) = map { random_bytes($_) } 32, 12;
+    my $bits     = bits_of( pack 'x4 a12', "\0" x $at . "\7" );
+    my $position = Proof::Spec::Chacha20::varied( bits_of( pack( 'V', 9 ) . $nonce ), $bits, 5 );
+    return ok Proof::Spec::Chacha20::keystream( bits_of($key), $position, zeros(32) ) eq
+        bits_of( chacha20_block( $key, 9, $nonce ^ "\0" x $at . "\5" ) ),
+        "ChaCha20, with another byte $at in its nonce";
+}
+
 sub check_aes ($size) {
     my ( $key, $iv ) = map { random_bytes($_) } $size, 12;
     my @words = pieces( bits_of($key), 32 );
     push @words, Proof::Spec::Aes::next_word( $size / 4, @words ) while @words < $size + 28;
-    my %layouts = ( gcm => sub ($counter) { $iv . pack 'N', $counter % 2**32 } );
+    my %layouts = (
+        gcm => sub ($counter) { $iv . pack 'N', $counter % 2**32 },
+        siv => sub ($counter) { pack( 'V', $counter % 2**32 ) . $iv }
+    );
     for my $mode ( sort keys %layouts ) {
         for my $number ( 0, 1, 2, 70_000 ) {
             my $block = Proof::Spec::Gcm::advanced(
@@ -241,9 +272,11 @@ my %fields = map { @{$_} } map { Proof::Spec::Prime::tables($_) } generated('pri
 cmp_ok scalar keys %fields, '>=', 8, 'the prime fields are found';
 check_prime( $_, $fields{$_} ) for sort keys %fields;
 check_ghash($_)          for 0,  17, 560;
-check_clhash128($_)      for 0,  1,  128,  3969, 4096, 4097, 8192 + 1100;
-check_clhash($_)         for 0,  1,  1024, 1025, 2048, 3100;
-check_vmac( $_, $_ % 2 ) for 0,  1,  127,  128,  129,  400;
-check_chacha20($_)       for 0,  1,  2,    70_000;
+check_polyval($_)        for 16, 272;
+check_clhash128($_)      for 0,  1, 128,  3969, 4096, 4097, 8192 + 1100;
+check_clhash($_)         for 0,  1, 1024, 1025, 2048, 3100;
+check_vmac( $_, $_ % 2 ) for 0,  1, 127,  128,  129,  400;
+check_chacha20($_)       for 0,  1, 2,    70_000;
+check_nonces($_)         for 0,  11;
 check_aes($_)            for 16, 24, 32;
 done_testing;

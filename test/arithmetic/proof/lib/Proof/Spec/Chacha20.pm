@@ -51,6 +51,12 @@ sub keystream ( $key, $position, $number ) {
     return block( @constants, pieces( $key, 32 ), add_words( $counter, $number ), @nonce );
 }
 
+# The position with `number` XORed into each byte of its nonce, as far as `bits` has ones there.
+sub varied ( $position, $bits, $number ) {
+    my $change = slice( and_of( $bits, zeros(32) . constant( $number, 8 ) x 12 ), 0, 128 );
+    return xor_words( $position, $change );
+}
+
 # ---- The kernels ----
 
 # The key at this pointer, and the position at that one. Only the counter may be written.
@@ -90,6 +96,23 @@ sub _blocks ( $routine, $count ) {
     return;
 }
 
+# The position is followed by the bits in which eight nonces differ.
+sub _nonces ($routine) {
+    my ( $key, $position, $bits ) = map { unknown($_) } 256, 128, 128;
+    my $out = region( 'out', 8 * $BLOCK, writable => 1 );
+    my $m   = call(
+        $routine, $out,
+        map { region( 'an input', 32, holds => { 0 => $_ } ) } $key,
+        $position . $bits
+    );
+    expect_same(
+        "block $_",
+        $m->load( offset_by( $out, $BLOCK * $_ ), $BLOCK ),
+        keystream( $key, varied( $position, $bits, $_ ), zeros(32) )
+    ) for 0 .. 7;
+    return;
+}
+
 # It returns how many bytes it left, which C has room for if they are less than a batch.
 sub _xor ( $routine, $batch ) {
     my @pointers = ( region( 'key', 32 ), region( 'position', 16 ) );
@@ -106,11 +129,10 @@ sub _xor ( $routine, $batch ) {
 sub proofs (@names) {
     my @proofs;
     for my $name (@names) {
-        my ( $backend, $kind ) = $name =~ /^pm_chacha20_([^_]+)_(\d+|xor)$/ or next;
+        my ( $backend, $kind ) = $name =~ /^pm_chacha20_([^_]+)_(\d+|xor|nonces)$/ or next;
         my $run =
-            $kind eq 'xor'
-            ? sub ($routine) { _xor( $routine, $BATCH{$backend} ) }
-            : sub ($routine) { _blocks( $routine, $kind ) };
+            { nonces => \&_nonces, xor => sub ($routine) { _xor( $routine, $BATCH{$backend} ) } }
+            ->{$kind} // sub ($routine) { _blocks( $routine, $kind ) };
         push @proofs, { names => [$name], run => $run };
     }
     return @proofs;

@@ -67,8 +67,8 @@ sub _absorb ( $routine, $at_zero, $used ) {
     my $k    = slice( unknown(126), 0, 128 );
     my $sum  = unknown(128);
     my $data = region( 'data', [ $UNIT, 0 ] );
-    my $key = region( 'key', $C{size}, holds => { $C{polynomial} => $k } );
-    my $home = region( 'sum', 16, writable => 1, holds => { 0 => $sum } );
+    my $key  = region( 'key',  $C{size}, holds => { $C{polynomial} => $k } );
+    my $home = region( 'sum',  16, writable => 1, holds => { 0 => $sum } );
 
     # Each chunk starts with a product, which the first of all does without.
     my $start = $ring->value($sum);
@@ -88,7 +88,8 @@ sub _absorb ( $routine, $at_zero, $used ) {
 
 sub _finish ($routine) {
     my $ring = ring_of_digest();
-    my ( $key, $sum, $pad ) = ( region( 'key', $C{size} ), region( 'sum', 16 ), region( 'pad', 8 ) );
+    my ( $key, $sum, $pad ) =
+        ( region( 'key', $C{size} ), region( 'sum', 16 ), region( 'pad', 8 ) );
     my $tag   = region( 'tag', 8, writable => 1 );
     my $check = sub ($m) {
         expect_equal(

@@ -1,7 +1,7 @@
 package Proof::Spec::Polyval;
 
-# POLYVAL's field (RFC 8452) and its tables of key powers, and the kernels of hash/ghash.h. A step
-# of POLYVAL is s = (s + block) key x^-128.
+# POLYVAL's field (RFC 8452) and its tables of key powers, and the kernels of hash/polyval.h and
+# hash/ghash.h. A step of POLYVAL is s = (s + block) key x^-128.
 
 use v5.26;
 use warnings;
@@ -17,16 +17,19 @@ use Proof::Prover     qw(call);
 use Proof::Ring;
 use Proof::Sizes qw(in_c fields);
 
-our @EXPORT_OK = qw(keyed with_table fills_table ghash_layout polyval_fold);
+our @EXPORT_OK = qw(keyed with_table fills_table table_layout polyval_fold);
 
-my %GHASH = in_c(
-    ['hash/ghash.h'],
-    fields( 'pm_ghash_key', qw(powers halves) ),
-    count => 'PM_GHASH_POWERS'
-);
-
-sub ghash_layout () {
-    return %GHASH;
+# Of a key's table, for `ghash` or `polyval`.
+sub table_layout ($name) {
+    state %known;
+    $known{$name} //= {
+        in_c(
+            ["hash/$name.h"],
+            fields( "pm_${name}_key", qw(powers halves) ),
+            count => "PM_\U$name\E_POWERS"
+        )
+    };
+    return %{ $known{$name} }, is_reversed => $name eq 'ghash';
 }
 
 # ---- Tables of key powers ----
@@ -85,7 +88,7 @@ sub fills_table ( $layout, $routine ) {
 # ---- POLYVAL, and GHASH, which is that on reversed bytes ----
 
 # For prove_fold: the sum at `home` takes in the blocks at `data`.
-sub polyval_fold ( $c, $home, $data, $is_reversed ) {
+sub polyval_fold ( $c, $home, $data ) {
     my ( $ring, $sum ) = ( $c->{ring}, unknown(128) );
     fill( $home, 0, $sum );
     return ring => $ring,
@@ -95,29 +98,30 @@ sub polyval_fold ( $c, $home, $data, $is_reversed ) {
         block   => 16,
         step    => sub ( $m, $s, $at ) {
         my $block = $m->load( offset_by( $data, $at ), 16 );
-        ( $s + $ring->value( $is_reversed ? reversed($block) : $block ) ) * $c->{t};
+        ( $s + $ring->value( $c->{is_reversed} ? reversed($block) : $block ) ) * $c->{t};
         },
         result => sub ($m) { [ $m->load( $home, 16 ), 1 ] };
 }
 
-sub _absorb ( $routine, $is_reversed ) {
+sub _absorb ( $layout, $routine ) {
     my $data = region( 'data', [ 16, 0 ] );
-    my ( $c, $sum ) = ( with_table( \%GHASH ), region( 'sum', 16, writable => 1 ) );
+    my ( $c, $sum ) = ( with_table($layout), region( 'sum', 16, writable => 1 ) );
     return prove_fold(
         $routine,
         arguments => [ $c->{core}, $sum, $data, [ 16, 0 ] ],
-        polyval_fold( $c, $sum, $data, $is_reversed )
+        polyval_fold( $c, $sum, $data )
     );
 }
 
-my %PROOFS = (
-    ghash_powers => sub ($routine) { fills_table( \%GHASH, $routine ) },
-    ghash_absorb => sub ($routine) { _absorb( $routine, 1 ) },
-);
-
 sub proofs (@names) {
-    return map { { names => [$_], run => $PROOFS{s/^pm_|_[^_]+$//gr} } }
-        grep { $PROOFS{s/^pm_|_[^_]+$//gr} } @names;
+    my @proofs;
+    for my $name (@names) {
+        my ( $hash,   $kind ) = $name =~ /^pm_(ghash|polyval)_(powers|absorb)_[^_]+$/ or next;
+        my ( $layout, $run ) =
+            ( { table_layout($hash) }, $kind eq 'powers' ? \&fills_table : \&_absorb );
+        push @proofs, { names => [$name], run => sub ($routine) { $run->( $layout, $routine ) } };
+    }
+    return @proofs;
 }
 
 1;

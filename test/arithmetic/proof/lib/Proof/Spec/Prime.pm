@@ -24,7 +24,8 @@ use Proof::Spec::Field;
 
 my $N = [ 1, 0 ];    # the length in bytes
 
-my %C = in_c( ['hash/poly1305.h'], short => 'PM_POLY1305_SHORT', scratch => 'PM_TREE_SCRATCH_SIZE' );
+my %C =
+    in_c( ['hash/poly1305.h'], short => 'PM_POLY1305_SHORT', scratch => 'PM_TREE_SCRATCH_SIZE' );
 
 my %EXCEPTIONS = (
     1271 => { size => 16, key_mask => ones(126), digest_bits => 126 },
@@ -213,8 +214,8 @@ my %SCALAR = (
 
 # A table of one group is whatever `seed` leaves.
 sub _lanes ( $f, $k, %routines ) {
-    my $table   = region( 'table', $k->{group_size}, writable => 1 );
-    my $powers  = $f->powers( $k->{powers} );
+    my $table  = region( 'table', $k->{group_size}, writable => 1 );
+    my $powers = $f->powers( $k->{powers} );
     call( $routines{seed}, $table, $powers );
     $table->[2]{writable} = [];
     return _loop(
@@ -230,7 +231,8 @@ sub _lanes ( $f, $k, %routines ) {
 # In a table that grows, a step is a quarter of a group's span, and R is r to its count of blocks.
 # Lane l of row j of group g is R^(4g + l + 1) 2^(32j). Gives [value, pointer, limbs, 32] for each.
 sub _entries ( $f, $k, $table, @groups ) {
-    my ( $row, @entries ) = ( $k->{group_size} / ( $f->{block} <= 16 ? 1 : ceil( $f->{block} / 4 ) ) );
+    my ( $row, @entries ) =
+        ( $k->{group_size} / ( $f->{block} <= 16 ? 1 : ceil( $f->{block} / 4 ) ) );
     for my $g (@groups) {
         for my $j ( 0 .. $k->{group_size} / $row - 1 ) {
             my $at = $g * $k->{group_size} + $j * $row;
@@ -306,7 +308,7 @@ sub _words ( $f, $k, %routines ) {
 # powers, the table, the lanes' value, and a function that reads that.
 sub _lane_state ( $f, $k, $prepare ) {
     my $width = $k->{stride} / ( 2**$k->{height} - 1 ) / $f->{block};
-    my ( $lanes, $limbs ) = $width == 8 ? ( 8, 3 ) : ( 4, 5 );
+    my ( $lanes, $limbs )  = $width == 8 ? ( 8, 3 ) : ( 4, 5 );
     my ( $table, $vector ) = map { region( $_, $k->{"${_}_size"}, writable => 1 ) } qw(table lanes);
     my $powers = $f->powers( $k->{height} + 2 );
     call( $prepare, $table, $powers );
@@ -372,8 +374,12 @@ sub _subtrees ( $f, $k, %routines ) {
         my $out   = $f->elements( 'out', 4 );
         $out->[2]{writable} = 1;
         my $data = region( 'data', 4 * $count * $f->{block} );
-        my $m    = call( $routines{decimated} // $routines{side_by_side},
-            $out, $table, $data, $count / 16, region( 'scratch', $C{scratch}, writable => 1 ) );
+        my $m    = call(
+            $routines{decimated} // $routines{side_by_side},
+            $out, $table, $data,
+            $count / 16,
+            region( 'scratch', $C{scratch}, writable => 1 )
+        );
         my @values = subtrees( $f, $m, $data, $height, $is_decimated );
         $f->check( "subtree $_ of height $height",
             $values[$_], $f->read_element( $m, $f->at( $out, $_ ) ) )

@@ -48,7 +48,7 @@ sub _core ( $lanes, $lane ) {
             @last_keys
         );
         fill( $core, $homes[$i] + $C{$_}, $holds{$_} ) for sort keys %holds;
-        fill( $sums, 16 * $i, $y );
+        fill( $sums, 16 * $i,             $y );
         @{$c}{qw(y r last)} = ( ( map { $c->{ring}->value($_) } $y, $r ), \@last_keys )
             if $i == $lane;
     }
@@ -131,8 +131,9 @@ sub _finish ( $routine, $lanes, $lane ) {
     my ( $c, $length, $pads ) =
         ( _core( $lanes, $lane ), unknown_up_to( 8 * $CHUNK - 1, 64 ), unknown( 64 * $lanes ) );
     my $run = sub ($pad) {
-        my $out   = region( 'tag', 8 * $lanes, writable => 1 );
-        my @parts = ( @{$c}{qw(core sums)}, $length, region( 'pad', 8 * $lanes, holds => { 0 => $pad } ) );
+        my $out = region( 'tag', 8 * $lanes, writable => 1 );
+        my @parts =
+            ( @{$c}{qw(core sums)}, $length, region( 'pad', 8 * $lanes, holds => { 0 => $pad } ) );
         return reversed( call( $routine, @parts, $out )->load( offset_by( $out, 8 * $lane ), 8 ) );
     };
     my ( $digest, $tag ) = map { $run->($_) } zeros( 64 * $lanes ), $pads;
