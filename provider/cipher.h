@@ -63,6 +63,7 @@ typedef struct pmp_cipher_settings {
     bool has_key;
     bool has_iv;
     bool iv_is_spent;
+    bool iv_is_loaded; /* init has passed it to the library, and nothing has used it */
     bool iv_is_random;
     bool iv_can_count; /* `tlsivfixed` has been set */
     bool has_tag;
@@ -125,6 +126,7 @@ static inline void pmp_cipher_abandon(pmp_cipher_settings *settings)
 {
     settings->is_interrupted |= settings->phase == PMP_CIPHER_RUNNING;
     settings->phase = PMP_CIPHER_IDLE;
+    settings->iv_is_loaded = false;
 }
 
 /* The iv is fresh, and a running message is abandoned. */
@@ -132,6 +134,19 @@ static inline void pmp_cipher_renew(pmp_cipher_settings *settings)
 {
     pmp_cipher_abandon(settings);
     settings->iv_is_spent = false;
+}
+
+/* A message starts under an iv that needs no check: init has cleared `last`, and copied it there.
+ */
+static inline int pmp_cipher_use_loaded_iv(pmp_cipher *cipher)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    settings->last.iv_size =
+        settings->sealing && !cipher->rules.has_one_text ? settings->iv_size : 0;
+    settings->phase = PMP_CIPHER_RUNNING;
+    settings->iv_is_spent = settings->sealing | !cipher->rules.keeps_iv;
+    settings->iv_is_loaded = false;
+    return 1;
 }
 
 /* A function that returns an int returns 1, or 0 with the cause on the error queue. */
@@ -149,7 +164,8 @@ PMP_COLD int pmp_cipher_odd_update(const pmp_cipher *cipher, const uint8_t *out,
                                    size_t outsize, const uint8_t *in, size_t inl);
 
 /* cipher_iv.c: the start of a message, and ivs that the caller does not pass whole. */
-/* Needs a key and an iv. */
+/* Both need a key and an iv. The first leaves it to the caller to give the library that iv. */
+int pmp_cipher_admit(pmp_cipher *cipher);
 int pmp_cipher_start(pmp_cipher *cipher);
 /* For a context that has no iv yet. Only sealing with `makes_ivs` can succeed. */
 PMP_COLD int pmp_cipher_make_iv(pmp_cipher *cipher);
@@ -158,6 +174,9 @@ int pmp_cipher_fix_iv(pmp_cipher *cipher, const uint8_t *start, size_t size);
 /* Each starts a message. The first writes the end of the iv and counts on; the second sets it. */
 int pmp_cipher_count_iv(pmp_cipher *cipher, uint8_t *end, size_t size);
 int pmp_cipher_receive_iv(pmp_cipher *cipher, const uint8_t *end, size_t size);
+/* Either, for the first 8 bytes of a record. It only admits the message, and returns its iv or
+ * null. */
+const uint8_t *pmp_cipher_record_iv(pmp_cipher *cipher, uint8_t *record);
 
 /* cipher_message.c: AAD, text, records and tags. */
 OSSL_FUNC_cipher_update_fn pmp_cipher_update;

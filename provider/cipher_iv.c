@@ -32,7 +32,7 @@ static inline __attribute__((always_inline)) bool note_sealed(pmp_cipher_setting
     return true;
 }
 
-int pmp_cipher_start(pmp_cipher *cipher)
+int pmp_cipher_admit(pmp_cipher *cipher)
 {
     pmp_cipher_settings *settings = &cipher->settings;
     size_t size = settings->iv_size;
@@ -44,7 +44,18 @@ int pmp_cipher_start(pmp_cipher *cipher)
     }
     settings->phase = PMP_CIPHER_RUNNING;
     settings->iv_is_spent |= settings->sealing | !cipher->rules.keeps_iv;
-    polymac_status status = polymac_aead_set_iv(pmp_cipher_state(cipher), settings->iv, size);
+    settings->iv_is_loaded = false;
+    return 1;
+}
+
+int pmp_cipher_start(pmp_cipher *cipher)
+{
+    const pmp_cipher_settings *settings = &cipher->settings;
+    if (!pmp_cipher_admit(cipher)) {
+        return 0;
+    }
+    polymac_status status =
+        polymac_aead_set_iv(pmp_cipher_state(cipher), settings->iv, settings->iv_size);
     return status == POLYMAC_OK || pmp_cipher_fail(cipher, status);
 }
 
@@ -114,16 +125,6 @@ static inline int check_counting(const pmp_cipher *cipher)
                      "a counted iv needs at least 8 bytes, not %zu", settings->iv_size);
 }
 
-/* Records have the first size, and a copy of a fixed size needs no call. */
-static inline void copy_end(uint8_t *to, const uint8_t *from, size_t size)
-{
-    if (PMP_LIKELY(size == PMP_IV_COUNTER_SIZE)) {
-        memmove(to, from, PMP_IV_COUNTER_SIZE);
-    } else {
-        memmove(to, from, size);
-    }
-}
-
 /*
  * The counter is big-endian, and as secret as the rest of the iv. Unrolled, this is one load and
  * one store, which the next message's load can take without waiting for the cache.
@@ -148,7 +149,7 @@ int pmp_cipher_count_iv(pmp_cipher *cipher, uint8_t *end, size_t size)
     if (!check_counting(cipher) || !pmp_cipher_start(cipher)) {
         return 0;
     }
-    copy_end(end, past_iv - size, size);
+    memmove(end, past_iv - size, size);
     increment(past_iv - PMP_IV_COUNTER_SIZE);
     return 1;
 }
@@ -167,6 +168,22 @@ int pmp_cipher_receive_iv(pmp_cipher *cipher, const uint8_t *end, size_t size)
         return PMP_RAISE(cipher->core, POLYMAC_ERR_IV_SIZE,
                          "'tlsivinv' takes 1 to %zu bytes, not %zu", settings->iv_size, size);
     }
-    copy_end(settings->iv + settings->iv_size - size, end, size);
+    memmove(settings->iv + settings->iv_size - size, end, size);
     return pmp_cipher_start(cipher);
+}
+
+const uint8_t *pmp_cipher_record_iv(pmp_cipher *cipher, uint8_t *record)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    if (!check_counting(cipher) || !pmp_cipher_admit(cipher)) {
+        return NULL;
+    }
+    uint8_t *counter = settings->iv + settings->iv_size - PMP_IV_COUNTER_SIZE;
+    if (!settings->sealing) {
+        memcpy(counter, record, PMP_IV_COUNTER_SIZE);
+        return settings->iv;
+    }
+    memcpy(record, counter, PMP_IV_COUNTER_SIZE);
+    increment(counter);
+    return settings->last.iv;
 }

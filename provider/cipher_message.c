@@ -35,7 +35,7 @@ static void derive_record_nonce(pmp_cipher_settings *settings)
     }
 }
 
-static __attribute__((noinline)) int start_unusual_message(pmp_cipher *cipher, bool is_record)
+static inline int check_key_and_iv(pmp_cipher *cipher)
 {
     pmp_cipher_settings *settings = &cipher->settings;
     if (!settings->has_key) {
@@ -46,8 +46,16 @@ static __attribute__((noinline)) int start_unusual_message(pmp_cipher *cipher, b
         settings->phase = PMP_CIPHER_IDLE;
         return pmp_cipher_fail(cipher, POLYMAC_ERR_IV_USED);
     }
-    /* A record has its own verdict, and no final. */
-    if (settings->is_interrupted && !is_record) {
+    return 1;
+}
+
+static __attribute__((noinline)) int start_unusual_message(pmp_cipher *cipher)
+{
+    pmp_cipher_settings *settings = &cipher->settings;
+    if (!check_key_and_iv(cipher)) {
+        return 0;
+    }
+    if (settings->is_interrupted) {
         return pmp_cipher_refuse_interrupted(cipher);
     }
     if (settings->record_is_next) {
@@ -59,35 +67,30 @@ static __attribute__((noinline)) int start_unusual_message(pmp_cipher *cipher, b
 }
 
 /* Starts a message unless one is running. */
-static inline __attribute__((always_inline)) int enter_message(pmp_cipher *cipher, bool is_record)
+static inline __attribute__((always_inline)) int enter_message(pmp_cipher *cipher)
 {
     const pmp_cipher_settings *settings = &cipher->settings;
     if (settings->phase == PMP_CIPHER_RUNNING) {
         return 1;
     }
-    return PMP_LIKELY(settings->has_key && settings->has_iv && !settings->iv_is_spent &&
-                      !settings->record_is_next && !settings->is_interrupted)
-               ? pmp_cipher_start(cipher)
-               : start_unusual_message(cipher, is_record);
+    return PMP_LIKELY(settings->iv_is_loaded && settings->has_key && !settings->record_is_next)
+               ? pmp_cipher_use_loaded_iv(cipher)
+               : start_unusual_message(cipher);
 }
 
 /*
- * Computes the tag when sealing, and else checks the one given. As in OpenSSL's final, a wrong tag
- * leaves no error: a program that drops a forged packet would find it in its next SSL_get_error().
+ * Takes the library's answer for a tag. As in OpenSSL's final, a wrong one leaves no error: a
+ * program that drops a forged packet would find it in its next SSL_get_error().
  */
-static inline int end_message(pmp_cipher *cipher, const uint8_t *expected, size_t size)
+static inline int end_message(pmp_cipher *cipher, polymac_status status, size_t tag_size)
 {
     pmp_cipher_settings *settings = &cipher->settings;
-    polymac_aead *state = pmp_cipher_state(cipher);
-    polymac_status status = settings->sealing
-                                ? polymac_aead_final(state, settings->tag, sizeof settings->tag)
-                                : polymac_aead_verify_truncated(state, expected, size);
     if (!PMP_LIKELY(status == POLYMAC_OK) && status != POLYMAC_ERR_MISMATCH) {
         return pmp_cipher_fail(cipher, status);
     }
     bool keeps_iv = cipher->rules.keeps_iv;
     if (!keeps_iv) {
-        settings->tag_size = settings->sealing ? sizeof settings->tag : size;
+        settings->tag_size = settings->sealing ? sizeof settings->tag : tag_size;
     }
     settings->has_tag |= settings->sealing;
     settings->phase = !keeps_iv              ? PMP_CIPHER_IDLE
@@ -99,7 +102,7 @@ static inline int end_message(pmp_cipher *cipher, const uint8_t *expected, size_
 /* ---- TLS 1.2's records ---- */
 
 /* RFC 7905: the record is the payload, and then the tag or room for it. */
-static int start_implicit_record(pmp_cipher *cipher, size_t size)
+static int start_implicit_record(pmp_cipher *cipher, size_t size, const uint8_t **iv)
 {
     const uint8_t *length = cipher->settings.header + PMP_RECORD_HEADER_SIZE - 2;
     size_t announced = ((size_t)length[0] << 8 | length[1]) + POLYMAC_AEAD_TAG_SIZE;
@@ -108,7 +111,15 @@ static int start_implicit_record(pmp_cipher *cipher, size_t size)
                          "'tlsaad' announced a record of %zu bytes with its tag, but it has %zu",
                          announced, size);
     }
-    return enter_message(cipher, true);
+    if (cipher->settings.phase == PMP_CIPHER_RUNNING) {
+        return 1; /* more AAD has followed the header */
+    }
+    if (!check_key_and_iv(cipher)) {
+        return 0;
+    }
+    derive_record_nonce(&cipher->settings);
+    *iv = cipher->settings.iv;
+    return pmp_cipher_admit(cipher);
 }
 
 /* As in OpenSSL's GCM, even a refusal uses up the header and the iv. */
@@ -129,39 +140,42 @@ static PMP_COLD int refuse_explicit_record(pmp_cipher *cipher)
 }
 
 /* RFC 5288: the iv's counter comes first. */
-static int start_explicit_record(pmp_cipher *cipher, uint8_t *out, const uint8_t *in, size_t size)
+static int start_explicit_record(pmp_cipher *cipher, uint8_t *out, const uint8_t *in, size_t size,
+                                 const uint8_t **iv)
 {
-    pmp_cipher_settings *settings = &cipher->settings;
     if (out != in || size < PMP_IV_COUNTER_SIZE + POLYMAC_AEAD_TAG_SIZE) {
         return refuse_explicit_record(cipher);
     }
-    use_up_header(settings);
-    return (settings->sealing ? pmp_cipher_count_iv(cipher, out, PMP_IV_COUNTER_SIZE)
-                              : pmp_cipher_receive_iv(cipher, in, PMP_IV_COUNTER_SIZE)) &&
-           add_aad(cipher, settings->header, sizeof settings->header);
+    use_up_header(&cipher->settings);
+    *iv = pmp_cipher_record_iv(cipher, out);
+    return *iv != NULL;
 }
 
+/* A record has its own verdict, so an interrupted message does not stop it. */
 static __attribute__((noinline)) int process_record(pmp_cipher *cipher, uint8_t *out, size_t *outl,
                                                     const uint8_t *in, size_t inl)
 {
     pmp_cipher_settings *settings = &cipher->settings;
+    polymac_aead *state = pmp_cipher_state(cipher);
     bool is_explicit = cipher->rules.makes_ivs;
-    if (!(is_explicit ? start_explicit_record(cipher, out, in, inl)
-                      : start_implicit_record(cipher, inl))) {
+    const uint8_t *iv = NULL;
+    if (!(is_explicit ? start_explicit_record(cipher, out, in, inl, &iv)
+                      : start_implicit_record(cipher, inl, &iv))) {
         return 0;
     }
+    size_t iv_size = iv != NULL ? settings->iv_size : 0;
+    size_t aad_size = iv != NULL ? sizeof settings->header : 0;
     size_t at = is_explicit ? PMP_IV_COUNTER_SIZE : 0;
     size_t size = inl - at - POLYMAC_AEAD_TAG_SIZE;
-    /* The output may be about to overwrite it. */
-    uint8_t received[POLYMAC_AEAD_TAG_SIZE];
-    memcpy(received, in + at + size, sizeof received);
-
-    if (!add_text(cipher, out + at, in + at, size)) {
-        return 0;
-    }
     settings->record_is_next = false;
-    if (!end_message(cipher, received, sizeof received)) {
-        memset(out + at, 0, size);
+    polymac_status status =
+        settings->sealing
+            ? polymac_aead_seal(state, iv, iv_size, settings->header, aad_size, in + at, size,
+                                out + at, settings->tag, POLYMAC_AEAD_TAG_SIZE)
+            : polymac_aead_open(state, iv, iv_size, settings->header, aad_size, in + at, size,
+                                out + at, in + at + size, POLYMAC_AEAD_TAG_SIZE);
+    settings->phase = PMP_CIPHER_IDLE; /* even if the library refused it */
+    if (!end_message(cipher, status, POLYMAC_AEAD_TAG_SIZE)) {
         return 0;
     }
     if (settings->sealing) {
@@ -188,7 +202,7 @@ int pmp_cipher_update(void *cctx, unsigned char *out, size_t *outl, size_t outsi
         return out != NULL ? process_record(cipher, out, outl, in, inl)
                            : refuse_explicit_record(cipher);
     }
-    if (!enter_message(cipher, false) ||
+    if (!enter_message(cipher) ||
         !(out == NULL ? add_aad(cipher, in, inl) : add_text(cipher, out, in, inl))) {
         return 0;
     }
@@ -210,7 +224,7 @@ static PMP_COLD int refuse_missing_tag(const pmp_cipher *cipher)
 int pmp_cipher_final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)
 {
     pmp_cipher *cipher = cctx;
-    const pmp_cipher_settings *settings = &cipher->settings;
+    pmp_cipher_settings *settings = &cipher->settings;
     (void)out;
     (void)outsize;
     *outl = 0;
@@ -223,8 +237,14 @@ int pmp_cipher_final(void *cctx, unsigned char *out, size_t *outl, size_t outsiz
     if (!settings->sealing && (!settings->has_tag || settings->tag_size == 0)) {
         return refuse_missing_tag(cipher);
     }
-    return settings->phase != PMP_CIPHER_REJECTED && enter_message(cipher, false) &&
-           end_message(cipher, settings->tag, settings->tag_size);
+    if (settings->phase == PMP_CIPHER_REJECTED || !enter_message(cipher)) {
+        return 0;
+    }
+    polymac_aead *state = pmp_cipher_state(cipher);
+    polymac_status status =
+        settings->sealing ? polymac_aead_final(state, settings->tag, sizeof settings->tag)
+                          : polymac_aead_verify_truncated(state, settings->tag, settings->tag_size);
+    return end_message(cipher, status, settings->tag_size);
 }
 
 /* EVP_Cipher(), for which no input means the final. OpenSSL's GCM counts all of a record here. */

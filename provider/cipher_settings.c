@@ -95,6 +95,18 @@ static int set_key(pmp_cipher *cipher, const unsigned char *key, size_t size)
     return 1;
 }
 
+/* The caller has asked for this iv, whatever came before. */
+static inline void forget_last(pmp_cipher_settings *settings)
+{
+    if (PMP_LIKELY(settings->iv_size == POLYMAC_AEAD_IV_SIZE)) {
+        memcpy(settings->last.iv, settings->iv, POLYMAC_AEAD_IV_SIZE);
+    } else {
+        memcpy(settings->last.iv, settings->iv, settings->iv_size);
+    }
+    settings->last.iv_size = 0;
+    pmp_cipher_drop_replaced_key(&settings->last);
+}
+
 static inline int init(pmp_cipher *cipher, bool sealing, const unsigned char *key, size_t key_size,
                        const unsigned char *iv, size_t iv_size, const OSSL_PARAM params[])
 {
@@ -107,8 +119,7 @@ static inline int init(pmp_cipher *cipher, bool sealing, const unsigned char *ke
     if (iv != NULL) {
         store_iv(settings, iv, iv_size);
         settings->is_interrupted = false;
-        settings->last.iv_size = 0;
-        pmp_cipher_drop_replaced_key(&settings->last);
+        forget_last(settings);
         settings->record_is_next &= !cipher->rules.keeps_iv;
     } else if (sealing != was_sealing || settings->phase == PMP_CIPHER_DONE) {
         pmp_cipher_abandon(settings);
@@ -118,7 +129,13 @@ static inline int init(pmp_cipher *cipher, bool sealing, const unsigned char *ke
         settings->has_tag &= sealing == was_sealing;
     }
     settings->sealing = sealing;
-    polymac_clear_registers();
+    /* Either call clears the registers. */
+    if (iv != NULL) {
+        settings->iv_is_loaded =
+            polymac_aead_set_iv(pmp_cipher_state(cipher), settings->iv, iv_size) == POLYMAC_OK;
+    } else if (key != NULL) {
+        polymac_clear_registers();
+    }
     return params == NULL || pmp_cipher_set_ctx_params(cipher, params);
 }
 

@@ -39,7 +39,7 @@ static int enter_message(pmp_cipher *cipher)
     }
     settings->has_text = false;
     settings->has_tag &= !settings->sealing;
-    return pmp_cipher_start(cipher);
+    return settings->iv_is_loaded ? pmp_cipher_use_loaded_iv(cipher) : pmp_cipher_start(cipher);
 }
 
 static int add_aad(pmp_cipher *cipher, const uint8_t *aad, size_t size)
@@ -55,10 +55,11 @@ static int add_text(pmp_cipher *cipher, uint8_t *out, const uint8_t *in, size_t 
     if (!settings->sealing && !settings->has_tag && !settings->is_speed_test) {
         return PMP_RAISE(cipher->core, PMP_R_NO_TAG, "set 'tag' before the text of a decryption");
     }
-    polymac_status status =
-        settings->sealing
-            ? polymac_aead_seal(state, in, size, out, settings->tag, sizeof settings->tag)
-            : polymac_aead_open(state, in, size, out, settings->tag, sizeof settings->tag);
+    polymac_status status = settings->sealing
+                                ? polymac_aead_seal(state, NULL, 0, NULL, 0, in, size, out,
+                                                    settings->tag, sizeof settings->tag)
+                                : polymac_aead_open(state, NULL, 0, NULL, 0, in, size, out,
+                                                    settings->tag, sizeof settings->tag);
     if (status != POLYMAC_OK && status != POLYMAC_ERR_MISMATCH) {
         return pmp_cipher_fail(cipher, status);
     }

@@ -252,43 +252,63 @@ polymac_status polymac_aead_verify(polymac_aead *handle, const void *tag, size_t
     return polymac_aead_verify_truncated(handle, tag, tag_size);
 }
 
-/* When sealing, the tag is written. */
-static inline polymac_status end_with_text(pm_aead *aead, const pm_aead_text *text, const void *tag,
-                                           size_t tag_size)
+/* ---- All of the text in one call ---- */
+
+static inline polymac_status start_whole(pm_aead *aead, const pm_aead_message *message)
 {
-    polymac_status status = pm_aead_check_whole(text, tag, tag_size);
+    polymac_status status =
+        aead->has_key ? pm_aead_check_start(aead->cipher, message) : POLYMAC_ERR_NO_KEY;
     if (status == POLYMAC_OK) {
-        status = enter_message(aead, PM_AEAD_AAD);
+        abandon_message(aead);
+    }
+    return status;
+}
+
+static inline polymac_status go_on_whole(pm_aead *aead, const pm_aead_message *message)
+{
+    polymac_status status = enter_message(aead, PM_AEAD_AAD);
+    if (status == POLYMAC_OK &&
+        (message->text.size > aead->text_left || message->aad_size > aead->aad_left)) {
+        aead->phase = PM_AEAD_TOO_LONG;
+        return POLYMAC_ERR_TOO_LONG;
+    }
+    return status;
+}
+
+/* When sealing, the tag is written. */
+static inline polymac_status run(pm_aead *aead, const pm_aead_message *message, const void *tag,
+                                 size_t tag_size)
+{
+    polymac_status status = pm_aead_check_whole(message, tag, tag_size);
+    if (status == POLYMAC_OK) {
+        status = message->iv != NULL || message->iv_size != 0 ? start_whole(aead, message)
+                                                              : go_on_whole(aead, message);
     }
     if (status != POLYMAC_OK) {
         return status;
     }
-    if (text->size > aead->text_left) {
-        aead->phase = PM_AEAD_TOO_LONG;
-        return POLYMAC_ERR_TOO_LONG;
-    }
     pm_aead_tags tags;
-    pm_aead_take_tag(&tags, text, tag);
-    if (aead->mode->two_passes != NULL) {
-        aead->mode->two_passes(pm_aead_mode_state(aead), text, tags.computed);
-    } else {
-        pm_aead_run_text(aead->mode, pm_aead_mode_state(aead), text, tags.computed);
-    }
+    pm_aead_take_tag(&tags, &message->text, tag);
+    aead->mode->run(pm_aead_mode_state(aead), message, tags.computed);
     pm_wipe_spills();
     aead->phase = PM_AEAD_IV_USED;
-    return pm_aead_settle(&tags, text, (void *)tag);
+    return pm_aead_settle(&tags, &message->text, (void *)tag);
 }
 
-polymac_status polymac_aead_seal(polymac_aead *handle, const void *plaintext, size_t size,
-                                 void *ciphertext, void *tag, size_t tag_capacity)
+polymac_status polymac_aead_seal(polymac_aead *handle, const void *iv, size_t iv_size,
+                                 const void *aad, size_t aad_size, const void *plaintext,
+                                 size_t size, void *ciphertext, void *tag, size_t tag_capacity)
 {
-    const pm_aead_text text = {false, ciphertext, plaintext, size};
-    return pm_guard(end_with_text(pm_aead_inside(handle), &text, tag, tag_capacity));
+    const pm_aead_message message = {
+        iv, iv_size, aad, aad_size, {false, ciphertext, plaintext, size}};
+    return pm_guard(run(pm_aead_inside(handle), &message, tag, tag_capacity));
 }
 
-polymac_status polymac_aead_open(polymac_aead *handle, const void *ciphertext, size_t size,
-                                 void *plaintext, const void *tag, size_t tag_size)
+polymac_status polymac_aead_open(polymac_aead *handle, const void *iv, size_t iv_size,
+                                 const void *aad, size_t aad_size, const void *ciphertext,
+                                 size_t size, void *plaintext, const void *tag, size_t tag_size)
 {
-    const pm_aead_text text = {true, plaintext, ciphertext, size};
-    return pm_guard(end_with_text(pm_aead_inside(handle), &text, tag, tag_size));
+    const pm_aead_message message = {
+        iv, iv_size, aad, aad_size, {true, plaintext, ciphertext, size}};
+    return pm_guard(run(pm_aead_inside(handle), &message, tag, tag_size));
 }

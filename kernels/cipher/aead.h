@@ -71,14 +71,32 @@ static inline void *pm_aead_mode_state(pm_aead *aead)
 
 /* ---- The calls that take all of a text, and its tag ---- */
 
-static inline polymac_status pm_aead_check_whole(const pm_aead_text *text, const void *tag,
+/* All but the iv and the limits. */
+static inline polymac_status pm_aead_check_whole(const pm_aead_message *message, const void *tag,
                                                  size_t tag_size)
 {
+    const pm_aead_text *text = &message->text;
     if (text->decrypt ? tag_size != POLYMAC_AEAD_TAG_SIZE : tag_size < POLYMAC_AEAD_TAG_SIZE) {
         return text->decrypt ? POLYMAC_ERR_TAG_SIZE : POLYMAC_ERR_BUFFER;
     }
-    return tag == NULL || ((text->in == NULL || text->out == NULL) && text->size != 0)
+    bool lacks_text = (text->in == NULL || text->out == NULL) && text->size != 0;
+    return tag == NULL || lacks_text || (message->aad == NULL && message->aad_size != 0)
                ? POLYMAC_ERR_NULL
+               : POLYMAC_OK;
+}
+
+/* Those two, for a message that starts with this call. */
+static inline polymac_status pm_aead_check_start(const polymac_cipher *cipher,
+                                                 const pm_aead_message *message)
+{
+    if (!pm_cipher_takes_iv(cipher, message->iv_size)) {
+        return POLYMAC_ERR_IV_SIZE;
+    }
+    if (message->iv == NULL) {
+        return POLYMAC_ERR_NULL;
+    }
+    return message->text.size > cipher->max_text_size || message->aad_size > cipher->max_aad_size
+               ? POLYMAC_ERR_TOO_LONG
                : POLYMAC_OK;
 }
 

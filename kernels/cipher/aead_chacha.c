@@ -394,6 +394,11 @@ static void finish(void *state, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
 
 /* ---- A whole message ---- */
 
+static void run(void *state, const pm_aead_message *message, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
+{
+    pm_aead_run_steps(&pm_aead_chacha, state, message, tag);
+}
+
 void pm_chacha_prepare(void *key, pm_features features, const uint8_t *bytes, size_t size)
 {
     pm_chacha_key *self = key;
@@ -409,7 +414,7 @@ static void whole(const void *key, const pm_aead_message *message,
     _Alignas(64) pm_chacha_state state;
     pm_chacha_init(&state, self->features);
     set_key(&state, self->bytes, sizeof self->bytes);
-    pm_aead_run_steps(&pm_aead_chacha, &state, message, tag);
+    run(&state, message, tag);
     wipe(&state);
 }
 
@@ -424,4 +429,5 @@ const pm_aead_mode pm_aead_chacha = {.key_size = sizeof(pm_chacha_key),
                                      .text = pm_chacha_text,
                                      .finish = finish,
                                      .reset = reset,
+                                     .run = run,
                                      .wipe = wipe};

@@ -52,19 +52,18 @@ static void prepare(void *key, pm_features features, const uint8_t *bytes, size_
     pm_gcm_set_key(key, bytes, size);
 }
 
-static size_t larger(size_t a, size_t b)
+static void run(void *state, const pm_aead_message *message, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
 {
-    return a > b ? a : b;
+    pm_aead_run_steps(&pm_aead_gcm, state, message, tag);
 }
 
 static void whole(const void *key, const pm_aead_message *message,
                   uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
 {
     _Alignas(64) pm_gcm gcm;
-    size_t longest = larger(message->text.size, larger(message->aad_size, message->iv_size));
-    pm_gcm_borrow_key(&gcm, key, longest);
-    pm_aead_run_steps(&pm_aead_gcm, &gcm, message, tag);
-    pm_gcm_wipe_borrowed(&gcm, longest);
+    pm_gcm_borrow_key(&gcm, key, message->text.size);
+    run(&gcm, message, tag);
+    pm_gcm_wipe_borrowed(&gcm);
 }
 
 const pm_aead_mode pm_aead_gcm = {.key_size = sizeof(pm_gcm),
@@ -78,4 +77,5 @@ const pm_aead_mode pm_aead_gcm = {.key_size = sizeof(pm_gcm),
                                   .text = text,
                                   .finish = finish,
                                   .reset = reset,
+                                  .run = run,
                                   .wipe = wipe};

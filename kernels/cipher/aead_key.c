@@ -47,18 +47,12 @@ static inline polymac_status run(const prepared *self, const pm_aead_message *me
     if (cipher == NULL) {
         return POLYMAC_ERR_NO_KEY;
     }
-    polymac_status status = pm_aead_check_whole(&message->text, tag, tag_size);
+    polymac_status status = pm_aead_check_whole(message, tag, tag_size);
+    if (status == POLYMAC_OK) {
+        status = pm_aead_check_start(cipher, message);
+    }
     if (status != POLYMAC_OK) {
         return status;
-    }
-    if (!pm_cipher_takes_iv(cipher, message->iv_size)) {
-        return POLYMAC_ERR_IV_SIZE;
-    }
-    if (message->iv == NULL || (message->aad == NULL && message->aad_size != 0)) {
-        return POLYMAC_ERR_NULL;
-    }
-    if (message->text.size > cipher->max_text_size || message->aad_size > cipher->max_aad_size) {
-        return POLYMAC_ERR_TOO_LONG;
     }
     pm_aead_tags tags;
     pm_aead_take_tag(&tags, &message->text, tag);

@@ -56,8 +56,11 @@ typedef struct pm_aead_mode {
     /* Both erase the secrets that were derived from the iv. */
     void (*finish)(void *state, uint8_t tag[POLYMAC_AEAD_TAG_SIZE]);
     void (*reset)(void *state);
-    /* A mode may have this in place of `text` and `finish`. It treats the tag as `whole` does. */
-    void (*two_passes)(void *state, const pm_aead_text *text, uint8_t tag[POLYMAC_AEAD_TAG_SIZE]);
+    /*
+     * All of that in one call, with the tag as in `whole`. The iv is null if the message has
+     * started. A mode that makes two passes has no `text` and no `finish`.
+     */
+    void (*run)(void *state, const pm_aead_message *message, uint8_t tag[POLYMAC_AEAD_TAG_SIZE]);
 
     /* Erases the rest, between messages. The state is then as after init. */
     void (*wipe)(void *state);
@@ -75,26 +78,22 @@ static inline const uint8_t *pm_aead_untangle(uint8_t *out, const uint8_t *in, s
     return distance != 0 && (distance < size || 0 - distance < size) ? memmove(out, in, size) : in;
 }
 
-/* Ends a message by a mode's own steps. */
-static inline void pm_aead_run_text(const pm_aead_mode *mode, void *state, const pm_aead_text *text,
-                                    uint8_t *tag)
+/* A mode's `run` by its own steps, which are then direct calls. */
+static inline void pm_aead_run_steps(const pm_aead_mode *mode, void *state,
+                                     const pm_aead_message *message, uint8_t *tag)
 {
+    const pm_aead_text *text = &message->text;
+    if (message->iv != NULL) {
+        mode->start(state, message->iv, message->iv_size);
+    }
+    if (message->aad_size != 0) {
+        mode->aad(state, message->aad, message->aad_size);
+    }
     if (text->size != 0) {
         mode->text(state, text->decrypt, text->out,
                    pm_aead_untangle(text->out, text->in, text->size), text->size);
     }
     mode->finish(state, tag);
-}
-
-/* A whole message by a mode's own steps, on a state that has the key. */
-static inline void pm_aead_run_steps(const pm_aead_mode *mode, void *state,
-                                     const pm_aead_message *message, uint8_t *tag)
-{
-    mode->start(state, message->iv, message->iv_size);
-    if (message->aad_size != 0) {
-        mode->aad(state, message->aad, message->aad_size);
-    }
-    pm_aead_run_text(mode, state, &message->text, tag);
 }
 
 #endif

@@ -173,6 +173,18 @@ static void end_message(const siv_key *key, siv_message *message, const pm_aead_
     pm_wipe(message, sizeof *message);
 }
 
+static void run_message(const siv_key *key, siv_message *message, const pm_aead_message *input,
+                        uint8_t *tag)
+{
+    if (input->iv != NULL) {
+        start_message(key, message, input->iv);
+    }
+    if (input->aad_size != 0) {
+        add_aad(key, message, input->aad, input->aad_size);
+    }
+    end_message(key, message, &input->text, tag);
+}
+
 /* ---- The mode: a whole message ---- */
 
 static void prepare(void *key, pm_features features, const uint8_t *bytes, size_t size)
@@ -184,9 +196,7 @@ static void prepare(void *key, pm_features features, const uint8_t *bytes, size_
 static void whole(const void *key, const pm_aead_message *input, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
 {
     _Alignas(64) siv_message message;
-    start_message(key, &message, input->iv);
-    add_aad(key, &message, input->aad, input->aad_size);
-    end_message(key, &message, &input->text, tag);
+    run_message(key, &message, input, tag);
 }
 
 /* ---- The mode: AAD in pieces ---- */
@@ -222,10 +232,10 @@ static void aad(void *state, const uint8_t *data, size_t size)
     add_aad(&self->key, &self->message, data, size);
 }
 
-static void two_passes(void *state, const pm_aead_text *text, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
+static void run(void *state, const pm_aead_message *input, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
 {
     siv_state *self = state;
-    end_message(&self->key, &self->message, text, tag);
+    run_message(&self->key, &self->message, input, tag);
 }
 
 static void reset(void *state)
@@ -246,6 +256,6 @@ const pm_aead_mode pm_aead_siv = {.key_size = sizeof(siv_key),
                                   .set_key = set_key,
                                   .start = start,
                                   .aad = aad,
-                                  .two_passes = two_passes,
                                   .reset = reset,
+                                  .run = run,
                                   .wipe = wipe};

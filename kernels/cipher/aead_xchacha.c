@@ -94,6 +94,11 @@ static void wipe(void *state)
     pm_wipe(self->key, sizeof self->key);
 }
 
+static void run(void *state, const pm_aead_message *message, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
+{
+    pm_aead_run_steps(&pm_aead_xchacha, state, message, tag);
+}
+
 const pm_aead_mode pm_aead_xchacha = {.key_size = sizeof(pm_chacha_key),
                                       .prepare = pm_chacha_prepare,
                                       .whole = whole,
@@ -105,4 +110,5 @@ const pm_aead_mode pm_aead_xchacha = {.key_size = sizeof(pm_chacha_key),
                                       .text = pm_chacha_text,
                                       .finish = finish,
                                       .reset = reset,
+                                      .run = run,
                                       .wipe = wipe};

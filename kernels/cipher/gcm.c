@@ -12,7 +12,9 @@
 
 enum {
     BLOCK = PM_AES_BLOCK_SIZE,
-    USUAL_IV_SIZE = 12
+    USUAL_IV_SIZE = 12,
+    /* The stitched loop needs the powers in its core. On less text it would not repay the copy. */
+    COPY_POWERS_FROM = 1024
 };
 
 void pm_gcm_init(pm_gcm *gcm, pm_features features)
@@ -21,6 +23,7 @@ void pm_gcm_init(pm_gcm *gcm, pm_features features)
     gcm->features = (features & PM_CLMUL) != 0 ? features : 0;
     gcm->kernel = pm_gcm_select(gcm->features);
     gcm->hash = pm_ghash_select(features);
+    gcm->shared = NULL;
 }
 
 void pm_gcm_set_key(pm_gcm *gcm, const uint8_t *key, size_t size)
@@ -49,18 +52,6 @@ void pm_gcm_wipe(pm_gcm *gcm)
 
 /* ---- A shared key ---- */
 
-enum {
-    TABLE_SIZE = PM_GHASH_POWERS * BLOCK,
-    TABLE_STEP = 64
-};
-
-/* The hash takes at most the last blocks of something, and then the lengths. */
-static size_t first_needed(size_t longest)
-{
-    return longest < TABLE_SIZE - BLOCK ? (TABLE_SIZE - BLOCK - longest) & ~(size_t)(TABLE_STEP - 1)
-                                        : 0;
-}
-
 /* A call, since the C library's vectors are as wide as the kernels', which then need not wait. */
 static void copy(void *to, const void *from, size_t size)
 {
@@ -70,28 +61,35 @@ static void copy(void *to, const void *from, size_t size)
     memcpy(to, from, size);
 }
 
-void pm_gcm_borrow_key(pm_gcm *gcm, const pm_gcm *keyed, size_t longest)
+void pm_gcm_borrow_key(pm_gcm *gcm, const pm_gcm *keyed, size_t text_size)
 {
-    pm_ghash_key *to = &gcm->core.hash;
-    const pm_ghash_key *from = &keyed->core.hash;
     gcm->kernel = keyed->kernel;
     gcm->hash = keyed->hash;
     gcm->features = keyed->features;
-    size_t at = first_needed(longest);
+    gcm->shared = text_size < COPY_POWERS_FROM ? &keyed->core.hash : NULL;
+    if (gcm->shared == NULL) {
+        copy(&gcm->core.hash, &keyed->core.hash, sizeof gcm->core.hash);
+    }
     copy(&gcm->core.key, &keyed->core.key, sizeof gcm->core.key);
-    copy((uint8_t *)to->powers + at, (const uint8_t *)from->powers + at, TABLE_SIZE - at);
-    copy((uint8_t *)to->halves + at, (const uint8_t *)from->halves + at, TABLE_SIZE - at);
     memset(gcm->core.sum, 0, BLOCK);
 }
 
-void pm_gcm_wipe_borrowed(pm_gcm *gcm, size_t longest)
+void pm_gcm_wipe_borrowed(pm_gcm *gcm)
 {
-    size_t first = first_needed(longest);
-    pm_wipe((uint8_t *)&gcm->core + first, sizeof gcm->core - first);
-    pm_wipe(gcm->held, sizeof gcm->held);
+    pm_wipe(gcm->core.counter, sizeof gcm->core.counter);
+    pm_wipe_blocks(gcm->held, PM_GCM_MAX_VECTOR);
+    pm_wipe(&gcm->core.key, sizeof gcm->core.key);
+    if (gcm->shared == NULL) {
+        pm_wipe(&gcm->core.hash, sizeof gcm->core.hash);
+    }
 }
 
 /* ---- The hash ---- */
+
+static const pm_ghash_key *powers(const pm_gcm *gcm)
+{
+    return gcm->shared != NULL ? gcm->shared : &gcm->core.hash;
+}
 
 static size_t held_blocks_size(const pm_gcm *gcm)
 {
@@ -100,14 +98,14 @@ static size_t held_blocks_size(const pm_gcm *gcm)
 
 static void absorb_held(pm_gcm *gcm)
 {
-    gcm->hash->absorb_fresh(&gcm->core.hash, gcm->core.sum, gcm->held, held_blocks_size(gcm));
+    gcm->hash->absorb_fresh(powers(gcm), gcm->core.sum, gcm->held, held_blocks_size(gcm));
     gcm->held_size = 0;
 }
 
 static void absorb(pm_gcm *gcm, const uint8_t *data, size_t size)
 {
     if (size != 0) {
-        gcm->hash->absorb(&gcm->core.hash, gcm->core.sum, data, size);
+        gcm->hash->absorb(powers(gcm), gcm->core.sum, data, size);
     }
 }
 
@@ -135,7 +133,7 @@ static PM_NOINLINE void hash_iv(pm_gcm *gcm, const uint8_t *iv, size_t iv_size)
 {
     static const uint8_t no_pad[BLOCK];
     pm_gcm_aad(gcm, iv, iv_size);
-    pm_ghash_finish(gcm->hash, &gcm->core.hash, gcm->core.sum, gcm->held, held_blocks_size(gcm), 0,
+    pm_ghash_finish(gcm->hash, powers(gcm), gcm->core.sum, gcm->held, held_blocks_size(gcm), 0,
                     iv_size, no_pad, gcm->core.counter);
     gcm->held_size = 0;
     gcm->aad_size = 0;
@@ -156,7 +154,7 @@ void pm_gcm_start(pm_gcm *gcm, const uint8_t *iv, size_t iv_size)
 
 void pm_gcm_finish(pm_gcm *gcm, uint8_t tag[PM_GHASH_BLOCK])
 {
-    pm_ghash_finish(gcm->hash, &gcm->core.hash, gcm->core.sum, gcm->held, held_blocks_size(gcm),
+    pm_ghash_finish(gcm->hash, powers(gcm), gcm->core.sum, gcm->held, held_blocks_size(gcm),
                     gcm->aad_size, gcm->text_size, gcm->pad, tag);
     pm_gcm_reset(gcm);
 }
@@ -210,7 +208,7 @@ static void crypt_vectors(pm_gcm *gcm, bool decrypt, uint8_t *out, const uint8_t
     size_t lead = decrypt ? 0 : kernel->batch;
     size_t done = 0;
     size_t hashed = 0;
-    if (size >= lead + kernel->batch && stitched != NULL) {
+    if (size >= lead + kernel->batch && stitched != NULL && gcm->shared == NULL) {
         done = size & ~(kernel->batch - 1);
         hashed = done - lead;
         if (lead != 0) {

@@ -13,6 +13,7 @@ typedef struct PM_MAY_ALIAS pm_gcm {
     pm_gcm_core core; /* first, so that its tables are as well aligned as the caller's memory */
     const pm_gcm_kernel *kernel;
     const pm_ghash_kernel *hash;
+    const pm_ghash_key *shared; /* null, or the powers to use in place of the core's */
     pm_features features;
     uint32_t held_size;
     uint64_t aad_size;
@@ -40,11 +41,11 @@ void pm_gcm_reset(pm_gcm *gcm);
 void pm_gcm_wipe(pm_gcm *gcm);
 
 /*
- * The kernels take a key and a message's state at one address. So a message under a shared key runs
- * on a copy, with only the powers that it needs if none of iv, AAD and text is over `longest`.
+ * Readies uninitialised memory for one message under a key that is only read. The cipher's kernels
+ * take their key and their state at one address, so part of the key is copied.
  */
-void pm_gcm_borrow_key(pm_gcm *gcm, const pm_gcm *keyed, size_t longest);
+void pm_gcm_borrow_key(pm_gcm *gcm, const pm_gcm *keyed, size_t text_size);
 /* Once that message has ended. */
-void pm_gcm_wipe_borrowed(pm_gcm *gcm, size_t longest);
+void pm_gcm_wipe_borrowed(pm_gcm *gcm);
 
 #endif

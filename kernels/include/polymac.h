@@ -428,15 +428,16 @@ POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_verify_truncated(poly
                                                                             const void *tag,
                                                                             size_t tag_size);
 
-/* After any AAD, these take all of the text and end the message, as under a prepared key. */
-POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_seal(polymac_aead *aead,
-                                                                const void *plaintext, size_t size,
-                                                                void *ciphertext, void *tag,
-                                                                size_t tag_capacity);
-POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_open(polymac_aead *aead,
-                                                                const void *ciphertext, size_t size,
-                                                                void *plaintext, const void *tag,
-                                                                size_t tag_size);
+/*
+ * A whole message in one call, as under a prepared key. With a null iv of size 0, they end the
+ * message that set_iv has begun, which may have had AAD but no text.
+ */
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_seal(
+    polymac_aead *aead, const void *iv, size_t iv_size, const void *aad, size_t aad_size,
+    const void *plaintext, size_t size, void *ciphertext, void *tag, size_t tag_capacity);
+POLYMAC_API POLYMAC_MUST_CHECK polymac_status polymac_aead_open(
+    polymac_aead *aead, const void *iv, size_t iv_size, const void *aad, size_t aad_size,
+    const void *ciphertext, size_t size, void *plaintext, const void *tag, size_t tag_size);
 
 #ifdef __cplusplus
 }

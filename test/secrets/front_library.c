@@ -71,11 +71,12 @@ static bool finish(const job *task, void *state)
     bool is_mac = task->algorithm != NULL;
     if (!job_streams(task)) {
         const uint8_t *in = data->secret.message;
-        return verdict(job_checks(task)
-                           ? JOB_CALL(polymac_aead_open(state, in, task->size, data->text,
-                                                        data->secret.expected, task->tag_size))
-                           : JOB_CALL(polymac_aead_seal(state, in, task->size, data->text,
-                                                        data->tag, task->tag_size)));
+        return verdict(
+            job_checks(task)
+                ? JOB_CALL(polymac_aead_open(state, NULL, 0, NULL, 0, in, task->size, data->text,
+                                             data->secret.expected, task->tag_size))
+                : JOB_CALL(polymac_aead_seal(state, NULL, 0, NULL, 0, in, task->size, data->text,
+                                             data->tag, task->tag_size)));
     }
     if (job_checks(task)) {
         return verdict(

@@ -369,26 +369,48 @@ static void one_call_takes_all_of_the_text(void **state)
     uint8_t computed[TAG];
     (void)state;
     begin();
-    assert_int_equal(polymac_aead_seal(&aead, plaintext, SIZE, out, computed, TAG - 1),
-                     POLYMAC_ERR_BUFFER);
-    assert_int_equal(polymac_aead_open(&aead, ciphertext, SIZE, out, tag, TAG - 1),
-                     POLYMAC_ERR_TAG_SIZE);
-    assert_int_equal(polymac_aead_open(&aead, ciphertext, SIZE, NULL, tag, TAG), POLYMAC_ERR_NULL);
-    assert_ok(polymac_aead_seal(&aead, plaintext, SIZE, out, computed, TAG));
+    assert_int_equal(
+        polymac_aead_seal(&aead, NULL, 0, NULL, 0, plaintext, SIZE, out, computed, TAG - 1),
+        POLYMAC_ERR_BUFFER);
+    assert_int_equal(
+        polymac_aead_open(&aead, NULL, 0, NULL, 0, ciphertext, SIZE, out, tag, TAG - 1),
+        POLYMAC_ERR_TAG_SIZE);
+    assert_int_equal(polymac_aead_open(&aead, NULL, 0, NULL, 0, ciphertext, SIZE, NULL, tag, TAG),
+                     POLYMAC_ERR_NULL);
+    assert_ok(polymac_aead_seal(&aead, NULL, 0, NULL, 0, plaintext, SIZE, out, computed, TAG));
     assert_memory_equal(computed, tag, TAG);
-    assert_int_equal(polymac_aead_seal(&aead, plaintext, SIZE, out, computed, TAG),
-                     POLYMAC_ERR_IV_USED);
+    assert_int_equal(
+        polymac_aead_seal(&aead, NULL, 0, NULL, 0, plaintext, SIZE, out, computed, TAG),
+        POLYMAC_ERR_IV_USED);
     begin();
-    assert_int_equal(polymac_aead_open(&aead, ciphertext, SIZE - 1, out, tag, TAG),
-                     POLYMAC_ERR_MISMATCH);
+    assert_int_equal(
+        polymac_aead_open(&aead, NULL, 0, NULL, 0, ciphertext, SIZE - 1, out, tag, TAG),
+        POLYMAC_ERR_MISMATCH);
     assert_memory_equal(out, zeros, SIZE - 1);
+
+    /* An iv abandons a message, and without one the AAD goes on. */
+    begin();
+    assert_int_equal(polymac_aead_open(&aead, iv, 0, aad, AAD, ciphertext, SIZE, out, tag, TAG),
+                     POLYMAC_ERR_IV_SIZE);
+    assert_int_equal(
+        polymac_aead_open(&aead, NULL, iv_size, aad, AAD, ciphertext, SIZE, out, tag, TAG),
+        POLYMAC_ERR_NULL);
+    assert_ok(polymac_aead_open(&aead, iv, iv_size, aad, AAD, ciphertext, SIZE, out, tag, TAG));
+    assert_ok(polymac_aead_set_iv(&aead, iv, iv_size));
+    assert_ok(polymac_aead_add_aad(&aead, aad, 3));
+    assert_ok(polymac_aead_open(&aead, NULL, 0, aad + 3, AAD - 3, ciphertext, SIZE, out, tag, TAG));
+    polymac_aead_wipe(&aead);
+    assert_int_equal(
+        polymac_aead_open(&aead, iv, iv_size, aad, AAD, ciphertext, SIZE, out, tag, TAG),
+        POLYMAC_ERR_NO_KEY);
 
     begin();
     assert_int_equal(polymac_cipher_can_stream(cipher), streams(cipher));
     if (streams(cipher)) {
         assert_ok(polymac_aead_decrypt(&aead, ciphertext, 1, out));
-        assert_int_equal(polymac_aead_open(&aead, ciphertext + 1, SIZE - 1, out, tag, TAG),
-                         POLYMAC_ERR_ORDER);
+        assert_int_equal(
+            polymac_aead_open(&aead, NULL, 0, NULL, 0, ciphertext + 1, SIZE - 1, out, tag, TAG),
+            POLYMAC_ERR_ORDER);
     }
 }
 
@@ -400,7 +422,7 @@ static void two_passes_cannot_stream(void **state)
     assert_int_equal(polymac_aead_decrypt(&aead, ciphertext, SIZE, out), POLYMAC_ERR_TWO_PASSES);
     assert_int_equal(polymac_aead_final(&aead, out, TAG), POLYMAC_ERR_TWO_PASSES);
     assert_int_equal(polymac_aead_verify(&aead, tag, TAG), POLYMAC_ERR_TWO_PASSES);
-    assert_ok(polymac_aead_open(&aead, ciphertext, SIZE, out, tag, TAG));
+    assert_ok(polymac_aead_open(&aead, NULL, 0, NULL, 0, ciphertext, SIZE, out, tag, TAG));
     assert_memory_equal(out, plaintext, SIZE);
 }
 
@@ -417,7 +439,8 @@ static void too_much_aad_is_refused_unread(void **state)
         begin();
         assert_int_equal(polymac_aead_add_aad(&aead, memory.end, most - AAD + 1),
                          POLYMAC_ERR_TOO_LONG);
-        assert_int_equal(polymac_aead_seal(&aead, NULL, 0, NULL, out, TAG), POLYMAC_ERR_TOO_LONG);
+        assert_int_equal(polymac_aead_seal(&aead, NULL, 0, NULL, 0, NULL, 0, NULL, out, TAG),
+                         POLYMAC_ERR_TOO_LONG);
     }
     test_guarded_free(memory);
 }

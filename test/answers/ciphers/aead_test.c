@@ -36,8 +36,8 @@ static int start(void **state)
     return 0;
 }
 
-static bool run_streaming(void *context, bool sealing, const aead_input *input, uint8_t *out,
-                          uint8_t *tag)
+static bool run_on_state(void *context, bool sealing, const aead_input *input, uint8_t *out,
+                         uint8_t *tag)
 {
     (void)context;
     if (cipher != input->cipher) {
@@ -45,24 +45,24 @@ static bool run_streaming(void *context, bool sealing, const aead_input *input, 
         start(NULL);
     }
     assert_ok(polymac_aead_set_key(aead, input->key, polymac_cipher_key_size(cipher)));
-    assert_ok(polymac_aead_set_iv(aead, input->iv, input->iv_size));
-    assert_ok(polymac_aead_add_aad(aead, input->aad, input->aad_size));
     return (sealing
-                ? polymac_aead_seal(aead, input->text, input->size, out, tag, TAG)
-                : polymac_aead_open(aead, input->text, input->size, out, tag, TAG)) == POLYMAC_OK;
+                ? polymac_aead_seal(aead, input->iv, input->iv_size, input->aad, input->aad_size,
+                                    input->text, input->size, out, tag, TAG)
+                : polymac_aead_open(aead, input->iv, input->iv_size, input->aad, input->aad_size,
+                                    input->text, input->size, out, tag, TAG)) == POLYMAC_OK;
 }
 
 static void own_answers(void **state)
 {
     (void)state;
-    check_own_answers(run_streaming, NULL);
+    check_own_answers(run_on_state, NULL);
     check_own_answers(run_one_call, NULL);
 }
 
 static void outside_answers(void **state)
 {
     (void)state;
-    check_outside_answers(run_streaming, NULL);
+    check_outside_answers(run_on_state, NULL);
     check_outside_answers(run_one_call, NULL);
 }
 
@@ -136,8 +136,9 @@ static void check_at(test_random *cuts, bool sealing, uint8_t *out, uint8_t *in,
     }
     if (!streams(cipher)) {
         uint8_t tag[TAG];
-        assert_ok(sealing ? polymac_aead_seal(aead, in, test.size, out, tag, TAG)
-                          : polymac_aead_open(aead, in, test.size, out, test.tag, TAG));
+        assert_ok(
+            sealing ? polymac_aead_seal(aead, NULL, 0, NULL, 0, in, test.size, out, tag, TAG)
+                    : polymac_aead_open(aead, NULL, 0, NULL, 0, in, test.size, out, test.tag, TAG));
         assert_same_bytes(out, sealing ? test.ciphertext : test.plaintext, test.size);
         assert_true(!sealing || memcmp(tag, test.tag, TAG) == 0);
         return;

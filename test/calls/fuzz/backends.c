@@ -202,11 +202,12 @@ static void run_two_passes(aead_pair *pair, const uint8_t *output, const uint8_t
     static uint8_t out[FUZZ_LONGEST];
     uint8_t actual[TAG];
     add_aad(pair);
-    REQUIRE_OK(
-        polymac_aead_seal(&pair->states[pair->live], text.bytes, text.size, out, actual, TAG));
+    REQUIRE_OK(polymac_aead_seal(&pair->states[pair->live], NULL, 0, NULL, 0, text.bytes, text.size,
+                                 out, actual, TAG));
     TEST_REQUIRE(memcmp(out, output, text.size) == 0 && memcmp(actual, tag, TAG) == 0);
     add_aad(pair);
-    REQUIRE_OK(polymac_aead_open(&pair->states[pair->live], out, text.size, out, tag, TAG));
+    REQUIRE_OK(polymac_aead_open(&pair->states[pair->live], NULL, 0, NULL, 0, out, text.size, out,
+                                 tag, TAG));
 }
 
 static void run_aead(aead_pair *pair, bool sealing, const uint8_t *output, const uint8_t *tag)
@@ -236,7 +237,7 @@ static void seal_portably(const polymac_cipher *cipher, const uint8_t *in, uint8
     REQUIRE_OK(polymac_aead_set_key(&fresh, key, key_size));
     REQUIRE_OK(polymac_aead_set_iv(&fresh, iv, iv_size));
     REQUIRE_OK(polymac_aead_add_aad(&fresh, aad.bytes, aad.size));
-    REQUIRE_OK(polymac_aead_seal(&fresh, in, text.size, out, tag, TAG));
+    REQUIRE_OK(polymac_aead_seal(&fresh, NULL, 0, NULL, 0, in, text.size, out, tag, TAG));
 }
 
 static void compare_ciphers(void)

@@ -120,8 +120,8 @@ static void run_two_passes(run *r, uint8_t *tag)
     const trial_span text = r->test->message;
     uint8_t *out = at_edge(r, r->bench->out, text.size);
     polymac_aead *aead = start_cipher(r);
-    expect_ok(
-        r, polymac_aead_seal(aead, as_input(r, text), text.size, out, tag, POLYMAC_AEAD_TAG_SIZE));
+    expect_ok(r, polymac_aead_seal(aead, NULL, 0, NULL, 0, as_input(r, text), text.size, out, tag,
+                                   POLYMAC_AEAD_TAG_SIZE));
     polymac_aead_wipe(aead);
     uint64_t sum = 0;
     for (size_t at = 0; at < text.size; at++) {
@@ -130,7 +130,8 @@ static void run_two_passes(run *r, uint8_t *tag)
     memcpy(tag + POLYMAC_AEAD_TAG_SIZE, &sum, sizeof sum);
 
     aead = start_cipher(r);
-    expect_ok(r, polymac_aead_open(aead, out, text.size, out, tag, POLYMAC_AEAD_TAG_SIZE));
+    expect_ok(r, polymac_aead_open(aead, NULL, 0, NULL, 0, out, text.size, out, tag,
+                                   POLYMAC_AEAD_TAG_SIZE));
     r->failed |= memcmp(out, bytes_of(r, text), text.size) != 0;
     polymac_aead_wipe(aead);
 }
