@@ -22,7 +22,7 @@ target_compile_definitions(polymac_internal INTERFACE ${architecture})
 
 # The life cycles again, for the module to optimise together with its own code at link time. That
 # takes a seventh off a short message. The libraries stay plain objects, which any linker accepts.
-file(GLOB life_cycles CONFIGURE_DEPENDS cipher/aead*.c cipher/aes.c cipher/chacha20.c cipher/gcm.c hash/clhash128.c hash/ghash.c
+file(GLOB life_cycles CONFIGURE_DEPENDS cipher/aead*.c cipher/aes.c cipher/chacha20.c cipher/gcm.c hash/clhash128.c hash/ghash.c hash/gmac.c
      hash/horner.c hash/poly1305.c hash/powers.c
      hash/stream.c hash/two_level.c mac/*.c)
 add_library(polymac_inlined OBJECT EXCLUDE_FROM_ALL ${life_cycles})

@@ -2,7 +2,7 @@
 #include "hash/clhash128.h"
 
 #include "cpu/assembly.h"
-#include "util/secret.h"
+#include "hash/stream.h"
 
 enum {
     RUN = PM_CLHASH128_RUN,
@@ -15,6 +15,7 @@ typedef struct PM_MAY_ALIAS clhash128_key {
             pm_hash_key base;
             const pm_clhash128_kernel *kernel;
             size_t keyed; /* how many bytes of the run keys are set */
+            bool has_aes; /* of the kernel's width */
         };
         uint8_t line[64]; /* keeps what follows as well aligned as the whole */
     };
@@ -37,7 +38,8 @@ typedef struct PM_MAY_ALIAS clhash128_state {
 #include PM_GENERATED(clhash)
 
 #define KERNEL(width, vector, name, aes_name)                                                      \
-    {name, pm_clhash128_powers_##width, pm_clhash128_absorb_##width, pm_clhash128_finish_##width}
+    {name, pm_clhash128_powers_##width, pm_clhash128_absorb_##width, pm_clhash128_finish_##width,  \
+     pm_clhash128_encrypted_##width}
 static const pm_clhash128_kernel by_width[] = {PM_EACH_WIDTH(KERNEL)};
 #endif
 
@@ -60,7 +62,10 @@ const pm_clhash128_kernel *pm_clhash128_select(pm_features features)
 static void init(pm_hash_key *base, const pm_hash_shape *shape, pm_features features)
 {
     (void)shape;
-    ((clhash128_key *)base)->kernel = pm_clhash128_select(features);
+    clhash128_key *key = (clhash128_key *)base;
+    const pm_features needs = PM_CLMUL | ((features & PM_CLMUL256) != 0 ? PM_VAES : PM_AESNI);
+    key->kernel = pm_clhash128_select(features);
+    key->has_aes = (features & needs) == needs;
 }
 
 static uint8_t *lazy_key(pm_hash_key *base, size_t size)
@@ -127,22 +132,47 @@ static size_t absorb(pm_hash_key *base, pm_hash_state *head, const uint8_t *data
     return size - whole;
 }
 
-static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, const uint8_t *pad,
-                   uint8_t *tag)
+/* Lengthens the tail's padding to a whole run. */
+static inline uint8_t *padded_tail(pm_stream *stream)
 {
-    const clhash128_key *key = (clhash128_key *)base;
     uint8_t *tail = pm_stream_bytes(stream);
     if (stream->size != 0) {
         pm_wipe_blocks(tail + (stream->size & ~15U) + PM_TAIL_PADDING, RUN - PM_TAIL_PADDING);
     }
-    key->kernel->finish(&key->parts, &((clhash128_state *)head)->sums, tail, stream->length, pad,
-                        tag);
+    return tail;
+}
+
+static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, const uint8_t *pad,
+                   uint8_t *tag)
+{
+    const clhash128_key *key = (clhash128_key *)base;
+    key->kernel->finish(&key->parts, &((clhash128_state *)head)->sums, padded_tail(stream),
+                        stream->length, pad, tag);
     restart(base, head);
+}
+
+bool pm_clhash128_try_finish_encrypted(pm_hash_key *base, pm_hash_state *head,
+                                       const pm_aes_key aes[2], const uint8_t iv[16], uint8_t *tag)
+{
+    const clhash128_key *key = (clhash128_key *)base;
+    clhash128_state *state = (clhash128_state *)head;
+    pm_clhash128_message *message = (pm_clhash128_message *)(void *)&state->sums;
+    if (!key->has_aes) {
+        return false;
+    }
+    const uint64_t length = message->stream.length;
+    padded_tail(&message->stream);
+    pm_stream_restart(&message->stream);
+    state->used = 0;
+    state->has_runs = false;
+    key->kernel->finish_encrypted(&key->parts, message, iv, length, aes, tag);
+    return true;
 }
 
 const pm_hash pm_hash_clhash128 = {.key_size = sizeof(clhash128_key),
                                    .state_size = sizeof(clhash128_state),
-                                   .buffer_size = 2 * RUN - 16 - PM_TAIL_PADDING, /* see finish */
+                                   .buffer_size =
+                                       2 * RUN - 16 - PM_TAIL_PADDING, /* see padded_tail */
                                    .init = init,
                                    .set_key = set_key,
                                    .wipe = wipe,

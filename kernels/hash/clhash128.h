@@ -2,6 +2,7 @@
 #ifndef PM_HASH_CLHASH128_H
 #define PM_HASH_CLHASH128_H
 
+#include "cipher/aes.h"
 #include "hash/hash.h"
 
 enum {
@@ -12,6 +13,13 @@ enum {
 };
 
 extern const pm_hash pm_hash_clhash128;
+
+/*
+ * Its finish in one kernel with both AES-256 blocks of `encrypted` keying, for a state that its
+ * stream follows. Returns false, and does nothing, where the CPU has no such kernel.
+ */
+bool pm_clhash128_try_finish_encrypted(pm_hash_key *base, pm_hash_state *head,
+                                       const pm_aes_key aes[2], const uint8_t iv[16], uint8_t *tag);
 
 typedef struct PM_MAY_ALIAS pm_clhash128_key {
     uint8_t run_keys[PM_CLHASH128_CHUNK];
@@ -31,6 +39,12 @@ typedef struct PM_MAY_ALIAS pm_clhash128_sums {
     uint8_t sum[64]; /* POLYVAL of the whole chunks */
 } pm_clhash128_sums;
 
+typedef struct PM_MAY_ALIAS pm_clhash128_message {
+    pm_clhash128_sums sums;
+    pm_stream stream;
+    uint8_t tail[PM_CLHASH128_RUN];
+} pm_clhash128_message;
+
 typedef struct pm_clhash128_kernel {
     const char *name;
     /* Fills `powers` and `halves` from the key. Null if the kernel reads only the key. */
@@ -44,6 +58,11 @@ typedef struct pm_clhash128_kernel {
      */
     void (*finish)(const pm_clhash128_key *key, const pm_clhash128_sums *sums, const uint8_t *tail,
                    uint64_t length, const uint8_t *pad, uint8_t *tag);
+    /* tag = AES(aes[1], the digest XOR AES(aes[0], iv)). It zeroes the sums. Null without assembly.
+     */
+    void (*finish_encrypted)(const pm_clhash128_key *key, pm_clhash128_message *message,
+                             const uint8_t *iv, uint64_t length, const pm_aes_key *aes,
+                             uint8_t *tag);
 } pm_clhash128_kernel;
 
 extern const pm_clhash128_kernel pm_clhash128_portable;

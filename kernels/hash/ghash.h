@@ -14,9 +14,6 @@ enum {
     PM_GHASH_POWERS = 32
 };
 
-/* GMAC's hash: the key is H, the message counts as AAD, and the pad is XORed in. */
-extern const pm_hash pm_hash_ghash;
-
 /* The key and the sum are POLYVAL's little-endian elements. */
 typedef struct PM_MAY_ALIAS pm_ghash_key {
     uint8_t powers[PM_GHASH_POWERS][PM_GHASH_BLOCK]; /* falling, so that the key is the last */

@@ -3,6 +3,7 @@
 #define PM_HASH_STREAM_H
 
 #include "hash/hash.h"
+#include "util/block.h"
 #include "util/secret.h"
 
 /* For the bytes that follow a stream. */
@@ -10,6 +11,12 @@ static inline size_t pm_stream_room(const pm_hash *hash, const pm_hash_shape *sh
 {
     return (hash->buffer_size_for != NULL ? hash->buffer_size_for(shape) : hash->buffer_size) +
            PM_TAIL_PADDING;
+}
+
+/* For a stream that follows the hash's state, as a MAC's does. */
+static inline pm_stream *pm_stream_after(const pm_hash *hash, pm_hash_state *state)
+{
+    return (pm_stream *)(void *)((uint8_t *)state + hash->state_size);
 }
 
 static inline void pm_stream_init(pm_stream *stream)
@@ -32,6 +39,30 @@ static inline void pm_stream_wipe(pm_stream *stream)
     pm_stream_init(stream);
 }
 
+/*
+ * pm_stream_hold() for fewer than `limit` bytes. They are stored in whole units of 16, which a
+ * kernel's loads can take without waiting.
+ */
+static inline void pm_stream_hold_short(pm_stream *stream, const uint8_t *data, size_t size,
+                                        size_t limit)
+{
+    uint8_t *to = pm_stream_bytes(stream);
+    stream->size = (uint32_t)size;
+    if (limit > PM_TAIL_PADDING && stream->dirty < size) {
+        stream->dirty = (uint32_t)size;
+    }
+    memset(to + size + 16, 0, 16);
+    for (; limit > 16 && size >= 16; size -= 16, data += 16, to += 16) {
+        pm_copy_block(to, data);
+    }
+    memset(to + 16, 0, 16);
+    if (size != 0) {
+        pm_store_block(to, pm_load_short(data, size));
+    } else {
+        memset(to, 0, 16);
+    }
+}
+
 /* Makes these bytes the tail of a stream that has none. */
 void pm_stream_hold(pm_stream *stream, const uint8_t *data, size_t size);
 /* For an update that meets a tail. */
@@ -44,6 +75,24 @@ static inline void pm_stream_pass(pm_stream *stream, const pm_hash *hash, pm_has
     size_t left = size < state->gather_size ? size : hash->absorb(key, state, data, size);
     if (left != 0) {
         pm_stream_hold(stream, data + size - left, left);
+    }
+}
+
+/*
+ * A message's first update, for a hash that always gathers `unit` bytes, a constant power of two.
+ * The tail is stored first, so that nothing is left to do after the kernel.
+ */
+static inline void pm_stream_begin(const pm_hash *hash, size_t unit, pm_hash_key *key,
+                                   pm_hash_state *state, const uint8_t *data, size_t size)
+{
+    pm_stream *stream = pm_stream_after(hash, state);
+    const size_t left = size & (unit - 1);
+    stream->length = size;
+    if (left != 0) {
+        pm_stream_hold_short(stream, data + size - left, left, unit);
+    }
+    if (size != left) {
+        hash->absorb(key, state, data, size - left);
     }
 }
 

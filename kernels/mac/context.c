@@ -5,7 +5,6 @@
 #include "util/registers.h"
 
 typedef struct layout {
-    size_t state_at;
     size_t parts_at;
     size_t table_at;
 } layout;
@@ -15,8 +14,8 @@ static inline layout layout_of(const polymac_algorithm *algorithm)
 {
     const pm_hash *hash = algorithm->hash;
     layout at;
-    at.state_at = pm_whole_lines(sizeof(pm_mac) + pm_stream_room(hash, &algorithm->shape));
-    at.parts_at = pm_whole_lines(at.state_at + hash->state_size);
+    at.parts_at = pm_whole_lines(PM_MAC_STATE_AT + hash->state_size + sizeof(pm_stream) +
+                                 pm_stream_room(hash, &algorithm->shape));
     at.table_at = at.parts_at + pm_key_cipher_room(algorithm) + hash->key_size;
     return at;
 }
@@ -31,7 +30,8 @@ size_t polymac_mac_size(const polymac_algorithm *algorithm)
     return layout_of(algorithm).table_at + algorithm->hash->table_size;
 }
 
-_Static_assert(sizeof(pm_mac) + PM_MAX_HASH_STATE + 2 * 63 + PM_MAX_CIPHER_SIZE + PM_MAX_HASH_KEY <=
+_Static_assert(PM_MAC_STATE_AT + PM_MAX_HASH_STATE + sizeof(pm_stream) + 63 + PM_MAX_CIPHER_SIZE +
+                       PM_MAX_HASH_KEY <=
                    sizeof(polymac_mac),
                "the public state is too small");
 
@@ -47,11 +47,10 @@ polymac_mac *polymac_mac_init_in(void *memory, size_t size, const polymac_algori
     pm_key_init(&mac->key, algorithm, keying, pm_features_select(ceiling), at.parts_at,
                 size - at.table_at >= algorithm->hash->table_size);
     pm_mac_use_keying(mac, keying);
-    mac->state_at = (uint32_t)at.state_at;
     mac->phase = PM_PHASE_IDLE;
     mac->check = PM_CHECK_NONE;
     mac->last.keying = NULL;
-    pm_stream_init(&mac->stream);
+    pm_stream_init(pm_mac_stream(mac));
     algorithm->hash->start(pm_key_hash(&mac->key), pm_mac_state(mac));
     return memory;
 }
@@ -74,8 +73,10 @@ polymac_mac *polymac_mac_copy_in(void *memory, size_t size, const polymac_mac *f
     if (memory == NULL || size < end) {
         return NULL;
     }
-    pm_mac *copy = memcpy(memory, bytes, sizeof *mac + mac->stream.size + PM_TAIL_PADDING);
-    memcpy(pm_mac_state(copy), bytes + mac->state_at, key->hash->state_size);
+    const size_t stream_at = PM_MAC_STATE_AT + key->hash->state_size;
+    const pm_stream *stream = (const void *)(bytes + stream_at);
+    pm_mac *copy =
+        memcpy(memory, bytes, stream_at + sizeof *stream + stream->size + PM_TAIL_PADDING);
     memcpy(pm_key_cipher(&copy->key), bytes + key->cipher_at, key->cipher_filled);
     memcpy(pm_key_hash(&copy->key), hash_key, end - key->hash_at);
     pm_key_hash(&copy->key)->keeps_table = size >= full_size;

@@ -2,7 +2,7 @@
  * What a polymac_mac holds: a key, a message, and how far the calls have come. Each part is as
  * large as the algorithm needs:
  *
- *     pm_mac | the stream's bytes | the hash's state | the key's parts
+ *     pm_mac | the hash's state | its stream | the key's parts
  */
 #ifndef PM_MAC_CONTEXT_H
 #define PM_MAC_CONTEXT_H
@@ -41,17 +41,17 @@ typedef struct PM_MAY_ALIAS pm_record {
 
 typedef struct PM_MAY_ALIAS pm_mac {
     pm_key key;
-    uint32_t state_at;
     pm_nonce nonce;
     pm_phase phase;
     pm_check check;
     pm_iv iv;
     uint8_t expected[POLYMAC_MAX_TAG_SIZE];
     pm_record last;
-    _Alignas(8) pm_stream stream; /* last, as its bytes follow */
 } pm_mac;
 
-_Static_assert(offsetof(pm_mac, stream) + sizeof(pm_stream) == sizeof(pm_mac), "no padding");
+enum {
+    PM_MAC_STATE_AT = (sizeof(pm_mac) + 63) / 64 * 64
+};
 
 static inline pm_mac *pm_mac_inside(polymac_mac *handle)
 {
@@ -65,7 +65,12 @@ static inline const pm_mac *pm_mac_inside_const(const polymac_mac *handle)
 
 static inline pm_hash_state *pm_mac_state(pm_mac *mac)
 {
-    return (void *)((uint8_t *)mac + mac->state_at);
+    return (void *)((uint8_t *)mac + PM_MAC_STATE_AT);
+}
+
+static inline pm_stream *pm_mac_stream(pm_mac *mac)
+{
+    return pm_stream_after(mac->key.hash, pm_mac_state(mac));
 }
 
 /* For a context with no key. It is then without an iv too, which may be an empty one. */

@@ -1,7 +1,5 @@
 #include "mac/derive.h"
 
-#include "util/bytes.h"
-
 enum {
     BLOCK = PM_CHACHA20_BLOCK_SIZE,
     NONCE_SIZE = PM_CHACHA20_NONCE_SIZE,
@@ -41,26 +39,6 @@ static PM_NOINLINE void derive_from_long_iv(const pm_key *key, uint32_t counter,
 }
 
 #ifdef PM_ASSEMBLY
-static inline uint64_t word_of(const pm_iv *iv, size_t index)
-{
-    return pm_load_le64(iv->bytes + 8 * index);
-}
-
-/* A word of the iv without the bits that count in byte `at`. */
-static inline uint64_t word_of_first(const pm_iv *iv, size_t index, size_t at)
-{
-    return word_of(iv, index) & ~(at / 8 == index ? UINT64_C(7) << 8 * (at % 8) : 0);
-}
-
-static inline bool is_in_batch(const pm_batch *batch, const pm_iv *iv)
-{
-    uint64_t differences = iv->size ^ batch->iv_size;
-    for (size_t i = 0; i < IV_WORDS; i++) {
-        differences |= word_of_first(iv, i, batch->at) ^ batch->first[i];
-    }
-    return differences == 0;
-}
-
 /*
  * The byte in which the iv follows the last one, or NOWHERE. Only the low two bits may differ,
  * since with steps of four or more a batch would not pay.
@@ -70,10 +48,10 @@ static inline size_t counting_byte(pm_batch *batch, const pm_iv *iv)
     uint64_t changes[IV_WORDS];
     uint64_t all = 0;
     for (size_t i = 0; i < IV_WORDS; i++) {
-        changes[i] = word_of(iv, i) ^ batch->last[i];
-        batch->last[i] ^= changes[i];
+        changes[i] = pm_iv_word(iv->bytes, i) ^ pm_iv_word(batch->last, i);
         all |= changes[i];
     }
+    pm_copy_words(batch->last, iv->bytes, sizeof batch->last);
     if (PM_LIKELY((all & ~UINT64_C(0x0303030303030303)) != 0) || batch->uses == 0) {
         return NOWHERE;
     }
@@ -92,10 +70,10 @@ static inline size_t counting_byte(pm_batch *batch, const pm_iv *iv)
 static PM_NOINLINE void fill_batch(pm_key *key, uint32_t counter, const pm_iv *iv, size_t at)
 {
     pm_batch *batch = pm_key_cipher(key);
-    const uint8_t *first = (const uint8_t *)batch->first; /* every vector target is little-endian */
+    uint8_t *first = batch->first;
     uint8_t *blocks = (uint8_t *)batch->blocks;
     for (size_t i = 0; i < IV_WORDS; i++) {
-        batch->first[i] = word_of_first(iv, i, at);
+        pm_store_le64(first + 8 * i, pm_iv_word(iv->bytes, i) & ~pm_counting_bits(at, i));
     }
     batch->iv_size = (uint32_t)iv->size;
     batch->at = (uint32_t)at;
@@ -112,31 +90,31 @@ static PM_NOINLINE void fill_batch(pm_key *key, uint32_t counter, const pm_iv *i
     pm_wipe(subkey, sizeof subkey);
 }
 
-/* Whether the iv is in the batch, or in a new one that is likely to pay. */
-static inline bool find_in_batch(pm_key *key, uint32_t counter, const pm_iv *iv)
+/* The iv's block in the batch, or in a new one that is likely to pay. Null if there is neither. */
+static inline const uint8_t *find_or_fill(pm_key *key, uint32_t counter, const pm_iv *iv)
 {
     pm_batch *batch = pm_key_cipher(key);
-    if (batch->iv_size != 0 && is_in_batch(batch, iv)) {
-        batch->uses++;
-        return true;
+    const uint8_t *block = batch->iv_size > NONCE_SIZE ? pm_batch_find(batch, iv, IV_WORDS) : NULL;
+    if (block != NULL) {
+        return block;
     }
     size_t at = batch->uses >= WELL_USED ? batch->at : counting_byte(batch, iv);
     batch->uses = 1;
     if (at >= iv->size) {
-        return false;
+        return NULL;
     }
     fill_batch(key, counter, iv, at);
-    return true;
+    return batch->blocks[iv->bytes[at] & 7];
 }
 #endif
 
-const uint8_t *pm_derive_from_iv(pm_key *key, uint32_t counter, const pm_iv *iv,
-                                 uint8_t spare[BLOCK])
+const uint8_t *pm_derive_anew(pm_key *key, uint32_t counter, const pm_iv *iv, uint8_t spare[BLOCK])
 {
 #ifdef PM_ASSEMBLY
-    if ((key->features & PM_VECTORS) != 0 && !key->is_complete && find_in_batch(key, counter, iv)) {
+    const bool has_batches = (key->features & PM_VECTORS) != 0 && !key->is_complete;
+    const uint8_t *block = has_batches ? find_or_fill(key, counter, iv) : NULL;
+    if (block != NULL) {
         const pm_batch *batch = pm_key_cipher(key);
-        const uint8_t *block = batch->blocks[iv->bytes[batch->at] & 7];
         if (PM_LIKELY(iv->size == NONCE_SIZE) || batch->at >= NONCE_SIZE) {
             return block;
         }

@@ -29,10 +29,10 @@ void pm_derive_from_key(const pm_key *key, pm_purpose why, uint8_t *out, size_t 
  * counters of either byte order, counters XORed into a fixed iv, and packets out of order.
  */
 typedef struct PM_MAY_ALIAS pm_batch {
-    uint64_t last[3];  /* the latest iv that was not in the batch */
-    uint64_t first[3]; /* the iv of block 0 */
-    uint32_t iv_size;  /* of the batch's ivs, or 0 if there is none */
-    uint32_t at;       /* the byte that counts */
+    uint8_t last[PM_MAX_IV_SIZE];  /* the latest iv that was not in the batch */
+    uint8_t first[PM_MAX_IV_SIZE]; /* the iv of block 0 */
+    uint32_t iv_size;              /* of the batch's ivs, or 0 if there is none */
+    uint32_t at;                   /* the byte that counts */
     uint64_t uses;
     uint8_t blocks[8][PM_CHACHA20_BLOCK_SIZE];
 } pm_batch;
@@ -44,11 +44,47 @@ static inline void pm_batch_init(pm_key *key)
     memset(pm_key_cipher(key), 0, offsetof(pm_batch, blocks));
 }
 
+static inline uint64_t pm_iv_word(const uint8_t *bytes, size_t index)
+{
+    return pm_load_le64(bytes + 8 * index);
+}
+
+/* The bits that count in byte `at`, within a word of the iv. */
+static inline uint64_t pm_counting_bits(size_t at, size_t index)
+{
+    return (uint64_t)(at / 8 == index ? 7 : 0) << 8 * (at % 8);
+}
+
+/* The batch's block for an iv of `words` words, or null. A complete key has an empty batch. */
+static inline const uint8_t *pm_batch_find(pm_batch *batch, const pm_iv *iv, size_t words)
+{
+    uint64_t differences = iv->size ^ batch->iv_size;
+    for (size_t i = 0; i < words; i++) {
+        differences |= (pm_iv_word(iv->bytes, i) ^ pm_iv_word(batch->first, i)) &
+                       ~pm_counting_bits(batch->at, i);
+    }
+    if (differences != 0) {
+        return NULL;
+    }
+    batch->uses++;
+    return batch->blocks[iv->bytes[batch->at] & 7];
+}
+
+/* pm_derive_from_iv() for all but a short iv that is in the batch. */
+const uint8_t *pm_derive_anew(pm_key *key, uint32_t counter, const pm_iv *iv,
+                              uint8_t spare[PM_CHACHA20_BLOCK_SIZE]);
+
 /*
  * The block for an iv of 12 or 24 bytes. It is in the key's batch, or else in `spare`, which the
  * caller wipes. A key is always asked with one counter.
  */
-const uint8_t *pm_derive_from_iv(pm_key *key, uint32_t counter, const pm_iv *iv,
-                                 uint8_t spare[PM_CHACHA20_BLOCK_SIZE]);
+static inline const uint8_t *pm_derive_from_iv(pm_key *key, uint32_t counter, const pm_iv *iv,
+                                               uint8_t spare[PM_CHACHA20_BLOCK_SIZE])
+{
+    pm_batch *batch = pm_key_cipher(key);
+    const uint8_t *block =
+        batch->iv_size == PM_CHACHA20_NONCE_SIZE ? pm_batch_find(batch, iv, 2) : NULL;
+    return block != NULL ? block : pm_derive_anew(key, counter, iv, spare);
+}
 
 #endif

@@ -37,7 +37,7 @@ typedef struct PM_MAY_ALIAS pm_key {
     uint16_t size; /* of the key that the caller gave, or 0 if there is none */
     bool hash_is_keyed;
     bool is_complete;
-    /* How long a message the hash's key can serve: PM_MAX_MESSAGE_SIZE, unless it is lazy. */
+    /* How long a message the hash's key can serve: all, unless it is lazy or absent. */
     uint64_t reach;
     uint8_t bytes[PM_MAX_LASTING_KEY_SIZE]; /* the caller's, unless it is a one-time key */
     uint8_t pad[POLYMAC_MAX_TAG_SIZE];      /* of a one-time key, given or derived */
@@ -64,13 +64,19 @@ typedef struct pm_keying {
     void (*set_key)(pm_key *key, const uint8_t *bytes, size_t size);
     /* Checks an iv, and only then writes all of a pm_iv. Null for a one-time key. */
     polymac_status (*read_iv)(pm_iv *iv, const uint8_t *bytes, size_t size);
-    /* Optional. Derives a one-time key for a message. */
-    void (*begin)(pm_key *key, const pm_iv *iv);
     /* Optional. Derives more of a lazy hash key, for a message of `length` bytes. */
     void (*extend)(pm_key *key, uint64_t length);
-    /* Finishes the hash and writes the tag. It erases a one-time key. */
-    void (*finish)(pm_key *key, pm_hash_state *state, pm_stream *stream, const pm_iv *iv,
-                   uint8_t *tag);
+
+    /*
+     * Most messages come in one piece, and take just these two calls. The hash's state is followed
+     * by its stream, through which any further updates go.
+     *
+     * Begin takes the first update, which may be empty. Finish writes the tag, restarts the state
+     * and the stream, and erases a one-time key.
+     */
+    void (*begin)(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                  const pm_iv *iv);
+    void (*finish)(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag);
 } pm_keying;
 
 static inline bool pm_keying_has_iv(const pm_keying *keying)
@@ -81,7 +87,7 @@ static inline bool pm_keying_has_iv(const pm_keying *keying)
 /* Whether each message has a hash key of its own. */
 static inline bool pm_keying_is_one_time(const pm_keying *keying)
 {
-    return !pm_keying_has_iv(keying) || keying->begin != NULL;
+    return !pm_keying_has_iv(keying) || keying->name == POLYMAC_KEYING_NONCE;
 }
 
 static inline size_t pm_keying_key_size(const pm_keying *keying, const polymac_algorithm *algorithm)
@@ -154,6 +160,7 @@ static inline void pm_key_init(pm_key *key, const polymac_algorithm *algorithm,
     key->cipher_filled = 0;
     key->hash_at = (uint32_t)(parts_at + pm_key_cipher_room(algorithm));
     key->size = 0;
+    key->reach = 0;
     key->hash_is_keyed = false;
     key->is_complete = false;
     key->hash->init(pm_key_hash(key), &algorithm->shape, features);
@@ -162,7 +169,7 @@ static inline void pm_key_init(pm_key *key, const polymac_algorithm *algorithm,
 
 /* ---- Filling and erasing ---- */
 
-/* The size is valid. Unless it is a one-time key, the pm_key is new or wiped. */
+/* The size is valid, and the pm_key is new or wiped. */
 static inline void pm_key_set(pm_key *key, const uint8_t *bytes, size_t size)
 {
     key->size = (uint16_t)size;
@@ -198,6 +205,29 @@ static inline void pm_key_wipe(pm_key *key)
     }
     key->cipher_filled = 0;
     key->size = 0;
+    key->reach = 0;
+}
+
+/* ---- What keyings share ---- */
+
+/* A keying's begin, once the hash has its key. */
+static inline void pm_begin_any_hash(pm_key *key, pm_hash_state *state, const uint8_t *data,
+                                     size_t size, const pm_iv *iv)
+{
+    (void)iv;
+    if (size != 0) {
+        pm_stream_update(pm_stream_after(key->hash, state), key->hash, pm_key_hash(key), state,
+                         data, size);
+    }
+}
+
+/* `hash` is the key's. Where the caller can name it, its functions are called directly. */
+static inline void pm_finish_hash(const pm_hash *hash, pm_key *key, pm_hash_state *state,
+                                  const uint8_t *pad, uint8_t *tag)
+{
+    pm_stream *stream = pm_stream_after(hash, state);
+    hash->finish(pm_key_hash(key), state, stream, pad, tag);
+    pm_stream_restart(stream);
 }
 
 #endif

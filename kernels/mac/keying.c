@@ -1,6 +1,8 @@
 /* The keyings `raw`, `nonce`, `fixed` and `encrypted`. docs/keying.md defines them. */
 #include "mac/keying.h"
 
+#include "hash/clhash128.h"
+#include "hash/horner.h"
 #include "mac/derive.h"
 #include "mac/keying_aes.h"
 
@@ -14,18 +16,31 @@ enum {
 /* ---- One-time keys: `raw` and `nonce` ---- */
 
 /* `material` is the hash key, then the pad. */
-static void set_one_time_key(pm_key *key, const uint8_t *material, size_t size)
+static inline void key_once(const pm_hash *hash, pm_key *key, const uint8_t *material, size_t size,
+                            size_t tag_size)
 {
-    pm_copy_tag(key->pad, material + size - key->tag_size, key->tag_size);
-    pm_key_set_hash(key, material);
+    pm_copy_tag(key->pad, material + size - tag_size, tag_size);
+    key->hash_is_keyed = true;
+    hash->set_key(pm_key_hash(key), material);
 }
 
-static void finish_one_time(pm_key *key, pm_hash_state *state, pm_stream *stream, const pm_iv *iv,
-                            uint8_t *tag)
+static inline void finish_once(const pm_hash *hash, pm_key *key, pm_hash_state *state, uint8_t *tag)
+{
+    pm_finish_hash(hash, key, state, key->pad, tag);
+    pm_wipe(key->pad, sizeof key->pad);
+    key->hash_is_keyed = false;
+    hash->wipe(pm_key_hash(key));
+}
+
+static void set_one_time_key(pm_key *key, const uint8_t *bytes, size_t size)
+{
+    key_once(key->hash, key, bytes, size, key->tag_size);
+}
+
+static void finish_one_time(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
 {
     (void)iv;
-    key->hash->finish(pm_key_hash(key), state, stream, key->pad, tag);
-    pm_key_wipe_hash(key);
+    finish_once(key->hash, key, state, tag);
 }
 
 static void set_nonce_key(pm_key *key, const uint8_t *bytes, size_t size)
@@ -51,23 +66,46 @@ static polymac_status read_nonce(pm_iv *iv, const uint8_t *bytes, size_t size)
     return POLYMAC_OK;
 }
 
-static inline void derive_one_time_key(pm_key *key, const pm_iv *iv, uint32_t counter)
+static void begin_nonce(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                        const pm_iv *iv)
 {
     uint8_t spare[BLOCK];
-    set_one_time_key(key, pm_derive_from_iv(key, counter, iv, spare),
-                     key->algorithm->hash_key_size + key->tag_size);
+    const uint8_t *block =
+        pm_derive_from_iv(key, pm_counter_for(key, PM_FOR_ONE_TIME_KEY), iv, spare);
+    set_one_time_key(key, block, key->algorithm->hash_key_size + key->tag_size);
     pm_wipe(spare, sizeof spare);
+    pm_begin_any_hash(key, state, data, size, iv);
 }
 
-static void begin_nonce(pm_key *key, const pm_iv *iv)
+/* ---- The same for Poly1305, whose hash and sizes are known ---- */
+
+static void set_poly1305_key(pm_key *key, const uint8_t *bytes, size_t size)
 {
-    derive_one_time_key(key, iv, pm_counter_for(key, PM_FOR_ONE_TIME_KEY));
+    (void)size;
+    key_once(&pm_horner, key, bytes, KEY_SIZE, KEY_SIZE / 2);
+}
+
+static void begin_poly1305(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                           const pm_iv *iv)
+{
+    (void)iv;
+    pm_stream_begin(&pm_horner, 16, pm_key_hash(key), state, data, size);
 }
 
 /* As in RFC 8439 section 2.6. */
-static void begin_rfc8439(pm_key *key, const pm_iv *iv)
+static void begin_rfc8439(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                          const pm_iv *iv)
 {
-    derive_one_time_key(key, iv, 0);
+    uint8_t spare[BLOCK];
+    set_poly1305_key(key, pm_derive_from_iv(key, 0, iv, spare), KEY_SIZE);
+    pm_wipe(spare, sizeof spare);
+    begin_poly1305(key, state, data, size, iv);
+}
+
+static void finish_poly1305(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
+{
+    (void)iv;
+    finish_once(&pm_horner, key, state, tag);
 }
 
 /* ---- Lasting hash keys: `fixed` and `encrypted` ---- */
@@ -112,32 +150,29 @@ static void set_fixed_key(pm_key *key, const uint8_t *bytes, size_t size)
     derive_hash_key(key);
 }
 
-static void finish_fixed(pm_key *key, pm_hash_state *state, pm_stream *stream, const pm_iv *iv,
-                         uint8_t *tag)
+static void finish_fixed(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
 {
     uint8_t spare[BLOCK];
     const uint8_t *pad = pm_derive_from_iv(key, pm_counter_for(key, PM_FOR_PAD), iv, spare);
-    key->hash->finish(pm_key_hash(key), state, stream, pad, tag);
+    pm_finish_hash(key->hash, key, state, pad, tag);
     pm_wipe(spare, sizeof spare);
 }
 
-typedef struct PM_MAY_ALIAS encrypted_keys {
-    pm_aes_key pad;
-    pm_aes_key tag;
-} encrypted_keys;
+/* The AES key of the pad, and that of the tag. */
+typedef pm_aes_key encrypted_keys[2];
 
 _Static_assert(sizeof(encrypted_keys) <= sizeof(pm_batch), "pm_key_cipher_room() relies on this");
 
 static void set_encrypted_key(pm_key *key, const uint8_t *bytes, size_t size)
 {
-    encrypted_keys *keys = pm_key_cipher(key);
+    pm_aes_key *keys = pm_key_cipher(key);
     uint8_t block[BLOCK];
     (void)bytes;
     (void)size;
-    key->cipher_filled = sizeof *keys;
+    key->cipher_filled = sizeof(encrypted_keys);
     pm_derive_from_key(key, PM_FOR_AES_KEYS, block, 0, sizeof block);
-    pm_aes_set_key(key->features, &keys->pad, block, KEY_SIZE);
-    pm_aes_set_key(key->features, &keys->tag, block + KEY_SIZE, KEY_SIZE);
+    pm_aes_set_key(key->features, &keys[0], block, KEY_SIZE);
+    pm_aes_set_key(key->features, &keys[1], block + KEY_SIZE, KEY_SIZE);
     pm_wipe(block, sizeof block);
     derive_hash_key(key);
 }
@@ -153,45 +188,67 @@ static polymac_status read_optional_iv(pm_iv *iv, const uint8_t *bytes, size_t s
 }
 
 /* The sum of digest and pad never reaches the caller's memory. */
-static void finish_encrypted(pm_key *key, pm_hash_state *state, pm_stream *stream, const pm_iv *iv,
-                             uint8_t *tag)
+static void finish_encrypted(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
 {
-    const encrypted_keys *keys = pm_key_cipher(key);
+    const pm_aes_key *keys = pm_key_cipher(key);
     uint8_t sum[PM_AES_BLOCK_SIZE];
-    pm_finish_with_aes_pad(key, state, stream, iv, sum);
-    pm_aes_encrypt(key->features, &keys->tag, tag, sum, 1);
+    pm_finish_with_aes_pad(key, state, iv, sum);
+    pm_aes_encrypt(key->features, &keys[1], tag, sum, 1);
     pm_wipe(sum, sizeof sum);
+}
+
+static void begin_clhash128(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                            const pm_iv *iv)
+{
+    (void)iv;
+    pm_stream_begin(&pm_hash_clhash128, PM_CLHASH128_RUN, pm_key_hash(key), state, data, size);
+}
+
+static void finish_clhash128(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
+{
+    if (!pm_clhash128_try_finish_encrypted(pm_key_hash(key), state, pm_key_cipher(key), iv->bytes,
+                                           tag)) {
+        finish_encrypted(key, state, iv, tag);
+    }
 }
 
 /* ---- The keyings, and their sets ---- */
 
-#define ONE_TIME_KEY .set_key = set_one_time_key, .finish = finish_one_time
+#define RAW .name = POLYMAC_KEYING_RAW, .rule = PM_ONE_TIME_KEY
 #define FROM_NONCE(keying)                                                                         \
     .name = (keying), .rule = PM_UNIQUE_IV, .key_size = KEY_SIZE, .cipher_size = sizeof(pm_batch), \
     .read_iv = read_nonce
+#define ENCRYPTED                                                                                  \
+    .name = POLYMAC_KEYING_ENCRYPTED, .rule = PM_OPTIONAL_IV, .key_size = KEY_SIZE,                \
+    .cipher_size = sizeof(encrypted_keys), .set_key = set_encrypted_key,                           \
+    .read_iv = read_optional_iv
 
-static const pm_keying drop_in = {.rule = PM_DROP_IN, ONE_TIME_KEY};
-static const pm_keying raw = {.name = POLYMAC_KEYING_RAW, .rule = PM_ONE_TIME_KEY, ONE_TIME_KEY};
+static const pm_keying raw = {RAW, .set_key = set_one_time_key, .begin = pm_begin_any_hash,
+                              .finish = finish_one_time};
 static const pm_keying nonce = {FROM_NONCE(POLYMAC_KEYING_NONCE), .set_key = set_nonce_key,
                                 .begin = begin_nonce, .finish = finish_one_time};
-static const pm_keying rfc8439 = {FROM_NONCE(POLYMAC_KEYING_NONCE), .set_key = set_nonce_key,
-                                  .begin = begin_rfc8439, .finish = finish_one_time};
 static const pm_keying fixed = {FROM_NONCE(POLYMAC_KEYING_FIXED), .set_key = set_fixed_key,
-                                .extend = extend_hash_key, .finish = finish_fixed};
-static const pm_keying encrypted = {.name = POLYMAC_KEYING_ENCRYPTED,
-                                    .rule = PM_OPTIONAL_IV,
-                                    .key_size = KEY_SIZE,
-                                    .cipher_size = sizeof(encrypted_keys),
-                                    .set_key = set_encrypted_key,
-                                    .read_iv = read_optional_iv,
-                                    .extend = extend_hash_key,
+                                .extend = extend_hash_key, .begin = pm_begin_any_hash,
+                                .finish = finish_fixed};
+static const pm_keying encrypted = {ENCRYPTED, .begin = pm_begin_any_hash,
                                     .finish = finish_encrypted};
+
+static const pm_keying drop_in = {.rule = PM_DROP_IN,
+                                  .set_key = set_poly1305_key,
+                                  .begin = begin_poly1305,
+                                  .finish = finish_poly1305};
+static const pm_keying raw_poly1305 = {RAW, .set_key = set_poly1305_key, .begin = begin_poly1305,
+                                       .finish = finish_poly1305};
+static const pm_keying rfc8439 = {FROM_NONCE(POLYMAC_KEYING_NONCE), .set_key = set_nonce_key,
+                                  .begin = begin_rfc8439, .finish = finish_poly1305};
+static const pm_keying encrypted_clhash128 = {ENCRYPTED, .extend = extend_hash_key,
+                                              .begin = begin_clhash128, .finish = finish_clhash128};
 
 const pm_keying *const pm_keyings_all[PM_KEYING_COUNT] = {&nonce, &nonce, &fixed, &raw, &encrypted};
 const pm_keying *const pm_keyings_odd_tag[PM_KEYING_COUNT] = {&nonce, &nonce, &fixed, &raw};
-const pm_keying *const pm_keyings_rfc8439[PM_KEYING_COUNT] = {&rfc8439, &rfc8439, &fixed, &raw,
-                                                              &encrypted};
+const pm_keying *const pm_keyings_rfc8439[PM_KEYING_COUNT] = {&rfc8439, &rfc8439, &fixed,
+                                                              &raw_poly1305, &encrypted};
 const pm_keying *const pm_keyings_long_key[PM_KEYING_COUNT] = {&fixed, NULL, &fixed, &raw};
-const pm_keying *const pm_keyings_long_key_encrypted[PM_KEYING_COUNT] = {&encrypted, NULL, &fixed,
-                                                                         &raw, &encrypted};
+const pm_keying *const pm_keyings_clhash128[PM_KEYING_COUNT] = {&encrypted_clhash128, NULL, &fixed,
+                                                                &raw, &encrypted_clhash128};
 const pm_keying *const pm_keyings_drop_in[PM_KEYING_COUNT] = {&drop_in};

@@ -28,12 +28,12 @@ static inline void pm_iv_set_block(pm_iv *iv, pm_wide block)
 }
 
 /* The pad is AES of that block. It does not wait for the hash, so the core overlaps the two. */
-static inline void pm_finish_with_aes_pad(pm_key *key, pm_hash_state *state, pm_stream *stream,
-                                          const pm_iv *iv, uint8_t *tag)
+static inline void pm_finish_with_aes_pad(pm_key *key, pm_hash_state *state, const pm_iv *iv,
+                                          uint8_t *tag)
 {
     uint8_t pad[PM_AES_BLOCK_SIZE];
     pm_aes_encrypt(key->features, pm_key_cipher(key), pad, iv->bytes, 1);
-    key->hash->finish(pm_key_hash(key), state, stream, pad, tag);
+    pm_finish_hash(key->hash, key, state, pad, tag);
     pm_wipe(pad, sizeof pad);
 }
 

@@ -1,5 +1,5 @@
 /* The hash key and the pad of GMAC (NIST SP 800-38D), with a 12-byte iv. */
-#include "hash/ghash.h"
+#include "hash/gmac.h"
 #include "mac/keying.h"
 #include "mac/keying_aes.h"
 
@@ -26,7 +26,22 @@ static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
     return POLYMAC_OK;
 }
 
+static void begin(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                  const pm_iv *iv)
+{
+    (void)iv;
+    pm_stream_begin(&pm_hash_gmac, PM_GHASH_BLOCK, pm_key_hash(key), state, data, size);
+}
+
+static void finish(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
+{
+    if (!pm_gmac_try_finish(key->features, pm_key_hash(key), state, pm_key_cipher(key), iv->bytes,
+                            tag)) {
+        pm_finish_with_aes_pad(key, state, iv, tag);
+    }
+}
+
 static const pm_keying gmac = {PM_FROM_AES_KEY, .set_key = set_key, .read_iv = read_iv,
-                               .finish = pm_finish_with_aes_pad};
+                               .begin = begin, .finish = finish};
 
 const pm_keying *const pm_keyings_gmac[PM_KEYING_COUNT] = {&gmac};

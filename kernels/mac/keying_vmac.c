@@ -66,15 +66,14 @@ static void set_key(pm_key *key, const uint8_t *bytes, size_t size)
 }
 
 /* With one lane, two nonces in a row share a block, and the odd one takes its second word. */
-static void finish(pm_key *key, pm_hash_state *state, pm_stream *stream, const pm_iv *iv,
-                   uint8_t *tag)
+static void finish(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
 {
     const uint64_t high = pm_load_le64(iv->bytes + 8);
     const uint64_t odd = key->algorithm->shape.size == 1 ? high >> 56 & 1 : 0;
     uint8_t block[PM_AES_BLOCK_SIZE];
     pm_store_block(block, (pm_wide){pm_load_le64(iv->bytes), high ^ odd << 56});
     pm_aes_encrypt(key->features, pm_key_cipher(key), block, block, 1);
-    key->hash->finish(pm_key_hash(key), state, stream, block + 8 * odd, tag);
+    pm_finish_hash(key->hash, key, state, block + 8 * odd, tag);
     pm_wipe(block, sizeof block);
 }
 
@@ -95,6 +94,6 @@ static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
 }
 
 static const pm_keying vmac = {PM_FROM_AES_KEY, .set_key = set_key, .read_iv = read_iv,
-                               .finish = finish};
+                               .begin = pm_begin_any_hash, .finish = finish};
 
 const pm_keying *const pm_keyings_vmac[PM_KEYING_COUNT] = {&vmac};

@@ -12,7 +12,7 @@ static PM_NOINLINE void erase_message(pm_mac *mac)
 {
     pm_key *key = &mac->key;
     mac->phase = PM_PHASE_IDLE;
-    pm_stream_restart(&mac->stream);
+    pm_stream_restart(pm_mac_stream(mac));
     key->hash->restart(pm_key_hash(key), pm_mac_state(mac));
     if (pm_keying_is_one_time(key->keying)) {
         pm_key_wipe_hash(key);
@@ -31,7 +31,7 @@ void polymac_mac_wipe(polymac_mac *handle)
     pm_mac *mac = pm_mac_inside(handle);
     abandon_message(mac);
     pm_key_wipe(&mac->key);
-    pm_stream_wipe(&mac->stream);
+    pm_stream_wipe(pm_mac_stream(mac));
     pm_wipe(mac->expected, sizeof mac->expected);
     pm_wipe(mac->last.key, sizeof mac->last.key);
     pm_wipe(mac->last.tag, sizeof mac->last.tag);
@@ -68,40 +68,36 @@ polymac_status polymac_mac_set_keying(polymac_mac *handle, polymac_keying name)
     return POLYMAC_OK;
 }
 
-/* Most callers pass their key to every init. The same key keeps all that was derived from it. */
-static PM_NOINLINE void set_lasting_key(pm_key *key, const uint8_t *bytes, size_t size)
+static PM_NOINLINE polymac_status set_key_with_rules(pm_mac *mac, const uint8_t *bytes, size_t size)
 {
-    if (size != key->size || !pm_equal(bytes, key->bytes, size)) {
+    pm_key *key = &mac->key;
+    polymac_status status = pm_keying_check_key(key->keying, key->algorithm, bytes, size);
+    if (status != POLYMAC_OK) {
+        return status;
+    }
+    abandon_message(mac);
+    mac->check = mac->check == PM_CHECK_SPENT ? PM_CHECK_NONE : mac->check;
+    mac->nonce = rule_of(mac) == PM_UNIQUE_IV ? mac->nonce : PM_NONCE_UNUSED;
+    /* Most callers pass their key to every init. The same key keeps all that was derived. */
+    if (!pm_keying_has_iv(key->keying) || size != key->size || !pm_equal(bytes, key->bytes, size)) {
         pm_key_wipe(key);
         pm_key_set(key, bytes, size);
     }
+    return POLYMAC_OK;
 }
 
+/* The usual case is a one-time key that follows one whose message has ended. */
 polymac_status polymac_mac_set_key(polymac_mac *handle, const void *bytes, size_t size)
 {
     pm_mac *mac = pm_mac_inside(handle);
     pm_key *key = &mac->key;
-    if (PM_UNLIKELY(size != key->size || size == 0 || bytes == NULL)) {
-        polymac_status status = pm_keying_check_key(key->keying, key->algorithm, bytes, size);
-        if (status != POLYMAC_OK) {
-            return status;
-        }
+    if (PM_UNLIKELY(mac->nonce != PM_NONCE_USED || mac->phase != PM_PHASE_IDLE ||
+                    mac->check != PM_CHECK_NONE || pm_keying_has_iv(key->keying) ||
+                    size != key->size || bytes == NULL)) {
+        return pm_guard(set_key_with_rules(mac, bytes, size));
     }
-    abandon_message(mac);
-    if (PM_UNLIKELY(mac->check == PM_CHECK_SPENT)) {
-        mac->check = PM_CHECK_NONE;
-    }
-    if (rule_of(mac) != PM_UNIQUE_IV) {
-        mac->nonce = PM_NONCE_UNUSED;
-    }
-    if (pm_keying_has_iv(key->keying)) {
-        set_lasting_key(key, bytes, size);
-    } else {
-        if (PM_UNLIKELY(key->hash_is_keyed)) {
-            pm_key_wipe_hash(key);
-        }
-        pm_key_set(key, bytes, size);
-    }
+    mac->nonce = PM_NONCE_UNUSED;
+    key->keying->set_key(key, bytes, size);
     return pm_guard(POLYMAC_OK);
 }
 
@@ -146,68 +142,77 @@ static PM_NOINLINE polymac_status what_is_missing(const pm_mac *mac)
     return rule_of(mac) == PM_UNIQUE_IV ? POLYMAC_ERR_IV_USED : POLYMAC_ERR_KEY_USED;
 }
 
-/* Starts a message unless one is under way. */
-static inline polymac_status enter_message(pm_mac *mac)
+static inline void begin_message(pm_mac *mac, const uint8_t *data, size_t size)
 {
-    if (mac->phase != PM_PHASE_IDLE) {
-        return POLYMAC_OK;
-    }
-    if (PM_UNLIKELY(mac->key.size == 0 || mac->nonce != PM_NONCE_UNUSED)) {
-        return what_is_missing(mac);
-    }
     mac->nonce = PM_NONCE_USED;
     mac->phase = PM_PHASE_RUNNING;
-    if (mac->key.keying->begin != NULL) {
-        mac->key.keying->begin(&mac->key, &mac->iv);
+    mac->key.keying->begin(&mac->key, pm_mac_state(mac), data, size, &mac->iv);
+}
+
+/* Starts a message unless one is under way. */
+static polymac_status enter_message(pm_mac *mac)
+{
+    if (mac->phase == PM_PHASE_IDLE) {
+        if (mac->key.size == 0 || mac->nonce != PM_NONCE_UNUSED) {
+            return what_is_missing(mac);
+        }
+        begin_message(mac, NULL, 0);
     }
     return POLYMAC_OK;
 }
 
-/* For an update that passes the key's reach. Returns whether the message may be so long. */
-static PM_NOINLINE bool make_room(pm_mac *mac, size_t size)
+static inline void continue_message(pm_mac *mac, const uint8_t *data, size_t size)
 {
-    pm_key *key = &mac->key;
-    if (mac->phase == PM_PHASE_TOO_LONG ||
-        (size > PM_MAX_MESSAGE_SIZE - mac->stream.length && rule_of(mac) != PM_DROP_IN)) {
-        mac->phase = PM_PHASE_TOO_LONG;
-        return false;
-    }
-    if (key->reach != PM_MAX_MESSAGE_SIZE) {
-        key->keying->extend(key, mac->stream.length + size);
-    }
-    return true;
+    pm_stream_update(pm_mac_stream(mac), mac->key.hash, pm_key_hash(&mac->key), pm_mac_state(mac),
+                     data, size);
 }
 
-static inline polymac_status update(pm_mac *mac, const uint8_t *data, size_t size)
+static PM_NOINLINE polymac_status update_with_rules(pm_mac *mac, const uint8_t *data, size_t size)
 {
     pm_key *key = &mac->key;
-    polymac_status status =
-        PM_UNLIKELY(data == NULL) && size != 0 ? POLYMAC_ERR_NULL : enter_message(mac);
-    if (PM_UNLIKELY(status != POLYMAC_OK)) {
+    polymac_status status = data == NULL && size != 0 ? POLYMAC_ERR_NULL : enter_message(mac);
+    if (status != POLYMAC_OK) {
         return status;
     }
-    if (PM_UNLIKELY(mac->phase == PM_PHASE_TOO_LONG || size > key->reach - mac->stream.length) &&
-        !make_room(mac, size)) {
+    const uint64_t length = pm_mac_stream(mac)->length;
+    if (mac->phase == PM_PHASE_TOO_LONG ||
+        (size > PM_MAX_MESSAGE_SIZE - length && rule_of(mac) != PM_DROP_IN)) {
+        mac->phase = PM_PHASE_TOO_LONG;
         return POLYMAC_ERR_TOO_LONG;
     }
-    if (PM_LIKELY(size != 0)) {
-        pm_stream_update(&mac->stream, key->hash, pm_key_hash(key), pm_mac_state(mac), data, size);
+    if (key->reach != PM_MAX_MESSAGE_SIZE && length + size > key->reach) {
+        key->keying->extend(key, length + size);
+    }
+    if (size != 0) {
+        continue_message(mac, data, size);
     }
     return POLYMAC_OK;
 }
 
+/* The usual case is some data, within the key's reach. Without a key, nothing is. */
 polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t size)
 {
-    return pm_guard(update(pm_mac_inside(handle), data, size));
+    pm_mac *mac = pm_mac_inside(handle);
+    const uint64_t last_byte = (uint64_t)size - 1;
+    polymac_status status = POLYMAC_OK;
+    if (PM_LIKELY(mac->nonce == PM_NONCE_UNUSED && mac->phase == PM_PHASE_IDLE && data != NULL &&
+                  last_byte < mac->key.reach)) {
+        begin_message(mac, data, size);
+    } else if (PM_LIKELY(mac->phase == PM_PHASE_RUNNING && data != NULL &&
+                         last_byte < mac->key.reach - pm_mac_stream(mac)->length)) {
+        continue_message(mac, data, size);
+    } else {
+        status = update_with_rules(mac, data, size);
+    }
+    return pm_guard(status);
 }
 
 /* ---- Tags ---- */
 
 static inline void end_message(pm_mac *mac, uint8_t *tag)
 {
-    mac->key.keying->finish(&mac->key, pm_mac_state(mac), &mac->stream, &mac->iv, tag);
-    pm_stream_restart(&mac->stream);
     mac->phase = PM_PHASE_IDLE;
+    mac->key.keying->finish(&mac->key, pm_mac_state(mac), &mac->iv, tag);
 }
 
 static inline bool repeats_last_iv(const pm_mac *mac)
@@ -274,20 +279,27 @@ static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_
     return status;
 }
 
-/* The usual case is a message under way, room for its tag, no check, and a new iv. */
+static PM_NOINLINE polymac_status final_under_unique_iv(pm_mac *mac, void *tag, size_t tag_capacity)
+{
+    if (PM_UNLIKELY(repeats_last_iv(mac))) {
+        return final_with_rules(mac, tag, tag_capacity);
+    }
+    end_message(mac, mac->last.tag);
+    release_tag(mac, tag);
+    return POLYMAC_OK;
+}
+
+/* The usual case is a message under way, room for its tag, and no check. */
 static inline polymac_status final(pm_mac *mac, void *tag, size_t tag_capacity)
 {
-    if (PM_UNLIKELY(tag == NULL || tag_capacity < mac->key.tag_size ||
-                    mac->check != PM_CHECK_NONE || mac->phase != PM_PHASE_RUNNING ||
-                    repeats_last_iv(mac))) {
+    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING || mac->check != PM_CHECK_NONE || tag == NULL ||
+                    tag_capacity < mac->key.tag_size)) {
         return final_with_rules(mac, tag, tag_capacity);
     }
     if (rule_of(mac) == PM_UNIQUE_IV) {
-        end_message(mac, mac->last.tag);
-        release_tag(mac, tag);
-    } else {
-        end_message(mac, tag);
+        return final_under_unique_iv(mac, tag, tag_capacity);
     }
+    end_message(mac, tag);
     return POLYMAC_OK;
 }
 

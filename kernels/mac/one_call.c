@@ -65,13 +65,11 @@ static inline polymac_status answer(pm_key *key, const pm_iv *iv, const request 
     _Alignas(64) uint8_t room[PM_MAX_HASH_STATE + sizeof(pm_stream)];
     uint8_t computed[POLYMAC_MAX_TAG_SIZE];
     pm_hash_state *state = (pm_hash_state *)(void *)room;
-    pm_stream *stream = (pm_stream *)(void *)(room + key->hash->state_size);
+    pm_stream *stream = pm_stream_after(key->hash, state);
     pm_stream_init(stream);
     key->hash->start(pm_key_hash(key), state);
-    if (call->size != 0) {
-        pm_stream_update(stream, key->hash, pm_key_hash(key), state, call->message, call->size);
-    }
-    key->keying->finish(key, state, stream, iv, call->verifies ? computed : call->out);
+    key->keying->begin(key, state, call->message, call->size, iv);
+    key->keying->finish(key, state, iv, call->verifies ? computed : call->out);
     pm_stream_wipe(stream);
     return conclude(call, computed);
 }
@@ -86,9 +84,6 @@ static PM_NOINLINE polymac_status answer_with_own_key(const polymac_algorithm *a
     pm_key *key = (pm_key *)(void *)room;
     pm_key_init(key, algorithm, keying, features, PARTS_AT, true);
     pm_key_set(key, bytes, size);
-    if (keying->begin != NULL) {
-        keying->begin(key, iv);
-    }
     if (call->size > key->reach && keying->extend != NULL) {
         keying->extend(key, call->size);
     }

@@ -1,7 +1,7 @@
 /* The one list of algorithms. Registration, the tests and the benchmark walk it. */
 #include "hash/clhash.h"
 #include "hash/clhash128.h"
-#include "hash/ghash.h"
+#include "hash/gmac.h"
 #include "hash/horner.h"
 #include "hash/tree.h"
 #include "hash/two_level.h"
@@ -77,14 +77,14 @@ static const polymac_algorithm algorithms[] = {
      .id = 0x41,
      .hash_key_size = PM_CLHASH128_KEY_SIZE,
      .tag_size = 16,
-     .keyings = pm_keyings_long_key_encrypted,
+     .keyings = pm_keyings_clhash128,
      .hash = &pm_hash_clhash128},
     {.name = "AES-GMAC",
      .description = "GMAC with AES and a 12-byte iv (NIST SP 800-38D)",
      .hash_key_size = PM_GHASH_BLOCK,
      .tag_size = 16,
      .keyings = pm_keyings_gmac,
-     .hash = &pm_hash_ghash},
+     .hash = &pm_hash_gmac},
 };
 
 const polymac_algorithm *polymac_algorithm_at(size_t index)

@@ -9,6 +9,7 @@
 #include "cipher/gcm.h"
 #include "hash/clhash.h"
 #include "hash/clhash128.h"
+#include "hash/gmac.h"
 #include "hash/poly1305.h"
 #include "hash/stream.h"
 #include "hash/vmac.h"
@@ -199,7 +200,26 @@ typedef struct hash_case {
     const pm_hash *hash;
     pm_hash_shape shape;
     size_t size;
+    unsigned aes_blocks; /* for a hash that has a kernel with the pad's, or with the tag's too */
 } hash_case;
+
+static void finish_with_aes(const hash_case *test, pm_features features, pm_hash_key *hash_key,
+                            pm_hash_state *state, uint8_t *tag)
+{
+    pm_aes_key aes[2];
+    uint8_t block[PM_AES_BLOCK_SIZE];
+    pm_aes_set_key(features, &aes[0], key, 32);
+    pm_aes_set_key(features, &aes[1], key + 1, 32);
+    if (test->aes_blocks == 1 ? pm_gmac_try_finish(features, hash_key, state, aes, pad, tag)
+                              : pm_clhash128_try_finish_encrypted(hash_key, state, aes, pad, tag)) {
+        return;
+    }
+    pm_aes_encrypt(features, &aes[0], block, pad, 1);
+    test->hash->finish(hash_key, state, pm_stream_after(test->hash, state), block, tag);
+    if (test->aes_blocks == 2) {
+        pm_aes_encrypt(features, &aes[1], tag, tag, 1);
+    }
+}
 
 static uint64_t try_hash(const void *subject, pm_features features)
 {
@@ -209,7 +229,7 @@ static uint64_t try_hash(const void *subject, pm_features features)
     _Alignas(64) uint8_t room[sizeof(pm_clhash128_sums) + 64 + sizeof(pm_stream) + 256];
     pm_hash_key *hash_key = (pm_hash_key *)(void *)key_room;
     pm_hash_state *state = (pm_hash_state *)(void *)room;
-    pm_stream *stream = (pm_stream *)(void *)(room + hash->state_size);
+    pm_stream *stream = pm_stream_after(hash, state);
     uint8_t tag[POLYMAC_MAX_TAG_SIZE] = {0};
     assert(hash->key_size <= sizeof key_room &&
            hash->state_size + sizeof *stream + pm_stream_room(hash, NULL) <= sizeof room);
@@ -218,7 +238,11 @@ static uint64_t try_hash(const void *subject, pm_features features)
     hash->start(hash_key, state);
     pm_stream_init(stream);
     pm_stream_update(stream, hash, hash_key, state, input, test->size);
-    hash->finish(hash_key, state, stream, pad, tag);
+    if (test->aes_blocks != 0) {
+        finish_with_aes(test, features, hash_key, state, tag);
+    } else {
+        hash->finish(hash_key, state, stream, pad, tag);
+    }
     return mix(0, tag, sizeof tag);
 }
 
@@ -319,8 +343,9 @@ static uint64_t try_siv(const void *subject, pm_features features)
 /* ---- The table. The test self_test prints the answer for a new row. ---- */
 
 #define PRIME(trial, p, needs, answer) {#trial " " #p, try_##trial, &pm_prime##p, needs, answer}
-#define HASH(hash, lanes, bytes, needs, answer)                                                    \
-    {#hash, try_hash, &(const hash_case){&pm_hash_##hash, {.size = (lanes)}, bytes}, needs, answer}
+#define HASH(hash, lanes, bytes, aes_blocks, needs, answer)                                        \
+    {#hash, try_hash, &(const hash_case){&pm_hash_##hash, {.size = (lanes)}, bytes, aes_blocks},   \
+     needs, answer}
 #define AEAD(mode, key_size, needs, answer)                                                        \
     {#mode, try_aead, &(const aead_case){&pm_aead_##mode, key_size}, needs, answer}
 
@@ -348,11 +373,12 @@ static const pm_trial trials[] = {
     PRIME(two_level, 1271, 0, 0xc367f8ba27718604),
     PRIME(tree, 1305, PM_NEON, 0xd6484d80377c1f4d),
     PRIME(tree, 1271, PM_NEON, 0x463cadbdc562b9b1),
-    HASH(vmac, 1, 300, PM_NEON, 0xec02525e3f6d3605),
-    HASH(vmac, 2, 300, PM_NEON, 0x83b9ca5227816a70),
-    HASH(clhash, 0, 1300, PM_NEON | PM_CLMUL, 0x78857383c1b64ea5),
-    HASH(clhash128, 0, 4300, PM_CLMUL, 0xcc17d25963da64b4),
-    HASH(ghash, 0, 700, PM_CLMUL, 0xde1507e963974ca9),
+    HASH(vmac, 1, 300, 0, PM_NEON, 0xec02525e3f6d3605),
+    HASH(vmac, 2, 300, 0, PM_NEON, 0x83b9ca5227816a70),
+    HASH(clhash, 0, 1300, 0, PM_NEON | PM_CLMUL, 0x78857383c1b64ea5),
+    HASH(clhash128, 0, 4300, 0, PM_CLMUL, 0xcc17d25963da64b4),
+    HASH(clhash128, 0, 200, 2, PM_AESNI | PM_CLMUL, 0xa0b77edb870598e3),
+    HASH(gmac, 0, 700, 1, PM_CLMUL, 0x87e36ea0d2dc9dc9),
     {"chacha20", try_chacha20, NULL, 0, 0x3ba983527e650c4b},
     {"nonces", try_nonces, NULL, 0, 0x7dfe1ebace900883},
     {"aes", try_aes, NULL, PM_NEON | PM_AESNI, 0xbb73e1242cf80994},

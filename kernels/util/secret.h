@@ -29,9 +29,14 @@ static inline void pm_wipe(void *memory, size_t size)
 /* The same for a constant few multiples of 32 bytes, with no call. */
 static inline void pm_wipe_blocks(void *memory, size_t size)
 {
+#if defined(__GNUC__)
     for (size_t at = 0; at < size; at += 32) {
-        pm_wipe((uint8_t *)memory + at, 32);
+        memset((uint8_t *)memory + at, 0, 32);
+        __asm__ volatile("" : : "r"(memory) : "memory");
     }
+#else
+    pm_wipe(memory, size);
+#endif
 }
 
 /* The same for a few kilobytes. Above 2 KiB glibc uses `rep stosb`, which is slow to start. */

@@ -6,7 +6,7 @@
 #include "answers/ciphers/model.h"
 #include "answers/reference/vectors.h"
 #include "hash/clhash128.h"
-#include "hash/ghash.h"
+#include "hash/gmac.h"
 #include "hash/polyval.h"
 #include "hash/prime.h"
 #include "mac/algorithm.h"
@@ -78,7 +78,7 @@ static bool find_target(uint16_t index, target *found)
         *found = (target){index, PM_CLHASH128_RUN, PM_CLHASH128_CHUNK, {0, PM_CLHASH128_CHUNK}};
         return true;
     }
-    if (algorithm->hash == &pm_hash_ghash) {
+    if (algorithm->hash == &pm_hash_gmac) {
         const uint32_t batch = PM_GHASH_POWERS * PM_GHASH_BLOCK;
         *found = (target){index, PM_GHASH_BLOCK, batch, {0, batch}};
         return true;

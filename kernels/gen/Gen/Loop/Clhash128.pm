@@ -10,6 +10,7 @@ use experimental qw(signatures);
 
 use Gen::Field::Binary;
 use Gen::IR::Layout qw(bytes struct);
+use Gen::Loop::Aes;
 
 my ( $RUN, $CHUNK, $POWERS ) = ( 128, 4096, 4 );
 
@@ -25,8 +26,14 @@ my %LAYOUTS = (
     sums => struct( parity => bytes($RUN), map { $_ => bytes(64) } qw(a b sum) ),
 );
 
+$LAYOUTS{message} = struct( sums => $LAYOUTS{sums}, stream => bytes(16), tail => bytes($RUN) );
+
+# Of a pm_aes_key, which ends with its count of rounds.
+my $AES_KEY_SIZE = Gen::Loop::Aes::layout()->size + 8;
+
 sub c_assertions () {
-    return map { $LAYOUTS{$_}->c_assertions("pm_clhash128_$_") } sort keys %LAYOUTS;
+    return qq{_Static_assert(sizeof(pm_aes_key) == $AES_KEY_SIZE, "the kernels expect another");},
+        map { $LAYOUTS{$_}->c_assertions("pm_clhash128_$_") } sort keys %LAYOUTS;
 }
 
 sub new ( $class, $r ) {
@@ -206,11 +213,10 @@ sub absorb ($self) {
 }
 
 # The digest is the reduction of `product` plus `final` times the key, where L is added to `final`.
-sub _write_tag ( $self, $product, $final ) {
-    my ( $f, $v, $r ) = @{$self}{qw(f v r)};
+sub _digest ( $self, $product, $final ) {
+    my ( $f, $v ) = @{$self}{qw(f v)};
     $final = $v->sum( $v->words_up( $v->public_word('length'), 3 ), $final );
-    my $digest = $v->total( $f->reduce( $f->multiply( $final, $self->_power(1), $product ) ) );
-    return $v->store_first( $r->at('tag'), $v->sum( $digest, $v->load_first( $r->at('pad') ) ) );
+    return $v->total( $f->reduce( $f->multiply( $final, $self->_power(1), $product ) ) );
 }
 
 sub _add_short_run ($self) {
@@ -225,7 +231,7 @@ sub _add_short_run ($self) {
     return $self->_end_run(0);
 }
 
-sub _finish_within_chunk ($self) {
+sub _finish_within_chunk ( $self, $write_tag ) {
     my $r = $self->{r};
     $r->counter( 'used', 'length' );
     $r->control( 'and', 'used', $CHUNK - $RUN );
@@ -234,24 +240,57 @@ sub _finish_within_chunk ($self) {
     $r->block(
         'The tag, with the last chunk',
         sub {
-            $self->_write_tag( $self->_chunk_product(2), undef );
+            $write_tag->( $self->_digest( $self->_chunk_product(2), undef ) );
             $r->take($_) for @{ $self->{all} };
         }
     );
     return $r->release('used');
 }
 
-sub finish ($self) {
+sub _finish ( $self, $write_tag ) {
     my ( $v, $r ) = @{$self}{qw(v r)};
-    $r->describe('tag = the digest XOR the pad, after any short run.');
     return $r->only_if(
         [ 'length', 'none', $CHUNK - 1 ],
         sub {
             $r->block( 'The tag, after whole chunks',
-                sub { $self->_write_tag( undef, $v->load( $self->_at('sum') ) ) } );
+                sub { $write_tag->( $self->_digest( undef, $v->load( $self->_at('sum') ) ) ) } );
         },
-        sub { $self->_finish_within_chunk }
+        sub { $self->_finish_within_chunk($write_tag) }
     );
+}
+
+sub finish ($self) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    $r->describe('tag = the digest XOR the pad, after any short run.');
+    return $self->_finish(
+        sub ($digest) {
+            $v->store_first( $r->at('tag'), $v->sum( $digest, $v->load_first( $r->at('pad') ) ) );
+        }
+    );
+}
+
+# The pad does not wait for the hash, so it goes first and the core overlaps the two.
+sub encrypted ($self) {
+    my ( $v, $r, $pad ) = @{$self}{qw(v r)};
+    $r->describe('tag = AES(the digest XOR AES(iv)), after any short run. The sums are zeroed.');
+    $r->alias( $_, $r->field( 'message', $_ ) ) for qw(sums tail);
+    my $aes = sub ( $index, $x ) {
+        my $cipher = Gen::Loop::Aes->new( $v->first_block, $r->at( 'aes', $AES_KEY_SIZE * $index ) );
+        ($x) = $cipher->round( $_, $x ) for 0 .. 13;
+        return ( $cipher->finish( 14, $x ) )[0];
+    };
+    $r->block( 'The pad', sub { $pad = $r->variable( $aes->( 0, $v->load_first( $r->at('iv') ) ) ) } );
+    $self->_finish(
+        sub ($digest) {
+            $v->store_first( $r->at('tag'), $aes->( 1, $v->sum( $digest, $r->current($pad) ) ) );
+        }
+    );
+    $r->take($pad);
+    my $wipe = sub {
+        my $zero = $v->zero;
+        $v->store( $_, $zero ) for $self->_homes, $self->_at('sum');
+    };
+    return $r->only_if( [ 'length', '>=', $RUN ], sub { $r->block( 'Zeroes the sums', $wipe ) } );
 }
 
 1;

@@ -20,6 +20,10 @@ my %CLHASH128    = (
     absorb => [ @KEY_AND_SUMS, @ABSORB[ 2 .. 4 ] ],
     finish =>
         [ $KEY_AND_SUMS[0], "const $KEY_AND_SUMS[1]", 'const uint8_t *tail', @FINISH[ 2 .. 4 ] ],
+    encrypted => [
+        $KEY_AND_SUMS[0], 'struct pm_clhash128_message *message',
+        'const uint8_t *iv', 'uint64_t length', 'const struct pm_aes_key *aes', 'uint8_t *tag'
+    ],
 );
 
 sub generate ($target) {

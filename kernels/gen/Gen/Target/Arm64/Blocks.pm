@@ -30,6 +30,10 @@ sub _op ( $self, @operation ) {
 
 # ---- Memory ----
 
+sub first_block ($self) {
+    return $self;
+}
+
 sub load ( $self, $address ) {
     return $self->{r}->load( 'vec', $address );
 }

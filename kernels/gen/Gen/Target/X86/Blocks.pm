@@ -27,9 +27,15 @@ sub count ($self) {
     return $self->size / 16;
 }
 
+# For AES on the first block alone, whose round keys can then stay in memory.
+sub first_block ($self) {
+    return $self->count == 1 ? $self : bless { %{$self}, is_narrow => 1 }, ref $self;
+}
+
 # An SSE instruction, or its AVX form.
 sub _op ( $self, $name, @operands ) {
     $name .= 'q' if $self->{kind} eq 'zmm' && $name =~ /^p(?:xor|and)$/;
+    return $self->_narrow( "v$name", [ ('xmm') x 3 ], @operands ) if $self->{is_narrow};
     return $self->{r}->compute( $self->{kind} eq 'sse' ? $name : "v$name", @operands );
 }
 
@@ -69,6 +75,7 @@ sub load_first ( $self, $address ) {
 
 # One block, in every place.
 sub load_all ( $self, $address ) {
+    return $self->{r}->load( 'vec', $address, bytes => 16, stays => 1 ) if $self->{is_narrow};
     my $loader = { ymm => 'vbroadcasti128', zmm => 'vbroadcasti32x4' }->{ $self->{kind} };
     return $self->{r}->load( 'vec', $address, bytes => 16, $loader ? ( loader => $loader ) : () );
 }
