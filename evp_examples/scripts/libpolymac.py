@@ -3,42 +3,79 @@
 If the library is not installed, run it as: LD_LIBRARY_PATH=build/lib python3 libpolymac.py
 """
 
+from __future__ import annotations
+
 import ctypes
 import os
+import weakref
+from ctypes import c_char, c_int, c_size_t, c_void_p
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Buffer
 
 TAG_SIZE = 16
+KEY_OBJECT_SIZE = 12288  # sizeof(polymac_key)
 OK, MISMATCH = 0, 15  # POLYMAC_OK and POLYMAC_ERR_MISMATCH
+DEFAULT = 0  # POLYMAC_KEYING_DEFAULT and POLYMAC_BACKEND_AUTO
 
 library = ctypes.CDLL("libpolymac.so.0")
 library.polymac_status_text.restype = ctypes.c_char_p
-library.polymac_algorithm_find.restype = ctypes.c_void_p
-# The algorithm, then a pointer and a size for each of key, iv, message and tag.
-for function in library.polymac_sign, library.polymac_verify:
-    function.argtypes = [ctypes.c_void_p] + 4 * [ctypes.c_char_p, ctypes.c_size_t]
+library.polymac_algorithm_find.restype = c_void_p
+library.polymac_key_init.argtypes = [c_void_p, c_void_p, c_int, c_void_p, c_size_t, c_int]
 
-algorithm = library.polymac_algorithm_find(b"CLHASH-128")
-
-
-def call(function, key, message, tag):
-    status = function(algorithm, key, len(key), None, 0, message, len(message), tag, len(tag))
-    if status not in (OK, MISMATCH):
-        raise ValueError(library.polymac_status_text(status).decode())
-    return status == OK
+# Declared types would make ctypes convert every argument, which takes longer than the MAC.
+_sign, _verify = library.polymac_key_sign, library.polymac_key_verify
+_NO_BYTES, _TAG_BYTES = c_size_t(0), c_size_t(TAG_SIZE)
+_Tag = c_char * TAG_SIZE
 
 
-def sign(key: bytes, message: bytes) -> bytes:
-    tag = ctypes.create_string_buffer(TAG_SIZE)
-    call(library.polymac_sign, key, message, tag)
-    return tag.raw
+def _for_c(data: Buffer) -> bytes | ctypes.Array[c_char]:
+    """Copies only what ctypes cannot point at: a buffer that is read-only or has gaps."""
+    view = memoryview(data)
+    if view.readonly or not view.c_contiguous:
+        return view.tobytes()
+    return (c_char * view.nbytes).from_buffer(view)
 
 
-def is_genuine(key: bytes, message: bytes, tag: bytes) -> bool:
-    """Compares in constant time."""
-    return len(tag) == TAG_SIZE and call(library.polymac_verify, key, message, tag)
+def _error(status: int) -> ValueError:
+    return ValueError(library.polymac_status_text(status).decode())
+
+
+class Key:
+    """A prepared key, from 32 random bytes. Keep it for many messages; threads may share it."""
+
+    def __init__(self, key: Buffer) -> None:
+        key = _for_c(key)
+        self._key = ctypes.byref((ctypes.c_uint64 * (KEY_OBJECT_SIZE // 8))())
+        weakref.finalize(self, library.polymac_key_wipe, self._key)
+        algorithm = library.polymac_algorithm_find(b"CLHASH-128")
+        status = library.polymac_key_init(self._key, algorithm, DEFAULT, key, len(key), DEFAULT)
+        if status != OK:
+            raise _error(status)
+
+    def sign(self, message: Buffer) -> bytes:
+        data = message if type(message) is bytes else _for_c(message)
+        tag = _Tag()
+        status = _sign(self._key, None, _NO_BYTES, data, c_size_t(len(data)), tag, _TAG_BYTES)
+        if status != OK:
+            raise _error(status)
+        return tag.raw
+
+    def is_genuine(self, message: Buffer, tag: Buffer) -> bool:
+        """Compares in constant time."""
+        data = message if type(message) is bytes else _for_c(message)
+        tag = tag if type(tag) is bytes else _for_c(tag)
+        if len(tag) != TAG_SIZE:
+            return False
+        status = _verify(self._key, None, _NO_BYTES, data, c_size_t(len(data)), tag, _TAG_BYTES)
+        if status not in (OK, MISMATCH):
+            raise _error(status)
+        return status == OK
 
 
 if __name__ == "__main__":
-    key = os.urandom(32)
-    tag = sign(key, b"open valve 1")
+    shared = Key(os.urandom(32))
+    sent = shared.sign(b"open valve 1")
     for received in b"open valve 1", b"open valve 7":
-        print("accepted:" if is_genuine(key, received, tag) else "refused:", received.decode())
+        print("accepted:" if shared.is_genuine(received, sent) else "refused:", received.decode())

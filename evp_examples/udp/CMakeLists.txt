@@ -1,4 +1,4 @@
 foreach(program udp_send udp_receive)
     add_executable(${program} ${program}.c channel.c)
-    target_link_libraries(${program} PRIVATE OpenSSL::Crypto)
+    target_link_libraries(${program} PRIVATE polymac::static)
 endforeach()

@@ -12,7 +12,7 @@
 #ifndef CHANNEL_H
 #define CHANNEL_H
 
-#include <openssl/evp.h>
+#include <polymac.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -30,14 +30,14 @@ typedef struct session_keys {
 } session_keys;
 
 typedef struct channel {
-    EVP_MAC_CTX *outgoing;
-    EVP_MAC_CTX *incoming;
+    polymac_key outgoing;
+    polymac_key incoming;
     uint64_t next_counter;
     uint64_t newest; /* the highest counter accepted */
     uint64_t seen;   /* bit i: newest - i was accepted */
 } channel;
 
-/* Call channel_close() whether or not this succeeds. */
+/* Call channel_close() whether or not this succeeds, or on a zeroed channel. */
 bool channel_open(channel *self, const unsigned char outgoing_key[KEY_SIZE],
                   const unsigned char incoming_key[KEY_SIZE]);
 void channel_close(channel *self);

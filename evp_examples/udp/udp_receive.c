@@ -4,15 +4,14 @@
  * Writes fresh keys to KEYFILE, which stands in for a key exchange, and listens on a loopback
  * port. Prints each genuine packet and answers it with a receipt. An empty payload ends the run.
  */
-#define _POSIX_C_SOURCE 200809L
+#define _DEFAULT_SOURCE /* explicit_bzero, getentropy */
 
 #include "channel.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
-#include <openssl/err.h>
-#include <openssl/rand.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool save_keys(const char *path, const session_keys *keys)
@@ -77,13 +76,12 @@ int main(int argc, char **argv)
     }
 
     session_keys keys;
-    channel link = {0};
-    bool ok = RAND_priv_bytes((unsigned char *)&keys, sizeof keys) == 1 &&
-              channel_open(&link, keys.receipt, keys.data) && save_keys(argv[1], &keys);
-    OPENSSL_cleanse(&keys, sizeof keys);
+    static channel link;
+    bool ok = getentropy(&keys, sizeof keys) == 0 && channel_open(&link, keys.receipt, keys.data) &&
+              save_keys(argv[1], &keys);
+    explicit_bzero(&keys, sizeof keys);
     ok = ok && serve(&link, udp);
 
-    ERR_print_errors_fp(stderr);
     channel_close(&link);
     close(udp);
     return ok ? 0 : 1;

@@ -4,13 +4,12 @@
  * Sends each line that is not empty to udp_receive and waits for its receipt, then sends an empty
  * payload to end the run. It deletes KEYFILE first, so that no second run can repeat its nonces.
  */
-#define _POSIX_C_SOURCE 200809L
+#define _DEFAULT_SOURCE /* explicit_bzero */
 
 #include "channel.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
-#include <openssl/err.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,12 +88,11 @@ int main(int argc, char **argv)
     }
 
     session_keys keys;
-    channel link = {0};
+    static channel link;
     bool ok = take_keys(argv[1], &keys) && channel_open(&link, keys.data, keys.receipt);
-    OPENSSL_cleanse(&keys, sizeof keys);
+    explicit_bzero(&keys, sizeof keys);
     ok = ok && send_lines(&link, udp);
 
-    ERR_print_errors_fp(stderr);
     channel_close(&link);
     close(udp);
     return ok ? 0 : 1;

@@ -15,10 +15,20 @@ my @python = qw(python3 -B);
 is run( [ @python, "$folder/libpolymac.py" ], env => \%env )->{out},
     "accepted: open valve 1\nrefused: open valve 7\n", 'it refuses the altered message';
 
-my $script = 'import libpolymac as p; print(p.sign(b"k" * 32, b"a\0b").hex()); p.sign(b"k", b"")';
+my $script = <<~'END';
+    import array, libpolymac as p
+    key = p.Key(bytearray(b"k" * 32))
+    text = b"a\0bc"
+    for message in (text, bytearray(text), memoryview(text), array.array("H", text),
+                    memoryview(bytearray(b"a.\0.b.c."))[::2]):
+        print(key.sign(message).hex())
+        assert key.is_genuine(message, bytearray(key.sign(text))) and not key.is_genuine(b"", text)
+    p.Key(b"k")
+    END
 my $result = run( [ @python, '-c', $script ], env => \%env );
-is $result->{out}, lc openssl_mac( 'CLHASH-128', [ 'key:' . 'k' x 32 ], stdin => "a\0b" )->{out},
-    'openssl mac gives the same tag';
+is $result->{out},
+    lc( openssl_mac( 'CLHASH-128', [ 'key:' . 'k' x 32 ], stdin => "a\0bc" )->{out} ) x 5,
+    'openssl mac gives the same tag, for any kind of buffer';
 like $result->{err}, qr/ValueError: invalid key length/, 'a short key raises an error';
 
 done_testing;

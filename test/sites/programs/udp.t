@@ -12,8 +12,7 @@ use Polymac::Test qw(build_dir config_file read_file temp_file run openssl);
 
 my $FOLDER = build_dir() . '/evp_examples/udp';
 my %running;
-local $ENV{OPENSSL_CONF} = config_file();
-local $SIG{ALRM}         = sub { die "timed out\n" };
+local $SIG{ALRM} = sub { die "timed out\n" };
 alarm 30;
 END { kill 'KILL', keys %running }
 
@@ -106,7 +105,7 @@ subtest 'the replay window, with packets tagged by `openssl mac`' => sub {
         my $iv   = unpack 'H*', $head;
         my @mac  = (qw(mac -binary -macopt), "hexkey:$key", '-macopt', "hexiv:$iv", 'CLHASH-128');
         return $head . $payload
-            . openssl(\@mac, stdin => $payload, config => $ENV{OPENSSL_CONF})->{out};
+            . openssl(\@mac, stdin => $payload, config => config_file())->{out};
     };
     answers($receiver, $socket, $seal->($_->[0], 'x'), $_->[1], "counter $_->[0]: $_->[1]")
         for [100, 'accepted: x'], [37, 'accepted: x'], [36, 'dropped: too old'],
