@@ -290,7 +290,7 @@ sub encrypted ($self) {
         my $zero = $v->zero;
         $v->store( $_, $zero ) for $self->_homes, $self->_at('sum');
     };
-    return $r->only_if( [ 'length', '>=', $RUN ], sub { $r->block( 'Zeroes the sums', $wipe ) } );
+    return $r->block( 'Zeroes the sums', $wipe );
 }
 
 1;

@@ -81,8 +81,12 @@ sub lanes ( $size, $operation ) {
 
 # ---- AES ----
 
-# Of this and of mix_columns, a proof knows only that equal inputs give equal results.
+# Of this and of mix_columns, a proof knows only that equal inputs give equal results. It may
+# watch what goes in.
+our $SUBSTITUTED;
+
 sub sub_bytes ($x) {
+    push @{$SUBSTITUTED}, $x if $SUBSTITUTED;
     return Proof::Core::lanes( 32, \&Proof::Core::substitute, width($x), $x );
 }
 

@@ -9,11 +9,13 @@ use experimental qw(signatures);
 use List::Util qw(first reduce);
 
 use Proof::Bits            qw(:all);
-use Proof::Claim           qw(expect_equal);
+use Proof::Claim           qw(expect_equal expect_same);
 use Proof::Loop::Resumable qw(prove_resumable);
 use Proof::Machine         qw(offset_by region);
+use Proof::Operations      qw(shift_rows);
 use Proof::Prover          qw(call);
 use Proof::Sizes           qw(in_c fields vector_size);
+use Proof::Spec::Aes       qw(encrypted round_keys_at);
 use Proof::Spec::Polyval   qw(with_table fills_table);
 
 my %C = in_c(
@@ -21,6 +23,8 @@ my %C = in_c(
     fields( 'pm_clhash128_sums', qw(parity a b sum) ),
     fields( 'pm_clhash128_key',  qw(run_keys parity_key powers halves) ),
     sums  => 'sizeof(pm_clhash128_sums)',
+    tail  => 'offsetof(pm_clhash128_message, tail)',
+    aes   => 'sizeof(pm_aes_key)',
     count => 'PM_CLHASH128_POWERS',
     run   => 'PM_CLHASH128_RUN',
     runs  => 'PM_CLHASH128_CHUNK / PM_CLHASH128_RUN'
@@ -111,32 +115,64 @@ sub _absorb ( $layout, $routine ) {
 }
 
 # For each count of whole runs in the last chunk, and each lowest set bit, or none, of the rest.
-sub _finish ( $layout, $routine ) {
-    my $c = with_table($layout);
-    my ( $sums, $tail, $pad ) = map { region( 'an input', $_ ) } $C{sums}, $RUN, 16;
+# `check` gets a pm_clhash128_message, its length and its digest.
+sub _for_each_ending ( $c, $is_written, $check ) {
     my @rests =
         ( zeros(7), map { slice( zeros($_) . constant( 1, 1 ) . unknown(6), 0, 7 ) } 0 .. 6 );
+    my ( $m, $bits ) = ( Proof::Machine->new( 0, 0 ), join q{}, map { unknown(64) } 1 .. ( $C{tail} + $RUN ) / 8 );
+    my $read = sub ( $at, $size ) { slice( $bits, 8 * $at, 8 * $size ) };
     for my $runs ( 0 .. $RUNS - 1 ) {
         for my $rest (@rests) {
-            my $length = $rest . constant( $runs, 5 ) . unknown(49) . zeros(3);
-            my $tag    = region( 'tag', 16, writable => 1 );
-            my $m      = call( $routine, $c->{core}, $sums, $tail, $length, $pad, $tag );
-            my $read   = sub ( $at, $size ) { $m->load( offset_by( $sums, $at ), $size ) };
-            my $s      = _state( $c, $read, $runs );
-            $s = after_run( $c, $m, $s, $m->load( $tail, $RUN ) ) if $rest ne $rests[0];
-            my ( $got, $addend ) = map { $c->{ring}->value( $m->load( $_, 16 ) ) } $tag, $pad;
-            expect_equal( 'the tag', $got, digest( $c, $m, $s, $length ) + $addend );
+            my $length  = $rest . constant( $runs, 5 ) . unknown(49) . zeros(3);
+            my $message = region( 'the message', $C{tail} + $RUN, holds => { 0 => $bits },
+                writable => [ $is_written ? [ 0, $C{sums} ] : () ] );
+            my $s = _state( $c, $read, $runs );
+            $s = after_run( $c, $m, $s, $read->( $C{tail}, $RUN ) ) if $rest ne $rests[0];
+            $check->( $message, $length, digest( $c, $m, $s, $length ) );
         }
     }
     return;
 }
 
-my %PROOFS = ( powers => \&fills_table, absorb => \&_absorb, finish => \&_finish );
+sub _finish ( $layout, $routine ) {
+    my ( $c, $pad ) = ( with_table($layout), region( 'pad', 16 ) );
+    my $check = sub ( $message, $length, $digest ) {
+        my $tag = region( 'tag', 16, writable => 1 );
+        my $m = call( $routine, $c->{core}, $message, offset_by( $message, $C{tail} ), $length, $pad, $tag );
+        my ( $got, $addend ) = map { $c->{ring}->value( $m->load( $_, 16 ) ) } $tag, $pad;
+        expect_equal( 'the tag', $got, $digest + $addend );
+    };
+    return _for_each_ending( $c, 0, $check );
+}
+
+# The tag's block, with its first round key, is guessed from what meets the S-box after the pad's 14
+# rounds, and then checked. Three more shifts of the rows undo one.
+sub _encrypted ( $layout, $routine ) {
+    my ( $c, $aes, $block ) = ( with_table($layout), region( 'aes', 2 * $C{aes} ), unknown(128) );
+    my $iv  = region( 'iv', 16, holds => { 0 => $block } );
+    my $pad = encrypted( $block, round_keys_at( $aes, 14 ) );
+    my ( $first_key, @keys ) = round_keys_at( offset_by( $aes, $C{aes} ), 14 );
+    my $check = sub ( $message, $length, $digest ) {
+        local $Proof::Operations::SUBSTITUTED = my $seen = [];
+        my $tag   = region( 'tag', 16, writable => 1 );
+        my $m     = call( $routine, $c->{core}, $message, $iv, $length, $aes, $tag );
+        my $keyed = shift_rows( shift_rows( shift_rows( $seen->[14] // die "it has no AES\n" ) ) );
+        my ( $got, @addends ) = map { $c->{ring}->value($_) } $keyed, $pad, $first_key;
+        expect_equal( 'the sum', $got, $digest + $addends[0] + $addends[1] );
+        expect_same( 'the tag', $m->load( $tag, 16 ), encrypted( $keyed, zeros(128), @keys ) );
+        expect_same( 'the sum of a new message',
+            $m->load( offset_by( $message, $C{sum} ), $c->{vector} ), zeros( 8 * $c->{vector} ) );
+    };
+    return _for_each_ending( $c, 1, $check );
+}
+
+my %PROOFS =
+    ( powers => \&fills_table, absorb => \&_absorb, finish => \&_finish, encrypted => \&_encrypted );
 
 sub proofs (@names) {
     my @proofs;
     for my $name (@names) {
-        my ( $kind, $suffix ) = $name =~ /^pm_clhash128_(powers|absorb|finish)_(\w+)$/ or next;
+        my ( $kind, $suffix ) = $name =~ /^pm_clhash128_([a-z]+)_(\w+)$/ or next;
         my $layout = { %C, vector => vector_size($suffix) };
         push @proofs,
             { names => [$name], run => sub ($routine) { $PROOFS{$kind}->( $layout, $routine ) } };

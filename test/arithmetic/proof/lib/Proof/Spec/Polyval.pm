@@ -1,7 +1,7 @@
 package Proof::Spec::Polyval;
 
-# POLYVAL's field (RFC 8452) and its tables of key powers, and the kernels of hash/polyval.h and
-# hash/ghash.h. A step of POLYVAL is s = (s + block) key x^-128.
+# POLYVAL's field (RFC 8452) and its tables of key powers, and the kernels of hash/polyval.h,
+# hash/ghash.h and hash/gmac.h. A step of POLYVAL is s = (s + block) key x^-128.
 
 use v5.26;
 use warnings;
@@ -15,7 +15,8 @@ use Proof::Loop::Fold qw(prove_fold);
 use Proof::Machine    qw(fill offset_by region);
 use Proof::Prover     qw(call);
 use Proof::Ring;
-use Proof::Sizes qw(in_c fields);
+use Proof::Sizes     qw(in_c fields);
+use Proof::Spec::Aes qw(encrypted round_keys_at);
 
 our @EXPORT_OK = qw(keyed with_table fills_table table_layout polyval_fold);
 
@@ -113,8 +114,34 @@ sub _absorb ( $layout, $routine ) {
     );
 }
 
+# For each count of rounds, and each lowest set bit, or none, of the short block's length.
+sub _gmac_finish ($routine) {
+    my %at = in_c( ['hash/gmac.h'], fields( 'pm_gmac_message', qw(sum tail counter) ) );
+    my $c  = with_table( { table_layout('ghash') } );
+    my ( $ring, %has ) = ( $c->{ring}, map { $_ => unknown(128) } qw(sum tail counter) );
+    my @rests = ( zeros(4), map { slice( zeros($_) . constant( 1, 1 ) . unknown(3), 0, 4 ) } 0 .. 3 );
+    for my $rounds ( 10, 12, 14 ) {
+        my $keys = region( 'round keys', 16 * ( $rounds + 1 ) );
+        my $pad  = encrypted( $has{counter}, round_keys_at( $keys, $rounds ) );
+        for my $rest (@rests) {
+            my ( $length, $tag ) = ( $rest . unknown(57) . zeros(3), region( 'tag', 16, writable => 1 ) );
+            my $message = region( 'the message', $at{size}, writable => [ [ $at{sum}, $at{sum} + 16 ] ],
+                holds => { map { $at{$_} => $has{$_} } keys %has } );
+            my $m   = call( $routine, $c->{core}, $message, $keys, $length, $rounds, $tag );
+            my $sum = $ring->value( $has{sum} );
+            $sum = ( $sum + $ring->value( reversed( $has{tail} ) ) ) * $c->{t} if $rest ne $rests[0];
+            $sum = ( $sum + $ring->value( zeros(67) . slice( $length, 0, 61 ) ) ) * $c->{t};
+            my ( $got, $addend ) = map { $ring->value( reversed($_) ) } $m->load( $tag, 16 ), $pad;
+            expect_equal( 'the tag', $got, $sum + $addend );
+            expect_equal( 'the sum of a new message',
+                $ring->value( $m->load( offset_by( $message, $at{sum} ), 16 ) ), $ring->element(0) );
+        }
+    }
+    return;
+}
+
 sub proofs (@names) {
-    my @proofs;
+    my @proofs = map { { names => [$_], run => \&_gmac_finish } } grep { /^pm_gmac_finish_/ } @names;
     for my $name (@names) {
         my ( $hash,   $kind ) = $name =~ /^pm_(ghash|polyval)_(powers|absorb)_[^_]+$/ or next;
         my ( $layout, $run ) =
