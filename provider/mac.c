@@ -9,15 +9,18 @@ enum {
     LONG_UPDATE = 192
 };
 
+int pmp_mac_fail(const pmp_mac *mac, polymac_status status, size_t size)
+{
+    return pmp_mac_explain(&mac->kind, polymac_mac_keying(mac->state), status, size);
+}
+
 static pmp_mac *allocate(const pmp_core *core, const polymac_algorithm *algorithm,
                          size_t state_size)
 {
     pmp_mac *mac = pmp_alloc(core, sizeof *mac + state_size);
     if (mac != NULL) {
         pmp_log_use(core, polymac_algorithm_name(algorithm));
-        mac->core = core;
-        mac->algorithm = algorithm;
-        mac->tag_size = polymac_algorithm_tag_size(algorithm);
+        mac->kind = (pmp_mac_kind){core, algorithm, polymac_algorithm_tag_size(algorithm)};
         mac->state_size = state_size;
         mac->long_from = LONG_UPDATE;
         mac->had_long_update = false;
@@ -37,7 +40,7 @@ void *pmp_mac_new(const pmp_core *core, const polymac_algorithm *algorithm)
 void *pmp_mac_dup(void *src)
 {
     const pmp_mac *original = src;
-    pmp_mac *copy = allocate(original->core, original->algorithm, original->state_size);
+    pmp_mac *copy = allocate(original->kind.core, original->kind.algorithm, original->state_size);
     if (copy != NULL) {
         copy->state = polymac_mac_copy_in(copy->room, copy->state_size, original->state);
     }
@@ -50,17 +53,17 @@ void pmp_mac_free(void *mctx)
     if (mac != NULL) {
         polymac_mac_wipe(mac->state);
         if ((void *)mac->state != mac->room) {
-            pmp_free(mac->core, mac->state);
+            pmp_free(mac->kind.core, mac->state);
         }
-        pmp_free(mac->core, mac);
+        pmp_free(mac->kind.core, mac);
     }
 }
 
 /* Without the memory, long updates are only slower. */
 static PMP_COLD void move_to_full_size(pmp_mac *mac)
 {
-    size_t size = polymac_mac_size(mac->algorithm);
-    void *memory = size > mac->state_size ? pmp_try_alloc(mac->core, size) : NULL;
+    size_t size = polymac_mac_size(mac->kind.algorithm);
+    void *memory = size > mac->state_size ? pmp_try_alloc(mac->kind.core, size) : NULL;
     mac->long_from = SIZE_MAX;
     if (memory != NULL) {
         polymac_mac *old = mac->state;
@@ -86,7 +89,7 @@ int pmp_mac_final(void *mctx, unsigned char *out, size_t *outl, size_t outsize)
 {
     pmp_mac *mac = mctx;
     polymac_status status = polymac_mac_final(mac->state, out, outsize);
-    *outl = status == POLYMAC_OK ? mac->tag_size : 0;
+    *outl = status == POLYMAC_OK ? mac->kind.tag_size : 0;
     return pmp_mac_result(mac, status, outsize);
 }
 
@@ -95,10 +98,10 @@ static __attribute__((noinline)) int answer_all(const pmp_mac *mac, OSSL_PARAM p
     int ok = 1;
     for (OSSL_PARAM *param = params; ok && pmp_param_exists(param); param++) {
         if (pmp_param_is(param, OSSL_MAC_PARAM_SIZE)) {
-            ok = pmp_param_write_size(mac->core, param, mac->tag_size);
+            ok = pmp_param_write_size(mac->kind.core, param, mac->kind.tag_size);
         } else if (pmp_param_is(param, "backend")) {
             polymac_backend backend = polymac_mac_backend(mac->state);
-            ok = pmp_param_write_text(mac->core, param, polymac_backend_name(backend));
+            ok = pmp_param_write_text(mac->kind.core, param, polymac_backend_name(backend));
         }
     }
     return ok;
@@ -110,7 +113,7 @@ int pmp_mac_get_ctx_params(void *mctx, OSSL_PARAM params[])
     /* EVP_MAC_final() asks this for every message. */
     if (PMP_LIKELY(pmp_param_exists(params) && params[1].key == NULL &&
                    pmp_param_is(params, OSSL_MAC_PARAM_SIZE))) {
-        return pmp_param_write_size(mac->core, params, mac->tag_size);
+        return pmp_param_write_size(mac->kind.core, params, mac->kind.tag_size);
     }
     return answer_all(mac, params);
 }

@@ -2,27 +2,20 @@
 #ifndef PMP_MAC_H
 #define PMP_MAC_H
 
-#include "core.h"
-#include "keyfile.h"
+#include "mac_error.h"
 
 /*
  * A context starts with the least state, since most serve one message and malloc is quickest with
  * small blocks. At its second long update it moves to one that has room for the hash's table.
  */
 typedef struct pmp_mac {
-    const pmp_core *core;
-    const polymac_algorithm *algorithm;
-    size_t tag_size;
+    pmp_mac_kind kind;
     polymac_mac *state; /* in `room`, or in a block of its own once it has moved */
     size_t state_size;
     size_t long_from; /* the size of a long update; SIZE_MAX once they no longer count */
     bool had_long_update;
     _Alignas(64) unsigned char room[];
 } pmp_mac;
-
-/* The type of polymac_algorithm_check_key() and polymac_algorithm_check_iv(). */
-typedef polymac_status pmp_validator(const polymac_algorithm *algorithm, polymac_keying keying,
-                                     const void *bytes, size_t size);
 
 /* mac.c: contexts and messages. */
 void *pmp_mac_new(const pmp_core *core, const polymac_algorithm *algorithm);
@@ -38,19 +31,11 @@ OSSL_FUNC_mac_init_fn pmp_mac_init;
 OSSL_FUNC_mac_set_ctx_params_fn pmp_mac_set_ctx_params;
 
 /* mac_drop_in.c: the same for POLY1305, which takes its rules from OpenSSL's. */
-bool pmp_is_drop_in(const polymac_algorithm *algorithm);
 OSSL_FUNC_mac_init_fn pmp_drop_in_init;
 OSSL_FUNC_mac_set_ctx_params_fn pmp_drop_in_set_ctx_params;
 
-/*
- * mac_error.c: these explain a failure, under the keying in force or another, and return 0. `size`
- * is that of the value or buffer at fault, if there is one.
- */
+/* Explains a failure under the keying in force, and returns 0. */
 PMP_COLD int pmp_mac_fail(const pmp_mac *mac, polymac_status status, size_t size);
-PMP_COLD int pmp_mac_fail_under(const pmp_mac *mac, polymac_keying keying, polymac_status status,
-                                size_t size);
-PMP_COLD int pmp_mac_fail_keyfile_size(const pmp_mac *mac, polymac_keying keying, const char *path,
-                                       const pmp_keyfile *key);
 
 /* Turns a status into OpenSSL's 1 or 0. */
 static inline int pmp_mac_result(const pmp_mac *mac, polymac_status status, size_t size)

@@ -7,19 +7,14 @@
 #include "mac.h"
 #include "params.h"
 
-bool pmp_is_drop_in(const polymac_algorithm *algorithm)
-{
-    return strcmp(polymac_algorithm_name(algorithm), "POLY1305") == 0;
-}
-
 static int check_key(const pmp_mac *mac, const OSSL_PARAM *key)
 {
     unsigned type =
         key->data_type == OSSL_PARAM_UTF8_STRING ? OSSL_PARAM_UTF8_STRING : OSSL_PARAM_OCTET_STRING;
-    if (!pmp_param_check_string(mac->core, key, type)) {
+    if (!pmp_param_check_string(mac->kind.core, key, type)) {
         return 0;
     }
-    polymac_status status = polymac_algorithm_check_key(mac->algorithm, POLYMAC_KEYING_DEFAULT,
+    polymac_status status = polymac_algorithm_check_key(mac->kind.algorithm, POLYMAC_KEYING_DEFAULT,
                                                         key->data, key->data_size);
     return pmp_mac_result(mac, status, key->data_size);
 }
@@ -30,7 +25,7 @@ static int find_key(const pmp_mac *mac, const OSSL_PARAM params[], const OSSL_PA
     *key = NULL;
     for (const OSSL_PARAM *param = params; pmp_param_exists(param); param++) {
         if (pmp_param_is(param, "tag")) {
-            return PMP_RAISE(mac->core, PMP_R_UNSUPPORTED,
+            return PMP_RAISE(mac->kind.core, PMP_R_UNSUPPORTED,
                              "POLY1305 does not check a 'tag': compare its output with "
                              "CRYPTO_memcmp(), or use POLY1305-FAST");
         }

@@ -1,6 +1,7 @@
 /* Tells the user what would be right. The library is asked, so no algorithm is named here. */
+#include "mac_error.h"
+
 #include "error.h"
-#include "mac.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,7 +26,7 @@ static void add_item(phrase *list, size_t index, size_t count, const char *item)
 }
 
 /* Such as "32", "12 or 24" or "1 to 16". */
-static phrase valid_sizes(const pmp_mac *mac, polymac_keying keying, pmp_validator *validate,
+static phrase valid_sizes(const pmp_mac_kind *mac, polymac_keying keying, pmp_validator *validate,
                           size_t limit)
 {
     static const unsigned char zeros[MAX_KEY_SIZE];
@@ -49,18 +50,18 @@ static phrase valid_sizes(const pmp_mac *mac, polymac_keying keying, pmp_validat
     return list;
 }
 
-static phrase key_sizes(const pmp_mac *mac, polymac_keying keying)
+static phrase key_sizes(const pmp_mac_kind *mac, polymac_keying keying)
 {
     return valid_sizes(mac, keying, polymac_algorithm_check_key,
                        polymac_algorithm_key_size(mac->algorithm, keying));
 }
 
-static phrase iv_sizes(const pmp_mac *mac, polymac_keying keying)
+static phrase iv_sizes(const pmp_mac_kind *mac, polymac_keying keying)
 {
     return valid_sizes(mac, keying, polymac_algorithm_check_iv, MAX_IV_SIZE);
 }
 
-static phrase valid_keyings(const pmp_mac *mac)
+static phrase valid_keyings(const pmp_mac_kind *mac)
 {
     const char *names[POLYMAC_KEYING_ENCRYPTED];
     size_t count = 0;
@@ -78,7 +79,7 @@ static phrase valid_keyings(const pmp_mac *mac)
 }
 
 /* Such as "VMAC-64" or "4-HASH1271 with keying raw". */
-static phrase subject(const pmp_mac *mac, polymac_keying keying)
+static phrase subject(const pmp_mac_kind *mac, polymac_keying keying)
 {
     phrase who;
     const char *name = polymac_keying_name(keying);
@@ -89,8 +90,8 @@ static phrase subject(const pmp_mac *mac, polymac_keying keying)
 
 #define EXPLAIN(...) PMP_RAISE(mac->core, status, __VA_ARGS__)
 
-int pmp_mac_fail_under(const pmp_mac *mac, polymac_keying keying, polymac_status status,
-                       size_t size)
+int pmp_mac_explain(const pmp_mac_kind *mac, polymac_keying keying, polymac_status status,
+                    size_t size)
 {
     polymac_clear_registers();
     const char *name = polymac_algorithm_name(mac->algorithm);
@@ -150,17 +151,12 @@ int pmp_mac_fail_under(const pmp_mac *mac, polymac_keying keying, polymac_status
     }
 }
 
-int pmp_mac_fail_keyfile_size(const pmp_mac *mac, polymac_keying keying, const char *path,
-                              const pmp_keyfile *key)
+int pmp_mac_explain_keyfile(const pmp_mac_kind *mac, polymac_keying keying, const char *path,
+                            const pmp_keyfile *key)
 {
     return PMP_RAISE(mac->core, POLYMAC_ERR_KEY_SIZE,
                      "%s needs a key of %s bytes, and key file '%s' has %zu (%s)",
                      subject(mac, keying).text, key_sizes(mac, keying).text, path, key->size,
                      key->is_hex ? "as hex, two digits a byte"
                                  : "as bytes, since it is not all hex");
-}
-
-int pmp_mac_fail(const pmp_mac *mac, polymac_status status, size_t size)
-{
-    return pmp_mac_fail_under(mac, polymac_mac_keying(mac->state), status, size);
 }

@@ -54,12 +54,12 @@ static request collect(const OSSL_PARAM params[])
 
 static int read_keying(const pmp_mac *mac, const OSSL_PARAM *param, polymac_keying *keying)
 {
-    if (!pmp_param_check_string(mac->core, param, OSSL_PARAM_UTF8_STRING)) {
+    if (!pmp_param_check_string(mac->kind.core, param, OSSL_PARAM_UTF8_STRING)) {
         return 0;
     }
     for (polymac_keying named = POLYMAC_KEYING_NONCE; named <= POLYMAC_KEYING_ENCRYPTED; named++) {
         if (pmp_text_is(param->data, param->data_size, polymac_keying_name(named)) &&
-            polymac_algorithm_key_size(mac->algorithm, named) != 0) {
+            polymac_algorithm_key_size(mac->kind.algorithm, named) != 0) {
             *keying = named;
             return 1;
         }
@@ -81,20 +81,20 @@ static inline int check_bytes(const pmp_mac *mac, polymac_keying keying, const O
     if (param == NULL) {
         return 1;
     }
-    if (!pmp_param_check_string(mac->core, param, OSSL_PARAM_OCTET_STRING)) {
+    if (!pmp_param_check_string(mac->kind.core, param, OSSL_PARAM_OCTET_STRING)) {
         return 0;
     }
-    polymac_status status = validate(mac->algorithm, keying, param->data, param->data_size);
-    return status == POLYMAC_OK || pmp_mac_fail_under(mac, keying, status, param->data_size);
+    polymac_status status = validate(mac->kind.algorithm, keying, param->data, param->data_size);
+    return status == POLYMAC_OK || pmp_mac_explain(&mac->kind, keying, status, param->data_size);
 }
 
 static int check_size(const pmp_mac *mac, const OSSL_PARAM *param)
 {
-    size_t size = mac->tag_size;
-    if (param != NULL && !pmp_param_read_size(mac->core, param, &size)) {
+    size_t size = mac->kind.tag_size;
+    if (param != NULL && !pmp_param_read_size(mac->kind.core, param, &size)) {
         return 0;
     }
-    return size == mac->tag_size || pmp_mac_fail(mac, POLYMAC_ERR_TAG_SIZE, size);
+    return size == mac->kind.tag_size || pmp_mac_fail(mac, POLYMAC_ERR_TAG_SIZE, size);
 }
 
 /* Values are judged under the keying that the call asks for, which is left in `keying`. */
@@ -102,11 +102,11 @@ static int check(const pmp_mac *mac, const request *call, const OSSL_PARAM *key_
                  polymac_keying *keying)
 {
     if (call->repeated != NULL) {
-        return PMP_RAISE(mac->core, PMP_R_BAD_PARAMETER, "'%s' must be given only once in a call",
-                         call->repeated->key);
+        return PMP_RAISE(mac->kind.core, PMP_R_BAD_PARAMETER,
+                         "'%s' must be given only once in a call", call->repeated->key);
     }
     if (call->key != NULL && call->keyfile != NULL) {
-        return PMP_RAISE(mac->core, PMP_R_BAD_PARAMETER, "give 'key' or 'keyfile', not both");
+        return PMP_RAISE(mac->kind.core, PMP_R_BAD_PARAMETER, "give 'key' or 'keyfile', not both");
     }
     return (call->keying == NULL || read_keying(mac, call->keying, keying)) &&
            check_bytes(mac, *keying, call->key, polymac_algorithm_check_key) &&
@@ -148,7 +148,7 @@ static int apply(pmp_mac *mac, const request *call, polymac_keying keying, const
 static int read_keyfile(const pmp_mac *mac, polymac_keying keying, const OSSL_PARAM *param,
                         pmp_keyfile *key)
 {
-    if (!pmp_param_check_string(mac->core, param, OSSL_PARAM_UTF8_STRING)) {
+    if (!pmp_param_check_string(mac->kind.core, param, OSSL_PARAM_UTF8_STRING)) {
         return 0;
     }
     const char *text = param->data;
@@ -158,15 +158,17 @@ static int read_keyfile(const pmp_mac *mac, polymac_keying keying, const OSSL_PA
         path[size] = text[size];
     }
     if (size == 0 || size > MAX_PATH_SIZE) {
-        return PMP_RAISE(mac->core, PMP_R_BAD_PARAMETER,
+        return PMP_RAISE(mac->kind.core, PMP_R_BAD_PARAMETER,
                          "'keyfile' must be a file's name of 1 to %d bytes", MAX_PATH_SIZE);
     }
     path[size] = '\0';
     if (!pmp_keyfile_read(key, path)) {
-        return PMP_RAISE(mac->core, PMP_R_BAD_PARAMETER, "key file '%s': %s", path, key->cause);
+        return PMP_RAISE(mac->kind.core, PMP_R_BAD_PARAMETER, "key file '%s': %s", path,
+                         key->cause);
     }
-    if (polymac_algorithm_check_key(mac->algorithm, keying, key->bytes, key->size) != POLYMAC_OK) {
-        pmp_mac_fail_keyfile_size(mac, keying, path, key);
+    if (polymac_algorithm_check_key(mac->kind.algorithm, keying, key->bytes, key->size) !=
+        POLYMAC_OK) {
+        pmp_mac_explain_keyfile(&mac->kind, keying, path, key);
         pmp_keyfile_wipe(key);
         return 0;
     }
