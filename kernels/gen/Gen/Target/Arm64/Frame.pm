@@ -16,6 +16,9 @@ our @EXPORT_OK = qw(framed);
 # untouched. So it needs no probes.
 my $MAX_FRAME = 3072;
 
+# How far stp and ldp reach.
+my $MAX_PAIR_OFFSET = 504;
+
 # Only the low halves of v8 to v15 are kept for the caller. Loading one clears its high half.
 my @SAVED = ( ( map { [ "x$_", "x$_" ] } 19 .. 28 ), map { [ "v$_", "d$_" ] } 8 .. 15 );
 
@@ -23,9 +26,10 @@ my @SAVED = ( ( map { [ "x$_", "x$_" ] } 19 .. 28 ), map { [ "v$_", "d$_" ] } 8 
 sub _keep ( $at, @registers ) {
     my ( @save, @restore );
     while (@registers) {
-        my $is_pair = @registers > 1 && ord $registers[0] == ord $registers[1];
-        my @some    = splice @registers, 0, $is_pair ? 2 : 1;
-        my $text    = ( $is_pair ? 'p ' : 'r ' ) . join ', ', @some, "[sp, #$at]";
+        my $is_pair =
+            @registers > 1 && ord $registers[0] == ord $registers[1] && $at <= $MAX_PAIR_OFFSET;
+        my @some = splice @registers, 0, $is_pair ? 2 : 1;
+        my $text = ( $is_pair ? 'p ' : 'r ' ) . join ', ', @some, "[sp, #$at]";
         push @save, "st$text", map { ".cfi_rel_offset $some[$_], " . ( $at + 8 * $_ ) } keys @some;
         push @restore, "ld$text", map { ".cfi_restore $_" } @some;
         $at += 8 * @some;
