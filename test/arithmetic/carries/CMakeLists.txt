@@ -1,5 +1,16 @@
-polymac_add_cmocka_test(carries_messages SOURCES messages.c field.c number.c
-                        LIBRARIES polymac_internal)
+# A failure is not cached, since the package may be installed later.
+set(CMAKE_REQUIRED_QUIET ON)
+set(CMAKE_REQUIRED_LIBRARIES gmp)
+check_c_source_compiles("
+    #include <gmp.h>
+    int main(void) { return !gmp_version; }" POLYMAC_HAS_GMP)
+if(POLYMAC_HAS_GMP)
+    polymac_add_cmocka_test(carries_messages SOURCES messages.c field.c
+                            LIBRARIES polymac_internal gmp)
+else()
+    unset(POLYMAC_HAS_GMP CACHE)
+    polymac_add_skipped_test(carries_messages "GMP is not installed")
+endif()
 
 set(joints hash/horner.c hash/powers.c hash/tree.c hash/two_level.c cipher/aead_chacha.c)
 list(TRANSFORM joints PREPEND ${PROJECT_SOURCE_DIR}/kernels/)

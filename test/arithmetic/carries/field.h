@@ -2,13 +2,14 @@
 #ifndef TEST_CARRIES_FIELD_H
 #define TEST_CARRIES_FIELD_H
 
-#include "arithmetic/carries/number.h"
 #include "hash/prime.h"
+
+#include <gmp.h>
 
 typedef struct field {
     const char *name; /* its pm_prime is pm_primeNAME */
     const pm_prime *prime;
-    modulus p;
+    unsigned bits, c; /* p = 2^bits - c */
     unsigned block_size;
     unsigned tag_size; /* and of a key */
     unsigned key_bits; /* and of a digest */
@@ -19,24 +20,29 @@ typedef struct field {
 const field *field_at(size_t index);
 const field *field_named(const char *name);
 
-/* What every kernel must accept, and none may pass: 2^bits + 2^(bits - 8). */
-number field_element_max(const field *f);
-number field_key(const field *f, const uint8_t *bytes);
-void field_tag(const field *f, number h, const uint8_t *pad, uint8_t *tag);
+/* The low bytes of a number that is not negative, lowest first. */
+void field_write(uint8_t *bytes, size_t size, const mpz_t x);
 
-number field_horner(const field *f, number h, number r, const uint8_t *data, size_t size,
-                    bool marked);
-/* Of 2^height - 1 blocks that are `spacing` bytes apart. squares[i] stands for r^(2^i). */
-number field_brw(const field *f, const number *squares, unsigned height, const uint8_t *data,
-                 size_t spacing);
-number field_groups(const field *f, number h, const number *squares, unsigned height,
-                    const uint8_t *data, size_t size);
+void field_modulus(mpz_t p, const field *f);
+void field_reduce(mpz_t x, const field *f);
+/* x = x * y, reduced. */
+void field_multiply(mpz_t x, const field *f, const mpz_t y);
+
+void field_key(mpz_t r, const field *f, const uint8_t *bytes);
+/* For an h that is reduced. */
+void field_tag(const field *f, const mpz_t h, const uint8_t *pad, uint8_t *tag);
+
+/* Takes h through marked blocks. */
+void field_horner(mpz_t h, const field *f, const mpz_t r, const uint8_t *data, size_t size);
+/* Adds to h the BRW of 2^height - 1 blocks, `spacing` bytes apart. squares[i] is r^(2^i). */
+void field_add_brw(mpz_t h, const field *f, mpz_t *squares, unsigned height, const uint8_t *data,
+                   size_t spacing);
 
 enum {
     FIELD_EDGES = 16
 };
 
-/* 0, 1, p - 1, p, p + 1, the bound, all ones, and their like. */
-number field_edge(const field *f, size_t index);
+/* 0, 1, p - 1, p, p + 1, an element's bound, all ones, and their like. */
+void field_edge(mpz_t out, const field *f, size_t index);
 
 #endif

@@ -7,6 +7,7 @@
 #include "support/backend.h"
 #include "support/random.h"
 #include "support/unit.h"
+#include "util/bytes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,8 +22,8 @@ enum {
 typedef struct message {
     const field *field;
     test_random random;
-    number target;
-    number squares[LEVELS];
+    mpz_t target, h; /* both reduced */
+    mpz_t squares[LEVELS];
     uint8_t key[64];
     uint8_t tag[32];
     size_t size;
@@ -33,87 +34,102 @@ static message m;
 
 static void use_key(void)
 {
-    m.squares[0] = field_key(m.field, m.key);
+    field_key(m.squares[0], m.field, m.key);
     for (size_t i = 1; i < LEVELS; i++) {
-        m.squares[i] = mod_multiply(m.field->p, m.squares[i - 1], m.squares[i - 1]);
+        mpz_set(m.squares[i], m.squares[i - 1]);
+        field_multiply(m.squares[i], m.field, m.squares[i - 1]);
     }
 }
 
 static void begin(const field *f, size_t edge)
 {
     m.field = f;
-    m.target = field_edge(f, edge);
+    field_edge(m.target, f, edge);
+    field_reduce(m.target, f);
     test_random_fill(&m.random, m.key, sizeof m.key);
     test_random_fill(&m.random, m.data, sizeof m.data);
     use_key();
 }
 
-static void expect(number h)
+static void expect(void)
 {
-    field_tag(m.field, h, m.key + m.field->tag_size, m.tag);
+    field_tag(m.field, m.h, m.key + m.field->tag_size, m.tag);
 }
 
-static void assert_on_target(number h)
+static void assert_on_target(void)
 {
-    assert_int_equal(number_length(mod_subtract(m.field->p, h, m.target)), 0);
+    assert_int_equal(mpz_cmp(m.h, m.target), 0);
 }
 
 /* Writes the block that adds up with `sum` to `goal`, if a block can be that large. */
-static bool complete(uint8_t *block, number sum, number goal)
+static bool complete(uint8_t *block, mpz_t sum, const mpz_t goal)
 {
-    number missing = mod_subtract(m.field->p, goal, sum);
-    number_to_bytes(missing, block, m.field->block_size);
-    return number_length(missing) <= 8 * m.field->block_size;
+    mpz_sub(sum, goal, sum);
+    field_reduce(sum, m.field);
+    field_write(block, m.field->block_size, sum);
+    return mpz_sizeinbase(sum, 256) <= m.field->block_size;
 }
 
 /* Two marked blocks that take h to the target. */
-static void solve_pair(number h, uint8_t *pair)
+static void solve_pair(const mpz_t h, uint8_t *pair)
 {
     const field *f = m.field;
-    number goal = mod_divide(f->p, m.target, m.squares[0]);
-    number sum;
+    mpz_t goal, sum;
+    mpz_inits(goal, sum, NULL);
+    field_modulus(goal, f);
+    assert_true(mpz_invert(goal, m.squares[0], goal));
+    field_multiply(goal, f, m.target);
+    mpz_ui_pow_ui(sum, 256, f->block_size);
+    mpz_sub(goal, goal, sum);
     do {
         test_random_fill(&m.random, pair, f->block_size);
-        sum = field_horner(f, h, m.squares[0], pair, f->block_size, true);
-    } while (!complete(pair + f->block_size, number_add(sum, number_bit(8 * f->block_size)), goal));
+        mpz_set(sum, h);
+        field_horner(sum, f, m.squares[0], pair, f->block_size);
+    } while (!complete(pair + f->block_size, sum, goal));
+    mpz_clears(goal, sum, NULL);
 }
 
-/* The target after every second block from `phase` on. Returns the last accumulator. */
-static number solve_horner(size_t phase)
+/* The target after every second block from `phase` on. */
+static void solve_horner(size_t phase)
 {
     const field *f = m.field;
     size_t pair = 2 * (size_t)f->block_size;
     uint8_t *first = m.data + phase * f->block_size;
     m.size = (BLOCKS - 1 + phase) * f->block_size;
-    solve_pair(field_horner(f, number_of(0), m.squares[0], m.data, phase * f->block_size, true),
-               first);
+    mpz_set_ui(m.h, 0);
+    field_horner(m.h, f, m.squares[0], m.data, phase * f->block_size);
+    solve_pair(m.h, first);
     solve_pair(m.target, first + pair);
     for (uint8_t *at = first + 2 * pair; at < m.data + m.size; at += pair) {
         memcpy(at, at - pair, pair);
     }
-    number h = field_horner(f, number_of(0), m.squares[0], m.data, m.size, true);
-    assert_on_target(h);
-    return h;
+    mpz_set_ui(m.h, 0);
+    field_horner(m.h, f, m.squares[0], m.data, m.size);
+    assert_on_target();
 }
 
-/* Makes `before` plus the BRW at `data` the target. A BRW's last block is simply added. */
-static void solve_brw(number before, unsigned height, uint8_t *data, size_t spacing)
+/* Makes h plus the BRW at `data` the target. A BRW's last block is simply added. */
+static void solve_brw(unsigned height, uint8_t *data, size_t spacing)
 {
     const field *f = m.field;
     uint8_t *last = data + (((size_t)1 << height) - 2) * spacing;
-    number sum;
+    mpz_t sum;
+    mpz_init(sum);
     do {
         test_random_fill(&m.random, last - spacing, f->block_size);
         memset(last, 0, f->block_size);
-        sum = number_add(before, field_brw(f, m.squares, height, data, spacing));
+        mpz_set(sum, m.h);
+        field_add_brw(sum, f, m.squares, height, data, spacing);
     } while (!complete(last, sum, m.target));
+    mpz_clear(sum);
 }
 
-static void expect_with_length(number h)
+static void expect_with_length(void)
 {
-    modulus p = m.field->p;
-    h = mod_multiply_add(p, h, m.squares[0], number_of((uint32_t)(8 * m.size)));
-    expect(mod_multiply(p, h, m.squares[0]));
+    field_multiply(m.h, m.field, m.squares[0]);
+    mpz_add_ui(m.h, m.h, 8 * m.size);
+    field_multiply(m.h, m.field, m.squares[0]);
+    expect();
 }
 
 /* The target after every group. */
@@ -122,15 +138,18 @@ static void solve_groups(unsigned height)
     const field *f = m.field;
     size_t group = (((size_t)1 << height) - 1) * f->block_size;
     m.size = (size_t)BLOCKS * f->block_size / group * group;
-    solve_brw(number_of(0), height, m.data, f->block_size);
-    solve_brw(mod_multiply(f->p, m.target, m.squares[height]), height, m.data + group,
-              f->block_size);
-    for (size_t at = 2 * group; at < m.size; at += group) {
-        memcpy(m.data + at, m.data + group, group);
+    mpz_set_ui(m.h, 0);
+    for (size_t at = 0; at < m.size; at += group) {
+        field_multiply(m.h, f, m.squares[height]);
+        if (at < 2 * group) {
+            solve_brw(height, m.data + at, f->block_size);
+        } else {
+            memcpy(m.data + at, m.data + group, group);
+        }
+        field_add_brw(m.h, f, m.squares, height, m.data + at, f->block_size);
+        assert_on_target();
     }
-    number h = field_groups(f, number_of(0), m.squares, height, m.data, m.size);
-    assert_on_target(h);
-    expect_with_length(h);
+    expect_with_length();
 }
 
 /* The target as the value of every subtree of this height, in one tree or in four. */
@@ -141,18 +160,18 @@ static void solve_trees(size_t trees, unsigned height)
     size_t spacing = trees * f->block_size;
     size_t subtree = spacing << height;
     m.size = (spacing << whole) - spacing;
+    mpz_set_ui(m.h, 0);
     for (size_t tree = 0; tree < trees; tree++) {
-        solve_brw(number_of(0), height, m.data + tree * f->block_size, spacing);
+        solve_brw(height, m.data + tree * f->block_size, spacing);
     }
     for (size_t at = subtree; at < m.size; at += subtree) {
         memcpy(m.data + at, m.data, subtree - spacing);
     }
-    number h = number_of(0);
     for (size_t tree = 0; tree < trees; tree++) {
-        number value = field_brw(f, m.squares, whole, m.data + tree * f->block_size, spacing);
-        h = mod_multiply_add(f->p, h, m.squares[whole], value);
+        field_multiply(m.h, f, m.squares[whole]);
+        field_add_brw(m.h, f, m.squares, whole, m.data + tree * f->block_size, spacing);
     }
-    expect_with_length(h);
+    expect_with_length();
 }
 
 /*
@@ -253,7 +272,8 @@ static void test_horner(void **state)
     for (size_t i = 0; field_at(i) != NULL; i++) {
         for (size_t round = 0; round < 2 * (size_t)FIELD_EDGES; round++) {
             begin(field_at(i), round / 2);
-            expect(solve_horner(round % 2));
+            solve_horner(round % 2);
+            expect();
             check_named(0, has_brw(m.field) ? "POLYHASH" : "POLY");
         }
     }
@@ -287,9 +307,10 @@ static void test_cipher(void **state)
         begin(field_named("1305_clamped"), round / 2);
         pm_chacha20_block(0, m.key, key, 0, key);
         use_key();
-        number h = solve_horner(round % 2);
-        number_to_bytes(number_of((uint32_t)m.size), lengths + 8, 8);
-        expect(field_horner(m.field, h, m.squares[0], lengths, sizeof lengths, true));
+        solve_horner(round % 2);
+        pm_store_le64(lengths + 8, m.size);
+        field_horner(m.h, m.field, m.squares[0], lengths, sizeof lengths);
+        expect();
         on_every_backend(check_cipher, (const char *)key);
     }
 }
@@ -301,5 +322,9 @@ int main(void)
         cmocka_unit_test(test_brw),
         cmocka_unit_test(test_cipher),
     };
+    mpz_inits(m.target, m.h, NULL);
+    for (size_t i = 0; i < LEVELS; i++) {
+        mpz_init(m.squares[i]);
+    }
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
