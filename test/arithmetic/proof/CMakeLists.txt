@@ -43,6 +43,7 @@ endif()
 
 add_prover_test(faults faults.t)
 add_prover_test(kernel_faults kernel_faults.t)
+set_tests_properties(proof_kernel_faults PROPERTIES LABELS slow)
 
 set(tools POLYMAC_NM=${CMAKE_NM} POLYMAC_OBJCOPY=${CMAKE_OBJCOPY})
 add_prover_test(instructions instructions.t ${tools})
