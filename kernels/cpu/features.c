@@ -17,6 +17,7 @@ enum {
     LEAF7_AVX512F = 1 << 16,
     LEAF7_AVX512IFMA = 1 << 21,
     LEAF7_AVX512BW = 1 << 30,
+    LEAF7_ECX_AVX512VBMI = 1 << 1,
     LEAF7_ECX_VAES = 1 << 9,
     LEAF7_ECX_VPCLMULQDQ = 1 << 10,
     XCR0_YMM = 0x06, /* the system saves xmm and ymm */
@@ -60,7 +61,7 @@ pm_features pm_features_decode(const pm_cpuid *cpuid)
     if (has(features, PM_AESNI | PM_CLMUL256) && has(cpuid->leaf7_ecx, LEAF7_ECX_VAES)) {
         features |= PM_VAES;
     }
-    if (has(cpuid->xcr0, XCR0_ZMM) &&
+    if (has(cpuid->xcr0, XCR0_ZMM) && has(cpuid->leaf7_ecx, LEAF7_ECX_AVX512VBMI) &&
         has(cpuid->leaf7_ebx, LEAF7_AVX512F | LEAF7_AVX512IFMA | LEAF7_AVX512BW | LEAF7_AVX512VL)) {
         features |= PM_AVX512;
     }

@@ -147,14 +147,21 @@ static PM_NOINLINE size_t absorb_long(pm_horner_key *key, pm_element *h, const u
 {
     const pm_kernels *kernels = key->powers.kernels;
     const bool keeps_table = key->base.keeps_table;
+    const bool is_first = !keeps_table || key->seen == 0;
     size_t left = size;
     if (keeps_table && key->seen < ENOUGH) {
         key->seen += size < ENOUGH ? (uint32_t)size : ENOUGH;
     }
     if (pays(&kernels->horner[0], size, keeps_table ? key->seen : size)) {
-        left = keeps_table ? absorb_vector(&key->powers, kept_table(key), &key->kept, h, data, size,
-                                           key->seen)
-                           : absorb_with_own_table(&key->powers, h, data, size);
+        /* The first update is often the only one. */
+        if (is_first && kernels->horner[0].table_is_optional) {
+            left = kernels->horner[0].absorb(h, key->powers.at, data, size, NULL, 0);
+        } else if (keeps_table) {
+            left =
+                absorb_vector(&key->powers, kept_table(key), &key->kept, h, data, size, key->seen);
+        } else {
+            left = absorb_with_own_table(&key->powers, h, data, size);
+        }
     }
     return left < kernels->block_size
                ? left

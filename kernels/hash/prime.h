@@ -43,6 +43,8 @@ typedef struct pm_horner_kernels {
     size_t least_size; /* it would not pay for less; a loop can take the first one's */
     size_t repaid_from;
     size_t powers; /* how many the kernels read */
+    /* With a stride of 0, absorb makes the first group itself, from r alone and in registers. */
+    bool table_is_optional;
     /* Writes the first group. */
     void (*seed)(uint8_t *table, const pm_element *powers);
     /* Appends groups at `to`, at least one, and no more than there are. */
@@ -58,6 +60,13 @@ typedef struct pm_two_level_kernels {
     size_t table_size;
     size_t lanes_size;
     size_t repaid_from;
+    /*
+     * If not null, a loop with a shorter stride. It is faster below one stride of this loop, and
+     * from `narrower_from` up to two. Its table comes first, and this loop's at `table_at`.
+     */
+    const struct pm_two_level_kernels *narrower;
+    size_t narrower_from;
+    size_t table_at;
     void (*prepare)(uint8_t *table, const pm_element *powers);
     void (*enter)(uint8_t *lanes, const pm_element *h);
     size_t (*absorb)(uint8_t *lanes, const pm_element *powers, const uint8_t *data, size_t size,
@@ -76,6 +85,7 @@ typedef void pm_subtrees(pm_element *out, const uint8_t *table, const uint8_t *d
 
 typedef struct pm_tree_kernels {
     size_t level_size;
+    size_t scratch_size;
     unsigned max_height;
     void (*prepare)(uint8_t *level, const pm_element *square);
     pm_subtrees *side_by_side; /* the runs follow one another */

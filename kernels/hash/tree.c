@@ -140,7 +140,7 @@ static void restart(const pm_hash_key *base, pm_hash_state *head)
     tree_state *state = (tree_state *)head;
     pm_wipe(state->slots, state->slots_written * sizeof state->slots[0]);
     if (state->used_scratch) {
-        pm_wipe(state->scratch, sizeof state->scratch);
+        pm_wipe(state->scratch, ((const tree_key *)base)->powers.kernels->tree.scratch_size);
     }
     start(base, head);
 }

@@ -6,9 +6,9 @@ typedef struct PM_MAY_ALIAS two_level_key {
     pm_hash_key base;
     uint8_t height;
     bool when_long;
-    bool has_table;
+    uint8_t tables; /* a bit for each loop that has its table */
     uint32_t group_size;
-    uint32_t seen; /* bytes under this key, until it has its table */
+    uint32_t seen; /* bytes under this key, until they repay a table */
     uint8_t alignment[52];
     uint8_t table[PM_TWO_LEVEL_TABLE_SIZE];
     pm_powers powers;
@@ -17,8 +17,8 @@ typedef struct PM_MAY_ALIAS two_level_key {
 typedef struct PM_MAY_ALIAS two_level_state {
     pm_hash_state base;
     bool has_groups;
-    bool in_lanes; /* the lanes hold the message so far, not h */
-    bool used_lanes;
+    bool in_lanes;          /* the lanes hold the message so far, not h */
+    uint16_t lanes_written; /* in bytes */
     pm_element h;
     uint8_t alignment[16];
     uint8_t lanes[PM_TWO_LEVEL_LANES_SIZE];
@@ -46,7 +46,7 @@ static void init(pm_hash_key *base, const pm_hash_shape *shape, pm_features feat
     key->group_size = ((1U << shape->size) - 1) * (uint32_t)key->powers.kernels->block_size;
     key->when_long = shape->variant == PM_TWO_LEVEL_WHEN_LONG;
     key->seen = 0;
-    key->has_table = false;
+    key->tables = 0;
 }
 
 static void set_key(pm_hash_key *base, const uint8_t *bytes)
@@ -54,26 +54,40 @@ static void set_key(pm_hash_key *base, const uint8_t *bytes)
     pm_powers_set_key(&((two_level_key *)base)->powers, bytes);
 }
 
-static void make_table_if_repaid(two_level_key *key, size_t size)
+static uint8_t table_bit(const pm_two_level_kernels *vector)
 {
-    const pm_two_level_kernels *vector = vector_kernels(key);
-    if (key->has_table || vector->absorb == NULL) {
-        return;
+    return vector->narrower != NULL ? 2 : 1;
+}
+
+/* The loop's table, or null while the key's bytes and `size` more do not repay it. */
+static const uint8_t *table_if_repaid(two_level_key *key, const pm_two_level_kernels *vector,
+                                      size_t size)
+{
+    uint8_t *table = key->table + vector->table_at;
+    if ((key->tables & table_bit(vector)) != 0) {
+        return table;
     }
-    if (size < vector->repaid_from - key->seen) {
+    if (vector->absorb == NULL) {
+        return NULL;
+    }
+    if (key->tables == 0 && size < vector->repaid_from && size + key->seen < vector->repaid_from) {
         key->seen += (uint32_t)size;
-        return;
+        return NULL;
     }
     pm_powers_square(&key->powers, key->height);
-    vector->prepare(key->table, key->powers.at);
-    key->has_table = true;
+    vector->prepare(table, key->powers.at);
+    key->tables |= table_bit(vector);
+    return table;
 }
 
 static void complete(pm_hash_key *base)
 {
     two_level_key *key = (two_level_key *)base;
     pm_powers_square(&key->powers, key->height);
-    make_table_if_repaid(key, SIZE_MAX);
+    for (const pm_two_level_kernels *loop = vector_kernels(key); loop != NULL;
+         loop = loop->narrower) {
+        table_if_repaid(key, loop, SIZE_MAX);
+    }
 }
 
 static void wipe(pm_hash_key *base)
@@ -81,9 +95,12 @@ static void wipe(pm_hash_key *base)
     two_level_key *key = (two_level_key *)base;
     key->seen = 0;
     pm_powers_wipe(&key->powers);
-    if (key->has_table) {
-        pm_wipe(key->table, vector_kernels(key)->table_size);
-        key->has_table = false;
+    for (const pm_two_level_kernels *loop = vector_kernels(key); key->tables != 0;
+         loop = loop->narrower) {
+        if ((key->tables & table_bit(loop)) != 0) {
+            pm_wipe(key->table + loop->table_at, loop->table_size);
+            key->tables ^= table_bit(loop);
+        }
     }
 }
 
@@ -109,7 +126,7 @@ static void start(const pm_hash_key *base, pm_hash_state *head)
     pm_wipe(&state->h, sizeof state->h);
     state->has_groups = false;
     state->in_lanes = false;
-    state->used_lanes = false;
+    state->lanes_written = 0;
     /* One group alone does not tell which of its two hashes d-Hash will be. */
     state->base.gather_size = key->group_size + key->when_long;
 }
@@ -117,28 +134,34 @@ static void start(const pm_hash_key *base, pm_hash_state *head)
 static void restart(const pm_hash_key *base, pm_hash_state *head)
 {
     two_level_state *state = (two_level_state *)head;
-    if (state->used_lanes) {
-        pm_wipe(state->lanes, vector_kernels((const two_level_key *)base)->lanes_size);
+    if (state->lanes_written != 0) {
+        pm_wipe(state->lanes, state->lanes_written);
     }
     start(base, head);
 }
 
-static void leave_lanes(const two_level_key *key, two_level_state *state)
+static void leave_lanes(const two_level_key *key, const pm_two_level_kernels *vector,
+                        two_level_state *state)
 {
-    if (state->in_lanes) {
-        vector_kernels(key)->leave(&state->h, key->powers.at, state->lanes, key->table);
-        PM_ASSERT_BOUND(key->powers.kernels, &state->h, 1);
-        state->in_lanes = false;
-    }
+    vector->leave(&state->h, key->powers.at, state->lanes, key->table + vector->table_at);
+    PM_ASSERT_BOUND(key->powers.kernels, &state->h, 1);
+    state->in_lanes = false;
 }
 
-static void enter_lanes(const two_level_key *key, two_level_state *state)
+static void enter_lanes(const pm_two_level_kernels *vector, two_level_state *state)
 {
-    PM_ASSERT_BOUND(key->powers.kernels, &state->h, 1);
-    vector_kernels(key)->enter(state->lanes, &state->h);
+    vector->enter(state->lanes, &state->h);
     state->in_lanes = true;
-    state->used_lanes = true;
-    state->base.gather_size = (uint32_t)vector_kernels(key)->stride;
+    if (state->lanes_written < vector->lanes_size) {
+        state->lanes_written = (uint16_t)vector->lanes_size;
+    }
+    state->base.gather_size = (uint32_t)vector->stride;
+}
+
+static bool narrower_is_faster(const pm_two_level_kernels *vector, size_t size)
+{
+    return vector->narrower != NULL && size < 2 * vector->stride &&
+           (size < vector->stride || size >= vector->narrower_from);
 }
 
 /* Returns the count of bytes left. */
@@ -164,21 +187,26 @@ static size_t absorb(pm_hash_key *base, pm_hash_state *head, const uint8_t *data
     const bool goes_on = state->has_groups;
     size_t left = size;
     state->has_groups = true;
-    make_table_if_repaid(key, size);
-    if (key->has_table && !state->in_lanes && size >= vector->stride) {
-        enter_lanes(key, state);
+    if (!goes_on && narrower_is_faster(vector, size)) {
+        vector = vector->narrower;
+    }
+    const uint8_t *table = table_if_repaid(key, vector, size);
+    if (table != NULL && !state->in_lanes && size >= vector->stride) {
+        PM_ASSERT_BOUND(key->powers.kernels, &state->h, 1);
+        enter_lanes(vector, state);
     }
     if (state->in_lanes) {
-        left = vector->absorb(state->lanes, key->powers.at, data, size, key->table);
+        left = vector->absorb(state->lanes, key->powers.at, data, size, table);
         if (goes_on) {
             return left;
         }
-        leave_lanes(key, state);
+        leave_lanes(key, vector, state);
     }
     left = absorb_groups(key, &state->h, data + size - left, left);
     state->base.gather_size = key->group_size;
-    if (key->has_table && goes_on) {
-        enter_lanes(key, state);
+    if (table != NULL && goes_on) {
+        PM_ASSERT_BOUND(key->powers.kernels, &state->h, 1);
+        enter_lanes(vector, state);
     }
     return left;
 }
@@ -194,7 +222,9 @@ static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, co
         size_t left = pm_powers_horner(&key->powers, true, &state->h, tail, stream->size);
         pm_finish_marked(&key->powers, &state->h, tail + stream->size - left, left, pad, tag);
     } else {
-        leave_lanes(key, state);
+        if (state->in_lanes) {
+            leave_lanes(key, vector_kernels(key), state);
+        }
         size_t size = pm_block_count(kernels, stream->size) * kernels->block_size;
         size_t left = absorb_groups(key, &state->h, tail, size);
         pm_finish_with_length(&key->powers, &state->h, tail + size - left, left, stream->length,

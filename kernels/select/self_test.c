@@ -112,7 +112,11 @@ static uint64_t try_horner(const void *prime, pm_features features)
             if (groups > 1) {
                 vector->extend(table + vector->group_size, table, 1);
             }
-            left = vector->absorb(&h, powers.at, input, SIZE, table, groups * vector->group_span);
+            if (vector->table_is_optional) {
+                left = SIZE / 2 + vector->absorb(&h, powers.at, input, SIZE / 2, NULL, 0);
+            }
+            left = vector->absorb(&h, powers.at, input + SIZE - left, left, table,
+                                  groups * vector->group_span);
         }
         pm_powers_horner(&powers, true, &h, input + SIZE - left, left);
         sums[loop] = mix_element(0, kernels, &h);
@@ -361,9 +365,9 @@ static const pm_trial trials[] = {
     PRIME(whole, 1305_clamped, PM_NEON, 0xc02ec37598d4b11b),
     PRIME(horner, 1305, 0, 0x505c890f77882934),
     PRIME(horner, 1305_clamped, PM_NEON, 0xef641f490d5ae3d4),
-    PRIME(horner, 1271, PM_NEON, 0xa0629562c2d797db),
-    PRIME(horner, 1163, PM_NEON, 0x421a4eb951affab8),
-    PRIME(horner, 1223, PM_NEON, 0xdfda6ff507bdb103),
+    PRIME(horner, 1271, 0, 0xa0629562c2d797db),
+    PRIME(horner, 1163, 0, 0x421a4eb951affab8),
+    PRIME(horner, 1223, 0, 0xdfda6ff507bdb103),
     PRIME(horner, 1503, PM_NEON, 0xc87323bac31bb030),
     PRIME(horner, 1743, PM_NEON, 0x5bfe8f4060d866c9),
     PRIME(horner, 2663, PM_NEON, 0xf28df13ac88c66ce),
@@ -371,8 +375,8 @@ static const pm_trial trials[] = {
     PRIME(brw, 1271, PM_NEON, 0x4759dd705772e245),
     PRIME(two_level, 1305, 0, 0x6e6997f59f679677),
     PRIME(two_level, 1271, 0, 0xc367f8ba27718604),
-    PRIME(tree, 1305, PM_NEON, 0xd6484d80377c1f4d),
-    PRIME(tree, 1271, PM_NEON, 0x463cadbdc562b9b1),
+    PRIME(tree, 1305, 0, 0xd6484d80377c1f4d),
+    PRIME(tree, 1271, 0, 0x463cadbdc562b9b1),
     HASH(vmac, 1, 300, 0, PM_NEON, 0xec02525e3f6d3605),
     HASH(vmac, 2, 300, 0, PM_NEON, 0x83b9ca5227816a70),
     HASH(clhash, 0, 1300, 0, PM_NEON | PM_CLMUL, 0x78857383c1b64ea5),

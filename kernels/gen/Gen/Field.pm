@@ -47,6 +47,11 @@ sub times_key ( $self, $x, $addend = undef ) {
     return $self->multiply( $x, $self->power(0), $addend );
 }
 
+# x * y + addend + term, where a function gives the term when it is wanted.
+sub multiply_and_add ( $self, $x, $y, $addend, $term ) {
+    return $self->add( $self->multiply( $x, $y, $addend ), $term->() );
+}
+
 sub _hold ( $self, $x, $slack ) {
     my @parts     = $self->parts( $x, $slack );
     my @bounds    = $self->part_bounds($slack);

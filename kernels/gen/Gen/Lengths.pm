@@ -31,14 +31,19 @@ my $TABLE = <<~'END';
     wide_from_blocks                    12     12      -      -     12
 
     # Horner's rule in vectors. On AArch64, the Neoverse N1 would have lower ones than V1 and V2.
-    lanes.least_size                     -      -    192    256    192
-    lanes.repaid_from                    -      -    448    448    448
+    lanes.least_size                     -      -    192      -    192
+    lanes.repaid_from                    -      -    448      -    448
     words.least_size                     -      -    384      -    384
     words.repaid_from                    -      -   1100      -   1536
     words.least_size/after_lanes         -      -    768      -   1024
     words.repaid_from/after_lanes        -      -   2100      -   6144
+    registers.least_size                 -      -      -    192      -
+    registers.repaid_from                -      -      -    256      -
+    # From here, that last loop makes r^24 and r^32, and carries once in four steps.
+    HORNER_FOUR_STEPS                    -      -      -   2048      -
 
-    # The two-level hash in vectors. An element of a light prime fits two words.
+    # The two-level hash in vectors. An element of a light prime fits two words. Below two of
+    # its strides, avx512 takes the loop of avx2 wherever that covers more of an update.
     two_level.repaid_from                -      -    900    900   2600
     two_level.repaid_from/light          -      -   2600   2600   2600
     END
@@ -48,12 +53,14 @@ for my $line ( grep { /^\w/ } split /\n/, $TABLE ) {
     my ( $name, @cells ) = split q{ }, $line;
     confess "$name needs a length or a dash for each backend"
         if @cells != @BACKENDS || grep { !/^(?:\d+|-)$/ } @cells;
-    push @ROWS, $name => { map { $BACKENDS[$_] => $cells[$_] } grep { $cells[$_] ne q{-} } keys @cells };
+    my %row = map { ( $BACKENDS[$_], $cells[$_] ) } grep { $cells[$_] ne q{-} } keys @cells;
+    push @ROWS, $name => \%row;
 }
 my %ROWS = @ROWS;
 
 sub length_for ( $backend, $name, @kinds ) {
-    my $row = first { defined } @ROWS{ ( map { "$name/$_" } @kinds ), $name };
+    my @names = ( ( map { "$name/$_" } @kinds ), $name );
+    my $row   = first { defined } @ROWS{@names};
     return $row->{$backend} // confess "$backend has no length for $name";
 }
 
@@ -63,8 +70,8 @@ sub header () {
     for my $name ( grep { /^[A-Z]/ } pairkeys @ROWS ) {
         my $row = $ROWS{$name};
         my ( $length, @others ) = uniq values %{$row};
-        push @constants,
-            @others ? map { "PM_${name}_\U$_\E = $row->{$_}" } sort keys %{$row} : "PM_$name = $length";
+        my @by_backend = map { "PM_${name}_\U$_\E = $row->{$_}" } sort keys %{$row};
+        push @constants, @others ? @by_backend : "PM_$name = $length";
     }
     return join "\n", '#ifndef PM_GEN_LENGTHS_H', '#define PM_GEN_LENGTHS_H', 'enum {',
         join( ",\n", map { "    $_" } @constants ), '};', '#endif', q{};

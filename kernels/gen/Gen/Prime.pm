@@ -6,15 +6,16 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Carp  qw(confess);
-use POSIX qw(ceil);
+use Carp       qw(confess);
+use List::Util qw(first);
+use POSIX      qw(ceil);
 
 use Gen::IR::Bound  qw(big ones power_of_two shifted_down);
 use Gen::IR::Layout qw(array bytes masked number struct rows);
 use Gen::Sizes      qw(size_in_c);
 
 # block: bytes in a block. Keys and tags have as many, unless `size` says otherwise.
-# key_bits, digest_bits: where fewer than all bits count. brw: also emit BRW and AVX-512.
+# key_bits, digest_bits: where fewer than all bits count. brw: also emit the BRW hashes.
 # clamp: also emit a variant whose keys are masked with this.
 #<<<
 my @ROWS = (
@@ -106,6 +107,16 @@ sub _limb_positions ($self) {
     my $wrap  = $self->{c} * 2**( $count * $radix - $self->{bits} );
     return [ map { $_ * $radix } 0 .. $count - 1 ] if $wrap * 2**( $radix + 1 ) < 2**32;
     return [ map { ceil( $_ * $self->{bits} / $count ) } 0 .. $count - 1 ];
+}
+
+# Three limbs for a multiplier of 52 bits, or undef if the prime is too large. A limb must fit it
+# with some slack, even times the factor for wrapping round. Where two limbs end with a byte, a block
+# is cut with fewer shifts.
+sub three_positions ($self) {
+    my $radix =
+        first { 3 * $_ >= $self->{bits} && $self->{c} * 2**( 4 * $_ - $self->{bits} + 2 ) <= 2**52 }
+        40, 44, 41 .. 43;
+    return $radix && [ 0, $radix, 2 * $radix ];
 }
 
 1;

@@ -34,11 +34,11 @@ package Gen::Target;
 #                            detach_top_bit, which clears bit 63 and leaves it as the carry
 #   sum(x, y or undef, takes a carry, leaves a carry), wide_product(x, y), load_half(address)
 #
-# Its lanes, a Gen::IR::Lanes: 64-bit numbers with bounds, side by side, as in X86::Avx2. The tree and
-# the word loop need four, which may span several registers.
+# Its lanes, a Gen::IR::Lanes: 64-bit numbers with bounds, side by side, as in X86::Avx2. There are
+# four, which may span several registers. X86::Avx512 has eight, and methods of its own.
 #   count, size, literal, operation, zero, pattern, load, store, load_word, blend, total
-#   window_for, block_reader, row_reader, row_order; last_lanes and selected, or else row_masks
-#   half_blocks              for the word loop.
+#   window_for, block_reader, row_reader, row_order, last_lanes, selected
+#   half_blocks              for Loop::WordHorner.
 #
 # Its blocks: a vector of 128-bit blocks without bounds, with every public method of X86::Blocks.
 

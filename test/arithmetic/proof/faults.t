@@ -25,7 +25,7 @@ my $routines = routines();
 for (
     [ 'pm_1305_mulx_marked',         qr/invariant|wrong/, c           => 3 ],
     [ 'pm_1305_portable_marked',     qr/invariant|wrong/, c           => 3 ],
-    [ 'pm_1305_avx512_lanes_absorb', qr/invariant|wrong/, c           => 3 ],
+    [ 'pm_1305_avx512_registers_absorb', qr/invariant|wrong/, c           => 3 ],
     [ 'pm_1305_clamped_mulx_marked', qr/invariant|wrong/, key_mask    => ones(128) ],
     [ 'pm_1271_mulx_groups4',        qr/out of step/,     block       => 16 ],
     [ 'pm_1305_mulx_multiply',       qr/pass its bound/,  element_max => two_to(130) ],

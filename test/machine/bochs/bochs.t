@@ -78,7 +78,7 @@ is_deeply [ never_run($reports) ], [], 'each of the ' . @routines . ' avx512 rou
 
 # An EVEX instruction is 0x62, three bytes of prefix, and its opcode.
 my $MAP_0F38  = join q{}, map { sprintf '\x%x2', $_ } 0 .. 15;
-my $victim    = 'pm_1305_avx512_lanes_absorb';
+my $victim    = 'pm_1305_avx512_registers_absorb';
 my $two_level = 'pm_1271_avx512_two_level4_absorb';
 my $brief     = make_plan('brief');
 my $low_half  = sub { s/(\x62[$MAP_0F38].[\x40\x48])\xb5/$1\xb4/s };
@@ -91,18 +91,18 @@ is $failure, q{}, 'and avx2 gives the right answers';
 my $untested = $guest->patched( 'pm_self_test', sub { s/\A.{6}/\xb8\x01\0\0\0\xc3/s } );
 my @faults   = (
     [ 'vpmadd52luq for one vpmadd52huq', qr/^wrong answer/, $low_half ],
-    [   'a load without its mask',
+    [   'the last blocks read one byte late',
         qr/^touched an unmapped page at instruction $victim/,
-        sub { s/(\x62.\xfe)\xca\x6f/$1\x48\x6f/s }
+        sub { s/\Q@{[ pack 'l<', -48 ]}\E/pack 'l<', -47/e }
     ],
-    [   'the last block of a stride read forwards',
+    [   'the last block of a stride read one byte late',
         qr/^touched an unmapped page at instruction $two_level/,
-        sub { s/\Q@{[ pack 'V', 1800 - 16 ]}\E/pack 'V', 1800 - 15/e },
+        sub { s/\Q@{[ pack 'V', 1800 - 32 ]}\E/pack 'V', 1800 - 31/e },
         $two_level
     ],
-    [   'not %ebx for vzeroupper',
+    [   'not %r15d for vzeroupper',
         qr/^changed a callee-saved register: routine $victim/,
-        sub { s/.*\K\xc5\xf8\x77/\xf7\xd3\x90/s }
+        sub { s/.*\K\xc5\xf8\x77/\x41\xf7\xd7/s }
     ],
     [   'a vector that is not wiped',
         qr/^left data in a vector register: routine $victim/,

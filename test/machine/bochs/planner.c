@@ -5,6 +5,7 @@
  */
 #include "answers/ciphers/model.h"
 #include "answers/reference/vectors.h"
+#include "gen/lengths.h"
 #include "hash/clhash128.h"
 #include "hash/gmac.h"
 #include "hash/polyval.h"
@@ -70,7 +71,7 @@ static trial_span draw(source from, size_t size)
 /* False if the MAC has no kernel of its own under avx512. */
 static bool find_target(uint16_t index, target *found)
 {
-    extern const pm_hash pm_horner, pm_two_level;
+    extern const pm_hash pm_tree, pm_two_level;
     const polymac_algorithm *algorithm = polymac_algorithm_at(index);
     const pm_prime *prime = algorithm->shape.prime;
     const pm_kernels *own = prime != NULL ? prime->backends[POLYMAC_BACKEND_AVX512] : NULL;
@@ -83,21 +84,28 @@ static bool find_target(uint16_t index, target *found)
         *found = (target){index, PM_GHASH_BLOCK, batch, {0, batch}};
         return true;
     }
-    if (own == NULL) {
+    if (own == NULL || !own->horner[0].table_is_optional) {
         return false;
     }
     *found = (target){.algorithm = index, .block = (uint32_t)own->block_size};
     if (algorithm->hash == &pm_two_level) {
-        found->stride = (uint32_t)own->two_level[algorithm->shape.size].stride;
-        found->starts[0] = (uint32_t)own->two_level[algorithm->shape.size].repaid_from;
-        found->starts[1] = found->starts[0] / found->stride * found->stride + found->stride;
+        const pm_two_level_kernels *vector = &own->two_level[algorithm->shape.size];
+        found->stride = (uint32_t)vector->stride;
+        found->starts[0] = (uint32_t)vector->narrower_from;
+        found->starts[1] =
+            (uint32_t)vector->repaid_from / found->stride * found->stride + found->stride;
         return true;
     }
-    found->stride = CHACHA_BATCH; /* also the longest stride of Horner's rule */
+    if (algorithm->hash == &pm_tree) {
+        found->stride = 64 * found->block;
+        found->starts[0] = found->stride;
+        found->starts[1] = 2 * found->stride;
+        return true;
+    }
+    found->stride = 4 * (uint32_t)own->horner[0].group_span;
     found->starts[0] = (uint32_t)own->horner[0].repaid_from;
-    found->starts[1] = (uint32_t)own->horner[1].repaid_from;
-    return algorithm->hash == &pm_horner &&
-           own->horner[0].absorb != prime->backends[POLYMAC_BACKEND_AVX2]->horner[0].absorb;
+    found->starts[1] = PM_HORNER_FOUR_STEPS;
+    return true;
 }
 
 static bool has_keying(const target *t, polymac_keying keying)
@@ -160,7 +168,7 @@ static void add_tails(const target *t)
         }
         return;
     }
-    bool has_two_loops = t->stride == CHACHA_BATCH || t->starts[0] == 0;
+    bool has_two_loops = t->starts[1] == PM_HORNER_FOUR_STEPS || t->starts[0] == 0;
     for (size_t loop = has_two_loops ? 0 : 1; loop < 2; loop++) {
         for (uint32_t tail = 0; tail < t->stride; tail += t->block) {
             size_t size = t->starts[loop] + tail + (below(2) == 0 ? 0 : below(t->block));

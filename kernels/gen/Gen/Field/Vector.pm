@@ -27,13 +27,33 @@ sub reduced_layout ($self) {
     return $self->layout_with( $self->part_bounds );
 }
 
+# An element that all lanes share has a row of this size for each limb. Here that is a whole vector,
+# which an instruction can take straight from memory.
+sub shared_row_size ($self) {
+    return $self->{lanes}->size;
+}
+
+sub shared_layout ( $self, @bounds ) {
+    return rows( $self->count, $self->shared_row_size, @bounds );
+}
+
 sub pieces_layout ($self) {
-    return $self->layout_with( $self->_piece_bounds );
+    return $self->shared_layout( $self->_piece_bounds );
+}
+
+sub load_shared ( $self, $address ) {
+    return $self->load_limbs($address);
+}
+
+sub store_shared ( $self, $address, $x ) {
+    return $self->store_limbs( $address, $x );
 }
 
 sub _load_rows ( $self, $address, $how ) {
-    return [ map { @{$_} ? $self->{lanes}->$how( @{$_} ) : undef }
-            map { [ $address->row($_) ] } $self->indices ];
+    return [
+        map { @{$_} ? $self->{lanes}->$how( @{$_} ) : undef }
+        map { [ $address->row($_) ] } $self->indices
+    ];
 }
 
 sub load_limbs ( $self, $address ) {
@@ -111,7 +131,7 @@ sub _piece_bounds ($self) {
 
 sub store_pieces ( $self, $address, $element ) {
     my $max = $self->{prime}{element_max};
-    return $self->store_limbs( $address,
+    return $self->store_shared( $address,
         $self->from_words( $self->load_words( $element, $max ), $max, $self->_spans ) );
 }
 
@@ -119,6 +139,15 @@ sub store_pieces ( $self, $address, $element ) {
 sub blocks ( $self, $addresses, %options ) {
     my $read = $self->{lanes}->block_reader( $addresses, $self->{prime}{block}, %options );
     return $self->from_bits( $read, $self->_spans );
+}
+
+# Returns a function from i to block i of the run at each address. The last of `count` is not read
+# past its end.
+sub runs ( $self, $starts, $count ) {
+    return sub ($i) {
+        $self->blocks( [ map { $_->plus( $i * $self->{prime}{block} ) } @{$starts} ],
+            backward => $i == $count - 1 );
+    };
 }
 
 1;

@@ -68,7 +68,12 @@ sub from_limbs ( $self, @limbs ) {
         $sum = $self->{words}->word_add( $sum, $_ ) for @terms;
         push @parts, [ $sum, $position ];
     }
-    return $self->{words}->assemble(@parts);
+    return $self->from_limb_words(@parts);
+}
+
+# The same for limbs in registers: [word, bit position].
+sub from_limb_words ( $self, @limbs ) {
+    return $self->{words}->assemble(@limbs);
 }
 
 sub times_power_of_two ( $self, $x, $bits ) {

@@ -21,8 +21,11 @@ sub brw ( $field, $height, $block, $square ) {
     my $keyed = sub ( $level, $i ) { return $field->add( $block->($i), $square->($level) ) };
     return sub ( $level, $first, $sum ) {
         if ( $level == 2 ) {
-            $sum = $field->multiply( $keyed->( 0, $first ), $keyed->( 1, $first + 1 ), $sum );
-            return $field->add( $sum, $block->( $first + 2 ) );
+            return $field->multiply_and_add(
+                $keyed->( 0, $first ),
+                $keyed->( 1, $first + 1 ),
+                $sum, sub { $block->( $first + 2 ) }
+            );
         }
         my $middle = $first + 2**( $level - 1 ) - 1;
         my $half   = $field->reduce( __SUB__->( $level - 1, $first, undef ) );

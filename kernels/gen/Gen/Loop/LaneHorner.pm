@@ -1,14 +1,14 @@
 package Gen::Loop::LaneHorner;
 
 # Horner's rule on marked 16-byte blocks, one block to a lane, with several steps to a carry. Its
-# table is small, so it suits messages of middle length, and lanes that have no word loop.
+# table is small, so it suits messages of middle length.
 #
 # With n lanes, lane i runs Horner's rule in r^n over blocks i, i + n, ... At the end, with k blocks
 # left over, it is multiplied by r^(n + k - i). Those blocks take one more vector product, in which
 # the lanes that have no such block meet a zero. So a ragged count never leaves the vector unit.
 #
 # The table has a row for each limb, with the powers from r^(n * steps) down to r, so the weights at
-# the end are unaligned loads. Where loads can be masked, a row ends in n zeros.
+# the end are unaligned loads.
 
 use v5.26;
 use warnings;
@@ -27,11 +27,11 @@ sub new ( $class, %settings ) {
 
 sub _field ( $self, $r ) {
     my $f = vector_field( $r, $self->{prime} );
-    confess 'these loads need 16-byte blocks' if $f->prime->{block} != 16;
+    confess 'the loop needs four blocks of 16 bytes'
+        if $f->prime->{block} != 16 || $f->lanes->count != 4;
     $self->{lanes} = $f->lanes->count;
     $self->{step}  = 16 * $self->{lanes};
-    $self->{masks} = $f->lanes->can('row_masks') ? 1 : 0;
-    my $row = $f->lanes->size * ( $self->{steps} + $self->{masks} );
+    my $row = $f->lanes->size * $self->{steps};
     $self->{table} = struct( powers => rows( $f->count, $row, $f->part_bounds ) );
     $r->declare( 'table', $self->{table} );
     return $f;
@@ -42,18 +42,6 @@ sub _power_at ( $self, $r, $exponent, @index ) {
         ->plus( 8 * ( $self->{lanes} * $self->{steps} - $exponent ) )->indexed(@index);
 }
 
-# r^n down to r, from r^4 down to r.
-sub _lowest_powers ( $self, $f ) {
-    my @powers =
-        map { $f->power_at($_) } reverse 0 .. 3;
-    return $f->gather(@powers) if $self->{lanes} == 4;
-    my $factor = $f->add(
-        $f->gather( ( $powers[0] ) x 4, (undef) x 4 ),
-        [ $f->lanes->pattern( (0) x 4, (1) x 4 ) ]
-    );
-    return $f->reduce( $f->multiply( $f->gather( (@powers) x 2 ), $factor ) );
-}
-
 sub _seed ( $self, $r ) {
     my $f = $self->_field($r);
     my $n = $self->{lanes};
@@ -61,8 +49,8 @@ sub _seed ( $self, $r ) {
     $r->block(
         "r^$n down to r",
         sub {
-            $f->store_limbs( $self->_power_at( $r, $n ), $self->_lowest_powers($f) );
-            $f->store_limbs( $self->_power_at( $r, 0 ),  [] ) if $self->{masks};
+            $f->store_limbs( $self->_power_at( $r, $n ),
+                $f->gather( map { $f->power_at($_) } reverse 0 .. $n - 1 ) );
         }
     );
     for my $step ( 2 .. $self->{steps} ) {
@@ -79,27 +67,18 @@ sub _seed ( $self, $r ) {
     return;
 }
 
-sub _blocks ( $self, $f, $address, @masks ) {
-    return $f->marked( $f->from_bits( $f->lanes->row_reader( $address, @masks ) ) );
+sub _blocks ( $self, $f, $address ) {
+    return $f->marked( $f->from_bits( $f->lanes->row_reader($address) ) );
 }
 
 sub _step_power ( $self, $f, $count ) {
     return $f->broadcast_limbs( $self->_power_at( $f->routine, $self->{lanes} * $count ) );
 }
 
-# Where the field offers it, the scaled copies of each power stay in variables.
-sub _hold_multiples ( $self, $f ) {
-    return if !$f->can('hold_multiples');
-    return map { $_ => $f->hold_multiples( $self->_step_power( $f, $_ ) ) } 1 .. $self->{steps};
-}
-
 # The last step is only added, and the product that waits for the lanes comes last.
-sub _strides ( $self, $f, $lanes, $steps, $multiples ) {
-    my $r     = $f->routine;
-    my $power = sub ($count) {
-        my $limbs = $self->_step_power( $f, $count );
-        return $multiples->{$count} ? $f->with_multiples( $limbs, $multiples->{$count} ) : $limbs;
-    };
+sub _strides ( $self, $f, $lanes, $steps ) {
+    my $r      = $f->routine;
+    my $power  = sub ($count) { $self->_step_power( $f, $count ) };
     my $blocks = sub ($index) { $self->_blocks( $f, $r->at( 'data', $self->{step} * $index ) ) };
     my $body   = sub {
         my $sum = $blocks->( $steps - 1 );
@@ -119,17 +98,7 @@ sub _strides ( $self, $f, $lanes, $steps, $multiples ) {
     );
 }
 
-# The left-over blocks and their weights, where masks keep the rest from being read.
-sub _masked_tail ( $self, $f ) {
-    my $r     = $f->routine;
-    my @masks = $f->lanes->row_masks('words');
-    return sub {
-        return $self->_blocks( $f, $r->at('data'), @masks ),
-            $f->load_limbs( $self->_power_at( $r, 0, 'back' ) );
-    };
-}
-
-# Without masks the last n blocks are read, and those already taken get no weight.
+# The last n blocks are read, and those already taken get no weight.
 sub _overlapping_tail ( $self, $f ) {
     my ( $r, $lanes, $n ) = ( $f->routine, $f->lanes, $self->{lanes} );
     return sub {
@@ -159,7 +128,7 @@ sub _ending ( $self, $f, $lanes ) {
     $r->only_if(
         [qw(words != 0)],
         sub {
-            my $tail = $self->{masks} ? $self->_masked_tail($f) : $self->_overlapping_tail($f);
+            my $tail = $self->_overlapping_tail($f);
             $r->update( 'sums += the left-over blocks times their weights',
                 \@sum, sub (@limbs) { @{ $f->multiply( $tail->(), \@limbs ) } } );
         }
@@ -183,7 +152,7 @@ sub _ending ( $self, $f, $lanes ) {
 }
 
 sub _absorb ( $self, $r ) {
-    my ( $f, $lanes, %multiples ) = ( $self->_field($r) );
+    my ( $f, $lanes ) = ( $self->_field($r) );
     $r->describe("For each marked block: h = (h + block) r, in $self->{lanes} lanes.");
     $r->release('stride');
     $r->block(
@@ -191,13 +160,10 @@ sub _absorb ( $self, $r ) {
         sub {
             my $h = $f->gather( $r->at('h'), (undef) x ( $self->{lanes} - 1 ) );
             $lanes = $f->hold_sum( $f->add( $self->_blocks( $f, $r->at('data') ), $h ) );
-
-            %multiples = $self->_hold_multiples($f);
         }
     );
     $r->advance( $self->{step} );
-    $self->_strides( $f, $lanes, $_, \%multiples ) for $self->{steps}, 1;
-    $r->take($_) for map { @{$_} } values %multiples;
+    $self->_strides( $f, $lanes, $_ ) for $self->{steps}, 1;
     $self->_ending( $f, $lanes );
     return $r->result('size');
 }

@@ -29,7 +29,7 @@ sub _fields ( $self, $r ) {
     my %layouts = (
         table => struct(
             squares       => array( $f->pieces_layout, $self->{height} ),    # of the key
-            vector_factor => $f->reduced_layout,                             # g^W
+            vector_factor => $f->shared_layout( $f->part_bounds ),           # g^W
             pair_factor   => $element,                                       # g^2
             factor        => $element,                                       # g^W
         ),
@@ -72,7 +72,7 @@ sub _prepare ( $self, $r ) {
                 $f->store_pieces( $at->( 'squares', $level ),
                     $f->power_at( Gen::Prime::index_of_square($level) ) );
             }
-            $f->store_limbs( $at->('vector_factor'), $f->load( $at->('factor') ) );
+            $f->store_shared( $at->('vector_factor'), $f->load( $at->('factor') ) );
         }
     );
 }
@@ -98,15 +98,12 @@ sub _enter ( $self, $r ) {
 sub _vector_stride ( $self, $f, $at ) {
     my ( $r, $size ) = ( $f->routine, $f->prime->{block} );
     my $blocks = 2**$self->{height} - 1;
-    my $block  = sub ($i) {
-        my @addresses =
-            map { $r->at( 'data', ( $_ * $blocks + $i ) * $size ) } 0 .. $f->lanes->count - 1;
-        return $f->blocks( \@addresses, backward => $i == $blocks - 1 );
-    };
-    my $sum = brw( $f, $self->{height}, $block,
-        sub ($level) { $f->load_limbs( $at->( 'squares', $level ) ) } );
-    $sum = $f->multiply( ( map { $f->load_limbs( $at->($_) ) } qw(vector_lanes vector_factor) ),
-        $sum );
+    my @groups = map { $r->at( 'data', $_ * $blocks * $size ) } 0 .. $f->lanes->count - 1;
+    my $block  = $f->runs( \@groups, $blocks );
+    my $sum    = brw( $f, $self->{height}, $block,
+        sub ($level) { $f->load_shared( $at->( 'squares', $level ) ) } );
+    $sum = $f->multiply( $f->load_limbs( $at->('vector_lanes') ),
+        $f->load_shared( $at->('vector_factor') ), $sum );
     return $f->store_limbs( $at->('vector_lanes'), $f->reduce($sum) );
 }
 
@@ -158,12 +155,14 @@ sub _leave ( $self, $r ) {
 
 # Returns the members of pm_two_level_kernels.
 sub emit ( $self, $file, $prefix ) {
-    my ( $lanes, $table, $powers ) = ( 'uint8_t *lanes', 'uint8_t *table', 'const pm_element *powers' );
+    my ( $lanes, $table, $powers ) =
+        ( 'uint8_t *lanes', 'uint8_t *table', 'const pm_element *powers' );
     my %routines = (
         prepare => [ \&_prepare, $table, $powers ],
         enter   => [ \&_enter,   $lanes, 'const pm_element *h' ],
-        absorb  => [ \&_absorb, $lanes, $powers, 'const uint8_t *data', 'size_t size', "const $table" ],
-        leave   => [ \&_leave,  'pm_element *h', $powers, "const $lanes", "const $table" ],
+        absorb  =>
+            [ \&_absorb, $lanes, $powers, 'const uint8_t *data', 'size_t size', "const $table" ],
+        leave => [ \&_leave, 'pm_element *h', $powers, "const $lanes", "const $table" ],
     );
     my %members = $file->methods( $self, $prefix, \%routines, vector => $self->{vector} );
     return { %members, %{$self}{qw(stride table_size lanes_size)} };

@@ -31,10 +31,12 @@ sub vector_backends ( $class, $prime ) {
             scalars => { map { $_ => 2 } $is_light ? 2 .. 4 : () }
         },
     );
-    my %avx512 = ( name => 'avx512', fallback => 'avx2', vector => 'zmm', two_level => {} );
-    if ( $prime->{block} == 16 ) {
-        unshift @{ $avx2{horner} }, { name => 'lanes', steps => 2 };
-        $avx512{horner} = [ { name => 'lanes', steps => 4 } ] if $prime->{brw};
+    unshift @{ $avx2{horner} }, { name => 'lanes', steps => 2 } if $prime->{block} == 16;
+    my %avx512 = ( name => 'avx512', fallback => 'avx2', vector => 'zmm' );
+    if ( $prime->three_positions ) {
+        $avx512{horner}    = [ { name => 'registers' } ];
+        $avx512{tree}      = { window => 48 };
+        $avx512{two_level} = { window => 48, keeps_narrower => 1 };
     }
     return \%avx2, \%avx512;
 }

@@ -12,6 +12,7 @@ use Gen::IR::Bound     qw(power_of_two shifted_down hex_of);
 use Gen::Field::Choose qw(scalar_field);
 use Gen::Lengths       qw(length_for);
 use Gen::Loop::LaneHorner;
+use Gen::Loop::RegisterHorner;
 use Gen::Loop::Scalar;
 use Gen::Loop::Tree;
 use Gen::Loop::TwoLevel;
@@ -19,6 +20,12 @@ use Gen::Loop::WordHorner;
 use Gen::Prime;
 use Gen::Sizes qw(size_in_c);
 use Gen::Target::C::File;
+
+my %HORNER_LOOPS = (
+    lanes     => 'Gen::Loop::LaneHorner',
+    words     => 'Gen::Loop::WordHorner',
+    registers => 'Gen::Loop::RegisterHorner',
+);
 
 sub _scalar_kernels ( $file, $stem, $backend, $prime ) {
     my %kernels = Gen::Loop::Scalar::kernels($prime);
@@ -40,21 +47,20 @@ sub _lengths ( $plan, $loop, $kind, @members ) {
 }
 
 # The kernels that a vector backend has in place of its fallback's.
-sub _vector_kernels ( $file, $prefix, $prime, $plan ) {
+sub _vector_kernels ( $file, $prefix, $prime, $plan, $fallback ) {
     my %common = ( prime => $prime, vector => $plan->{vector} );
     my %members;
     if ( my $loops = $plan->{horner} ) {
         $members{'horner[1]'} = '{0}';
         for my $at ( reverse keys @{$loops} ) {
-            my $loop = $loops->[$at];
-            my $class =
-                $loop->{name} eq 'words' ? 'Gen::Loop::WordHorner' : 'Gen::Loop::LaneHorner';
+            my ( $loop, $kind ) = ( $loops->[$at], $at && 'after_lanes' );
             my $kernels =
-                $class->new( %common, %{$loop}{steps} )->emit( $file, "${prefix}_$loop->{name}" );
-            $members{"horner[$at]"} = {
-                %{$kernels},
-                _lengths( $plan, $loop->{name}, $at && 'after_lanes', qw(least_size repaid_from) )
-            };
+                $HORNER_LOOPS{ $loop->{name} }
+                ->new( %common, %{$loop}{steps}, backend => $plan->{name} )
+                ->emit( $file, "${prefix}_$loop->{name}" );
+            $members{"horner[$at]"} =
+                { %{$kernels},
+                _lengths( $plan, $loop->{name}, $kind, qw(least_size repaid_from) ) };
         }
     }
     return %members if !$prime->{brw};
@@ -73,6 +79,12 @@ sub _vector_kernels ( $file, $prefix, $prime, $plan ) {
             %{ $loop->emit( $file, "${prefix}_two_level$height" ) },
             _lengths( $plan, 'two_level', $prime->{bits} < 128 && 'light', 'repaid_from' )
         };
+        next if !$two_level->{keeps_narrower};
+        my ( $own, $narrower ) = map { $_->{"two_level[$height]"} } \%members, $fallback;
+        $own->{narrower} = "&pm_prime$prime->{name}_$plan->{fallback}.two_level[$height]";
+        $own->{narrower_from} =
+            ( int( $own->{stride} / $narrower->{stride} ) + 1 ) * $narrower->{stride};
+        $own->{table_at} = $narrower->{table_size};
     }
     return %members;
 }
@@ -84,14 +96,15 @@ sub _room_assertions ( $name, $members ) {
         my %is = %{ $members->{$member} };
         if ( $member eq 'tree' ) {
             push @needs, [ PM_TREE_TABLE_SIZE => $is{max_height} * $is{level_size} ],
-                [ PM_TREE_SCRATCH_SIZE => ( $is{max_height} - 3 ) * $is{level_size} ];
+                [ PM_TREE_SCRATCH_SIZE => $is{scratch_size} ];
         }
         elsif ( $member =~ /^horner/ ) {
             push @needs, [ PM_HORNER_TABLE_SIZE => $is{max_groups} * $is{group_size} ];
         }
         else {
-            push @needs, [ PM_TWO_LEVEL_TABLE_SIZE => $is{table_size} ],
-                [ PM_TWO_LEVEL_LANES_SIZE => $is{lanes_size} ], [ PM_MAX_GATHER_SIZE => $is{stride} ];
+            push @needs, [ PM_TWO_LEVEL_TABLE_SIZE => ( $is{table_at} // 0 ) + $is{table_size} ],
+                [ PM_TWO_LEVEL_LANES_SIZE => $is{lanes_size} ],
+                [ PM_MAX_GATHER_SIZE      => $is{stride} ];
         }
     }
     return map { qq{_Static_assert($_->[0] >= $_->[1], "$name needs more room");} } @needs;
@@ -158,9 +171,10 @@ sub generate ( $target, $name ) {
     if ($target) {
         $backends{$scalar} = { _scalar_kernels( $assembly, "pm_$name", $scalar, $prime ) };
         for my $plan ( $target->vector_backends($prime) ) {
+            my $fallback = $backends{ $plan->{fallback} };
             $backends{ $plan->{name} } = {
-                %{ $backends{ $plan->{fallback} } },
-                _vector_kernels( $assembly, "pm_${name}_$plan->{name}", $prime, $plan )
+                %{$fallback},
+                _vector_kernels( $assembly, "pm_${name}_$plan->{name}", $prime, $plan, $fallback )
             };
         }
     }

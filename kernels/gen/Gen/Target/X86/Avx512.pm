@@ -11,9 +11,9 @@ use experimental qw(signatures);
 
 use parent qw(Gen::Target::X86::Avx2);
 
-use List::Util qw(min);
+use List::Util qw(max min);
 
-use Gen::IR::Bound qw(ones shifted_down smaller require_bits);
+use Gen::IR::Bound qw(larger ones shifted_down smaller require_bits);
 
 sub count ($self) {
     return 8;
@@ -66,6 +66,8 @@ sub scaled ( $self, $x, $factor ) {
     return $x->{multiples}{$factor} // $self->add_scaled( undef, $x, $factor );
 }
 
+# ---- Moving lanes ----
+
 sub blend ( $self, @values ) {
     my ( %done, $result );
     for my $value ( grep { $_ && !$done{$_}++ } @values ) {
@@ -77,6 +79,65 @@ sub blend ( $self, @values ) {
     }
     return $result;
 }
+
+sub _broadcast ( $self, $x, $width ) {
+    return $self->{r}->instruction(
+        name   => 'vpbroadcastq',
+        in     => [$x],
+        out    => [ $self->{r}->value( 'vec', max => $x->{max} ) ],
+        widths => [ undef, $width ]
+    );
+}
+
+# A word of the scalar unit in every lane.
+sub spread ( $self, $word ) {
+    return $self->_broadcast( $word, 64 );
+}
+
+sub first_lane ( $self, $x ) {
+    return $self->_broadcast( $x, 'xmm' );
+}
+
+# x in the even lanes and y in the odd ones, from values that have the same in all.
+sub by_turns ( $self, $x, $y ) {
+    return $self->rearrange( 'vpunpcklqdq', $x, $y );
+}
+
+# In each lane, the one of x's eight and then y's that `indices` names.
+sub picked ( $self, $x, $y, $indices ) {
+    my $result = $self->{r}->compute( 'vpermi2q', $indices, $x, $y );
+    $result->{max} = larger( $x->{max}, $y->{max} );
+    return $result;
+}
+
+# All ones from the lane that `first` names on.
+sub lanes_from ( $self, $first ) {
+    return $self->picked( $self->constant( ones(64) ),
+        $self->zero, $self->add( $first, $self->pattern( reverse 0 .. 7 ) ) );
+}
+
+sub _first_word ( $self, $x ) {
+    return $self->{r}->instruction(
+        name   => 'vmovq',
+        in     => [$x],
+        out    => [ $self->{r}->value( 'gpr', max => $x->{max} ) ],
+        widths => [ 64, 'xmm' ]
+    );
+}
+
+# The sum of the lanes of each of three values, as words of the scalar unit.
+sub totals ( $self, $x, $y, $z ) {
+    my @pairs = (
+        $self->add( map { $self->rearrange( $_, $x, $y ) } qw(vpunpcklqdq vpunpckhqdq) ),
+        $self->add( $z, $self->rearrange( 'vpshufd', $z, 0x4e ) )
+    );
+    my $fours = $self->add( map { $self->rearrange( 'vshufi32x4', @pairs, $_ ) } 0x44, 0xee );
+    my $sums  = $self->add( $fours, $self->rearrange( 'vshufi32x4', $fours, $fours, 0xb1 ) );
+    return map { $self->_first_word($_) } $sums, $self->rearrange( 'vpshufd', $sums, 0x4e ),
+        $self->rearrange( 'vshufi32x4', $sums, $sums, 0xaa );
+}
+
+# ---- Reading blocks ----
 
 sub chunks ( $self, $first, @others ) {
     my $r      = $self->{r};
@@ -91,61 +152,69 @@ sub chunks ( $self, $first, @others ) {
     return $vector;
 }
 
-# Bits `from` up to `to` of each lane.
-sub _bit_range ( $self, $x, $from, $to ) {
-    return $self->low( $self->down( $x, $from ), $to - $from ) if !$from || $from % 8 || $to % 8;
-    my @order = map { $_ % 8 < ( $to - $from ) / 8 ? $_ + $from / 8 : 128 } 0 .. 15;
-    return $self->shuffle_bytes( $x, @order );
+# Any of the 128 bytes of two vectors, in this order.
+sub _picked_bytes ( $self, $vectors, @order ) {
+    return $self->{r}
+        ->compute( 'vpermi2b', $self->{r}->vector_constant( '.byte', @order ), @{$vectors} );
 }
 
-sub block_reader ( $self, $addresses, $size, %options ) {
-    return $self->SUPER::block_reader( $addresses, $size, %options ) if $options{backward};
-    my $read = $self->SUPER::block_reader( $addresses, 16 );
+# Returns a function from a range of a block's bits to their value. Each lane's block starts at
+# one of these bytes of two vectors. A range that ends with a byte goes to the top of its lane, so
+# that one shift also clears the rest.
+sub _reader ( $self, $vectors, $size, @starts ) {
     return sub ( $from, $to ) {
         $to = min( $to, 8 * $size );
-        return $read->( $from, $to ) if $from < 64;
-        return $self->_bit_range( $read->( 64, 128 ), $from - 64, $to - 64 );
+        my $first = $from % 8 && $to % 8 == 0 ? $to / 8 - 8 : int( $from / 8 );
+        my @bytes = map { min( max( $first + $_, 0 ), $size - 1 ) } 0 .. 7;
+        my @order;
+        for my $start (@starts) {
+            push @order, map { $start + $_ } @bytes;
+        }
+        my $window = $self->_picked_bytes( $vectors, @order );
+        return $self->low( $self->down( $window, $from - 8 * $first ), $to - $from );
     };
 }
 
-# The words at `address` that a mask register lets through, and zeros. The rest is not read.
-sub _load_masked ( $self, $address, $mask ) {
-    return $self->{r}->instruction(
-        name   => 'vmovdqu64',
-        in     => [ $self->{r}->load( 'vec', $address, stays => 1 ) ],
-        out    => [ { class => 'vec', max => ones(64) } ],
-        format => sub ( $to, $from ) { "vmovdqu64 $from, $to\{%$mask\}{z}" },
+# A reader for two rows of four blocks. A row is read in 64 bytes, so past its end, unless its flag
+# in `backward` ends them there.
+sub rows_reader ( $self, $rows, $size, @backward ) {
+    my @skips   = map { $_ ? 64 - 4 * $size : 0 } @backward;
+    my @vectors = map { $self->load( $rows->[$_]->plus( -$skips[$_] ) ) } 0, 1;
+    return $self->_reader( \@vectors, $size,
+        map { 64 * ( $_ >> 2 ) + $skips[ $_ >> 2 ] + $size * ( $_ % 4 ) } 0 .. 7 );
+}
+
+# 32 bytes from each address.
+sub _halves ( $self, $low, $high ) {
+    my $r = $self->{r};
+    return $r->compute(
+        'vinserti64x4',
+        $r->load( 'vec', $low,  bytes => 32, loader => 'vmovdqu64', width => 'ymm' ),
+        $r->load( 'vec', $high, bytes => 32, stays  => 1 ), 1
     );
 }
 
-# Masks for row_reader that let through as many first words as a public register counts. Mask
-# registers are public too.
-sub row_masks ( $self, $name ) {
-    my $r = $self->{r};
-    $r->counter( 'mask', 0 );
-    $r->emit( $r->public_line( 'bts', 'mask', $name ) );
-    $r->control(qw(sub mask 1));
-    $r->emit( 'kmovw ' . $r->public_text( 'mask', 32 ) . ', %k1' );
-    $r->control(qw(down mask 8));
-    $r->emit( 'kmovw ' . $r->public_text( 'mask', 32 ) . ', %k2' );
-    $r->release('mask');
-    return qw(k1 k2);
-}
-
-# Two mask registers may keep words of the two vectors from being read.
-sub row_reader ( $self, $address, @masks ) {
-    my @vectors = map {
-              @masks
-            ? $self->_load_masked( $address->plus( 64 * $_ ), $masks[$_] )
-            : $self->load( $address->plus( 64 * $_ ) )
-    } 0, 1;
-    return sub ( $from, $to ) {
-        $to = min( $to, 128 );
-        my $word    = $self->window_for( $from, $to );
-        my @indices = map { ( 4 * $_ + $word, 4 * $_ + $word + 1 ) } 0 .. 7;
-        my $window  = $self->{r}
-            ->compute( 'vpermi2d', $self->{r}->vector_constant( '.long', @indices ), @vectors );
-        return $self->_bit_range( $window, $from - 32 * $word, $to - 32 * $word );
+# Returns a function from i to a reader for block i of a run of `count` at each address. Two blocks
+# come in one load of 32 bytes, which stays within the run. Where that allows, they meet in its
+# middle, and a cheaper shuffle parts them.
+sub runs_reader ( $self, $runs, $size, $count ) {
+    my %loaded;
+    return sub ($i) {
+        my $at    = min( max( ( $i | 1 ) * $size - 16, 0 ), $count * $size - 32 );
+        my $fours = $loaded{$at} //= [
+            map { $self->_halves( $runs->[$_]->plus($at), $runs->[ $_ + 1 ]->plus($at) ) } 0,
+            2, 4, 6
+        ];
+        my $start    = $i * $size - $at;
+        my $is_split = $start < 16 && $start + $size > 16;
+        my @order    = map { 32 * ( $_ >> 4 ) + $start + $_ % 16 } 0 .. 63;
+        my @vectors  = map {
+                  $is_split
+                ? $self->_picked_bytes( $_, @order )
+                : $self->{r}->compute( 'vshufi32x4', @{$_}, $start < 16 ? 0x88 : 0xdd )
+        } [ @{$fours}[ 0, 1 ] ], [ @{$fours}[ 2, 3 ] ];
+        return $self->_reader( \@vectors, $size,
+            map { 16 * $_ + ( $is_split ? 0 : $start % 16 ) } 0 .. 7 );
     };
 }
 

@@ -45,6 +45,7 @@ my $TABLE = <<~'END';
     vprold        2  other     1  memory
     vpbroadcastq  1  other     1
     vinserti32x4  3  other     1
+    vinserti64x4  3  other     1
     vextracti128  2  other     1
     vextracti32x4 2  other     1
     vextracti64x4 2  other     1
@@ -65,7 +66,8 @@ my $TABLE = <<~'END';
     vshufps       3  shuffle   1  memory
     vshufi32x4    3  shuffle   1  memory
     vperm2i128    3  shuffle   1  memory
-    vpermi2d      3  shuffle   1  tied memory
+    vpermi2b      3  shuffle   1  tied memory
+    vpermi2q      3  shuffle   1  tied memory
     vpunpckldq    2  shuffle   1  memory
     vpunpckhdq    2  shuffle   1  memory
     vpunpcklqdq   2  shuffle   1  sse memory

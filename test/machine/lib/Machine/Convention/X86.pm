@@ -60,7 +60,7 @@ sub _move_stack ( $text, $state ) {
 
 sub _check_slot ( $text, $state ) {
     my ( $sign, $offset ) = $text =~ /(-?)(\w*)\(%rsp\)/ or return;
-    my $size = $text =~ /%([xyz])mm/ ? { x => 16, y => 32, z => 64 }->{$1} : 8;
+    my $size = $text =~ /^(?!vpbroadcastq).*%([xyz])mm/ ? { x => 16, y => 32, z => 64 }->{$1} : 8;
     die "a slot is outside the frame\n" if $sign || hex($offset) + $size > $state->{room};
     return;
 }

@@ -22,7 +22,7 @@ my @RULES = (
     [ { product => 1 },                              'mulx' ],
     [ { reads => 1 }, qw(bswap not aesenc aesenclast pxor ps[lr]ld?q pclmul\w+) ],
     [ { reads => 1 }, qw(pand paddd pshufb punpcklqdq) ],
-    [ { reads => 1 }, qw(vpmadd52[hl]uq vperm[it]2[dq] vpternlog[dq]) ],
+    [ { reads => 1 }, qw(vpmadd52[hl]uq vperm[it]2[bdq] vpternlog[dq]) ],
     [ {}, qw(mov[ldq]? movabs lea kmovw vmov[dq] v?movdq[au] vmovdq[au]64 vp?broadcast\w+) ],
     [ {}, qw(vpadd[dq] vpsub[dq] vpandn?[dq]? vpx?or[dq]? vpmuludq vpclmul\w+ vpcmpgtq) ],
     [ {}, qw(vps[lr]ld?q vps[lr]ld vprold vpblendd pshufd vpshuf[bd] vshuf\w+ vpunpck\w+) ],

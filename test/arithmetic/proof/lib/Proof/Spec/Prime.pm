@@ -24,8 +24,7 @@ use Proof::Spec::Field;
 
 my $N = [ 1, 0 ];    # the length in bytes
 
-my %C =
-    in_c( ['hash/poly1305.h'], short => 'PM_POLY1305_SHORT', scratch => 'PM_TREE_SCRATCH_SIZE' );
+my %C = in_c( ['hash/poly1305.h'], short => 'PM_POLY1305_SHORT' );
 
 my %EXCEPTIONS = (
     1271 => { size => 16, key_mask => ones(126), digest_bits => 126 },
@@ -212,20 +211,23 @@ my %SCALAR = (
 
 # ---- Vector Horner ----
 
-# A table of one group is whatever `seed` leaves.
+# A table of one group is whatever `seed` leaves. If it is optional, a stride of 0 has none.
 sub _lanes ( $f, $k, %routines ) {
     my $table  = region( 'table', $k->{group_size}, writable => 1 );
     my $powers = $f->powers( $k->{powers} );
     call( $routines{seed}, $table, $powers );
     $table->[2]{writable} = [];
-    return _loop(
-        $f, $routines{absorb},
-        powers => $powers,
-        more   => [ $table,   0 ],
-        step   => [ \&horner, $f->mark ],
-        least  => $k->{least_size},
-        leaves => $f->{block}
-    );
+    for my $more ( [ $table, $k->{group_span} // 0 ], $k->{table_is_optional} ? [ 0, 0 ] : () ) {
+        _loop(
+            $f, $routines{absorb},
+            powers => $powers,
+            more   => $more,
+            step   => [ \&horner, $f->mark ],
+            least  => $k->{least_size},
+            leaves => $f->{block}
+        );
+    }
+    return;
 }
 
 # In a table that grows, a step is a quarter of a group's span, and R is r to its count of blocks.
@@ -378,7 +380,7 @@ sub _subtrees ( $f, $k, %routines ) {
             $routines{decimated} // $routines{side_by_side},
             $out, $table, $data,
             $count / 16,
-            region( 'scratch', $C{scratch}, writable => 1 )
+            region( 'scratch', $k->{scratch_size}, writable => 1 )
         );
         my @values = subtrees( $f, $m, $data, $height, $is_decimated );
         $f->check( "subtree $_ of height $height",

@@ -228,6 +228,13 @@ sub _shuffle_bytes ( $x, $order ) {
         map { known($_) } pieces( $order, 8 );
 }
 
+sub _permute ($size) {
+    return sub ( $width, $indices, @sources ) {
+        my @pieces = pieces( join( q{}, @sources ), $size );
+        join q{}, map { $pieces[ known( slice( $_, 0, 8 ) ) % @pieces ] } pieces( $indices, $size );
+    };
+}
+
 # From the destination's width and the sources to the result. A name here may stand for several.
 my %VECTOR = (
     'movdq[au](32|64)?'       => sub ( $width, $x ) { $x },
@@ -293,11 +300,8 @@ my %VECTOR = (
     pblendd => sub ( $width, $x, $y, $mask ) {
         join q{}, map { slice( ${$mask} >> $_ & 1 ? $y : $x, 32 * $_, 32 ) } 0 .. $width / 32 - 1;
     },
-    permi2d => sub ( $width, $indices, $x, $y ) {
-        join q{},
-            map { slice( $x . $y, 32 * ( known($_) % ( $width / 16 ) ), 32 ) }
-            pieces( $indices, 32 );
-    },
+    permi2b => _permute(8),
+    permi2q => _permute(64),
 );
 my $NEEDS_ALIGNMENT   = qr/^vmovdqa|^(?!v|movdqu)/;
 my $READS_DESTINATION = qr/^v(?:pmadd52|permi2|pternlog)|^(?!v|mov|pshufd)/;
