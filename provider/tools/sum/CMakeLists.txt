@@ -14,7 +14,8 @@ endif()
 
 # It needs no OpenSSL, so it is built without the provider too.
 add_executable(polymac-sum exclude.c file.c key.c key_form.c list.c list_read.c main.c make.c name.c
-                           names_from.c only.c report.c verify.c walk.c ../../keyfile.c)
+                           names_from.c only.c report.c unlisted.c verify.c walk.c
+                           ../../keyfile.c)
 target_include_directories(polymac-sum PRIVATE ../..)
 target_compile_definitions(polymac-sum PRIVATE POLYMAC_SUM_VERSION="${PROJECT_VERSION}"
                                                _FILE_OFFSET_BITS=64)

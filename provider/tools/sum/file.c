@@ -108,7 +108,8 @@ static int absorb(polymac_mac *mac, int file, const struct stat *status)
         }
         /* A short read that reaches the file's size is its end, which saves a system call. */
         if (size == 0 || (total == expected && (size_t)size < sizeof buffer)) {
-            return is_regular ? check_unchanged(file, status) : 0;
+            bool stayed_empty = total == 0 && expected == 0; /* so nothing can be torn */
+            return is_regular && !stayed_empty ? check_unchanged(file, status) : 0;
         }
     }
 }

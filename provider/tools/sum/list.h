@@ -20,7 +20,7 @@ typedef enum entry_kind {
     ENTRY_FILE = 'f',
     ENTRY_LINK = 'l',   /* if it is followed, the next entry has its name too */
     ENTRY_STREAM = 's', /* the next entry is a pipe or device that was named, and so read */
-    ENTRY_TREE = 't',   /* a folder that was named; its contents come next, in walk_order() */
+    ENTRY_TREE = 't',   /* a folder that was named */
     ENTRY_FOLDER = 'd',
     ENTRY_OTHER = 'o',
     ENTRY_UNREAD = 'u',

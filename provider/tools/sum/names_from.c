@@ -48,15 +48,17 @@ static const char *read_name(const names_from *from, char name[MAX_NAME + 1])
 /* Drops what an editor adds to a line, unless a file really has that name. */
 static char *as_meant(char *line)
 {
-    size_t size = strlen(line);
-    bool has_return = size != 0 && line[size - 1] == '\r';
-    bool has_mark = strncmp(line, "\xef\xbb\xbf", 3) == 0;
+    char *start = strncmp(line, "\xef\xbb\xbf", 3) == 0 ? line + 3 : line;
+    size_t size = strlen(start);
+    while (size != 0 && strchr(" \t\r", start[size - 1]) != NULL) {
+        size--;
+    }
     struct stat status;
-    if ((!has_return && !has_mark) || lstat(line, &status) == 0) {
+    if ((start == line && line[size] == '\0') || lstat(line, &status) == 0) {
         return line;
     }
-    line[size - has_return] = '\0';
-    return has_mark ? line + 3 : line;
+    start[size] = '\0';
+    return start;
 }
 
 const char *names_next(names_from *from)

@@ -7,7 +7,7 @@
 #include "list.h"
 #include "only.h"
 #include "report.h"
-#include "walk.h"
+#include "unlisted.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -47,12 +47,10 @@ typedef struct check {
     uint8_t text_tag[TAG_SIZE];
     size_t counts[VERDICTS];
     /* The rest is of the part that is being checked. */
-    int format;
+    const list_part *part;
+    const uint8_t *end;
     macs *keyed;
     excludes left_out;
-    const uint8_t *end;
-    const char *root;         /* of the last search for new names */
-    const uint8_t *unmatched; /* the first entry that this search has not passed */
 } check;
 
 static void announce(check *work, const char *name, verdict found)
@@ -150,7 +148,7 @@ static verdict judge(const check *work, entry item, file_rule rule)
     polymac_mac *mac = &work->keyed->of_file;
     switch (item.kind) {
     case ENTRY_FILE:
-        if (work->format == 1) { /* which does not say what kind of file a name was */
+        if (work->part->format == 1) { /* which does not say what kind of file a name was */
             rule = file_is_system_name(item.name) ? FILE_ANY : FILE_FINITE;
         }
         return judge_tag(work, item, mac, file_absorb(mac, item.name, rule));
@@ -189,25 +187,12 @@ static verdict judge_next(const check *work, entry *item, const uint8_t **at)
 
 /* ---- What is new ---- */
 
-/* The walk and the entries have one order, so a search passes over each entry once. */
-static bool is_listed(check *work, const char *name)
-{
-    for (const uint8_t *at = work->unmatched; at != work->end; work->unmatched = at) {
-        entry item = entry_next(&at);
-        int order = walk_order(item.name, name);
-        if (order >= 0 || !walk_is_under(item.name, work->root)) {
-            return order == 0;
-        }
-    }
-    return false;
-}
-
 static void judge_found(void *context, const char *name, bool is_folder, int error)
 {
     check *work = context;
     if (error != 0) {
         announce(work, name, judge_error(work, name, error));
-    } else if (!is_listed(work, name) && (is_folder || !is_the_list(work, name, FILE_REGULAR))) {
+    } else if (is_folder || !is_the_list(work, name, FILE_REGULAR)) {
         announce(work, name, NEW);
     }
 }
@@ -223,14 +208,10 @@ static void verify_entries(check *work, const uint8_t *at)
         } else if (only_wants(item.name)) {
             verdict found = judge_next(work, &item, &at);
             announce(work, item.name, found);
-            /* A folder is searched by itself only if its tree was not wanted. */
-            bool is_root = item.kind == ENTRY_TREE ||
-                           (item.kind == ENTRY_FOLDER &&
-                            (work->root == NULL || !walk_is_under(item.name, work->root)));
-            if (is_root && found == PRESENT) {
-                work->root = item.name;
-                work->unmatched = at;
-                walk(item.name, &work->left_out, judge_found, work);
+            if (found == PRESENT && item.kind != ENTRY_OTHER) {
+                listed_folder folder = {item.name, at, work->end, 0};
+                memcpy(&folder.seed, work->part->tag, sizeof folder.seed);
+                unlisted_find(folder, &work->left_out, judge_found, work);
             }
         }
     }
@@ -260,11 +241,10 @@ static bool verify_part(check *work, const list_part *part)
                  polymac_algorithm_name(wanted));
         return false;
     }
-    work->format = part->format;
+    work->part = part;
     work->keyed = macs_start(part->algorithm);
     work->left_out.count = 0;
     work->end = work->listed.entries + part->end;
-    work->root = NULL;
     polymac_mac *mac = &work->keyed->of_list;
     list_cover_start(mac, part->format, part->algorithm);
     for (const uint8_t *at = work->listed.entries + part->start; at != work->end;) {

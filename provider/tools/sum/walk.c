@@ -3,42 +3,36 @@
 #include "walk.h"
 
 #include "name.h"
+#include "report.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/types.h>
 
 #include <fts.h> /* which on some systems needs the last two */
 
-static int rank(char byte)
-{
-    return byte == '\0' ? 0 : byte == '/' ? 1 : 1 + (unsigned char)byte;
-}
-
-int walk_order(const char *a, const char *b)
-{
-    for (; *a == *b && *a != '\0'; a++) {
-        b++;
-    }
-    return rank(*a) - rank(*b);
-}
-
-bool walk_is_under(const char *name, const char *folder)
-{
-    size_t size = name_trimmed_size(folder);
-    return strncmp(name, folder, size) == 0 && name[size] == '/';
-}
-
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+static FTS *open_tree(const char *root)
+{
+    /* Versions of fts differ over more than one slash at the end. */
+    size_t size = name_trimmed_size(root);
+    size += root[size] == '/';
+    char *roots[] = {memcpy(resize(NULL, size + 1, 1), root, size), NULL};
+    roots[0][size] = '\0';
+    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, by_name);
+    free(roots[0]);
+    return tree;
+}
+
 void walk(const char *root, const excludes *left_out, walk_visitor *visit, void *context)
 {
-    char *roots[] = {(char *)root, NULL};
-    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, by_name);
+    FTS *tree = open_tree(root);
     if (tree == NULL) {
         visit(context, root, true, errno);
         return;
@@ -55,7 +49,7 @@ void walk(const char *root, const excludes *left_out, walk_visitor *visit, void 
         } else if (!is_root && excludes_match(left_out, found->fts_path, is_folder)) {
             fts_set(tree, found, FTS_SKIP);
         } else if (!is_root) {
-            visit(context, found->fts_path, is_folder, 0);
+            visit(context, found->fts_path, is_folder, info == FTS_DC ? ELOOP : 0);
         }
         /* Else fts infers the count of subfolders from this, which some file systems get wrong. */
         found->fts_nlink = 1;

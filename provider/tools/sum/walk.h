@@ -3,14 +3,13 @@
 
 #include "exclude.h"
 
-/* An error is an errno, for a folder that was visited but whose contents cannot be read. */
+/* An error is an errno, for a folder whose contents cannot be read. */
 typedef void walk_visitor(void *context, const char *name, bool is_folder, int error);
 
-/* Visits all that is under a folder, in walk_order(). It follows no link but the root. */
+/*
+ * Visits all that is under a folder, depth first and sorted. It follows no link but the root. A
+ * name is its folder's without the slashes at its end, a slash, and its own.
+ */
 void walk(const char *root, const excludes *left_out, walk_visitor *visit, void *context);
-/* As strcmp(), but a folder's contents come straight after it. */
-int walk_order(const char *a, const char *b);
-/* Whether the name starts with the folder's and goes on. */
-bool walk_is_under(const char *name, const char *folder);
 
 #endif

@@ -112,7 +112,7 @@ subtest '--files-from' => sub {
     write_file( $_ => $_ ) for 'p', 'q r', "s\nt", "u\r", q{-};
     my $list = sum( [ 'p', 'q r' ] )->{out};
     is outcome( sum( [qw(--files-from -)], stdin => $_ ) ), "0\n$list", 'lines, however saved'
-        for "p\nq r\n", "p\nq r", "\xef\xbb\xbfp\r\n\r\nq r\r\n\n";
+        for "p\nq r\n", "p\nq r", "\xef\xbb\xbfp\r\n\r\nq r \r\n \n";
     is sum( [ 'p', '--files-from', write_file( names => "q r\n" ) ] )->{out}, $list, 'and a name';
     is_deeply names_in( sum( [qw(--files-from -)], stdin => "u\r\n-\n" )->{out} ), [ 'u\r', './-' ],
         'odd names';

@@ -48,7 +48,7 @@ subtest 'a walk' => sub {
 
 subtest 'changes' => sub {
     my %changes = (
-        'touch top/! top/b/xx top/b0 top/zz' => [ map { "$_: FAILED new" } qw(! b/xx b0 zz) ],
+        'touch top/! top/b/xx top/b0 top/zz' => [ map { "$_: FAILED new" } qw(! b0 zz b/xx) ],
         'touch top/empty/f'                  => ['empty/f: FAILED new'],
         'mkdir top/d; touch top/d/f'         => [ 'd: FAILED new', 'd/f: FAILED new' ],
         'ln -s nowhere top/l; mkfifo top/p'  => [ 'l: FAILED new', 'p: FAILED new' ],
