@@ -39,11 +39,14 @@ need_test_packages() {
     fi
 }
 
-# configure NAME [CMAKE_OPTION...] sets up build/ci/NAME, with warnings as errors.
+# configure NAME [CMAKE_OPTION...] sets up build/ci/NAME, with warnings as errors. The outside
+# vectors are in $POLYMAC_OUTSIDE_VECTORS, or else beside the checkout if they are there.
 configure() {
     folder=build/ci/$1
     shift
-    cmake -S . -B "$folder" -G Ninja -DPOLYMAC_WERROR=ON --log-level=WARNING "$@"
+    vectors=${POLYMAC_OUTSIDE_VECTORS-$(realpath -eq ../shared/vectors || true)}
+    cmake -S . -B "$folder" -G Ninja -DPOLYMAC_WERROR=ON -DPOLYMAC_OUTSIDE_VECTORS="$vectors" \
+        --log-level=WARNING "$@"
 }
 
 # configure_sanitized NAME COMPILER SANITIZERS [CMAKE_OPTION...] leaves assertions on.

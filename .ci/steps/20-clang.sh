@@ -5,4 +5,4 @@
 
 need_test_packages clang-19
 build clang -DCMAKE_C_COMPILER=clang-19
-run_tests clang -R '^(provider_|assembly_)'
+run_tests clang -R '^(answers_evp|life_cycle_evp|provider_|assembly_)'

@@ -22,7 +22,7 @@ if ! command -v micromamba >/dev/null; then
     exit 0
 fi
 
-evp_tests='^(provider_.*|cipher_evp.*|cipher_differential.*|tools_check)$'
+evp_tests='^(answers_evp.*|.*life_cycle_evp.*|provider_.*|cipher_evp.*|cipher_differential.*|tools_check)$'
 for version in 3.5 4.0; do
     prefix=$PWD/build/ci/openssl-$version
     if [ ! -x "$prefix/bin/openssl" ]; then

@@ -43,10 +43,10 @@ configure neon -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
 cmake --build build/ci/neon
 
 echo '-- The cost of the self-test'
-# The program stops as soon as it has a backend.
+# The program stops at the missing file, as soon as it has a backend.
 instructions() {
     POLYMAC_BACKEND=$1 qemu-aarch64 -singlestep -d exec,nochain \
-        build/ci/neon/test/machine/test_machine_answers none 2>&1 | grep -c '^Trace'
+        build/ci/neon/test/answers/reference/test_answers_library none 2>&1 | grep -c '^Trace'
 }
 cost=$(($(instructions neon) - $(instructions portable)))
 echo "$cost instructions"
@@ -54,9 +54,9 @@ echo "$cost instructions"
 
 tests='neon|^(assembly|proof|secrets)_|^(cpu|aes|clhash|vmac_arithmetic|table)$'
 tests="$tests|^(wiping_lazy|wiping_library_portable|cli_options|servers_openssl)$"
-tests="$tests|^provider_(life_cycle|parameters|drop_in|loading|contexts|replace)$"
+tests="$tests|^life_cycle_evp$|^provider_(parameters|drop_in|loading|contexts|replace)$"
 if [ "${1:-}" = long ]; then
-    tests="$tests|_portable$|^(library|cli_mac|cli_errors|provider_sequences|provider_keyfile)$"
+    tests="$tests|_portable$|^(library|life_cycle_library|cli_mac|cli_errors|provider_sequences|provider_keyfile)$"
 fi
 run_tests neon -R "$tests" -E outside --output-log tests.log
 

@@ -24,17 +24,31 @@ quietly() {
     }
 }
 
+answers=answers/reference/test_answers_library
+
+# gives_answers BACKEND EMULATOR... The library must choose that backend by itself.
+gives_answers() (
+    backend=$1
+    shift
+    "$@" "$tests/$answers" | grep "^$backend: .* are right" || {
+        echo "wrong backend or answers: $*" >&2
+        return 1
+    }
+)
+
 # ---- Older x86-64 CPUs ----
 
-programs='answers/macs/test_cpu answers/macs/test_library answers/ciphers/test_cipher_aead answers/ciphers/test_cipher_evp
-    calls/provider/test_provider_known_answers calls/provider/test_provider_loading'
+programs='answers/macs/test_cpu answers/macs/test_library answers/ciphers/test_cipher_aead
+    answers/ciphers/test_cipher_evp answers/reference/test_answers_evp
+    answers/macs/test_life_cycle_library answers/ciphers/test_cipher_life_cycle_evp
+    calls/provider/test_provider_loading'
 if [ "${1:-}" = long ]; then
     programs="$programs answers/macs/test_kernels answers/ciphers/test_cipher_chacha20
         answers/ciphers/test_cipher_differential calls/provider/test_provider_drop_in
-        calls/provider/test_provider_life_cycle calls/provider/test_provider_sequences"
+        answers/macs/test_life_cycle_evp calls/provider/test_provider_sequences"
 fi
 configure clang -DCMAKE_C_COMPILER=clang-19
-for program in machine/test_machine_answers $programs; do
+for program in $answers $programs; do
     quietly cmake --build build/ci/clang --target "${program##*/}"
 done
 tests=build/ci/clang/test
@@ -43,13 +57,13 @@ for machine in qemu64:portable Nehalem:portable SandyBridge:portable Haswell,-av
     Haswell:avx2; do
     cpu=${machine%:*},check=off
     echo "-- ${machine%:*}"
-    qemu-x86_64 -cpu "$cpu" $tests/machine/test_machine_answers "${machine#*:}"
+    gives_answers "${machine#*:}" qemu-x86_64 -cpu "$cpu"
     for program in $programs; do
         quietly env POLYMAC_TEST_BACKEND="${machine#*:}" qemu-x86_64 -cpu "$cpu" "$tests/$program"
     done
 done
 
-must_fail 'wrong backend' qemu-x86_64 -cpu Nehalem $tests/machine/test_machine_answers avx2
+must_fail 'wrong backend' gives_answers avx2 qemu-x86_64 -cpu Nehalem
 echo 'int main(void) { __asm__ volatile("mulx %%rax, %%rax, %%rax" : : : "rax"); return 0; }' |
     cc -x c -o "$scratch/mulx" -
 must_fail 'Illegal instruction' prlimit --core=0 qemu-x86_64 -cpu SandyBridge "$scratch/mulx"
@@ -64,11 +78,10 @@ for target in arm-linux-gnueabihf s390x-linux-gnu; do
     configure "$processor" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$processor" \
         -DCMAKE_C_COMPILER="$target-gcc" -DCMAKE_EXE_LINKER_FLAGS=-static -DPOLYMAC_PROVIDER=OFF \
         -DCMAKE_C_FLAGS=-fstack-usage
-    quietly cmake --build "build/ci/$processor" --target test_machine_answers test_wiping
+    quietly cmake --build "build/ci/$processor" --target test_answers_library test_wiping
     tests=build/ci/$processor/test
-    "qemu-$processor" "$tests/machine/test_machine_answers" portable
+    gives_answers portable "qemu-$processor"
     "qemu-$processor" "$tests/secrets/test_wiping" library portable
     quietly run_tests "$processor" -R '^secrets_frames$'
-    must_fail 'wrong tag' \
-        "qemu-$processor" "$tests/machine/test_machine_answers" portable "$scratch/wrong.txt"
+    must_fail 'wrong tag' "qemu-$processor" "$tests/$answers" "$scratch/wrong.txt"
 done

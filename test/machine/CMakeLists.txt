@@ -1,7 +1,3 @@
-# .ci/steps/74-machines.sh runs this under emulators.
-add_executable(test_machine_answers EXCLUDE_FROM_ALL answers.c)
-target_link_libraries(test_machine_answers PRIVATE test_cipher_support test_vectors)
-
 add_executable(test_self_test self_test.c)
 target_link_libraries(test_self_test PRIVATE test_support polymac_internal)
 polymac_add_test(self_test EACH_BACKEND COMMAND test_self_test)
@@ -15,12 +11,12 @@ polymac_add_prove_test(assembly_convention convention.t ENVIRONMENT ${library})
 polymac_add_prove_test(assembly_marks marks.t ENVIRONMENT ${library})
 if(POLYMAC_ARM64 AND TARGET polymac-bench AND NOT POLYMAC_SANITIZE)
     list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-    target_sources(test_machine_answers PRIVATE hwcap.c)
-    target_link_options(test_machine_answers PRIVATE LINKER:--wrap=getauxval)
-    set_target_properties(test_machine_answers PROPERTIES EXCLUDE_FROM_ALL OFF)
+    add_executable(test_answers_hwcap hwcap.c ../answers/reference/answers.c)
+    target_link_libraries(test_answers_hwcap PRIVATE test_vectors test_driver_library)
+    target_link_options(test_answers_hwcap PRIVATE LINKER:--wrap=getauxval)
     polymac_add_prove_test(neon_fallback fallback.t
                            ENVIRONMENT ${library} POLYMAC_EMULATOR=${emulator}
-                                       POLYMAC_ANSWERS=$<TARGET_FILE:test_machine_answers>)
+                                       POLYMAC_ANSWERS=$<TARGET_FILE:test_answers_hwcap>)
 endif()
 
 add_custom_command(OUTPUT wrappers.S wrappers.options

@@ -101,7 +101,7 @@ int main(void)
     size_t failed = count_missed_by_self_test(features);
     for (polymac_backend backend = test_next_backend(POLYMAC_BACKEND_PORTABLE);
          backend != POLYMAC_BACKEND_AUTO; backend = test_next_backend(backend)) {
-        job base = job_open(&job_library, backend);
+        job base = job_open(&driver_library, backend);
         job_for_each(&base, run);
     }
 

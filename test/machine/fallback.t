@@ -41,8 +41,8 @@ for ( [ 'aes', 1 << 3 ], [ 'pmull', 1 << 4 ], [ 'aes|pmull', 3 << 3 ] ) {
     my ( $lacking, $bits ) = @{$_};
     my $program = patched( $ENV{POLYMAC_ANSWERS},
         sub ( $, $mnemonic ) { $_ = 0 if $mnemonic =~ /^(?:$lacking)/ } );
-    my @command = ( qw(prlimit --core=0), @EMULATOR, $program, 'neon' );
-    like run( \@command, env => { HIDDEN_HWCAP => $bits } )->{out}, qr/answers are right/,
+    my @command = ( qw(prlimit --core=0), @EMULATOR, $program );
+    like run( \@command, env => { HIDDEN_HWCAP => $bits } )->{out}, qr/^neon: .* are right/,
         "without $lacking";
     is run( \@command )->{status}, 128 + SIGILL, "caught: $lacking where there is none";
 }

@@ -24,7 +24,7 @@ static void check(const job *task)
     unsigned errors = VALGRIND_COUNT_ERRORS;
     job_prepare(task, 0);
     VALGRIND_MAKE_MEM_UNDEFINED(job_data.secret.key, task->key_size);
-    VALGRIND_MAKE_MEM_UNDEFINED(job_data.secret.expected, task->tag_size);
+    VALGRIND_MAKE_MEM_UNDEFINED(job_data.secret.expected, driver_tag_size(&task->through));
     VALGRIND_MAKE_MEM_UNDEFINED(job_data.secret.aad, task->aad_size);
     VALGRIND_MAKE_MEM_UNDEFINED(job_data.secret.message, task->size);
     VALGRIND_MAKE_MEM_DEFINED(job_data.tag, sizeof job_data.tag);

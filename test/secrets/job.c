@@ -2,24 +2,17 @@
 
 #include "secrets/job.h"
 
+#include "secrets/heap.h"
 #include "support/random.h"
 #include "support/require.h"
 
 #include <string.h>
 
+#ifdef DRIVER_HAS_EVP
+#include "support/module.h"
+#endif
+
 job_buffers job_data;
-
-static void do_nothing(void)
-{
-}
-
-static int pass_on(int result)
-{
-    return result;
-}
-
-void (*job_before_call)(void) = do_nothing;
-int (*job_after_call)(int result) = pass_on;
 
 /* Between them they reach every instruction of the assembly, which reach.t checks. */
 static const size_t plans[][JOB_MAX_UPDATES + 1] = {
@@ -52,34 +45,51 @@ static bool takes_every_ending(const job *task)
     return task->size == 45 || task->size == 4999 || task->updates[1] != 0;
 }
 
-job job_open(const job_front *front, polymac_backend backend)
+#ifdef DRIVER_HAS_EVP
+static void *resize(void *memory, size_t size, const char *file, int line)
 {
-    front->open(backend);
-    return (job){.front = front,
-                 .backend = backend,
-                 .cipher = polymac_cipher_find("ChaCha20-Poly1305"),
+    (void)file, (void)line;
+    return heap_resize(memory, size);
+}
+
+static void *allocate(size_t size, const char *file, int line)
+{
+    return resize(NULL, size, file, line);
+}
+
+static void release(void *memory, const char *file, int line)
+{
+    (void)file, (void)line;
+    heap_free(memory);
+}
+
+static job open_module(polymac_backend backend)
+{
+    TEST_REQUIRE(CRYPTO_set_mem_functions(allocate, resize, release));
+    job task = job_open(&driver_evp, backend);
+    task.through.library = test_module_load(backend);
+    /* OpenSSL keeps what it has fetched, and that must not come from a job's part of the heap. */
+    for (size_t i = 0; polymac_cipher_at(i) != NULL; i++) {
+        EVP_CIPHER_CTX_free(test_cipher_new(
+            task.through.library, polymac_cipher_name(polymac_cipher_at(i)), "polymac", true));
+    }
+    return task;
+}
+#endif
+
+job job_open(const driver_front *front, polymac_backend backend)
+{
+    return (job){.through = {front, backend, .cipher = polymac_cipher_find("ChaCha20-Poly1305")},
                  .key_size = POLYMAC_AEAD_KEY_SIZE,
                  .iv_size = POLYMAC_AEAD_IV_SIZE,
-                 .tag_size = POLYMAC_AEAD_TAG_SIZE,
                  .updates = plans[3],
                  .size = plans[3][0]};
 }
 
-static const job_front *find_front(const char *name)
-{
-#ifdef JOB_HAS_EVP
-    if (strcmp(name, job_evp.name) == 0) {
-        return &job_evp;
-    }
-#endif
-    return strcmp(name, job_library.name) == 0 ? &job_library : NULL;
-}
-
 job job_from_arguments(int count, char **arguments)
 {
-    const job_front *front = count >= 3 ? find_front(arguments[1]) : NULL;
     polymac_backend backend = polymac_backend_find(count >= 3 ? arguments[2] : NULL);
-    if (front == NULL || backend == POLYMAC_BACKEND_AUTO) {
+    if (backend == POLYMAC_BACKEND_AUTO) {
         (void)fprintf(stderr, "usage: %s library|evp BACKEND\n", arguments[0]);
         exit(2);
     }
@@ -89,7 +99,13 @@ job job_from_arguments(int count, char **arguments)
         printf("skipped: %s cannot run here\n", arguments[2]);
         exit(TEST_SKIPPED);
     }
-    return job_open(front, backend);
+#ifdef DRIVER_HAS_EVP
+    if (strcmp(arguments[1], driver_evp.name) == 0) {
+        return open_module(backend);
+    }
+#endif
+    TEST_REQUIRE(strcmp(arguments[1], driver_library.name) == 0);
+    return job_open(&driver_library, backend);
 }
 
 /* The sizes of the key, the iv and the AAD take turns. */
@@ -97,42 +113,45 @@ static void choose_sizes(job *task, size_t turn)
 {
     static const size_t aad_sizes[] = {13, 0, 700};
     static const size_t iv_sizes[] = {24, 12, 0};
-    if (task->algorithm == NULL) {
-        task->key_size = polymac_cipher_key_size(task->cipher);
-        task->iv_size = polymac_cipher_iv_size(task->cipher);
-        if (turn % 4 == 1 && polymac_cipher_check_iv_size(task->cipher, 24) == POLYMAC_OK) {
+    if (task->through.algorithm == NULL) {
+        task->key_size = polymac_cipher_key_size(task->through.cipher);
+        task->iv_size = polymac_cipher_iv_size(task->through.cipher);
+        if (turn % 4 == 1 && polymac_cipher_check_iv_size(task->through.cipher, 24) == POLYMAC_OK) {
             task->iv_size = 24; /* GCM hashes it, so that its counter is a secret */
         }
         task->aad_size = aad_sizes[turn % COUNT_OF(aad_sizes)];
         return;
     }
-    size_t largest = polymac_algorithm_key_size(task->algorithm, task->keying);
+    size_t largest = polymac_algorithm_key_size(task->through.algorithm, task->through.keying);
     task->key_size = largest - 8 * (turn % 3);
-    if (polymac_algorithm_check_key(task->algorithm, task->keying, job_data.secret.key,
-                                    task->key_size) != POLYMAC_OK) {
+    if (polymac_algorithm_check_key(task->through.algorithm, task->through.keying,
+                                    job_data.secret.key, task->key_size) != POLYMAC_OK) {
         task->key_size = largest;
     }
     for (size_t i = turn % 2; i < COUNT_OF(iv_sizes); i++) {
         task->iv_size = iv_sizes[i];
-        if (polymac_algorithm_check_iv(task->algorithm, task->keying, job_data.iv, task->iv_size) ==
-            POLYMAC_OK) {
+        if (polymac_algorithm_check_iv(task->through.algorithm, task->through.keying, job_data.iv,
+                                       task->iv_size) == POLYMAC_OK) {
             break;
         }
     }
 }
 
+static bool job_checks(const job *task)
+{
+    return task->ending == JOB_ACCEPT || task->ending == JOB_REJECT;
+}
+
 static bool can_run(const job *task, bool has_default_keying)
 {
-    bool is_mac = task->algorithm != NULL;
+    const driver *d = &task->through;
     if (task->at_once) {
+        bool fits_a_record =
+            d->algorithm == NULL && driver_streams(d) && task->iv_size == POLYMAC_AEAD_IV_SIZE;
         return task->ending <= JOB_REJECT && task->updates[1] == 0 &&
-               (has_default_keying || task->prepared) &&
-               (task->front->has_all_at_once ||
-                (!is_mac && job_streams(task) && task->iv_size == POLYMAC_AEAD_IV_SIZE));
+               (has_default_keying || d->prepared) && (!d->front->is_evp || fits_a_record);
     }
-    /* Through EVP, POLY1305 has no parameter `tag`. */
-    return !(job_checks(task) && task->front != &job_library &&
-             task->algorithm == polymac_algorithm_find("POLY1305"));
+    return !job_checks(task) || driver_can_check(d);
 }
 
 static size_t for_each_plan(job task, bool has_default_keying, void (*visit)(const job *task))
@@ -145,15 +164,15 @@ static size_t for_each_plan(job task, bool has_default_keying, void (*visit)(con
             task.size += *size;
         }
         choose_sizes(&task, plan);
-        bool is_one_time =
-            task.algorithm != NULL && task.iv_size == 0 && task.keying != POLYMAC_KEYING_ENCRYPTED;
-        task.prepared = !is_one_time && (!has_default_keying || task.size / 10 % 2 == 0);
+        bool is_one_time = task.through.algorithm != NULL && task.iv_size == 0 &&
+                           task.through.keying != POLYMAC_KEYING_ENCRYPTED;
+        task.through.prepared = !is_one_time && (!has_default_keying || task.size / 10 % 2 == 0);
         for (unsigned way = 0; way < 2 * JOB_ENDINGS; way++) {
             task.ending = (job_ending)(way / 2);
             task.at_once = way % 2 != 0;
             bool is_basic = !task.at_once && (task.ending == JOB_SIGN ||
                                               (task.ending == JOB_REJECT && task.size < 5000));
-            if ((is_basic || task.algorithm == NULL || takes_every_ending(&task)) &&
+            if ((is_basic || task.through.algorithm == NULL || takes_every_ending(&task)) &&
                 can_run(&task, has_default_keying)) {
                 visit(&task);
                 count++;
@@ -167,19 +186,18 @@ size_t job_for_each(const job *base, void (*visit)(const job *task))
 {
     job task = *base;
     size_t count = 0;
-    for (size_t i = 0; (task.cipher = polymac_cipher_at(i)) != NULL; i++) {
+    for (size_t i = 0; (task.through.cipher = polymac_cipher_at(i)) != NULL; i++) {
         count += for_each_plan(task, true, visit);
     }
-    for (size_t i = 0; (task.algorithm = polymac_algorithm_at(i)) != NULL; i++) {
+    for (size_t i = 0; (task.through.algorithm = polymac_algorithm_at(i)) != NULL; i++) {
         static polymac_mac mac;
-        polymac_mac_init(&mac, task.algorithm, task.backend);
+        polymac_mac_init(&mac, task.through.algorithm, task.through.backend);
         polymac_keying usual = polymac_mac_keying(&mac);
-        task.tag_size = polymac_algorithm_tag_size(task.algorithm);
         for (unsigned keying = usual != POLYMAC_KEYING_DEFAULT; keying <= POLYMAC_KEYING_ENCRYPTED;
              keying++) {
-            task.keying = (polymac_keying)keying;
-            if (polymac_algorithm_key_size(task.algorithm, task.keying) != 0) {
-                count += for_each_plan(task, task.keying == usual, visit);
+            task.through.keying = (polymac_keying)keying;
+            if (polymac_algorithm_key_size(task.through.algorithm, task.through.keying) != 0) {
+                count += for_each_plan(task, task.through.keying == usual, visit);
             }
         }
     }
@@ -193,6 +211,17 @@ static void fill(uint8_t *bytes, size_t size, uint64_t seed, uint8_t variant)
     for (size_t i = 0; i < size; i++) {
         bytes[i] ^= variant;
     }
+}
+
+/* In hex, if it is short. */
+static void write_key_file(const job *task)
+{
+    FILE *file = fopen(task->through.key_file, "wb");
+    TEST_REQUIRE(file != NULL);
+    for (size_t i = 0; i < task->key_size; i++) {
+        (void)fprintf(file, task->key_size <= 32 ? "%02x" : "%c", job_data.secret.key[i]);
+    }
+    TEST_REQUIRE(fclose(file) == 0);
 }
 
 void job_prepare(const job *task, uint8_t variant)
@@ -210,59 +239,87 @@ void job_prepare(const job *task, uint8_t variant)
     memcpy(job_data.secret.aad, messages[variant] + 1, task->aad_size);
     fill(job_data.secret.key, task->key_size, 2, variant != 0 ? 0xff : 0);
     memset(job_data.secret.expected, 0x3c, sizeof job_data.secret.expected);
+    if (task->through.key_file != NULL) {
+        write_key_file(task);
+    }
     if (task->ending == JOB_ACCEPT) {
         job signer = *task;
         signer.ending = JOB_SIGN;
         job_run(&signer);
-        memcpy(job_data.secret.expected, job_data.tag, task->tag_size);
-        if (task->algorithm == NULL) {
+        memcpy(job_data.secret.expected, job_data.tag, sizeof job_data.tag);
+        if (task->through.algorithm == NULL) {
             memcpy(job_data.secret.message, job_data.text, task->size);
         }
     }
 }
 
-void job_run(const job *task)
+/* Signs three short messages. The ivs count in their first byte, or in the middle. */
+static void reuse(const job *task, driver *d, driver_message m)
 {
-    const job_front *front = task->front;
-    memset(job_data.iv, 0x11, sizeof job_data.iv);
-    if (task->at_once) {
-        TEST_REQUIRE(front->at_once(task) == (task->ending != JOB_REJECT));
-        return;
-    }
-    void *context = front->create(task);
-    front->start(task, context, false);
-    size_t offset = 0;
-    for (const size_t *size = task->updates; *size != 0 && job_streams(task); offset += *size++) {
-        front->update(task, context, offset, *size);
-    }
-    if (task->ending == JOB_COPY) {
-        void *copy = front->copy(task, context);
-        front->destroy(task, context);
-        context = copy;
-    }
-    if (task->ending != JOB_ABANDON) {
-        TEST_REQUIRE(front->finish(task, context) == (task->ending != JOB_REJECT));
-    }
-    for (uint8_t count = 0; task->ending == JOB_REUSE && count < 3; count++) {
+    m.key = task->iv_size != 0 ? NO_BYTES : m.key;
+    m.text.count = 0;
+    m.text.bytes.size = task->size < 20 || !driver_streams(d) ? task->size : 20;
+    for (uint8_t count = 0; count < 3; count++) {
         memset(job_data.iv, 0x22, sizeof job_data.iv);
         job_data.iv[task->size == 45 ? 0 : task->iv_size / 2] = count;
-        front->start(task, context, task->iv_size != 0);
-        if (job_streams(task)) {
-            front->update(task, context, 0, task->size < 20 ? task->size : 20);
-        }
-        TEST_REQUIRE(front->finish(task, context));
+        REQUIRE_OK(driver_run(d, &m, job_data.text, job_data.tag));
     }
-    front->destroy(task, context);
+}
+
+static void live(const job *task, driver *d, const driver_message *m, uint8_t *tag, int verdict)
+{
+    REQUIRE_OK(d->front->open(d));
+    REQUIRE_OK(driver_start(d, m));
+    if (task->size != 0 && driver_streams(d)) {
+        REQUIRE_OK(driver_feed(d, &m->text, job_data.text));
+    }
+    if (task->ending == JOB_COPY) {
+        driver_move(d);
+    }
+    TEST_REQUIRE(task->ending == JOB_ABANDON ||
+                 d->front->end(d, m->text.bytes.data, task->size, job_data.text, tag) == verdict);
+    if (task->ending == JOB_REUSE) {
+        reuse(task, d, *m);
+    }
+    d->front->close(d);
+}
+
+void job_run(const job *task)
+{
+    driver d = task->through;
+    d.checks = job_checks(task);
+    for (size_t i = 0; !d.front->is_evp && i <= (task->ending == JOB_COPY); i++) {
+        d.rooms[i] = heap_allocate(sizeof(polymac_mac));
+    }
+    const driver_piece first_aad = {.size = task->aad_size / 100};
+    driver_piece pieces[JOB_MAX_UPDATES] = {{0}};
+    driver_message m = {{job_data.secret.key, task->key_size},
+                        {task->iv_size != 0 ? job_data.iv : NULL, task->iv_size},
+                        {{job_data.secret.aad, task->aad_size}, &first_aad, 1},
+                        {{job_data.secret.message, task->size}, pieces, 0}};
+    for (; task->updates[m.text.count] != 0; m.text.count++) {
+        pieces[m.text.count].size = task->updates[m.text.count];
+    }
+    memset(job_data.iv, 0x11, sizeof job_data.iv);
+    uint8_t *tag = d.checks ? job_data.secret.expected : job_data.tag;
+    int verdict = task->ending == JOB_REJECT ? POLYMAC_ERR_MISMATCH : POLYMAC_OK;
+    if (task->at_once) {
+        TEST_REQUIRE(d.front->at_once(&d, &m, job_data.text, tag) == verdict);
+    } else {
+        live(task, &d, &m, tag, verdict);
+    }
+    heap_free(d.rooms[0]);
+    heap_free(d.rooms[1]);
 }
 
 void job_describe(const job *task)
 {
     static const char *const keyings[] = {"default", "nonce", "fixed", "raw", "encrypted"};
     static const char *const endings[] = {"sign", "accept", "reject", "abandon", "copy", "reuse"};
-    (void)fprintf(stderr, "%s on %s: %s, %s keying, %zu bytes, %s%s\n", task->front->name,
-                  polymac_backend_name(task->backend),
-                  task->algorithm != NULL ? polymac_algorithm_name(task->algorithm)
-                                          : polymac_cipher_name(task->cipher),
-                  keyings[task->keying], task->size, endings[task->ending],
+    (void)fprintf(stderr, "%s on %s: %s, %s keying, %zu bytes, %s%s\n", task->through.front->name,
+                  polymac_backend_name(task->through.backend),
+                  task->through.algorithm != NULL ? polymac_algorithm_name(task->through.algorithm)
+                                                  : polymac_cipher_name(task->through.cipher),
+                  keyings[task->through.keying], task->size, endings[task->ending],
                   task->at_once ? " at once" : "");
 }

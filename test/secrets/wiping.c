@@ -92,7 +92,8 @@ static bool runs_agree(const job *task)
         return true;
     }
     for (size_t at = 0; at < runs[0].size; at++) {
-        if (runs[0].bytes[at] != runs[1].bytes[at] && !is_in_offered_tag(at, task->tag_size)) {
+        if (runs[0].bytes[at] != runs[1].bytes[at] &&
+            !is_in_offered_tag(at, driver_tag_size(&task->through))) {
             return false;
         }
     }
@@ -134,11 +135,12 @@ static void check_key_files(const job *base)
     char path[] = "wiping-XXXXXX";
     TEST_REQUIRE(close(mkstemp(path)) == 0);
     job task = *base;
-    task.algorithm = polymac_algorithm_find("CLHASH-128");
+    task.through.algorithm = polymac_algorithm_find("CLHASH-128");
     task.iv_size = 0;
-    task.key_file = path;
-    for (task.keying = POLYMAC_KEYING_RAW; task.keying <= POLYMAC_KEYING_ENCRYPTED; task.keying++) {
-        task.key_size = polymac_algorithm_key_size(task.algorithm, task.keying);
+    task.through.key_file = path;
+    for (task.through.keying = POLYMAC_KEYING_RAW; task.through.keying <= POLYMAC_KEYING_ENCRYPTED;
+         task.through.keying++) {
+        task.key_size = polymac_algorithm_key_size(task.through.algorithm, task.through.keying);
         check(&task);
     }
     TEST_REQUIRE(unlink(path) == 0);
@@ -146,11 +148,11 @@ static void check_key_files(const job *base)
 
 /* ---- Planted faults ---- */
 
-static const job_front *sound;
+static const driver_front *sound;
 
-static void destroy_and_spill(const job *task, void *context)
+static void close_and_spill(driver *d)
 {
-    sound->destroy(task, context);
+    sound->close(d);
     uint8_t frame[8192];
     frame[0] = (uint8_t)(job_data.secret.key[5] >> 2); /* as a limb would be */
     __asm__ volatile("" : : "r"(frame) : "memory");
@@ -159,35 +161,35 @@ static void destroy_and_spill(const job *task, void *context)
 /* Leaves a trace in a block that is freed, or in one that lives on. */
 static uint8_t *spare;
 
-static void destroy_and_litter(const job *task, void *context)
+static void close_and_litter(driver *d)
 {
-    sound->destroy(task, context);
+    sound->close(d);
     uint8_t *block = spare != NULL ? spare : heap_allocate(sizeof(polymac_mac));
     block[sizeof(polymac_mac) - 1] = job_data.secret.key[5];
     heap_free(spare != NULL ? NULL : block);
 }
 
 #ifdef REGISTERS_ARE_WATCHED
-static void destroy_and_keep_in_register(const job *task, void *context)
+static void close_and_keep_in_register(driver *d)
 {
-    sound->destroy(task, context);
-    JOB_VOID_CALL(registers_plant(job_data.secret.key));
+    sound->close(d);
+    WATCHED_VOID(registers_plant(job_data.secret.key));
 }
 #endif
 
 static void require_planted_faults_are_caught(const job *base)
 {
-    job_front faulty = *base->front;
+    driver_front faulty = *base->through.front;
     job task = *base;
-    sound = base->front;
-    task.front = &faulty;
-    faulty.destroy = destroy_and_spill;
+    sound = base->through.front;
+    task.through.front = &faulty;
+    faulty.close = close_and_spill;
     TEST_REQUIRE(!leaves_nothing(&task));
 #ifdef REGISTERS_ARE_WATCHED
-    faulty.destroy = destroy_and_keep_in_register;
+    faulty.close = close_and_keep_in_register;
     TEST_REQUIRE(!leaves_nothing(&task));
 #endif
-    faulty.destroy = destroy_and_litter;
+    faulty.close = close_and_litter;
     TEST_REQUIRE(!leaves_nothing(&task));
     spare = heap_allocate(sizeof(polymac_mac));
     TEST_REQUIRE(!leaves_nothing(&task));
@@ -197,9 +199,9 @@ int main(int count, char **arguments)
 {
     job base = job_from_arguments(count, arguments);
     TEST_REQUIRE(getcontext(&blank) == 0);
-    job_before_call = polymac_clear_registers;
+    driver_before_call = polymac_clear_registers;
 #ifdef REGISTERS_ARE_WATCHED
-    job_after_call = registers_note;
+    driver_after_call = registers_note;
 #endif
     size_t jobs = job_for_each(&base, check);
     check_key_files(&base);

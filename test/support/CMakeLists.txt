@@ -24,6 +24,13 @@ if(POLYMAC_SANITIZE MATCHES "address")
 endif()
 set(POLYMAC_PRELOAD "${runtime}" CACHE INTERNAL "The sanitizer runtime for stock programs")
 
+# For each front of test/driver, there is a library test_driver_FRONT.
+set(fronts library)
+if(TARGET polymac)
+    list(APPEND fronts evp)
+endif()
+set(POLYMAC_TEST_FRONTS ${fronts} CACHE INTERNAL "")
+
 set(backends mulx avx2 avx512)
 if(POLYMAC_TARGET_IS_ARM64)
     set(backends neon)

@@ -11,7 +11,7 @@
 void test_case_fail(const test_case *test, const char *why)
 {
     (void)fprintf(stderr, "%s:%zu: %s\n", test->path, test->line, why);
-    abort();
+    exit(EXIT_FAILURE);
 }
 
 const char *test_case_word(const test_case *test, size_t field)
@@ -47,9 +47,10 @@ static test_bytes decode(const test_case *test, const char *word)
         const char *hex = colon != NULL ? colon + 1 : word;
         return from_hex(test, strcmp(hex, "-") != 0 ? hex : "");
     }
-    bool sequence = strncmp(word, "seq:", 4) == 0;
+    size_t first = strncmp(word, "seq1:", 5) == 0;
+    bool sequence = first != 0 || strncmp(word, "seq:", 4) == 0;
     if (!sequence && strncmp(word, "ff:", 3) != 0 && strncmp(word, "00:", 3) != 0) {
-        test_case_fail(test, "a field is none of hex:, seq:, ff: and 00:");
+        test_case_fail(test, "a field is none of hex:, seq:, seq1:, ff: and 00:");
     }
     char *end = NULL;
     size_t size = strtoul(colon + 1, &end, 10);
@@ -59,7 +60,7 @@ static test_bytes decode(const test_case *test, const char *word)
     uint8_t *bytes = allocate(size);
     memset(bytes, word[0] == 'f' ? 0xff : 0, size);
     for (size_t i = 0; sequence && i < size; i++) {
-        bytes[i] = (uint8_t)(167 * i + 13 + i / 256);
+        bytes[i] = (uint8_t)(167 * (first + i) + 13 + (first + i) / 256);
     }
     return (test_bytes){bytes, size};
 }
@@ -89,16 +90,12 @@ static bool split(test_case *test, char *line)
     return test->count != 0;
 }
 
-bool test_for_each_case(const char *path, test_case_visitor *visit, void *context)
+void test_for_each_case(const char *path, test_case_visitor *visit, void *context)
 {
     test_case test = {.path = path};
     FILE *file = fopen(path, "r");
     if (file == NULL) {
-        if (errno != ENOENT) {
-            test_case_fail(&test, strerror(errno));
-        }
-        (void)fprintf(stderr, "skipped: there is no %s\n", path);
-        return false;
+        test_case_fail(&test, strerror(errno));
     }
     char *line = NULL;
     size_t capacity = 0;
@@ -118,5 +115,4 @@ bool test_for_each_case(const char *path, test_case_visitor *visit, void *contex
     if (ferror(file) || fclose(file) != 0 || !any) {
         test_case_fail(&test, "the file cannot be read, or has no case");
     }
-    return true;
 }

@@ -29,16 +29,15 @@ typedef struct test_case {
 /* The case, and all that was read from it, are valid only during the call. */
 typedef void test_case_visitor(test_case *test, void *context);
 
-/* If the file does not exist, prints the line that marks the test as skipped and returns false. */
-bool test_for_each_case(const char *path, test_case_visitor *visit, void *context);
+void test_for_each_case(const char *path, test_case_visitor *visit, void *context);
 
 const char *test_case_word(const test_case *test, size_t field);
 /*
  * A field is hex, with or without `hex:`; `-` for no bytes; ff:N or 00:N for N such bytes; or
- * seq:N, whose byte i is 167i + 13 + i/256.
+ * seq:N, whose byte i is 167i + 13 + i/256. seq1:N is the same from i = 1.
  */
 test_bytes test_case_bytes(test_case *test, size_t field);
-/* Names the file and the line, and aborts. */
+/* Names the file and the line, and ends the program. */
 _Noreturn void test_case_fail(const test_case *test, const char *why);
 
 #endif

@@ -1,16 +1,18 @@
 # Other suites link these two.
-add_library(test_cipher_support STATIC EXCLUDE_FROM_ALL answers.c model.c)
-target_compile_definitions(test_cipher_support PRIVATE OWN_ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}"
-                           OUTSIDE_ANSWERS="${PROJECT_SOURCE_DIR}/../shared/vectors/boringssl")
-target_link_libraries(test_cipher_support PUBLIC test_support polymac_core PRIVATE polymac_internal)
+add_library(test_cipher_support STATIC EXCLUDE_FROM_ALL model.c)
+target_link_libraries(test_cipher_support PUBLIC test_driver_library PRIVATE polymac_internal)
 if(TARGET polymac)
     add_library(test_cipher_evp_support STATIC EXCLUDE_FROM_ALL evp.c misuse.c sequences.c)
-    target_link_libraries(test_cipher_evp_support PUBLIC test_cipher_support test_module_support)
+    target_link_libraries(test_cipher_evp_support PUBLIC test_cipher_support test_driver_evp)
 endif()
 
 foreach(name chacha20 aead aead_rules)
     polymac_add_cmocka_test(cipher_${name} EACH_BACKEND SOURCES ${name}_test.c
                             LIBRARIES test_cipher_support polymac_internal)
+endforeach()
+foreach(front IN LISTS POLYMAC_TEST_FRONTS)
+    polymac_add_cmocka_test(cipher_life_cycle_${front} EACH_BACKEND SOURCES life_cycle.c
+                            LIBRARIES test_cipher_support test_driver_${front})
 endforeach()
 polymac_add_prove_test(cipher_reference reference.t)
 
@@ -36,10 +38,3 @@ if(TARGET polymac)
     polymac_add_cmocka_test(cipher_evp_memory SOURCES memory_test.c
                             LIBRARIES test_cipher_evp_support OpenSSL::SSL)
 endif()
-
-# BoringSSL's answers have entries of their own, which show as skipped where the files are absent.
-foreach(name aead evp)
-    if(TARGET test_cipher_${name})
-        polymac_add_test(cipher_outside_${name} EACH_BACKEND COMMAND test_cipher_${name} outside)
-    endif()
-endforeach()

@@ -78,19 +78,13 @@ static void each_message_needs_a_key_and_a_new_iv(void **state)
     assert_all_calls_answer(POLYMAC_ERR_NO_KEY);
 }
 
-static void a_key_or_an_iv_abandons_the_message(void **state)
+static void a_key_abandons_the_message(void **state)
 {
     (void)state;
     begin();
     assert_ok(polymac_aead_decrypt(&aead, ciphertext, 700, out));
     assert_ok(polymac_aead_set_key(&aead, key, key_size));
     assert_all_calls_answer(POLYMAC_ERR_IV_USED);
-
-    assert_ok(polymac_aead_set_iv(&aead, zeros, iv_size));
-    assert_ok(polymac_aead_encrypt(&aead, plaintext, 7, out));
-    assert_ok(polymac_aead_set_iv(&aead, iv, iv_size));
-    assert_ok(polymac_aead_add_aad(&aead, aad, AAD));
-    assert_seals_from(0);
 }
 
 static void a_rejected_call_loses_nothing(void **state)
@@ -144,26 +138,6 @@ static void a_truncated_tag_is_checked_to_its_end(void **state)
             assert_int_equal(polymac_aead_verify_truncated(&aead, tag, size),
                              wrong < size ? POLYMAC_ERR_MISMATCH : POLYMAC_OK);
             tag[wrong] ^= 0x80;
-        }
-    }
-}
-
-static void open_leaves_no_forged_plaintext(void **state)
-{
-    (void)state;
-    const struct {
-        uint8_t *bytes;
-        size_t size;
-    } inputs[] = {{key, key_size}, {iv, iv_size}, {aad, AAD}, {ciphertext, SIZE}, {tag, TAG}};
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        for (size_t bit = 0; bit < 8 * inputs[i].size; bit += inputs[i].size == SIZE ? 61 : 1) {
-            memset(out, 1, SIZE);
-            inputs[i].bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
-            polymac_status status = polymac_cipher_open(cipher, key, key_size, iv, iv_size, aad,
-                                                        AAD, ciphertext, SIZE, out, tag, TAG);
-            inputs[i].bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
-            assert_int_equal(status, POLYMAC_ERR_MISMATCH);
-            assert_same_bytes(out, zeros, SIZE);
         }
     }
 }
@@ -474,11 +448,11 @@ int main(void)
 {
     test_backend();
     const struct CMUnitTest rules[] = {
-        RULE(the_table_describes_the_cipher), RULE(open_leaves_no_forged_plaintext),
-        RULE(a_refused_call_writes_nothing),  RULE(a_prepared_key_can_be_absent),
-        RULE(one_call_takes_all_of_the_text), RULE(too_much_text_is_refused_unread)};
+        RULE(the_table_describes_the_cipher), RULE(a_refused_call_writes_nothing),
+        RULE(a_prepared_key_can_be_absent), RULE(one_call_takes_all_of_the_text),
+        RULE(too_much_text_is_refused_unread)};
     const struct CMUnitTest streamed[] = {RULE(each_message_needs_a_key_and_a_new_iv),
-                                          RULE(a_key_or_an_iv_abandons_the_message),
+                                          RULE(a_key_abandons_the_message),
                                           RULE(a_rejected_call_loses_nothing),
                                           RULE(a_decryption_gives_out_no_tag),
                                           RULE(a_truncated_tag_is_checked_to_its_end),

@@ -1,7 +1,7 @@
-/* The library's ciphers against known answers and a plain model. `outside` runs BoringSSL's. */
+/* The library's ciphers against a plain model. */
 #include "answers/ciphers/each.h"
 #include "answers/ciphers/model.h"
-#include "support/guard.h"
+#include "driver/driver.h"
 #include "support/random.h"
 
 #include <sys/mman.h>
@@ -10,7 +10,8 @@ enum {
     TAG = POLYMAC_AEAD_TAG_SIZE,
     SWEEP = 2200,
     LONGEST = 70000,
-    MISALIGNMENT = 64
+    MISALIGNMENT = 64,
+    MAX_PIECES = 128
 };
 
 /*
@@ -18,52 +19,16 @@ enum {
  * has only the size that the cipher asks for, rounded up to the type's alignment.
  */
 static test_guarded slots[2];
-static polymac_aead *aead;
-
-static polymac_aead *empty_slot(size_t number)
-{
-    size_t size = polymac_cipher_state_size(cipher);
-    size += (0 - size) % _Alignof(polymac_aead);
-    return memset(slots[number].end - size, 0xa5, size);
-}
+static driver d;
 
 static int start(void **state)
 {
     (void)state;
-    aead = empty_slot(0);
-    polymac_aead_init_with(aead, cipher, test_backend());
-    assert_int_equal(polymac_aead_backend(aead), test_backend());
-    return 0;
-}
-
-static bool run_on_state(void *context, bool sealing, const aead_input *input, uint8_t *out,
-                         uint8_t *tag)
-{
-    (void)context;
-    if (cipher != input->cipher) {
-        cipher = input->cipher;
-        start(NULL);
-    }
-    assert_ok(polymac_aead_set_key(aead, input->key, polymac_cipher_key_size(cipher)));
-    return (sealing
-                ? polymac_aead_seal(aead, input->iv, input->iv_size, input->aad, input->aad_size,
-                                    input->text, input->size, out, tag, TAG)
-                : polymac_aead_open(aead, input->iv, input->iv_size, input->aad, input->aad_size,
-                                    input->text, input->size, out, tag, TAG)) == POLYMAC_OK;
-}
-
-static void own_answers(void **state)
-{
-    (void)state;
-    check_own_answers(run_on_state, NULL);
-    check_own_answers(run_one_call, NULL);
-}
-
-static void outside_answers(void **state)
-{
-    (void)state;
-    check_outside_answers(run_on_state, NULL);
-    check_outside_answers(run_one_call, NULL);
+    size_t size = polymac_cipher_state_size(cipher);
+    size += (0 - size) % _Alignof(polymac_aead);
+    d = (driver){&driver_library, test_backend(), .cipher = cipher,
+                 .rooms = {driver_soil(slots[0].end - size, size), slots[1].end - size}};
+    return d.front->open(&d);
 }
 
 static struct {
@@ -102,60 +67,35 @@ static void draw_message(test_random *random, size_t aad_size, size_t size)
     model_seal(&input, test.ciphertext, test.tag);
 }
 
-/* With no generator, the rest in one piece. Now and then, the state moves too. */
-static size_t next_cut(test_random *random, size_t left)
+/* With no generator, in one piece. Now and then, the state moves too. */
+static driver_input cut_up(test_random *random, driver_piece *pieces, const uint8_t *bytes,
+                           size_t size)
 {
     static const size_t scales[] = {4, 70, 600, 3000, LONGEST};
-    if (random == NULL) {
-        return left;
+    size_t count = 0;
+    for (size_t at = 0; random != NULL && at < size && count < MAX_PIECES;
+         at += pieces[count++].size) {
+        size_t cut = test_random_below(random, scales[test_random_below(random, COUNT_OF(scales))]);
+        cut -= test_random_below(random, 4) == 0 ? cut % 64 : 0;
+        pieces[count] = (driver_piece){cut, .moves = test_random_below(random, 8) == 0};
     }
-    if (test_random_below(random, 8) == 0) {
-        polymac_aead *other =
-            empty_slot((uint8_t *)aead >= slots[0].start && (uint8_t *)aead < slots[0].end);
-        polymac_aead_copy(other, aead);
-        polymac_aead_wipe(aead);
-        aead = other;
-    }
-    size_t cut = test_random_below(random, scales[test_random_below(random, COUNT_OF(scales))]);
-    if (test_random_below(random, 4) == 0) {
-        cut -= cut % 64;
-    }
-    return cut < left ? cut : left;
+    return (driver_input){{bytes, size}, pieces, count};
 }
 
 static void check_at(test_random *cuts, bool sealing, uint8_t *out, uint8_t *in, uint8_t *aad)
 {
+    static driver_piece pieces[2][MAX_PIECES];
+    uint8_t tag[TAG] = {0};
     memset(out, 0, test.size);
     memcpy(in, sealing ? test.plaintext : test.ciphertext, test.size);
     memcpy(aad, test.aad, test.aad_size);
-    assert_ok(polymac_aead_set_key(aead, test.key, key_size));
-    assert_ok(polymac_aead_set_iv(aead, test.iv, test.iv_size));
-    for (size_t at = 0, cut = 0; at < test.aad_size; at += cut) {
-        cut = next_cut(cuts, test.aad_size - at);
-        assert_ok(polymac_aead_add_aad(aead, aad + at, cut));
-    }
-    if (!streams(cipher)) {
-        uint8_t tag[TAG];
-        assert_ok(
-            sealing ? polymac_aead_seal(aead, NULL, 0, NULL, 0, in, test.size, out, tag, TAG)
-                    : polymac_aead_open(aead, NULL, 0, NULL, 0, in, test.size, out, test.tag, TAG));
-        assert_same_bytes(out, sealing ? test.ciphertext : test.plaintext, test.size);
-        assert_true(!sealing || memcmp(tag, test.tag, TAG) == 0);
-        return;
-    }
-    for (size_t at = 0, cut = 0; at < test.size; at += cut) {
-        cut = next_cut(cuts, test.size - at);
-        assert_ok(sealing ? polymac_aead_encrypt(aead, in + at, cut, out + at)
-                          : polymac_aead_decrypt(aead, in + at, cut, out + at));
-    }
+    driver_message m = {{test.key, key_size}, .iv = {test.iv, test.iv_size}};
+    m.aad = cut_up(cuts, pieces[0], aad, test.aad_size);
+    m.text = cut_up(cuts, pieces[1], in, test.size);
+    d.checks = !sealing;
+    assert_ok(driver_run(&d, &m, out, sealing ? tag : test.tag));
     assert_same_bytes(out, sealing ? test.ciphertext : test.plaintext, test.size);
-    if (sealing) {
-        uint8_t tag[TAG];
-        assert_ok(polymac_aead_final(aead, tag, TAG));
-        assert_memory_equal(tag, test.tag, TAG);
-    } else {
-        assert_ok(polymac_aead_verify(aead, test.tag, TAG));
-    }
+    assert_true(!sealing || memcmp(tag, test.tag, TAG) == 0);
 }
 
 /* The key is in memory that cannot be written. */
@@ -288,22 +228,16 @@ static void the_counter_wraps_in_32_bits(void **state)
 
 #define SWEEP_TEST(test) cmocka_unit_test_setup(test, start)
 
-int main(int argc, char **argv)
+int main(void)
 {
     test_backend();
     test_guarded *const areas[] = {&slots[0], &slots[1], &source, &target, &header, &shared};
     for (size_t i = 0; i < COUNT_OF(areas); i++) {
         *areas[i] = test_guarded_new(LONGEST + MISALIGNMENT);
     }
-    const struct CMUnitTest outside[] = {cmocka_unit_test(outside_answers)};
-    const struct CMUnitTest own[] = {cmocka_unit_test(own_answers)};
     const struct CMUnitTest sweeps[] = {SWEEP_TEST(every_text_length), SWEEP_TEST(every_aad_length),
                                         SWEEP_TEST(long_messages), SWEEP_TEST(buffers_may_overlap)};
     const struct CMUnitTest gcm[] = {SWEEP_TEST(every_iv_length),
                                      SWEEP_TEST(the_counter_wraps_in_32_bits)};
-    if (argc == 2 && strcmp(argv[1], "outside") == 0) {
-        return cmocka_run_group_tests(outside, NULL, NULL);
-    }
-    return cmocka_run_group_tests(own, NULL, NULL) || RUN_FOR_EACH(is_any, sweeps) ||
-           RUN_FOR_EACH(is_gcm, gcm);
+    return RUN_FOR_EACH(is_any, sweeps) || RUN_FOR_EACH(is_gcm, gcm);
 }

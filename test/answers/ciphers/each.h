@@ -2,7 +2,7 @@
 #ifndef TEST_CIPHER_EACH_H
 #define TEST_CIPHER_EACH_H
 
-#include "answers/ciphers/answers.h"
+#include "answers/ciphers/model.h"
 #include "support/backend.h"
 #include "support/unit.h"
 

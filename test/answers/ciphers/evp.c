@@ -1,5 +1,6 @@
 #include "answers/ciphers/evp.h"
 
+#include "driver/driver.h"
 #include "support/require.h"
 
 #include <openssl/provider.h>
@@ -34,18 +35,15 @@ const OSSL_ALGORITHM *evp_row(const EVP_CIPHER_CTX *context)
     return row;
 }
 
-bool evp_run(void *context, bool sealing, const aead_input *input, uint8_t *out, uint8_t *tag)
+bool evp_run(EVP_CIPHER_CTX *context, bool sealing, const aead_input *input, uint8_t *out,
+             uint8_t *tag)
 {
-    int size = 0;
-    int tag_size = POLYMAC_AEAD_TAG_SIZE;
-    return EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IVLEN, (int)input->iv_size, NULL) > 0 &&
-           EVP_CipherInit_ex2(context, NULL, input->key, input->iv, sealing, NULL) &&
-           EVP_CipherUpdate(context, NULL, &size, input->aad, (int)input->aad_size) &&
-           (sealing || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, tag_size, tag) > 0) &&
-           EVP_CipherUpdate(context, out, &size, input->text, (int)input->size) &&
-           (size_t)size == input->size && EVP_CipherFinal_ex(context, out + size, &size) &&
-           size == 0 &&
-           (!sealing || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, tag_size, tag) > 0);
+    driver d = {&driver_evp, .cipher = input->cipher, .checks = !sealing, .state = context};
+    driver_message m = {{input->key, polymac_cipher_key_size(input->cipher)},
+                        {input->iv, input->iv_size},
+                        .aad.bytes = {input->aad, input->aad_size},
+                        .text.bytes = {input->text, input->size}};
+    return driver_run(&d, &m, out, tag) == POLYMAC_OK;
 }
 
 size_t record_iv_size(const polymac_cipher *cipher)

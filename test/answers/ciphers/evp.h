@@ -2,7 +2,7 @@
 #ifndef TEST_CIPHER_EVP_H
 #define TEST_CIPHER_EVP_H
 
-#include "answers/ciphers/answers.h"
+#include "answers/ciphers/model.h"
 #include "support/module.h"
 
 enum {
@@ -17,8 +17,9 @@ EVP_CIPHER_CTX *evp_ours(OSSL_LIB_CTX *library, const polymac_cipher *cipher);
 /* The row that the context's provider lists for its cipher. */
 const OSSL_ALGORITHM *evp_row(const EVP_CIPHER_CTX *context);
 
-/* Its context is an EVP_CIPHER_CTX of the input's cipher. */
-aead_function evp_run;
+/* Seals, writing 16 bytes of tag, or opens, reading them. Returns whether that succeeded. */
+bool evp_run(EVP_CIPHER_CTX *context, bool sealing, const aead_input *input, uint8_t *out,
+             uint8_t *tag);
 
 /* How many bytes of a TLS 1.2 record come before its payload. */
 size_t record_iv_size(const polymac_cipher *cipher);

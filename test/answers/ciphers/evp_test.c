@@ -1,4 +1,4 @@
-/* The provider's ciphers: known answers, and each rule that docs/cipher.md states. */
+/* The provider's ciphers: each rule that docs/cipher.md states. */
 #include "answers/ciphers/each.h"
 #include "answers/ciphers/evp.h"
 #include "answers/ciphers/model.h"
@@ -128,43 +128,7 @@ static void assert_seals(void)
     assert_tag_is(tag);
 }
 
-/* One context serves all of a cipher's cases. */
-static bool run_case(void *unused, bool sealing, const aead_input *input, uint8_t *to,
-                     uint8_t *its_tag)
-{
-    (void)unused;
-    if (cipher != input->cipher) {
-        cipher = input->cipher;
-        EVP_CIPHER_CTX_free(context);
-        context = evp_ours(library, cipher);
-    }
-    return evp_run(context, sealing, input, to, its_tag);
-}
-
-static void own_answers(void **state)
-{
-    (void)state;
-    check_own_answers(run_case, NULL);
-}
-
-static void outside_answers(void **state)
-{
-    (void)state;
-    check_outside_answers(run_case, NULL);
-}
-
 /* ---- Every cipher ---- */
-
-static void nothing_runs_without_a_key(void **state)
-{
-    (void)state;
-    assert_true(init(NULL, iv, true));
-    assert_refused(update(NULL, aad, AAD), "no key set: pass a key of %zu bytes", key_size);
-    assert_refused(update(out, plaintext, SIZE), "no key set");
-    assert_refused(final(), "no key set");
-    assert_true(init(key, NULL, true));
-    assert_seals();
-}
 
 static void wrong_sizes_are_named(void **state)
 {
@@ -697,9 +661,8 @@ static void sizes_that_evp_cannot_pass(void **state)
 
 static int run_rules(void)
 {
-    const struct CMUnitTest all[] = {RULE(nothing_runs_without_a_key), RULE(wrong_sizes_are_named),
-
-                                     RULE(sizes_that_evp_cannot_pass), RULE(integers_have_any_size),
+    const struct CMUnitTest all[] = {RULE(wrong_sizes_are_named), RULE(sizes_that_evp_cannot_pass),
+                                     RULE(integers_have_any_size),
                                      RULE(a_decryption_cannot_end_as_an_encryption)};
     const struct CMUnitTest kept[] = {RULE(the_iv_starts_as_zeros), RULE(a_nonce_seals_one_message),
                                       RULE(a_second_final_changes_nothing)};
@@ -724,15 +687,10 @@ static int run_rules(void)
            RUN_FOR_EACH(has_records, records);
 }
 
-/* The argument `outside` runs BoringSSL's answers alone. */
-int main(int argc, char **argv)
+int main(void)
 {
-    const struct CMUnitTest outside[] = {cmocka_unit_test(outside_answers)};
-    const struct CMUnitTest own[] = {cmocka_unit_test(own_answers)};
     library = test_module_load(test_backend());
-    int failed = argc == 2 && strcmp(argv[1], "outside") == 0
-                     ? cmocka_run_group_tests(outside, NULL, tear_down)
-                     : cmocka_run_group_tests(own, NULL, tear_down) || run_rules();
+    int failed = run_rules();
     OSSL_LIB_CTX_free(library);
     return failed;
 }

@@ -5,6 +5,32 @@
 #include "support/require.h"
 #include "util/big_endian.h"
 
+#include <string.h>
+
+bool is_gcm(const polymac_cipher *cipher)
+{
+    return strstr(polymac_cipher_name(cipher), "GCM") != NULL && !is_siv(cipher);
+}
+
+bool is_siv(const polymac_cipher *cipher)
+{
+    return strstr(polymac_cipher_name(cipher), "SIV") != NULL;
+}
+
+bool is_xchacha(const polymac_cipher *cipher)
+{
+    return cipher == polymac_cipher_find("XChaCha20-Poly1305");
+}
+
+size_t cipher_count(void)
+{
+    size_t count = 1;
+    while (polymac_cipher_at(count) != NULL) {
+        count++;
+    }
+    return count;
+}
+
 /* ---- RFC 8439, and XChaCha20 ---- */
 
 typedef struct chacha_input {

@@ -2,7 +2,25 @@
 #ifndef TEST_CIPHER_MODEL_H
 #define TEST_CIPHER_MODEL_H
 
-#include "answers/ciphers/answers.h"
+#include "polymac.h"
+
+#include <stdbool.h>
+
+typedef struct aead_input {
+    const polymac_cipher *cipher;
+    const uint8_t *key;
+    const uint8_t *iv;
+    size_t iv_size;
+    const uint8_t *aad;
+    size_t aad_size;
+    const uint8_t *text;
+    size_t size;
+} aead_input;
+
+bool is_gcm(const polymac_cipher *cipher);
+bool is_siv(const polymac_cipher *cipher);
+bool is_xchacha(const polymac_cipher *cipher);
+size_t cipher_count(void);
 
 /* XORs the text with the keystream from `offset` on, which starts a block. Not for AES-GCM-SIV. */
 void model_crypt(const aead_input *input, uint64_t offset, uint8_t *out);

@@ -1,5 +1,5 @@
 /* XChaCha20-Poly1305 against libsodium, in both directions. */
-#include "answers/ciphers/answers.h"
+#include "answers/ciphers/model.h"
 #include "support/random.h"
 #include "support/unit.h"
 

@@ -93,7 +93,7 @@ sub polyval ( $key, $blocks ) {
     return pack 'b128', $sum =~ tr/\0\1/01/r;
 }
 
-# The tag does not depend on the ciphertext, so the last block of that stands before it.
+# The tag does not depend on the ciphertext, so the last block of that follows it.
 sub siv_end ( $key, $iv, $aad, $text ) {
     my $master  = aes_encryptor($key);
     my $derived = join q{}, map { substr $master->( pack 'V a12', $_, $iv ), 0, 8 } 0 .. 5;
@@ -107,13 +107,14 @@ sub siv_end ( $key, $iv, $aad, $text ) {
     my $counter = pack( 'V', ( unpack( 'V', $tag ) + $block ) % 2**32 ) . substr $tag, 4;
     vec( $counter, 127, 1 ) = 1;
     my $end = substr $text, 16 * $block;
-    return ( $end ^ substr $aes->($counter), 0, length $end ) . $tag;
+    return $tag, $end ^ substr $aes->($counter), 0, length $end;
 }
 
 sub line ( $tag_of, $key, $iv, $aad_size, $size ) {
     my $aad = substr expand_recipe( 'seq:' . ( $aad_size + 1 ) ), 1;
-    my $tag = $tag_of->( $key, $iv, $aad, expand_recipe("seq:$size") );
-    return join q{ }, ( map { unpack 'H*', $_ } $key, $iv ), $aad_size, $size, unpack 'H*', $tag;
+    my @hex = map { unpack 'H*', $_ } $key, $iv,
+        grep { length } $tag_of->( $key, $iv, $aad, expand_recipe("seq:$size") );
+    return join q{ }, "seq1:$aad_size", splice( @hex, 0, 2 ), "seq:$size", @hex;
 }
 
 # Round the ends of blocks and batches, then the largest TLS records, and more than one piece.
@@ -125,16 +126,12 @@ my @cases = (
     [ 0, 33_333 ],
 );
 
-print <<~'END';
-    # ChaCha20-Poly1305, as written by write_known_answers.pl. Each line is
-    #     key iv aad-size plaintext-size tag
-    # With s(i) = (167i + 13 + i/256) mod 256, the plaintext starts at s(0) and the AAD at s(1).
-    END
+say '# Written by write_known_answers.pl. ../reference/vectors.h describes the format.';
 for my $case (@cases) {
-    say line( \&chacha_tag, sha256("key $case->@*"), substr( sha256("iv $case->@*"), 0, 12 ),
-        $case->@* );
+    my @secrets = ( sha256("key $case->@*"), substr sha256("iv $case->@*"), 0, 12 );
+    say 'ChaCha20-Poly1305 ', line( \&chacha_tag, @secrets, $case->@* );
 }
-say line( \&chacha_tag, $_ x 32, $_ x 12, 13, 1500 ) for "\0", "\xff";
+say 'ChaCha20-Poly1305 ', line( \&chacha_tag, $_ x 32, $_ x 12, 13, 1500 ) for "\0", "\xff";
 
 # A case is the sizes of the iv, the AAD and the plaintext.
 sub print_cases ( $name, $tag_of, $key_size, @list ) {
@@ -147,7 +144,6 @@ sub print_cases ( $name, $tag_of, $key_size, @list ) {
     return;
 }
 
-say '# From here on a line starts with its cipher. In the last of each AES-GCM, the counter wraps.';
 print_cases(
     'XChaCha20-Poly1305', \&xchacha_tag, 32,
     ( map { [ 24, 13, $_ ] } 0, 1, 64, 65, 1024, 1500, 4096 ),
@@ -169,8 +165,6 @@ for my $bits ( 128, 192, 256 ) {
     my $key = substr sha256("wrap $bits"), 0, $bits / 8;
     say "AES-$bits-GCM ", line( \&gcm_tag, $key, wrapping_iv($key), 13, 1000 );
 }
-
-say '# In AES-GCM-SIV the last block of ciphertext stands before the tag. Each last counter wraps.';
 
 # A search found these ends of an iv, with which the tag's first 32 bits are nearly all ones.
 my %wrapping = ( 128 => [ 26_325_526, 2000 ], 192 => [ 54_616_217, 2000 ], 256 => [ 736_186, 16_500 ] );

@@ -1,4 +1,4 @@
-/* VMAC's keying: candidate keys, key sizes and nonces. */
+/* VMAC's keying: candidate keys and nonces. */
 #include "answers/clvmac/common.h"
 #include "mac/keying_vmac.h"
 #include "util/big_endian.h"
@@ -6,7 +6,7 @@
 #define LAST_PRIME (0 - UINT64_C(257))
 
 static const char *const names[] = {"VMAC-64", "VMAC-128"};
-static const uint8_t key[40] = "abcdefghijklmnop";
+static const uint8_t key[] = "abcdefghijklmnop";
 
 /* No AES key is known to have a rejected candidate, so every pattern of them is made up here. */
 static void takes_the_first_acceptable_candidates(void **state)
@@ -35,19 +35,6 @@ static void takes_the_first_acceptable_candidates(void **state)
         pm_vmac_choose_last_keys(&chosen, candidates);
         for (size_t j = 0; j < PM_VMAC_MAX_LANES && j < count; j++) {
             assert_memory_equal(chosen.last[j], accepted[j], PM_VMAC_UNIT);
-        }
-    }
-}
-
-static void takes_only_aes_key_sizes(void **state)
-{
-    (void)state;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const polymac_algorithm *vmac = polymac_algorithm_find(names[i]);
-        for (size_t size = 0; size <= sizeof key; size++) {
-            assert_int_equal(polymac_algorithm_check_key(vmac, POLYMAC_KEYING_DEFAULT, key, size),
-                             size == 16 || size == 24 || size == 32 ? POLYMAC_OK
-                                                                    : POLYMAC_ERR_KEY_SIZE);
         }
     }
 }
@@ -98,7 +85,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(takes_the_first_acceptable_candidates),
-        cmocka_unit_test(takes_only_aes_key_sizes),
         cmocka_unit_test(takes_nonces_below_2_to_the_127),
         cmocka_unit_test(leading_zeros_do_not_make_a_new_nonce),
     };

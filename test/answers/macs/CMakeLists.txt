@@ -1,9 +1,13 @@
 polymac_add_cmocka_test(cpu SOURCES cpu.c LIBRARIES polymac_internal)
 polymac_add_cmocka_test(table SOURCES table.c LIBRARIES polymac_core)
-polymac_add_cmocka_test(library SOURCES library.c subject.c LIBRARIES polymac_core)
-polymac_add_cmocka_test(kernels SOURCES main.c answers.c lengths.c memory.c streaming.c subject.c
-                        LIBRARIES polymac_core test_vectors EACH_BACKEND)
-if(TARGET test_kernels)
-    polymac_add_test(kernels_outside COMMAND test_kernels --outside)
-    set_tests_properties(kernels_outside PROPERTIES FIXTURES_REQUIRED boringssl_vectors)
-endif()
+
+add_library(test_mac_subject INTERFACE)
+target_sources(test_mac_subject INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/subject.c)
+target_link_libraries(test_mac_subject INTERFACE test_driver_library)
+polymac_add_cmocka_test(library SOURCES library.c LIBRARIES test_mac_subject)
+polymac_add_cmocka_test(kernels SOURCES main.c lengths.c memory.c streaming.c
+                        LIBRARIES test_mac_subject EACH_BACKEND)
+foreach(front IN LISTS POLYMAC_TEST_FRONTS)
+    polymac_add_cmocka_test(life_cycle_${front} SOURCES life_cycle.c
+                            LIBRARIES test_mac_subject test_driver_${front})
+endforeach()

@@ -2,11 +2,6 @@
 #ifndef TEST_KERNELS_KERNELS_H
 #define TEST_KERNELS_KERNELS_H
 
-/* answers.c */
-void test_frozen_answers(void **state);
-void test_published_vectors(void **state);
-void test_outside_vectors(void **state);
-
 /* lengths.c */
 void test_every_short_length(void **state);
 void test_long_lengths(void **state);

@@ -1,4 +1,4 @@
-/* The library's interface: its answers to misuse, and the one-call functions. */
+/* What only the library has: sizes, null pointers, wiping, verify and the one-call functions. */
 #define _POSIX_C_SOURCE 200809L /* unsetenv */
 
 #include "answers/macs/subject.h"
@@ -11,12 +11,6 @@ static const uint8_t message[] = "A message of more than two blocks, with a ragg
 static polymac_status update(polymac_mac *mac)
 {
     return polymac_mac_update(mac, message, sizeof message);
-}
-
-static polymac_status final(polymac_mac *mac)
-{
-    mac_tag discarded;
-    return polymac_mac_final(mac, discarded.bytes, sizeof discarded.bytes);
 }
 
 static mac_tag right_tag(subject *s)
@@ -37,14 +31,6 @@ static void start_message(const subject *s, polymac_mac *mac)
     assert_ok(update(mac));
 }
 
-static void assert_silent_failure(polymac_mac *mac, polymac_status status)
-{
-    static const mac_tag untouched;
-    mac_tag output = untouched;
-    assert_int_equal(polymac_mac_final(mac, output.bytes, sizeof output.bytes), status);
-    assert_true(memcmp(&output, &untouched, sizeof output) == 0);
-}
-
 static bool is_vmac(const subject *s)
 {
     return strncmp(polymac_algorithm_name(s->algorithm), "VMAC", 4) == 0;
@@ -55,20 +41,9 @@ static bool is_gmac(const subject *s)
     return s->algorithm == polymac_algorithm_find("AES-GMAC");
 }
 
-/* Under `encrypted` an iv is optional, and never used up. */
-static bool needs_new_iv(const subject *s)
-{
-    return s->iv_size != 0 && s->keying != POLYMAC_KEYING_ENCRYPTED;
-}
-
-static bool is_drop_in(const subject *s)
-{
-    return s->algorithm == polymac_algorithm_find("POLY1305");
-}
-
 static polymac_status iv_verdict(const subject *s, size_t size)
 {
-    if (s->keying == POLYMAC_KEYING_RAW || is_drop_in(s)) {
+    if (s->keying == POLYMAC_KEYING_RAW || subject_is_drop_in(s)) {
         return POLYMAC_ERR_IV_REFUSED;
     }
     bool allowed = is_vmac(s) ? size >= 1 && size <= 16 : size == 12 || (size == 24 && !is_gmac(s));
@@ -83,7 +58,7 @@ static void check_sizes(subject *s)
     static const uint8_t zeros[SUBJECT_MAX_KEY_SIZE + 16];
     size_t largest = polymac_algorithm_key_size(s->algorithm, s->keying);
     polymac_mac mac;
-    subject_init(s, &mac, s->backend);
+    subject_driver(s, &mac, s->backend);
     for (size_t size = 0; size <= sizeof zeros; size++) {
         s->length = size;
         bool allowed =
@@ -101,7 +76,6 @@ static void check_rejected_values(subject *s)
 {
     static const uint8_t high_iv[16] = {0x80};
     const polymac_keying unknown = (polymac_keying)(POLYMAC_KEYING_ENCRYPTED + 1);
-    mac_tag tag;
     polymac_mac mac;
     start_message(s, &mac);
     assert_int_equal(polymac_mac_set_keying(&mac, unknown), POLYMAC_ERR_KEYING);
@@ -116,99 +90,45 @@ static void check_rejected_values(subject *s)
                      is_vmac(s) ? POLYMAC_ERR_IV_RANGE : iv_verdict(s, sizeof high_iv));
     assert_int_equal(polymac_mac_set_iv(&mac, NULL, 12),
                      s->iv_size != 0 ? POLYMAC_ERR_NULL : POLYMAC_ERR_IV_REFUSED);
-    assert_int_equal(polymac_mac_update(&mac, NULL, 1), POLYMAC_ERR_NULL);
-    assert_int_equal(polymac_mac_final(&mac, tag.bytes, s->tag_size - 1), POLYMAC_ERR_BUFFER);
     assert_int_equal(polymac_mac_final(&mac, NULL, s->tag_size), POLYMAC_ERR_NULL);
 
-    /* These two succeed, and change nothing either. */
-    assert_ok(polymac_mac_update(&mac, NULL, 0));
-    assert_ok(polymac_mac_set_keying(&mac, s->keying));
+    if (s->keying == POLYMAC_KEYING_DEFAULT) {
+        assert_int_equal(polymac_mac_set_keying(&mac, POLYMAC_KEYING_RAW), POLYMAC_ERR_KEYING);
+    }
+    assert_ok(polymac_mac_set_keying(&mac, s->keying)); /* which changes nothing either */
+    assert_int_equal(polymac_mac_keying(&mac), s->keying);
     assert_right_tag(s, &mac);
 }
 
-static void check_missing_key_and_iv(subject *s)
-{
-    polymac_mac mac;
-    subject_init(s, &mac, s->backend);
-    assert_ok(polymac_mac_restart(&mac));
-    assert_int_equal(update(&mac), POLYMAC_ERR_NO_KEY);
-    assert_silent_failure(&mac, POLYMAC_ERR_NO_KEY);
-    assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
-    if (needs_new_iv(s)) {
-        assert_int_equal(update(&mac), POLYMAC_ERR_NO_IV);
-        assert_silent_failure(&mac, POLYMAC_ERR_NO_IV);
-    }
-    if (s->iv_size != 0) {
-        subject_set_nonce(s, &mac);
-        subject_draw_key(s); /* the unused iv survives it */
-        assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
-    }
-    assert_ok(polymac_mac_restart(&mac));
-    assert_ok(update(&mac));
-    assert_right_tag(s, &mac);
-
-    start_message(s, &mac);
-    polymac_mac_wipe(&mac);
-    assert_int_equal(update(&mac), POLYMAC_ERR_NO_KEY);
-}
-
-/* As with HMAC, a restart is enough for the next message. Only a wipe forgets the iv here. */
-static void check_lasting_iv(subject *s)
+/* Under `encrypted`, nothing else forgets the iv. */
+static void check_wipe(subject *s)
 {
     polymac_mac mac;
     start_message(s, &mac);
-    for (int round = 0; round < 2; round++) {
-        assert_right_tag(s, &mac);
-        assert_int_equal(update(&mac), POLYMAC_ERR_ORDER);
-        assert_silent_failure(&mac, POLYMAC_ERR_ORDER);
-        assert_ok(polymac_mac_restart(&mac));
-        assert_ok(update(&mac));
-    }
     polymac_mac_wipe(&mac);
-    assert_ok(polymac_mac_set_keying(&mac, s->keying));
-    assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
-    assert_ok(update(&mac));
-    s->iv_size = 0;
-    assert_right_tag(s, &mac);
-}
-
-static void check_used_key_and_iv(subject *s)
-{
+    assert_int_equal(update(&mac), POLYMAC_ERR_NO_KEY);
     if (s->keying == POLYMAC_KEYING_ENCRYPTED) {
-        check_lasting_iv(s);
-        return;
-    }
-    polymac_status used = s->iv_size != 0 ? POLYMAC_ERR_IV_USED : POLYMAC_ERR_KEY_USED;
-    polymac_mac mac;
-    start_message(s, &mac);
-    if (is_drop_in(s)) {
-        assert_int_equal(polymac_mac_restart(&mac), POLYMAC_ERR_KEY_USED);
-    }
-    assert_right_tag(s, &mac);
-    assert_int_equal(update(&mac), used);
-    assert_silent_failure(&mac, used);
-
-    if (!is_drop_in(s)) {
-        subject_start(s, &mac, s->backend);
-        assert_ok(polymac_mac_update(&mac, NULL, 0));
-        assert_ok(polymac_mac_restart(&mac));
-        assert_int_equal(update(&mac), used);
+        assert_ok(polymac_mac_set_keying(&mac, s->keying));
+        assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
+        assert_ok(update(&mac));
+        s->iv_size = 0;
+        assert_right_tag(s, &mac);
     }
 }
 
-static void check_repeated_iv(subject *s)
+/* A tag that is rejected fails the next final. But a state that has verified may sign. */
+static void check_verify(subject *s)
 {
-    if (!needs_new_iv(s)) {
-        return;
-    }
     mac_tag tag = right_tag(s);
+    mac_tag room;
     polymac_mac mac;
-    start_message(s, &mac);
-    assert_ok(final(&mac));
-    subject_set_nonce(s, &mac);
-    assert_silent_failure(&mac, POLYMAC_ERR_IV_REPEATED);
-
-    /* A check may repeat it, and so may the same message. A state that has verified may sign. */
+    for (size_t is_null = 0; is_null < 2; is_null++) {
+        start_message(s, &mac);
+        assert_int_equal(is_null ? polymac_mac_expect(&mac, NULL, s->tag_size)
+                                 : polymac_mac_verify(&mac, tag.bytes, s->tag_size - 1),
+                         is_null ? POLYMAC_ERR_NULL : POLYMAC_ERR_TAG_SIZE);
+        assert_int_equal(polymac_mac_final(&mac, room.bytes, sizeof room), POLYMAC_ERR_TAG_LOST);
+    }
     subject_set_nonce(s, &mac);
     assert_ok(update(&mac));
     assert_ok(polymac_mac_verify(&mac, tag.bytes, s->tag_size));
@@ -233,86 +153,6 @@ static void check_every_iv_bit(subject *s)
             s->iv[bit / 8] ^= (uint8_t)(0x80 >> bit % 8);
         }
     }
-}
-
-static void check_change_of_keying(subject *s)
-{
-    polymac_mac mac;
-    start_message(s, &mac);
-    polymac_keying other =
-        s->keying == POLYMAC_KEYING_RAW ? POLYMAC_KEYING_FIXED : POLYMAC_KEYING_RAW;
-    if (s->keying == POLYMAC_KEYING_DEFAULT) {
-        assert_int_equal(polymac_mac_set_keying(&mac, other), POLYMAC_ERR_KEYING);
-        return;
-    }
-    assert_ok(polymac_mac_set_keying(&mac, other));
-    assert_true(polymac_mac_keying(&mac) == other);
-    assert_int_equal(update(&mac), POLYMAC_ERR_NO_KEY);
-    subject_rekey(s, other);
-    assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
-    subject_set_nonce(s, &mac);
-    assert_ok(update(&mac));
-    assert_right_tag(s, &mac);
-}
-
-/* The size is refused before any byte is read. */
-static void check_length_limit(subject *s)
-{
-    const uint64_t too_many = (UINT64_C(1) << 48) - sizeof message + 1;
-    if (is_drop_in(s)) {
-        return;
-    }
-    if (too_many > SIZE_MAX) {
-        subject_end();
-        skip();
-    }
-    polymac_mac mac;
-    start_message(s, &mac);
-    assert_int_equal(polymac_mac_update(&mac, message, (size_t)too_many), POLYMAC_ERR_TOO_LONG);
-    assert_int_equal(update(&mac), POLYMAC_ERR_TOO_LONG);
-    assert_silent_failure(&mac, POLYMAC_ERR_TOO_LONG);
-    subject_draw_nonce(s);
-    subject_set_nonce(s, &mac);
-    assert_ok(update(&mac));
-    assert_right_tag(s, &mac);
-}
-
-static void check_verification(subject *s)
-{
-    mac_tag tag = right_tag(s);
-    polymac_mac mac;
-    start_message(s, &mac);
-    assert_ok(polymac_mac_expect(&mac, tag.bytes, s->tag_size));
-    assert_right_tag(s, &mac);
-
-    for (size_t bit = 0; bit < 8 * s->tag_size; bit++) {
-        mac_tag wrong = tag;
-        wrong.bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
-        start_message(s, &mac);
-        assert_ok(polymac_mac_expect(&mac, wrong.bytes, s->tag_size));
-        assert_silent_failure(&mac, POLYMAC_ERR_MISMATCH);
-        assert_true(final(&mac) != POLYMAC_OK);
-    }
-}
-
-/* A verifier that ignores the error must not become a signer, whatever it does next. */
-static void check_rejected_tag(subject *s)
-{
-    mac_tag tag = right_tag(s);
-    polymac_mac mac;
-    polymac_mac duplicate;
-    start_message(s, &mac);
-    assert_int_equal(polymac_mac_expect(&mac, NULL, s->tag_size), POLYMAC_ERR_NULL);
-    assert_silent_failure(&mac, POLYMAC_ERR_TAG_LOST);
-
-    start_message(s, &mac);
-    assert_int_equal(polymac_mac_verify(&mac, tag.bytes, s->tag_size - 1), POLYMAC_ERR_TAG_SIZE);
-    assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
-    subject_set_nonce(s, &mac);
-    polymac_mac_copy(&duplicate, &mac);
-    assert_silent_failure(&duplicate, POLYMAC_ERR_TAG_LOST);
-    assert_ok(update(&mac));
-    assert_ok(polymac_mac_verify(&mac, tag.bytes, s->tag_size));
 }
 
 static polymac_status sign(const subject *s, const void *data, size_t size, mac_tag *tag)
@@ -347,7 +187,7 @@ static void check_one_call(subject *s)
 
     static uint8_t longer[2200];
     test_random_fill(&s->random, longer, sizeof longer);
-    for (size_t size = 0; size < sizeof longer; size += is_drop_in(s) ? 1 : 701) {
+    for (size_t size = 0; size < sizeof longer; size += subject_is_drop_in(s) ? 1 : 701) {
         expected = subject_tag(s, POLYMAC_BACKEND_PORTABLE, longer, size);
         assert_ok(sign(s, longer, size, &tag));
         assert_ok(verify(s, longer, size, &expected));
@@ -369,7 +209,7 @@ static void check_one_call(subject *s)
     altered.iv_size = 17;
     assert_both(&altered, iv_verdict(s, 17));
     altered.iv_size = 0;
-    if (needs_new_iv(s)) {
+    if (subject_needs_new_iv(s)) {
         assert_both(&altered, POLYMAC_ERR_NO_IV);
     }
     altered.key_size--;
@@ -399,7 +239,7 @@ static void check_prepared_key_errors(subject *s)
             polymac_status status;
         } cases[] = {{17, message, size, s->tag_size, POLYMAC_ERR_IV_SIZE},
                      {0, message, size, s->tag_size,
-                      needs_new_iv(s) ? POLYMAC_ERR_NO_IV : POLYMAC_ERR_MISMATCH},
+                      subject_needs_new_iv(s) ? POLYMAC_ERR_NO_IV : POLYMAC_ERR_MISMATCH},
                      {s->iv_size, NULL, size, s->tag_size, POLYMAC_ERR_NULL},
                      {s->iv_size, message, size, s->tag_size - 1, POLYMAC_ERR_TAG_SIZE},
                      {s->iv_size, message, size - 1, s->tag_size, POLYMAC_ERR_MISMATCH},
@@ -429,14 +269,9 @@ static void check_prepared_key_errors(subject *s)
 
 FOR_EACH_KEYING(sizes)
 FOR_EACH_KEYING(rejected_values)
-FOR_EACH_KEYING(missing_key_and_iv)
-FOR_EACH_KEYING(used_key_and_iv)
-FOR_EACH_KEYING(repeated_iv)
+FOR_EACH_KEYING(wipe)
+FOR_EACH_KEYING(verify)
 FOR_EACH_KEYING(every_iv_bit)
-FOR_EACH_KEYING(change_of_keying)
-FOR_EACH_KEYING(length_limit)
-FOR_EACH_KEYING(verification)
-FOR_EACH_KEYING(rejected_tag)
 FOR_EACH_KEYING(prepared_key_errors)
 
 static void test_one_call(void **state)
@@ -468,19 +303,10 @@ static int point_at_best_backend(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        subject_test(test_sizes),
-        subject_test(test_rejected_values),
-        subject_test(test_missing_key_and_iv),
-        subject_test(test_used_key_and_iv),
-        subject_test(test_repeated_iv),
-        subject_test(test_every_iv_bit),
-        subject_test(test_change_of_keying),
-        subject_test(test_length_limit),
-        subject_test(test_verification),
-        subject_test(test_rejected_tag),
-        subject_test(test_prepared_key_errors),
-        subject_test(test_one_call),
-        subject_test(test_status_texts),
+        subject_test(test_sizes),        subject_test(test_rejected_values),
+        subject_test(test_wipe),         subject_test(test_verify),
+        subject_test(test_every_iv_bit), subject_test(test_prepared_key_errors),
+        subject_test(test_one_call),     subject_test(test_status_texts),
     };
     unsetenv("POLYMAC_BACKEND");
     return cmocka_run_group_tests(tests, point_at_best_backend, NULL) != 0;

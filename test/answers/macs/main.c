@@ -1,8 +1,8 @@
 /*
- * Usage: test_kernels [TEST_PATTERN | --outside]
+ * Usage: test_kernels [TEST_PATTERN]
  *
  * Runs every backend that the CPU has, or the one that POLYMAC_TEST_BACKEND names. subject.h has
- * more switches. --outside checks the vectors that are not part of the project, and only those.
+ * more switches.
  */
 #define _POSIX_C_SOURCE 200809L /* unsetenv */
 
@@ -11,10 +11,8 @@
 #include "support/backend.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static polymac_backend backend_under_test;
-static bool is_outside;
 
 static int point_at_backend(void **state)
 {
@@ -25,8 +23,6 @@ static int point_at_backend(void **state)
 static int run(polymac_backend backend)
 {
     static const struct CMUnitTest tests[] = {
-        subject_test(test_frozen_answers),
-        subject_test(test_published_vectors),
         subject_test(test_every_short_length),
         subject_test(test_long_lengths),
         subject_test(test_maximal_key_and_message),
@@ -41,20 +37,17 @@ static int run(polymac_backend backend)
         subject_test(test_guard_pages),
         subject_test(test_prepared_key),
     };
-    static const struct CMUnitTest outside[] = {subject_test(test_outside_vectors)};
     const char *name = polymac_backend_name(backend);
     print_message("backend %s\n", name);
     backend_under_test = backend;
-    int failures = is_outside ? cmocka_run_group_tests_name(name, outside, point_at_backend, NULL)
-                              : cmocka_run_group_tests_name(name, tests, point_at_backend, NULL);
+    int failures = cmocka_run_group_tests_name(name, tests, point_at_backend, NULL);
     return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
 {
     unsetenv("POLYMAC_BACKEND"); /* it would win over the backend that a test forces */
-    is_outside = argc > 1 && strcmp(argv[1], "--outside") == 0;
-    if (argc > 1 && !is_outside) {
+    if (argc > 1) {
         cmocka_set_test_filter(argv[1]);
     }
     if (getenv("POLYMAC_TEST_BACKEND") != NULL) {

@@ -90,11 +90,11 @@ static void check_against_guard(subject *s, size_t length, bool at_end)
     mac_tag expected = subject_tag(s, s->backend, message, length);
     void *room = at_end ? fenced_state.end - s->state_size : fenced_state.start;
     polymac_mac *mac = room;
-    subject_init(s, mac, s->backend);
-    assert_ok(polymac_mac_set_key(mac, against_guard(s->key, s->key_size, at_end), s->key_size));
-    if (s->iv_size != 0) {
-        assert_ok(polymac_mac_set_iv(mac, against_guard(s->iv, s->iv_size, at_end), s->iv_size));
-    }
+    driver d = subject_driver(s, mac, s->backend);
+    driver_message m = subject_message(s, message, length);
+    d.in = fenced;
+    d.usual.at_start = !at_end;
+    assert_ok(driver_start(&d, &m));
     const uint8_t *data = against_guard(message, length, at_end);
     assert_ok(polymac_mac_update(mac, data, length));
     assert_true(memcmp(data, message, length) == 0);

@@ -45,7 +45,7 @@ void assert_tag(const subject *s, const uint8_t *actual, const uint8_t *expected
     assert_true(equal_tags);
 }
 
-subject *subject_begin(const polymac_algorithm *algorithm, void **state)
+static subject *subject_begin(const polymac_algorithm *algorithm, void **state)
 {
     uint64_t seed = 0;
     for (const char *c = polymac_algorithm_name(algorithm); *c != '\0'; c++) {
@@ -60,7 +60,7 @@ subject *subject_begin(const polymac_algorithm *algorithm, void **state)
     return &current;
 }
 
-bool subject_is_selected(const polymac_algorithm *algorithm)
+static bool subject_is_selected(const polymac_algorithm *algorithm)
 {
     const char *name = getenv("POLYMAC_TEST_ALGORITHM");
     if (name == NULL) {
@@ -166,12 +166,23 @@ size_t subject_draw_size(subject *s, size_t limit)
     return test_random_below(&s->random, (limit >> test_random_below(&s->random, bits)) + 1);
 }
 
-void subject_init(const subject *s, polymac_mac *mac, polymac_backend backend)
+driver_message subject_message(const subject *s, const uint8_t *bytes, size_t size)
 {
-    memset(mac, 0xa5, s->state_size);
-    assert_ptr_equal(polymac_mac_init_in(mac, s->state_size, s->algorithm, backend), mac);
-    assert_true(polymac_mac_backend(mac) == backend);
-    assert_ok(polymac_mac_set_keying(mac, s->keying));
+    return (driver_message){{s->key, s->key_size},
+                            {s->iv_size != 0 ? s->iv : NULL, s->iv_size},
+                            .text.bytes = {bytes, size}};
+}
+
+driver subject_driver(const subject *s, polymac_mac *mac, polymac_backend backend)
+{
+    driver d = {&driver_library,
+                backend,
+                s->algorithm,
+                .keying = s->keying,
+                .rooms = {driver_soil(mac, s->state_size)},
+                .mac_size = s->state_size};
+    assert_ok(d.front->open(&d));
+    return d;
 }
 
 void subject_set_nonce(const subject *s, polymac_mac *mac)
@@ -185,11 +196,9 @@ void subject_set_nonce(const subject *s, polymac_mac *mac)
 
 void subject_start(const subject *s, polymac_mac *mac, polymac_backend backend)
 {
-    subject_init(s, mac, backend);
-    if (s->iv_size != 0) {
-        assert_ok(polymac_mac_set_key(mac, s->key, s->key_size));
-    }
-    subject_set_nonce(s, mac);
+    driver d = subject_driver(s, mac, backend);
+    driver_message m = subject_message(s, NULL, 0);
+    assert_ok(driver_start(&d, &m));
 }
 
 mac_tag subject_finish(const subject *s, polymac_mac *mac)

@@ -7,7 +7,7 @@
 #ifndef TEST_KERNELS_SUBJECT_H
 #define TEST_KERNELS_SUBJECT_H
 
-#include "polymac.h"
+#include "driver/driver.h"
 #include "support/random.h"
 #include "support/unit.h"
 
@@ -41,19 +41,24 @@ typedef struct mac_tag {
 
 void assert_tag(const subject *s, const uint8_t *actual, const uint8_t *expected);
 
-/*
- * The one subject, without a key, until subject_end(). The backend is the one that `state`, a
- * test's argument, points at.
- */
-subject *subject_begin(const polymac_algorithm *algorithm, void **state);
+/* For a check that skips: no subject is then left unfinished. */
 void subject_end(void);
 /* A test's teardown. It names the subject that a failure or a crash left unfinished. */
 int subject_report(void **state);
 #define subject_test(test) cmocka_unit_test_teardown(test, subject_report)
 
-bool subject_is_selected(const polymac_algorithm *algorithm);
+static inline bool subject_is_drop_in(const subject *s)
+{
+    return s->algorithm == polymac_algorithm_find("POLY1305");
+}
 
-/* Checks each selected algorithm, freshly keyed under its default keying. */
+/* Under `encrypted` an iv is optional, and never used up. */
+static inline bool subject_needs_new_iv(const subject *s)
+{
+    return s->iv_size != 0 && s->keying != POLYMAC_KEYING_ENCRYPTED;
+}
+
+/* Checks each selected algorithm, freshly keyed, on the backend that a test's state points at. */
 void for_each_algorithm(void **state, void (*check)(subject *s));
 /* The same under each keying that the algorithm has. */
 void for_each_keying(void **state, void (*check)(subject *s));
@@ -70,11 +75,13 @@ void subject_rekey_randomly(subject *s);
 /* A number up to `limit`, with each order of magnitude about as likely. */
 size_t subject_draw_size(subject *s, size_t limit);
 
-/* Initialises a state over garbage, asserts its backend, and sets the keying. */
-void subject_init(const subject *s, polymac_mac *mac, polymac_backend backend);
+/* With its key and its iv. */
+driver_message subject_message(const subject *s, const uint8_t *bytes, size_t size);
+/* For the library, and open on a state that held rubbish. */
+driver subject_driver(const subject *s, polymac_mac *mac, polymac_backend backend);
 /* Sets the iv, or the one-time key. */
 void subject_set_nonce(const subject *s, polymac_mac *mac);
-/* Both, and the key: the state is ready for a message. */
+/* Makes a state that is ready for a message. */
 void subject_start(const subject *s, polymac_mac *mac, polymac_backend backend);
 mac_tag subject_finish(const subject *s, polymac_mac *mac);
 /* The tag from a new state and one update. */

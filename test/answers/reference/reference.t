@@ -19,7 +19,7 @@ use Reference               qw(algorithms tag);
 use Reference::AES          qw(aes_encryptor);
 use Reference::ChaCha20     qw(chacha20_block);
 use Reference::KnownAnswers qw(known_answer_inputs);
-use Reference::Vectors      qw(boringssl_files format_case read_boringssl_cases read_cases);
+use Reference::Vectors      qw(format_case read_boringssl_macs read_cases);
 
 # A few cases of each algorithm and keying.
 sub sample ($count, @cases) {
@@ -38,10 +38,9 @@ sub agrees ($what, @cases) {
 
 if (my $outside = $ENV{POLYMAC_TEST_OUTSIDE}) {
     my @files = map { "$outside/$_.txt" } qw(carries macs authors encrypted);
-    plan skip_all => "there is no $_" for grep { !-e } @files, boringssl_files("$outside/boringssl");
     agrees($files[0],   read_cases($files[0]));
     agrees($_,          sample(1, read_cases($_))) for @files[1 .. $#files];
-    agrees('BoringSSL', sample(4, read_boringssl_cases("$outside/boringssl")));
+    agrees('BoringSSL', sample(4, read_boringssl_macs("$outside/boringssl")));
     done_testing();
     exit;
 }

@@ -1,9 +1,11 @@
 /*
- * Reads files of MAC test vectors, which have one case a line:
+ * Reads known answers, which have one case a line:
  *
- *     name keying key iv message tag
+ *     mac keying key iv message tag
+ *     cipher aad key iv plaintext tag [ciphertext]
  *
- * The keying is `-` for an algorithm that has no choice. support/cases.h describes the bytes.
+ * The keying is `-` for a MAC that has no choice. A cipher's line may have only the start of the
+ * tag, and only the end of the ciphertext. support/cases.h describes the bytes.
  */
 #ifndef TEST_REFERENCE_VECTORS_H
 #define TEST_REFERENCE_VECTORS_H
@@ -11,37 +13,25 @@
 #include "polymac.h"
 #include "support/cases.h"
 
-#include <stdbool.h>
-
-/*
- * CMake defines these paths for whatever links `test_vectors`:
- *
- * VECTORS_FROZEN     the answers of the Perl reference
- * VECTORS_PUBLISHED  those of RFC 8439, the VMAC draft and the GCM specification
- * VECTORS_OUTSIDE    a folder, which may be absent, with more files of this form
- * VECTORS_BORINGSSL  BoringSSL's cases from that folder. The ctest fixture `boringssl_vectors`
- *                    writes it if they are there.
- */
+typedef enum vector_set {
+    VECTORS_FROZEN,    /* the answers of the Perl reference */
+    VECTORS_PUBLISHED, /* those of the standards */
+    VECTORS_OUTSIDE    /* from POLYMAC_OUTSIDE_VECTORS. Without it, the test shows as skipped. */
+} vector_set;
 
 typedef struct vector {
-    const char *path;
-    size_t line;
-    const char *name;
-    const char *keying_name; /* null where there is no choice */
-    polymac_keying keying;   /* POLYMAC_KEYING_DEFAULT there */
-    test_bytes key;
-    test_bytes iv;
-    test_bytes message;
-    test_bytes tag;
+    const test_case *line;
+    const polymac_algorithm *algorithm; /* null for a cipher */
+    const polymac_cipher *cipher;
+    polymac_keying keying;
+    test_bytes key, iv, aad, message, tag, ciphertext;
 } vector;
 
 /* The case is valid only during the call. */
 typedef void vector_visitor(const vector *test, void *context);
 
-/*
- * Visits each case in turn. Returns false if the file does not exist. Any other fault, such as a
- * malformed line or a file with no case, ends the program with a message.
- */
-POLYMAC_MUST_CHECK bool vectors_for_each(const char *path, vector_visitor *visit, void *context);
+/* A missing file, a malformed line or a file with no case ends the program with a message. */
+void vectors_for_each(vector_set set, vector_visitor *visit, void *context);
+void vectors_in_file(const char *path, vector_visitor *visit, void *context);
 
 #endif

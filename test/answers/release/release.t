@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 # What releases have promised: their declarations stay in polymac.h, and their known answers hold
-# in the shared library and the module, under the first release's property query.
+# in the shared library, and the module offers their algorithms under the first release's query.
 
 use v5.26;
 use warnings;
@@ -10,7 +10,7 @@ use Digest::SHA qw(sha256_hex);
 use FindBin     qw($RealBin);
 use Test::More;
 
-use Polymac::Test qw(config_file read_file run source_dir temp_file);
+use Polymac::Test qw(config_file openssl read_file run source_dir temp_file);
 
 # Prototypes, constants and the members of types, without comments or layout.
 sub declarations ($text) {
@@ -23,37 +23,30 @@ my @released = declarations( read_file("$RealBin/declarations.txt") );
 cmp_ok scalar @released, '>', 70, 'the released declarations were read';
 is_deeply [ grep { !$today{$_} } @released ], [], "today's header has each";
 
-# Known answers are only appended to, so the first cases of a file keep their digest.
-sub released_cases ( $path, $count, $digest ) {
-    my @cases = ( read_file( source_dir() . "/$path" ) =~ /^(\w.*\n)/mg )[ 0 .. $count - 1 ];
-    is sha256_hex(@cases), $digest, "the first $count cases of $path are as released";
-    return @cases;
+sub cases ( $folder, $count ) {
+    my $text = read_file( source_dir() . "/test/answers/$folder/known_answers.txt" );
+    return ( $text =~ /^(\w.*\n)/mg )[ 0 .. $count - 1 ];
 }
 
-# The cipher's lines give sizes in one sequence, of which the AAD starts at the second byte.
-sub spelt_out ($line) {
-    my ( $key, $iv, $aad_size, $size, $tag ) = split q{ }, $line;
-    my $aad = join q{},
-        map { sprintf '%02x', ( 167 * $_ + 13 + ( $_ >> 8 ) ) % 256 } 1 .. $aad_size;
-    return "$key $iv hex:$aad seq:$size $tag\n";
-}
+# Known answers are only appended to, so the first cases of a file keep their digest. The cipher's
+# were released as `key iv aad-size plaintext-size tag`.
+my @macs    = cases( 'reference', 1262 );
+my @ciphers = cases( 'ciphers',   50 );
+is sha256_hex(@macs), 'a812ac6ca46ceb7037e7852d9efae7b1b6a7cc29553487baf02d9d2d568c7e3a',
+    "the MACs' answers are as released";
+is sha256_hex( map { s/^ChaCha20-Poly1305 seq1:(\d+) (\w+ \w+) seq:/$2 $1 /r } @ciphers ),
+    'e0666e43eca62c4ff8eabe703d18f81e90633912b8e7fcc4ffc4b67a2dd52299', "and the cipher's";
 
-my $macs = join q{},
-    released_cases( 'test/answers/reference/known_answers.txt',
-    1262, 'a812ac6ca46ceb7037e7852d9efae7b1b6a7cc29553487baf02d9d2d568c7e3a' );
-my $ciphers = join q{},
-    map { spelt_out($_) } released_cases( 'test/answers/ciphers/known_answers.txt',
-    50, 'e0666e43eca62c4ff8eabe703d18f81e90633912b8e7fcc4ffc4b67a2dd52299' );
+sub answer ($text) { return run( [ $ENV{RELEASE_ANSWERS}, temp_file($text) ] ) }
+my $all = join q{}, @macs, @ciphers;
+like answer($all)->{out}, qr/: 1312 answers are right$/, 'the shared library gives them';
+like answer( $all =~ s/seq:1 /seq:2 /r )->{err}, qr/:2: wrong tag/, 'caught: a wrong one';
 
-sub answer (@texts) {
-    my $config = read_file( config_file() ) =~ s/polymac[.]preferred=yes/provider=polymac/r;
-    return run(
-        [ $ENV{RELEASE_ANSWERS}, map { temp_file($_) } @texts ],
-        env => { OPENSSL_CONF => temp_file($config) }
-    );
-}
-is_deeply answer( $macs, $ciphers ), { status => 0, out => "1312\n", err => q{} },
-    'the known answers';
-like answer( $macs =~ s/seq:1 /seq:2 /r, $ciphers )->{err}, qr/:2: wrong tag/, 'caught: a wrong one';
+# With no option, and the first release's query.
+my $config = temp_file( read_file( config_file() ) =~ s/[?]polymac[.]preferred=yes/provider=polymac/r );
+my %names  = map { /^(\S+)/ ? ( $1 => 1 ) : () } @macs, @ciphers;
+my $listed = openssl( [qw(list -mac-algorithms -cipher-algorithms)], config => $config )->{out};
+is_deeply [ grep { $listed !~ /[ {]\Q$_\E[ ,].*@ polymac$/mi } sort keys %names ], [],
+    'the module offers each of their names';
 
 done_testing;

@@ -18,7 +18,7 @@ if(POLYMAC_SANITIZE)
     target_compile_definitions(test_faults_support PUBLIC SANITIZED)
 endif()
 
-set(suites allocation edges process threads)
+set(suites allocation process threads)
 # A sanitizer writes to the module's data, and has its own use for SIGSEGV.
 if(POLYMAC_TARGET_IS_X86_64 AND NOT POLYMAC_SANITIZE)
     list(APPEND suites sharing)

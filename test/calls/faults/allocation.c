@@ -60,10 +60,11 @@ static bool use_and_free(session *other, bool was_made, bool is_copy)
 static bool make_mac(const session *it, size_t nth, bool is_copy)
 {
     session other = session_copy(it);
-    EVP_MAC_CTX_free(other.mac);
+    EVP_MAC_CTX_free(other.mac.state);
     ledger_fail(nth);
-    other.mac = is_copy ? EVP_MAC_CTX_dup(it->mac) : EVP_MAC_CTX_new(EVP_MAC_CTX_get0_mac(it->mac));
-    bool succeeded = stop_failing(other.mac != NULL);
+    other.mac.state = is_copy ? EVP_MAC_CTX_dup(it->mac.state)
+                              : EVP_MAC_CTX_new(EVP_MAC_CTX_get0_mac(it->mac.state));
+    bool succeeded = stop_failing(other.mac.state != NULL);
     return use_and_free(&other, succeeded, is_copy);
 }
 
@@ -79,12 +80,13 @@ static bool copy_mac(const session *it, size_t nth)
 
 static bool make_cipher(const session *it, size_t nth, bool is_copy)
 {
-    session other = {it->s, it->done, EVP_MAC_CTX_dup(it->mac), EVP_CIPHER_CTX_new()};
-    const EVP_CIPHER *cipher = EVP_CIPHER_CTX_get0_cipher(it->cipher);
+    session other = session_copy(it);
+    EVP_CIPHER_CTX_reset(other.cipher.state);
+    const EVP_CIPHER *cipher = EVP_CIPHER_CTX_get0_cipher(it->cipher.state);
     ledger_fail(nth);
     bool succeeded =
-        stop_failing(is_copy ? EVP_CIPHER_CTX_copy(other.cipher, it->cipher)
-                             : EVP_EncryptInit_ex2(other.cipher, cipher, NULL, NULL, NULL));
+        stop_failing(is_copy ? EVP_CIPHER_CTX_copy(other.cipher.state, it->cipher.state)
+                             : EVP_EncryptInit_ex2(other.cipher.state, cipher, NULL, NULL, NULL));
     return use_and_free(&other, succeeded, is_copy);
 }
 
@@ -171,8 +173,8 @@ static void a_message_allocates_nothing(void **state)
     OSSL_LIB_CTX *from = test_module_load(POLYMAC_BACKEND_AUTO);
     for (size_t i = 0; polymac_algorithm_at(i) != NULL; i++) {
         session it = session_open(from, i);
-        feed(it.mac, MESSAGE_SIZE);
-        feed(it.mac, MESSAGE_SIZE);
+        feed(it.mac.state, MESSAGE_SIZE);
+        feed(it.mac.state, MESSAGE_SIZE);
         ledger_fail(1);
         session_rewind(&it);
         session_finish(&it);

@@ -8,7 +8,11 @@ no warnings 'experimental::signatures';
 use Polymac::Test qw(build_dir find_program module_path run);
 use Test::More;
 
-my $programs = build_dir() . '/test/calls/faults';
+my $programs  = build_dir() . '/test/calls/faults';
+my %elsewhere = (
+    life_cycle        => build_dir() . '/test/answers/macs/test_life_cycle_evp',
+    cipher_life_cycle => build_dir() . '/test/answers/ciphers/test_cipher_life_cycle_evp'
+);
 
 # The fault, the suite, the test, and what it must say.
 my @cases = (
@@ -21,13 +25,13 @@ my @cases = (
     [ 'leak',                 'threads',    'a_crowd*',       qr/not within the range/ ],
     [ 'shared_counter',       'sharing',    q{*},             qr/ [1-9] in common/ ],
     [ 'lock',                 'sharing',    q{*},             qr/ [1-9] in common/ ],
-    [ 'narrow_size',    'edges', 'a_long_message*', qr/Segmentation|Sanitizer|expected a fail/ ],
-    [ 'ignored_iv_bit', 'edges', 'every_bit*',      qr/ the same/ ],
+    [ 'narrow_size',    'life_cycle',        'a_long*',    qr/Segmentation|Sanitizer|expected a fail/ ],
+    [ 'ignored_iv_bit', 'cipher_life_cycle', 'every_bit*', qr/ the same/ ],
 );
 
 for my $case (@cases) {
     my ( $fault, $suite, $test, $words ) = $case->@*;
-    my $program = "$programs/test_faults_$suite";
+    my $program = $elsewhere{$suite} // "$programs/test_faults_$suite";
 SKIP: {
         skip "$suite is not in this build", 2 if $suite eq 'sharing' && !-x $program;
         my %env    = ( POLYMAC_BUILD_DIR => "$programs/planted", POLYMAC_PLANT => $fault );

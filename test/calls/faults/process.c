@@ -102,7 +102,7 @@ static void leave_things_behind(void *argument)
     } else if ((round & 6) == 4) {
         OPENSSL_cleanup();
     } else if ((round & 6) == 6) {
-        TEST_REQUIRE(!EVP_MAC_update(first.mac, NULL, 1));
+        TEST_REQUIRE(!EVP_MAC_update(first.mac.state, NULL, 1));
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "calls/faults/session.h"
 
-#include "answers/ciphers/answers.h"
+#include "answers/ciphers/model.h"
 #include "support/require.h"
 
 #include <signal.h>
@@ -10,78 +10,85 @@
 #include <unistd.h>
 
 enum {
-    TAG = POLYMAC_AEAD_TAG_SIZE,
     CHILD_SECONDS = 120 /* turns a deadlock into a failure */
 };
 
 static size_t algorithm_count = 1;
 
-static const polymac_cipher *cipher_of(const session *it)
+/* Up to `size`. A cipher that cannot stream takes it as AAD, which may come in pieces. */
+static driver_message message_for(const driver *d, size_t size)
 {
-    return polymac_cipher_find(EVP_CIPHER_CTX_get0_name(it->cipher));
-}
-
-/* AES-GCM-SIV takes pieces only as AAD. */
-static void add(session *it, size_t from, size_t to)
-{
-    uint8_t out[MESSAGE_SIZE];
-    int size = 0;
-    TEST_REQUIRE(EVP_MAC_update(it->mac, message + from, to - from));
-    TEST_REQUIRE(EVP_EncryptUpdate(it->cipher, is_siv(cipher_of(it)) ? NULL : out, &size,
-                                   message + from, (int)(to - from)));
+    bool is_mac = d->algorithm != NULL;
+    bool streams = driver_streams(d);
+    return (driver_message){{keys[0], is_mac ? polymac_algorithm_key_size(d->algorithm, d->keying)
+                                             : polymac_cipher_key_size(d->cipher)},
+                            {d->algorithm != polymac_algorithm_find("POLY1305") ? ivs[0] : NULL,
+                             is_mac ? IV_SIZE : polymac_cipher_iv_size(d->cipher)},
+                            .aad.bytes = {message, streams ? 0 : size},
+                            .text.bytes = {message, streams ? size : 0}};
 }
 
 session session_open(OSSL_LIB_CTX *from, size_t number)
 {
     session it = {
-        .s = subject_of(polymac_algorithm_at(number % algorithm_count), POLYMAC_KEYING_DEFAULT),
-        .done = number * 397 % MESSAGE_SIZE,
-        .cipher =
-            test_cipher_new(from, polymac_cipher_name(polymac_cipher_at(number % cipher_count())),
-                            "polymac", true)};
-    it.mac = test_mac_new(from, it.s.name, "polymac");
+        {&driver_evp, .algorithm = polymac_algorithm_at(number % algorithm_count), .library = from},
+        {&driver_evp, .cipher = polymac_cipher_at(number % cipher_count()), .library = from},
+        number * 397 % MESSAGE_SIZE};
+    REQUIRE_OK(driver_evp.open(&it.mac));
+    REQUIRE_OK(driver_evp.open(&it.cipher));
     session_rewind(&it);
     return it;
 }
 
+static void begin(driver *d, size_t done)
+{
+    uint8_t out[MESSAGE_SIZE];
+    driver_message m = message_for(d, done);
+    REQUIRE_OK(driver_start(d, &m));
+    TEST_REQUIRE(!driver_streams(d) || driver_feed(d, &m.text, out) == POLYMAC_OK);
+}
+
 void session_rewind(session *it)
 {
-    TEST_REQUIRE(set_key(&it->s, it->mac, 0) && set_iv(it->mac, 0));
-    TEST_REQUIRE(EVP_EncryptInit_ex2(it->cipher, NULL, keys[0], ivs[0], NULL));
-    add(it, 0, it->done);
+    begin(&it->mac, it->done);
+    begin(&it->cipher, it->done);
 }
 
 session session_copy(const session *it)
 {
-    session copy = {it->s, it->done, EVP_MAC_CTX_dup(it->mac), EVP_CIPHER_CTX_new()};
-    TEST_REQUIRE(copy.mac != NULL && EVP_CIPHER_CTX_copy(copy.cipher, it->cipher));
+    session copy = *it;
+    copy.mac.state = driver_evp.copy(&it->mac, NULL);
+    copy.cipher.state = driver_evp.copy(&it->cipher, NULL);
     return copy;
+}
+
+static void finish(driver *d, size_t done)
+{
+    uint8_t out[MESSAGE_SIZE];
+    tag actual = {{0}};
+    tag expected = {{0}};
+    const driver_input rest = {.bytes = {message + done, MESSAGE_SIZE - done}};
+    REQUIRE_OK(driver_feed(d, &rest, driver_streams(d) ? out : NULL));
+    REQUIRE_OK(driver_evp.end(d, message, 0, out, actual.bytes));
+
+    polymac_mac room;
+    driver_message m = message_for(d, MESSAGE_SIZE);
+    driver plain = {&driver_library, .algorithm = d->algorithm, .cipher = d->cipher,
+                    .rooms = {&room}};
+    REQUIRE_OK(driver_once(plain, &m, out, expected.bytes));
+    TEST_REQUIRE(memcmp(&actual, &expected, sizeof actual) == 0);
 }
 
 void session_finish(session *it)
 {
-    add(it, it->done, MESSAGE_SIZE);
-    tag actual = {{0}};
-    tag expected = tag_of(&it->s, 0, 0, MESSAGE_SIZE);
-    TEST_REQUIRE(EVP_MAC_final(it->mac, actual.bytes, NULL, sizeof actual));
-    TEST_REQUIRE(memcmp(&actual, &expected, sizeof actual) == 0);
-
-    uint8_t out[MESSAGE_SIZE];
-    int size = 0;
-    TEST_REQUIRE(EVP_EncryptFinal_ex(it->cipher, out, &size));
-    TEST_REQUIRE(EVP_CIPHER_CTX_ctrl(it->cipher, EVP_CTRL_AEAD_GET_TAG, TAG, actual.bytes) > 0);
-    const polymac_cipher *cipher = cipher_of(it);
-    size_t aad_size = is_siv(cipher) ? MESSAGE_SIZE : 0;
-    aead_input input = {cipher,  keys[0],  ivs[0],  polymac_cipher_iv_size(cipher),
-                        message, aad_size, message, MESSAGE_SIZE - aad_size};
-    TEST_REQUIRE(run_one_call(NULL, true, &input, out, expected.bytes));
-    TEST_REQUIRE(memcmp(&actual, &expected, TAG) == 0);
+    finish(&it->mac, it->done);
+    finish(&it->cipher, it->done);
 }
 
 void session_free(session *it)
 {
-    EVP_MAC_CTX_free(it->mac);
-    EVP_CIPHER_CTX_free(it->cipher);
+    driver_evp.close(&it->mac);
+    driver_evp.close(&it->cipher);
 }
 
 void session_check_copy(const session *it)

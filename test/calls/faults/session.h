@@ -3,13 +3,13 @@
 #define TEST_FAULTS_SESSION_H
 
 #include "calls/provider/subject.h"
+#include "driver/driver.h"
 #include "support/ledger.h"
 
 typedef struct session {
-    subject s;
+    driver mac;
+    driver cipher;
     size_t done;
-    EVP_MAC_CTX *mac;
-    EVP_CIPHER_CTX *cipher;
 } session;
 
 /* These abort when a call fails or an answer is wrong, so any thread or process may use them. */

@@ -111,7 +111,7 @@ static void *churn(void *place)
 {
     (void)place;
     while (!stop) {
-        EVP_MAC_CTX_free(EVP_MAC_CTX_dup(original.mac));
+        EVP_MAC_CTX_free(EVP_MAC_CTX_dup(original.mac.state));
     }
     return NULL;
 }

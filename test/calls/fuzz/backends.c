@@ -3,14 +3,10 @@
  * in one piece. Each piece touches a guard page, since ASan does not see into assembly.
  */
 #include "calls/fuzz/input.h"
-#include "support/guard.h"
+#include "driver/driver.h"
 #include "support/require.h"
 
 #include <string.h>
-
-#ifdef MEMORY_SANITIZER
-#include <sanitizer/msan_interface.h>
-#endif
 
 enum {
     BACKENDS = POLYMAC_BACKEND_AVX512,
@@ -20,25 +16,16 @@ enum {
     TAG = POLYMAC_AEAD_TAG_SIZE
 };
 
-typedef struct piece {
-    size_t at;
-    size_t size;
-    bool copy_first;
-    bool at_page_start;
-    bool in_place;
-} piece;
-
 typedef struct message {
     uint8_t bytes[FUZZ_LONGEST];
-    size_t size;
-    piece pieces[MAX_PIECES];
-    size_t count;
+    driver_piece pieces[MAX_PIECES];
 } message;
 
 static test_guarded input_pages, output_pages;
 static message text, aad;
 static uint8_t key[4256], iv[POLYMAC_AEAD_MAX_IV_SIZE];
 static size_t key_size, iv_size;
+static driver drivers[BACKENDS];
 static size_t backend_count;
 
 void fuzz_set_up(void)
@@ -48,70 +35,43 @@ void fuzz_set_up(void)
     backend_count = polymac_backend_select(POLYMAC_BACKEND_AVX512);
 }
 
-/* A new state may hold anything, and MSan reports any use of what it held. */
-static void *unset(void *state, size_t size)
+static driver_input draw(message *m)
 {
-    memset(state, 0xa5, size);
-#ifdef MEMORY_SANITIZER
-    __msan_allocated_memory(state, size);
-#endif
-    return state;
-}
-
-#define UNSET(state) unset(state, sizeof *(state))
-
-static void draw(message *m)
-{
-    m->size = fuzz_size();
-    fuzz_fill(m->bytes, m->size);
-    m->count = 1 + fuzz_below(MAX_PIECES);
-    for (size_t i = 0, at = 0; i < m->count; i++) {
-        size_t size = i + 1 < m->count ? fuzz_size() % (m->size - at + 1) : m->size - at;
+    size_t whole = fuzz_size();
+    fuzz_fill(m->bytes, whole);
+    size_t count = 1 + fuzz_below(MAX_PIECES);
+    for (size_t i = 0, at = 0; i < count; i++) {
+        size_t size = i + 1 < count ? fuzz_size() % (whole - at + 1) : whole - at;
         size_t flags = fuzz_below(8);
-        m->pieces[i] = (piece){at, size, (flags & 1) != 0, (flags & 2) != 0, (flags & 4) != 0};
+        m->pieces[i] = (driver_piece){size, (flags & 1) != 0, (flags & 2) != 0, (flags & 4) != 0};
         at += size;
     }
+    return (driver_input){{m->bytes, whole}, m->pieces, count};
 }
 
-static uint8_t *place(test_guarded pages, const piece *p)
+static void open_all(driver d)
 {
-    return p->at_page_start ? pages.start : pages.end - p->size;
-}
-
-static uint8_t *lay_out(const message *m, const piece *p)
-{
-    return memcpy(place(input_pages, p), m->bytes + p->at, p->size);
-}
-
-/* ---- MACs ---- */
-
-/* A state and the room for its next copy. */
-typedef struct mac_pair {
-    polymac_mac states[2];
-    size_t live;
-} mac_pair;
-
-static void start_mac(polymac_mac *mac, bool with_key)
-{
-    if (with_key) {
-        REQUIRE_OK(polymac_mac_set_key(mac, key, key_size));
-    }
-    if (iv_size != 0) {
-        REQUIRE_OK(polymac_mac_set_iv(mac, iv, iv_size));
+    static polymac_mac rooms[BACKENDS][2];
+    d.in = input_pages;
+    d.out = output_pages;
+    d.mac_size = d.algorithm != NULL ? polymac_mac_min_size(d.algorithm) : 0;
+    for (size_t b = 0; b < backend_count; b++) {
+        d.backend = (polymac_backend)(b + 1);
+        d.rooms[0] = driver_soil(&rooms[b][0], sizeof(polymac_mac));
+        d.rooms[1] = &rooms[b][1];
+        drivers[b] = d;
+        REQUIRE_OK(d.front->open(&drivers[b]));
     }
 }
 
-static polymac_mac *feed_mac(mac_pair *pair)
+static void run_portably(driver d, driver_message m, uint8_t *out, uint8_t *tag)
 {
-    for (const piece *p = text.pieces; p < text.pieces + text.count; p++) {
-        if (p->copy_first) {
-            polymac_mac_copy(UNSET(&pair->states[!pair->live]), &pair->states[pair->live]);
-            polymac_mac_wipe(&pair->states[pair->live]);
-            pair->live = !pair->live;
-        }
-        REQUIRE_OK(polymac_mac_update(&pair->states[pair->live], lay_out(&text, p), p->size));
-    }
-    return &pair->states[pair->live];
+    static polymac_mac fresh;
+    d.backend = POLYMAC_BACKEND_PORTABLE;
+    d.rooms[0] = driver_soil(&fresh, sizeof fresh);
+    m.key = (test_bytes){key, key_size};
+    m.aad.count = m.text.count = 0;
+    REQUIRE_OK(driver_once(d, &m, out, tag));
 }
 
 /* Returns whether the key is new. */
@@ -138,141 +98,69 @@ static bool draw_mac_key_and_iv(const polymac_algorithm *algorithm, polymac_keyi
 
 static void compare_macs(void)
 {
-    static mac_pair pairs[BACKENDS];
-    static polymac_mac fresh;
-    const polymac_algorithm *algorithm = fuzz_algorithm();
-    polymac_keying keying = fuzz_keying(algorithm);
-    for (size_t b = 0; b < backend_count; b++) {
-        pairs[b].live = 0;
-        TEST_REQUIRE(polymac_mac_init_in(UNSET(pairs[b].states), polymac_mac_min_size(algorithm),
-                                         algorithm, (polymac_backend)(b + 1)) != NULL);
-        TEST_REQUIRE(polymac_mac_backend(pairs[b].states) == b + 1);
-        REQUIRE_OK(polymac_mac_set_keying(pairs[b].states, keying));
-    }
+    driver plain = {&driver_library, .algorithm = fuzz_algorithm()};
+    plain.keying = fuzz_keying(plain.algorithm);
+    open_all(plain);
     size_t number = 0;
     do {
-        bool has_new_key = draw_mac_key_and_iv(algorithm, keying, number);
-        draw(&text);
+        bool has_new_key = draw_mac_key_and_iv(plain.algorithm, plain.keying, number);
+        driver_message m = {{has_new_key ? key : NULL, key_size},
+                            {iv_size != 0 ? iv : NULL, iv_size},
+                            .text = draw(&text)};
         uint8_t expected[POLYMAC_MAX_TAG_SIZE] = {0};
-        polymac_mac_init(UNSET(&fresh), algorithm, POLYMAC_BACKEND_PORTABLE);
-        REQUIRE_OK(polymac_mac_set_keying(&fresh, keying));
-        start_mac(&fresh, true);
-        REQUIRE_OK(polymac_mac_update(&fresh, text.bytes, text.size));
-        REQUIRE_OK(polymac_mac_final(&fresh, expected, sizeof expected));
+        run_portably(plain, m, NULL, expected);
         bool abandon = fuzz_below(8) == 7;
-        for (mac_pair *pair = pairs; pair < pairs + backend_count; pair++) {
+        for (driver *d = drivers; d < drivers + backend_count; d++) {
             uint8_t tag[POLYMAC_MAX_TAG_SIZE] = {0};
-            start_mac(&pair->states[pair->live], has_new_key);
-            polymac_mac *mac = feed_mac(pair);
+            REQUIRE_OK(driver_start(d, &m));
+            REQUIRE_OK(driver_feed(d, &m.text, NULL));
             if (!abandon) {
-                REQUIRE_OK(polymac_mac_final(mac, tag, sizeof tag));
+                REQUIRE_OK(d->front->final(d, tag, sizeof tag));
                 TEST_REQUIRE(memcmp(tag, expected, sizeof tag) == 0);
             }
         }
     } while (++number < MAX_MESSAGES && fuzz_has_more());
 }
 
-/* ---- Ciphers ---- */
-
-typedef struct aead_pair {
-    polymac_aead states[2];
-    size_t live;
-} aead_pair;
-
-static polymac_aead *aead_for(aead_pair *pair, const piece *p)
-{
-    if (p->copy_first) {
-        polymac_aead_copy(UNSET(&pair->states[!pair->live]), &pair->states[pair->live]);
-        polymac_aead_wipe(&pair->states[pair->live]);
-        pair->live = !pair->live;
-    }
-    return &pair->states[pair->live];
-}
-
-static void add_aad(aead_pair *pair)
-{
-    REQUIRE_OK(polymac_aead_set_iv(&pair->states[pair->live], iv, iv_size));
-    for (const piece *p = aad.pieces; p < aad.pieces + aad.count; p++) {
-        REQUIRE_OK(polymac_aead_add_aad(aead_for(pair, p), lay_out(&aad, p), p->size));
-    }
-}
-
-static void run_two_passes(aead_pair *pair, const uint8_t *output, const uint8_t *tag)
+static void require_output(driver *d, const driver_message *m, const uint8_t *output, uint8_t *tag)
 {
     static uint8_t out[FUZZ_LONGEST];
-    uint8_t actual[TAG];
-    add_aad(pair);
-    REQUIRE_OK(polymac_aead_seal(&pair->states[pair->live], NULL, 0, NULL, 0, text.bytes, text.size,
-                                 out, actual, TAG));
-    TEST_REQUIRE(memcmp(out, output, text.size) == 0 && memcmp(actual, tag, TAG) == 0);
-    add_aad(pair);
-    REQUIRE_OK(polymac_aead_open(&pair->states[pair->live], NULL, 0, NULL, 0, out, text.size, out,
-                                 tag, TAG));
-}
-
-static void run_aead(aead_pair *pair, bool sealing, const uint8_t *output, const uint8_t *tag)
-{
-    add_aad(pair);
-    for (const piece *p = text.pieces; p < text.pieces + text.count; p++) {
-        uint8_t *in = lay_out(&text, p);
-        uint8_t *out = p->in_place ? in : place(output_pages, p);
-        REQUIRE_OK((sealing ? polymac_aead_encrypt : polymac_aead_decrypt)(aead_for(pair, p), in,
-                                                                           p->size, out));
-        TEST_REQUIRE(memcmp(out, output + p->at, p->size) == 0);
-    }
-    if (sealing) {
-        uint8_t actual[TAG];
-        REQUIRE_OK(polymac_aead_final(&pair->states[pair->live], actual, TAG));
-        TEST_REQUIRE(memcmp(actual, tag, TAG) == 0);
-    } else {
-        REQUIRE_OK(polymac_aead_verify(&pair->states[pair->live], tag, TAG));
-    }
-}
-
-static void seal_portably(const polymac_cipher *cipher, const uint8_t *in, uint8_t *out,
-                          uint8_t *tag)
-{
-    static polymac_aead fresh;
-    polymac_aead_init_with(UNSET(&fresh), cipher, POLYMAC_BACKEND_PORTABLE);
-    REQUIRE_OK(polymac_aead_set_key(&fresh, key, key_size));
-    REQUIRE_OK(polymac_aead_set_iv(&fresh, iv, iv_size));
-    REQUIRE_OK(polymac_aead_add_aad(&fresh, aad.bytes, aad.size));
-    REQUIRE_OK(polymac_aead_seal(&fresh, NULL, 0, NULL, 0, in, text.size, out, tag, TAG));
+    uint8_t actual[TAG] = {0};
+    REQUIRE_OK(driver_run(d, m, out, d->checks ? tag : actual));
+    TEST_REQUIRE(memcmp(out, output, m->text.bytes.size) == 0);
+    TEST_REQUIRE(d->checks || memcmp(actual, tag, TAG) == 0);
 }
 
 static void compare_ciphers(void)
 {
-    static aead_pair pairs[BACKENDS];
     static uint8_t output[FUZZ_LONGEST];
     static uint8_t again[FUZZ_LONGEST];
-    const polymac_cipher *cipher = fuzz_cipher();
-    key_size = polymac_cipher_key_size(cipher);
+    const driver plain = {&driver_library, .cipher = fuzz_cipher()};
+    key_size = polymac_cipher_key_size(plain.cipher);
     fuzz_fill(key, key_size);
-    for (size_t b = 0; b < backend_count; b++) {
-        pairs[b].live = 0;
-        polymac_aead_init_with(UNSET(pairs[b].states), cipher, (polymac_backend)(b + 1));
-        TEST_REQUIRE(polymac_aead_backend(pairs[b].states) == b + 1);
-        REQUIRE_OK(polymac_aead_set_key(pairs[b].states, key, key_size));
-    }
+    open_all(plain);
     size_t number = 0;
     do {
         uint8_t tag[TAG];
-        bool streams = polymac_cipher_can_stream(cipher);
-        bool sealing = fuzz_below(2) == 0 || !streams;
-        iv_size = fuzz_iv_size(cipher);
+        bool sealing = fuzz_below(2) == 0 || !driver_streams(&plain);
+        iv_size = fuzz_iv_size(plain.cipher);
         fuzz_fill(iv, iv_size);
-        draw(&text);
-        draw(&aad);
-        seal_portably(cipher, text.bytes, output, tag);
+        driver_message m = {
+            {number == 0 ? key : NULL, key_size}, {iv, iv_size}, .text = draw(&text)};
+        m.aad = draw(&aad);
+        driver_message reverse = m;
+        reverse.text.bytes.data = output;
+        run_portably(plain, m, output, tag);
         /* When opening, the input chooses the ciphertext, which is what the hash sees. */
         if (!sealing) {
-            seal_portably(cipher, output, again, tag);
+            run_portably(plain, reverse, again, tag);
         }
-        for (size_t b = 0; b < backend_count; b++) {
-            if (streams) {
-                run_aead(&pairs[b], sealing, output, tag);
-            } else {
-                run_two_passes(&pairs[b], output, tag);
+        for (driver *d = drivers; d < drivers + backend_count; d++) {
+            d->checks = !sealing;
+            require_output(d, &m, output, tag);
+            if (!driver_streams(d)) {
+                d->checks = true;
+                require_output(d, &reverse, text.bytes, tag);
             }
         }
     } while (++number < MAX_MESSAGES && fuzz_has_more());

@@ -207,6 +207,54 @@ static void one_call_signs_and_verifies(const subject *s, EVP_MAC_CTX *context)
     }
 }
 
+static void empty_iv_is_no_iv(const subject *s, EVP_MAC_CTX *context)
+{
+    if (s->keying == POLYMAC_KEYING_ENCRYPTED) {
+        prepare(s, context, 0, 0);
+        assert_true(SET(context, BYTES("iv", NULL, 0)));
+        assert_final(context, tag_of(s, 0, -1, 0));
+    }
+}
+
+static void failed_call_with_a_tag_fails_final(const subject *s, EVP_MAC_CTX *context)
+{
+    tag right = tag_of(s, 0, 0, 0);
+    OSSL_PARAM good = BYTES("tag", right.bytes, s->tag_size);
+    OSSL_PARAM *calls[] = {PARAMS(BYTES("tag", right.bytes, s->tag_size - 1)),
+                           PARAMS(BYTES("tag", message, s->tag_size + 1)),
+                           PARAMS(BYTES("tag", NULL, 0)),
+                           PARAMS(BYTES("tag", NULL, s->tag_size)),
+                           PARAMS(TEXT("tag", "0123456789abcdef")),
+                           PARAMS(good, good),
+                           PARAMS(good, BYTES("key", keys[0], 3)),
+                           PARAMS(BYTES("iv", ivs[0], 40), good),
+                           PARAMS(TEXT("keying", "none"), good)};
+    for (size_t i = 0; i <= COUNT_OF(calls); i++) {
+        prepare(s, context, 0, 0);
+        assert_true(SET(context, good));
+        assert_refused(i < COUNT_OF(calls) ? EVP_MAC_CTX_set_params(context, calls[i])
+                                           : EVP_MAC_init(context, keys[0], 3, PARAMS(good)),
+                       ": ");
+        assert_refused(final_and_discard(context), "the tag to check was rejected");
+    }
+    prepare(s, context, 0, 0);
+    assert_final(context, right);
+}
+
+static void final_without_a_buffer_gives_the_size(const subject *s, EVP_MAC_CTX *context)
+{
+    size_t size = 0;
+    prepare(s, context, 0, 0);
+    feed(context, 100);
+    assert_true(set_tag(s, context, (tag){{1}}) && EVP_MAC_final(context, NULL, &size, 0));
+    assert_int_equal(size, s->tag_size);
+    EVP_MAC_CTX *copy = EVP_MAC_CTX_dup(context);
+    assert_refused(final_and_discard(copy), "tag mismatch");
+    EVP_MAC_CTX_free(copy);
+    assert_true(set_tag(s, context, tag_of(s, 0, 0, 100)));
+    assert_final(context, tag_of(s, 0, 0, 100));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +268,9 @@ int main(void)
         RULE(size_is_the_tag_size),
         RULE(backend_is_readable),
         RULE(one_call_signs_and_verifies),
+        RULE(empty_iv_is_no_iv),
+        RULE(failed_call_with_a_tag_fails_final),
+        RULE(final_without_a_buffer_gives_the_size),
     };
     return cmocka_run_group_tests(tests, subjects_set_up, subjects_tear_down);
 }

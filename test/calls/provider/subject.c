@@ -1,5 +1,6 @@
 #include "calls/provider/subject.h"
 
+#include "driver/driver.h"
 #include "support/backend.h"
 #include "support/random.h"
 
@@ -39,14 +40,11 @@ tag tag_of(const subject *s, int key, int iv, size_t size)
 {
     tag result = {{0}};
     polymac_mac mac;
-    polymac_mac_init(&mac, s->algorithm, POLYMAC_BACKEND_AUTO);
-    assert_int_equal(polymac_mac_set_keying(&mac, s->keying), POLYMAC_OK);
-    assert_int_equal(polymac_mac_set_key(&mac, keys[key], s->key_size), POLYMAC_OK);
-    if (s->has_iv && iv >= 0) {
-        assert_int_equal(polymac_mac_set_iv(&mac, ivs[iv], IV_SIZE), POLYMAC_OK);
-    }
-    assert_int_equal(polymac_mac_update(&mac, message, size), POLYMAC_OK);
-    assert_int_equal(polymac_mac_final(&mac, result.bytes, sizeof result.bytes), POLYMAC_OK);
+    driver d = {&driver_library, .algorithm = s->algorithm, .keying = s->keying, .rooms = {&mac}};
+    driver_message m = {{keys[key], s->key_size},
+                        {s->has_iv && iv >= 0 ? ivs[iv] : NULL, IV_SIZE},
+                        .text.bytes = {message, size}};
+    assert_ok(driver_once(d, &m, NULL, result.bytes));
     return result;
 }
 

@@ -5,7 +5,7 @@ if(NOT POLYMAC_X86_64 OR POLYMAC_SANITIZE OR CMAKE_C_FLAGS MATCHES "sanitize|cov
 endif()
 
 add_library(avx512_trial OBJECT trial.c)
-target_link_libraries(avx512_trial PUBLIC test_support polymac_core)
+target_link_libraries(avx512_trial PUBLIC test_driver_library)
 
 add_executable(avx512_planner planner.c plan.c)
 target_link_libraries(avx512_planner PRIVATE avx512_trial test_vectors test_cipher_support

@@ -71,7 +71,7 @@ void machine_init(void)
     __asm__ volatile("lidt %0" : : "m"(table) : "memory");
 }
 
-trial_area machine_fenced_area(void)
+test_guarded machine_fenced_area(void)
 {
     static size_t fence = FENCED_BASE / LARGE_PAGE;
     volatile uint64_t *directory = NULL;
@@ -81,5 +81,5 @@ trial_area machine_fenced_area(void)
     __asm__ volatile("movq %0, %%cr3" : : "r"((uint64_t)PAGE_TABLES) : "memory");
     uint8_t *start = (uint8_t *)((fence + 1) * LARGE_PAGE);
     fence += 2;
-    return (trial_area){start, LARGE_PAGE};
+    return (test_guarded){start, start + LARGE_PAGE};
 }

@@ -10,7 +10,7 @@ extern uint64_t watch_calls[256];
 /* Installs the exception handlers. */
 void machine_init(void);
 /* New memory with an unmapped page on each side. */
-trial_area machine_fenced_area(void);
+test_guarded machine_fenced_area(void);
 
 /* Writes the line "guest: TEXT NUMBER" to the emulator's standard output. */
 void machine_report(const char *text, uint64_t number);

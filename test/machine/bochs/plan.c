@@ -33,9 +33,9 @@ const uint8_t *plan_add(trial test, const char *origin)
     static _Alignas(64) uint8_t areas[3][LARGE_PAGE];
     static const trial_bench bench = {POLYMAC_BACKEND_PORTABLE,
                                       pool,
-                                      {areas[0], LARGE_PAGE},
-                                      {areas[1], LARGE_PAGE},
-                                      {areas[2], LARGE_PAGE}};
+                                      {areas[0], areas[0] + LARGE_PAGE},
+                                      {areas[1], areas[1] + LARGE_PAGE},
+                                      {areas[2], areas[2] + LARGE_PAGE}};
     TEST_REQUIRE(trial_count < MAX_TRIALS && test.message.size < LARGE_PAGE / 3);
     trial uncut = test;
     uncut.max_piece = 0;

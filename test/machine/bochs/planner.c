@@ -228,57 +228,35 @@ static uint16_t index_of(const char *name)
 }
 
 /* The quick form leaves out the longest messages, sooner for MACs that keep their AVX2 code. */
-static void add_mac_answer(const vector *known, void *origin)
+static void add_answer(const vector *known, void *origin)
 {
-    trial test = {.algorithm = index_of(known->name), .keying = (uint8_t)known->keying};
-    target t;
-    size_t limit = is_long                           ? SIZE_MAX
-                   : find_target(test.algorithm, &t) ? QUICK_ANSWER_SIZE
-                                                     : QUICK_ANSWER_SIZE / 4;
-    if (known->message.size > limit || known->message.size > 4 * SOURCE_SIZE) {
-        return;
+    trial test = {.algorithm = TRIAL_CIPHER, .keying = (uint8_t)known->keying};
+    if (known->algorithm != NULL) {
+        target t;
+        test.algorithm = index_of(polymac_algorithm_name(known->algorithm));
+        size_t limit = is_long                           ? (size_t)4 * SOURCE_SIZE
+                       : find_target(test.algorithm, &t) ? QUICK_ANSWER_SIZE
+                                                         : QUICK_ANSWER_SIZE / 4;
+        if (known->message.size > limit) {
+            return;
+        }
+    }
+    while (trial_cipher(test.algorithm) != known->cipher) {
+        test.algorithm++;
     }
     test.key = plan_keep(known->key.data, known->key.size);
     test.iv = plan_keep(known->iv.data, known->iv.size);
+    test.before = plan_keep(known->aad.data, known->aad.size);
     test.message = plan_keep(known->message.data, known->message.size);
     TEST_REQUIRE(memcmp(plan_add(test, origin), known->tag.data, known->tag.size) == 0);
 }
 
-/* An aead_function. Its caller compares the tag, which is the trial's, with the known one. */
-static bool add_cipher_answer(void *origin, bool sealing, const aead_input *in, uint8_t *out,
-                              uint8_t *tag)
-{
-    bool succeeded = run_one_call(NULL, sealing, in, out, tag);
-    if (!sealing || !succeeded) {
-        return succeeded;
-    }
-    trial test = {.algorithm = TRIAL_CIPHER};
-    while (trial_cipher(test.algorithm) != in->cipher) {
-        test.algorithm++;
-    }
-    test.key = plan_keep(in->key, polymac_cipher_key_size(in->cipher));
-    test.iv = plan_keep(in->iv, in->iv_size);
-    test.before = plan_keep(in->aad, in->aad_size);
-    test.message = plan_keep(in->text, in->size);
-    memcpy(tag, plan_add(test, origin), POLYMAC_AEAD_TAG_SIZE);
-    return true;
-}
-
 static void add_answers(void)
 {
-    static const char *const outside[] = {
-        VECTORS_OUTSIDE "/carries.txt", VECTORS_OUTSIDE "/macs.txt",
-        VECTORS_OUTSIDE "/encrypted.txt", VECTORS_OUTSIDE "/authors.txt"};
-    TEST_REQUIRE(vectors_for_each(VECTORS_FROZEN, add_mac_answer, "frozen"));
-    TEST_REQUIRE(vectors_for_each(VECTORS_PUBLISHED, add_mac_answer, "published"));
-    check_own_answers(add_cipher_answer, "frozen");
-    for (size_t i = 0; is_long && i < sizeof outside / sizeof outside[0]; i++) {
-        if (!vectors_for_each(outside[i], add_mac_answer, "outside")) {
-            (void)fprintf(stderr, "skipped: there is no %s\n", outside[i]);
-        }
-    }
+    vectors_for_each(VECTORS_FROZEN, add_answer, "frozen");
+    vectors_for_each(VECTORS_PUBLISHED, add_answer, "published");
     if (is_long) {
-        check_outside_answers(add_cipher_answer, "outside");
+        vectors_for_each(VECTORS_OUTSIDE, add_answer, "outside");
     }
 }
 

@@ -2,9 +2,7 @@
 #ifndef TEST_AVX512_TRIAL_H
 #define TEST_AVX512_TRIAL_H
 
-#include "polymac.h"
-
-#include <stdbool.h>
+#include "driver/driver.h"
 
 enum {
     TRIAL_CIPHER = 0x8000 /* added to the index of a cipher, in place of that of a MAC */
@@ -35,17 +33,12 @@ typedef struct trial_plan {
     trial trials[];
 } trial_plan;
 
-typedef struct trial_area {
-    uint8_t *start;
-    size_t size;
-} trial_area;
-
 typedef struct trial_bench {
     polymac_backend backend;
     const uint8_t *pool;
-    trial_area in;
-    trial_area out;
-    trial_area state;
+    test_guarded in;
+    test_guarded out;
+    test_guarded state;
 } trial_bench;
 
 /* Null for a MAC. */

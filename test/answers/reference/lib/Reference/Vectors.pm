@@ -15,7 +15,8 @@ use Exporter qw(import);
 use lib __FILE__ =~ s{[^/]*\z}{../../../../support}r;
 use Polymac::Test qw(read_file);
 
-our @EXPORT_OK = qw(boringssl_files expand_recipe format_case read_boringssl_cases read_cases);
+our @EXPORT_OK = qw(expand_recipe format_case read_boringssl_ciphers read_boringssl_macs read_cases
+    to_hex);
 
 sub from_hex ($hex) {
     return q{}              if $hex eq q{-};
@@ -54,42 +55,42 @@ sub read_cases ($path) {
     return @cases;
 }
 
-# Lines of `Key = `, `Input = ` and `MAC = `, each with hex or a quoted string.
-sub read_poly1305 ($path) {
+# BoringSSL's files have paragraphs of `Name = value` or `NAME: value`, in hex or quoted.
+sub read_boringssl ($path, @names) {
     my (@cases, %value);
     for my $line (split /\n/x, read_file($path)) {
-        my ($field, $text) = $line =~ /\A(\w+)[ ]=[ ]?(.*)/x or next;
+        my ($field, $text) = $line =~ /\A(\w+)(?:[ ]=|:)[ ]*(.*)/x or next;
+        croak "$path: $field is repeated" if exists $value{$field};
         $value{$field} = $text =~ /\A"(.*)"\z/x ? $1 : from_hex($text);
-        next if keys %value < 3;
-        my %case = (name => 'POLY1305', keying => q{-}, iv => q{});
-        @case{qw(key message tag)} = delete @value{qw(Key Input MAC)};
-        push @cases, { %case, where => "$path, case " . (@cases + 1) };
+        push @cases, [delete @value{@names}] if keys %value == @names;
+    }
+    croak "$path has no case, or ends within one" if !@cases || %value;
+    return @cases;
+}
+
+# Each is the fields of a cipher's line.
+sub read_boringssl_ciphers ($folder) {
+    my @cases;
+    for my $name (qw(ChaCha20-Poly1305 XChaCha20-Poly1305 AES-128-GCM AES-192-GCM AES-256-GCM)) {
+        my $path = "$folder/" . lc($name =~ tr/-/_/r) . '_tests.txt';
+        push @cases, map { [$name, $_->@*] } read_boringssl($path, qw(AD KEY NONCE IN TAG CT));
     }
     return @cases;
 }
 
 # Those of GCM's cases that have no text, a 12-byte iv and a whole tag are GMAC's.
-sub read_gmac ($path) {
+sub read_boringssl_macs ($folder) {
+    my @poly1305 = read_boringssl("$folder/poly1305_tests.txt", qw(Key Input MAC));
+    my @gmac     = grep { $_->[0] =~ /GCM/x && join(q{ }, map { length } $_->@[3 .. 5]) eq '12 0 16' }
+        read_boringssl_ciphers($folder);
+    croak "$folder has no case of GCM without text" if !@gmac;
     my @cases;
-    for my $paragraph (split /\n\n/x, read_file($path)) {
-        my %field = $paragraph =~ /^(\w+):[ ]?([[:xdigit:]]*)$/gmx;
-        next if ($field{IN} // 'none') ne q{} || length $field{NONCE} != 24;
-        my %case = (name => 'AES-GMAC', keying => q{-}, where => "$path, tag $field{TAG}");
-        @case{qw(key iv message tag)} = map { from_hex($_) } @field{qw(KEY NONCE AD TAG)};
-        push @cases, \%case if length $case{tag} == 16;
+    for ((map { ['POLY1305', q{}, $_->@*] } @poly1305), map { ['AES-GMAC', $_->@[3, 2, 1, 5]] } @gmac) {
+        my %case = (keying => q{-}, where => "$folder, tag " . to_hex($_->[-1]));
+        @case{qw(name iv key message tag)} = $_->@*;
+        push @cases, \%case;
     }
-    croak "$path has no case without text" if !@cases;
     return @cases;
-}
-
-sub boringssl_files ($folder) {
-    return map { "$folder/${_}_tests.txt" } qw(poly1305 aes_128_gcm aes_192_gcm aes_256_gcm);
-}
-
-# BoringSSL's cases for the standard MACs, from the folder that has them.
-sub read_boringssl_cases ($folder) {
-    my ($poly1305, @gcm) = boringssl_files($folder);
-    return read_poly1305($poly1305), map { read_gmac($_) } @gcm;
 }
 
 1;

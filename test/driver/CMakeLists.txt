@@ -1,0 +1,11 @@
+add_library(test_driver_library STATIC EXCLUDE_FROM_ALL driver.c library.c)
+target_link_libraries(test_driver_library PUBLIC test_support polymac_core)
+if(POLYMAC_SANITIZE MATCHES "memory")
+    target_compile_definitions(test_driver_library PRIVATE MEMORY_SANITIZER)
+endif()
+
+if(TARGET polymac)
+    add_library(test_driver_evp STATIC EXCLUDE_FROM_ALL evp.c)
+    target_compile_definitions(test_driver_evp INTERFACE DRIVER_HAS_EVP)
+    target_link_libraries(test_driver_evp PUBLIC test_driver_library test_module_support)
+endif()
