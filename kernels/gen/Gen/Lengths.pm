@@ -5,7 +5,8 @@ package Gen::Lengths;
 #
 # C reads a row in capitals from gen/lengths.h: as PM_ROW if it has one value, and else as
 # PM_ROW_BACKEND. The other rows depend on the prime, and become members of its pm_kernels, which
-# hash/prime.h explains. There `row/kind` comes before `row` for a prime of that kind.
+# hash/prime.h explains. There `row/kind` comes before `row` where the kind applies: a
+# `light` prime's elements fit two words, and `after_lanes` is for the second of two loops.
 
 use v5.26;
 use warnings;
@@ -39,11 +40,12 @@ my $TABLE = <<~'END';
     words.repaid_from/after_lanes        -      -   2100      -   6144
     registers.least_size                 -      -      -    192      -
     registers.repaid_from                -      -      -    256      -
+    registers.repaid_from/light          -      -      -    384      -
     # From here, that last loop makes r^24 and r^32, and carries once in four steps.
     HORNER_FOUR_STEPS                    -      -      -   2048      -
 
-    # The two-level hash in vectors. An element of a light prime fits two words. Below two of
-    # its strides, avx512 takes the loop of avx2 wherever that covers more of an update.
+    # The two-level hash in vectors. Below two of its strides, avx512 takes the loop of avx2 wherever
+    # that covers more of an update.
     two_level.repaid_from                -      -    900    900   2600
     two_level.repaid_from/light          -      -   2600   2600   2600
     END

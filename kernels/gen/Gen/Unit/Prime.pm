@@ -42,25 +42,26 @@ sub _scalar_kernels ( $file, $stem, $backend, $prime ) {
 }
 
 # These members of a loop's kernels, from the table of lengths.
-sub _lengths ( $plan, $loop, $kind, @members ) {
-    return map { $_ => length_for( $plan->{name}, "$loop.$_", $kind || () ) } @members;
+sub _lengths ( $plan, $loop, $kinds, @members ) {
+    return map { $_ => length_for( $plan->{name}, "$loop.$_", @{$kinds} ) } @members;
 }
 
 # The kernels that a vector backend has in place of its fallback's.
 sub _vector_kernels ( $file, $prefix, $prime, $plan, $fallback ) {
     my %common = ( prime => $prime, vector => $plan->{vector} );
+    my @kinds  = $prime->{bits} < 128 ? 'light' : ();
     my %members;
     if ( my $loops = $plan->{horner} ) {
         $members{'horner[1]'} = '{0}';
         for my $at ( reverse keys @{$loops} ) {
-            my ( $loop, $kind ) = ( $loops->[$at], $at && 'after_lanes' );
+            my ( $loop, $kinds ) = ( $loops->[$at], [ $at ? 'after_lanes' : (), @kinds ] );
             my $kernels =
                 $HORNER_LOOPS{ $loop->{name} }
                 ->new( %common, %{$loop}{steps}, backend => $plan->{name} )
                 ->emit( $file, "${prefix}_$loop->{name}" );
-            $members{"horner[$at]"} =
-                { %{$kernels},
-                _lengths( $plan, $loop->{name}, $kind, qw(least_size repaid_from) ) };
+            $members{"horner[$at]"} = {
+                %{$kernels}, _lengths( $plan, $loop->{name}, $kinds, qw(least_size repaid_from) )
+            };
         }
     }
     return %members if !$prime->{brw};
@@ -77,7 +78,7 @@ sub _vector_kernels ( $file, $prefix, $prime, $plan, $fallback ) {
         );
         $members{"two_level[$height]"} = {
             %{ $loop->emit( $file, "${prefix}_two_level$height" ) },
-            _lengths( $plan, 'two_level', $prime->{bits} < 128 && 'light', 'repaid_from' )
+            _lengths( $plan, 'two_level', \@kinds, 'repaid_from' )
         };
         next if !$two_level->{keeps_narrower};
         my ( $own, $narrower ) = map { $_->{"two_level[$height]"} } \%members, $fallback;
