@@ -23,14 +23,14 @@ use Proof::X86;
 my $routines = routines();
 
 for (
-    [ 'pm_1305_mulx_marked',         qr/invariant|wrong/, c           => 3 ],
-    [ 'pm_1305_portable_marked',     qr/invariant|wrong/, c           => 3 ],
+    [ 'pm_1305_mulx_marked',             qr/invariant|wrong/, c           => 3 ],
+    [ 'pm_1305_portable_marked',         qr/invariant|wrong/, c           => 3 ],
     [ 'pm_1305_avx512_registers_absorb', qr/invariant|wrong/, c           => 3 ],
-    [ 'pm_1305_clamped_mulx_marked', qr/invariant|wrong/, key_mask    => ones(128) ],
-    [ 'pm_1271_mulx_groups4',        qr/out of step/,     block       => 16 ],
-    [ 'pm_1305_mulx_multiply',       qr/pass its bound/,  element_max => two_to(130) ],
-    [ 'pm_1305_mulx_finish',         qr/least residue/,   element_max => ones(131) ],
-    [ 'pm_1271_mulx_finish',         qr/least residue/,   digest_bits => 127 ],
+    [ 'pm_1305_clamped_mulx_marked',     qr/invariant|wrong/, key_mask    => ones(128) ],
+    [ 'pm_1271_mulx_groups4',            qr/out of step/,     block       => 16 ],
+    [ 'pm_1305_mulx_multiply',           qr/pass its bound/,  element_max => two_to(130) ],
+    [ 'pm_1305_mulx_finish',             qr/least residue/,   element_max => ones(131) ],
+    [ 'pm_1271_mulx_finish',             qr/least residue/,   digest_bits => 127 ],
     )
 {
     my ( $name, $reason, %changes ) = @{$_};

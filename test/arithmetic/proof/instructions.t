@@ -31,7 +31,8 @@ my @CONDITIONS = qw(e ne b ae be a l ge);
 my ( $VECTOR, $MOVE ) = $IS_WIDE ? qw(zmm vmovdqu64) : qw(ymm vmovdqu);
 my $WIDTH = $IS_WIDE ? 512 : 256;
 
-my @NEEDS = ( qw(avx2 bmi2 vaes vpclmulqdq), $IS_WIDE ? map { "avx512$_" } qw(f vl bw vbmi ifma) : () );
+my @NEEDS =
+    ( qw(avx2 bmi2 vaes vpclmulqdq), $IS_WIDE ? map { "avx512$_" } qw(f vl bw vbmi ifma) : () );
 my $IS_NATIVE = !grep { read_file('/proc/cpuinfo') !~ /\b$_\b/ } @NEEDS;
 
 plan skip_all => 'this CPU lacks some instructions' if !$IS_NATIVE && !$IS_WIDE;

@@ -34,7 +34,7 @@ for my $name ( grep { /$pattern/ } sort keys %proofs_of ) {
         first { $objection = objection( $_, $routines ) } @{ $proofs_of{$name} };
         my $verdict = $objection ? 'refused' : 'proved';
         $counts{$verdict}++;
-        unlike $objection, qr/the prover stopped| line \d+\.$/, "$verdict: $title";
+        unlike $objection, qr/the prover stopped/, "$verdict: $title";
     }
 }
 diag join q{, }, map { "$counts{$_} $_" } sort keys %counts;

@@ -128,7 +128,8 @@ sub check_ghash ($size) {
     my ( $key, $iv, $message ) = map { random_bytes($_) } 16, 12, $size;
     my $aes  = aes_encryptor($key);
     my $c    = keyed( { table_layout('ghash') }, reversed( bits_of( $aes->( "\0" x 16 ) ) ) );
-    my $text = padded( $message, 16 ) . bits_of( pack 'Q> Q>', 8 * $size, 0 );
+    my $text = bits_of( substr $message, 0, $size & ~15 );
+    my $tail = padded( substr( $message, $size & ~15 ), 16 );
     $c->{t} *= 2;
     my $sum = folded(
         width($text) / 8,
@@ -136,7 +137,7 @@ sub check_ghash ($size) {
         start => $c->{ring}->element(0)
     );
     return is_number(
-        number_of($sum),
+        number_of( Proof::Spec::Polyval::gmac_digest( $c, $sum, $tail, constant( $size, 64 ) ) ),
         from_le( scalar reverse gmac( $key, $iv, $message ) ^ $aes->("$iv\0\0\0\1") ),
         "GHASH, $size bytes"
     );

@@ -119,13 +119,19 @@ sub _absorb ( $layout, $routine ) {
 sub _for_each_ending ( $c, $is_written, $check ) {
     my @rests =
         ( zeros(7), map { slice( zeros($_) . constant( 1, 1 ) . unknown(6), 0, 7 ) } 0 .. 6 );
-    my ( $m, $bits ) = ( Proof::Machine->new( 0, 0 ), join q{}, map { unknown(64) } 1 .. ( $C{tail} + $RUN ) / 8 );
+    my ( $m, $bits ) = (
+        Proof::Machine->new( 0, 0 ),
+        join q{}, map { unknown(64) } 1 .. ( $C{tail} + $RUN ) / 8
+    );
     my $read = sub ( $at, $size ) { slice( $bits, 8 * $at, 8 * $size ) };
     for my $runs ( 0 .. $RUNS - 1 ) {
         for my $rest (@rests) {
             my $length  = $rest . constant( $runs, 5 ) . unknown(49) . zeros(3);
-            my $message = region( 'the message', $C{tail} + $RUN, holds => { 0 => $bits },
-                writable => [ $is_written ? [ 0, $C{sums} ] : () ] );
+            my $message = region(
+                'the message', $C{tail} + $RUN,
+                holds    => { 0 => $bits },
+                writable => [ $is_written ? [ 0, $C{sums} ] : () ]
+            );
             my $s = _state( $c, $read, $runs );
             $s = after_run( $c, $m, $s, $read->( $C{tail}, $RUN ) ) if $rest ne $rests[0];
             $check->( $message, $length, digest( $c, $m, $s, $length ) );
@@ -138,7 +144,8 @@ sub _finish ( $layout, $routine ) {
     my ( $c, $pad ) = ( with_table($layout), region( 'pad', 16 ) );
     my $check = sub ( $message, $length, $digest ) {
         my $tag = region( 'tag', 16, writable => 1 );
-        my $m = call( $routine, $c->{core}, $message, offset_by( $message, $C{tail} ), $length, $pad, $tag );
+        my $m   = call( $routine, $c->{core}, $message, offset_by( $message, $C{tail} ),
+            $length, $pad, $tag );
         my ( $got, $addend ) = map { $c->{ring}->value( $m->load( $_, 16 ) ) } $tag, $pad;
         expect_equal( 'the tag', $got, $digest + $addend );
     };
@@ -160,14 +167,21 @@ sub _encrypted ( $layout, $routine ) {
         my ( $got, @addends ) = map { $c->{ring}->value($_) } $keyed, $pad, $first_key;
         expect_equal( 'the sum', $got, $digest + $addends[0] + $addends[1] );
         expect_same( 'the tag', $m->load( $tag, 16 ), encrypted( $keyed, zeros(128), @keys ) );
-        expect_same( 'the sum of a new message',
-            $m->load( offset_by( $message, $C{sum} ), $c->{vector} ), zeros( 8 * $c->{vector} ) );
+        expect_same(
+            'the sum of a new message',
+            $m->load( offset_by( $message, $C{sum} ), $c->{vector} ),
+            zeros( 8 * $c->{vector} )
+        );
     };
     return _for_each_ending( $c, 1, $check );
 }
 
-my %PROOFS =
-    ( powers => \&fills_table, absorb => \&_absorb, finish => \&_finish, encrypted => \&_encrypted );
+my %PROOFS = (
+    powers    => \&fills_table,
+    absorb    => \&_absorb,
+    finish    => \&_finish,
+    encrypted => \&_encrypted
+);
 
 sub proofs (@names) {
     my @proofs;

@@ -114,34 +114,51 @@ sub _absorb ( $layout, $routine ) {
     );
 }
 
+# From the sum of a message's whole blocks, its short block with zeros or else nothing, and its bytes.
+sub gmac_digest ( $c, $sum, $tail, $length ) {
+    $sum = ( $sum + $c->{ring}->value( reversed($tail) ) ) * $c->{t} if $tail ne q{};
+    return ( $sum + $c->{ring}->value( zeros(67) . slice( $length, 0, 61 ) ) ) * $c->{t};
+}
+
 # For each count of rounds, and each lowest set bit, or none, of the short block's length.
 sub _gmac_finish ($routine) {
     my %at = in_c( ['hash/gmac.h'], fields( 'pm_gmac_message', qw(sum tail counter) ) );
     my $c  = with_table( { table_layout('ghash') } );
     my ( $ring, %has ) = ( $c->{ring}, map { $_ => unknown(128) } qw(sum tail counter) );
-    my @rests = ( zeros(4), map { slice( zeros($_) . constant( 1, 1 ) . unknown(3), 0, 4 ) } 0 .. 3 );
+    my @rests =
+        ( zeros(4), map { slice( zeros($_) . constant( 1, 1 ) . unknown(3), 0, 4 ) } 0 .. 3 );
     for my $rounds ( 10, 12, 14 ) {
         my $keys = region( 'round keys', 16 * ( $rounds + 1 ) );
         my $pad  = encrypted( $has{counter}, round_keys_at( $keys, $rounds ) );
         for my $rest (@rests) {
-            my ( $length, $tag ) = ( $rest . unknown(57) . zeros(3), region( 'tag', 16, writable => 1 ) );
-            my $message = region( 'the message', $at{size}, writable => [ [ $at{sum}, $at{sum} + 16 ] ],
-                holds => { map { $at{$_} => $has{$_} } keys %has } );
+            my ( $length, $tag ) =
+                ( $rest . unknown(57) . zeros(3), region( 'tag', 16, writable => 1 ) );
+            my $message = region(
+                'the message', $at{size},
+                writable => [ [ $at{sum}, $at{sum} + 16 ] ],
+                holds    => { map { $at{$_} => $has{$_} } keys %has }
+            );
             my $m   = call( $routine, $c->{core}, $message, $keys, $length, $rounds, $tag );
-            my $sum = $ring->value( $has{sum} );
-            $sum = ( $sum + $ring->value( reversed( $has{tail} ) ) ) * $c->{t} if $rest ne $rests[0];
-            $sum = ( $sum + $ring->value( zeros(67) . slice( $length, 0, 61 ) ) ) * $c->{t};
+            my $sum = gmac_digest(
+                $c,
+                $ring->value( $has{sum} ),
+                $rest eq $rests[0] ? q{} : $has{tail}, $length
+            );
             my ( $got, $addend ) = map { $ring->value( reversed($_) ) } $m->load( $tag, 16 ), $pad;
             expect_equal( 'the tag', $got, $sum + $addend );
-            expect_equal( 'the sum of a new message',
-                $ring->value( $m->load( offset_by( $message, $at{sum} ), 16 ) ), $ring->element(0) );
+            expect_equal(
+                'the sum of a new message',
+                $ring->value( $m->load( offset_by( $message, $at{sum} ), 16 ) ),
+                $ring->element(0)
+            );
         }
     }
     return;
 }
 
 sub proofs (@names) {
-    my @proofs = map { { names => [$_], run => \&_gmac_finish } } grep { /^pm_gmac_finish_/ } @names;
+    my @proofs =
+        map { { names => [$_], run => \&_gmac_finish } } grep { /^pm_gmac_finish_/ } @names;
     for my $name (@names) {
         my ( $hash,   $kind ) = $name =~ /^pm_(ghash|polyval)_(powers|absorb)_[^_]+$/ or next;
         my ( $layout, $run ) =
