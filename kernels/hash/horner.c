@@ -32,11 +32,6 @@ static void init(pm_hash_key *base, const pm_hash_shape *shape, pm_features feat
     key->seen = 0;
 }
 
-static void set_key(pm_hash_key *base, const uint8_t *bytes)
-{
-    pm_powers_set_key(&((pm_horner_key *)base)->powers, bytes);
-}
-
 static void wipe_table(const pm_kernels *kernels, uint8_t *table, pm_horner_contents *has)
 {
     const pm_horner_kernels *vector = &kernels->horner[has->loop];
@@ -91,20 +86,10 @@ static void complete(pm_hash_key *base)
     }
 }
 
-static PM_NOINLINE void wipe_tables(pm_horner_key *key)
+PM_NOINLINE void pm_horner_wipe_tables(pm_horner_key *key)
 {
     pm_powers_wipe(&key->powers);
     wipe_table(key->powers.kernels, kept_table(key), &key->kept);
-}
-
-static void wipe(pm_hash_key *base)
-{
-    pm_horner_key *key = (pm_horner_key *)base;
-    key->seen = 0;
-    pm_wipe(&key->powers.at[0], sizeof(pm_element));
-    if (PM_UNLIKELY(key->powers.count > 1 || key->kept.groups != 0)) {
-        wipe_tables(key);
-    }
 }
 
 /* ---- A message ---- */
@@ -177,23 +162,15 @@ static size_t absorb(pm_hash_key *base, pm_hash_state *state, const uint8_t *dat
                                   : absorb_long(key, h, data, size);
 }
 
-static void finish(pm_hash_key *key, pm_hash_state *state, pm_stream *stream, const uint8_t *pad,
-                   uint8_t *tag)
-{
-    pm_finish_marked(&((pm_horner_key *)key)->powers, &((pm_horner_state *)state)->h,
-                     pm_stream_bytes(stream), stream->size, pad, tag);
-    restart(key, state);
-}
-
 const pm_hash pm_horner = {.key_size = KEY_SIZE,
                            .table_size = PM_HORNER_TABLE_SIZE,
                            .state_size = sizeof(pm_horner_state),
                            .buffer_size = MAX_BLOCK_SIZE,
                            .init = init,
-                           .set_key = set_key,
+                           .set_key = pm_horner_set_key,
                            .complete = complete,
-                           .wipe = wipe,
+                           .wipe = pm_horner_wipe,
                            .start = start,
                            .restart = restart,
                            .absorb = absorb,
-                           .finish = finish};
+                           .finish = pm_horner_finish};

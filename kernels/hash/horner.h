@@ -26,4 +26,32 @@ typedef struct PM_MAY_ALIAS pm_horner_state {
 extern const pm_hash pm_horner;
 extern const pm_hash_shape pm_poly1305_shape;
 
+/* Members of pm_horner, for a caller that knows its hash and so can save the calls. */
+
+static inline void pm_horner_set_key(pm_hash_key *key, const uint8_t *bytes)
+{
+    pm_powers_set_key(&((pm_horner_key *)key)->powers, bytes);
+}
+
+void pm_horner_wipe_tables(pm_horner_key *key);
+
+static inline void pm_horner_wipe(pm_hash_key *base)
+{
+    pm_horner_key *key = (pm_horner_key *)base;
+    key->seen = 0;
+    pm_wipe(&key->powers.at[0], sizeof(pm_element));
+    if (PM_UNLIKELY(key->powers.count > 1 || key->kept.groups != 0)) {
+        pm_horner_wipe_tables(key);
+    }
+}
+
+static inline void pm_horner_finish(pm_hash_key *key, pm_hash_state *state, pm_stream *stream,
+                                    const uint8_t *pad, uint8_t *tag)
+{
+    pm_element *h = &((pm_horner_state *)state)->h;
+    pm_finish_marked(&((pm_horner_key *)key)->powers, h, pm_stream_bytes(stream), stream->size, pad,
+                     tag);
+    pm_wipe(h, sizeof *h);
+}
+
 #endif

@@ -16,11 +16,11 @@ static PM_NOINLINE void through_a_state(pm_features features, uint8_t *tag, cons
     pm_horner_state state = {0};
     uint8_t tail[BLOCK];
     pm_horner.init(&hash_key.base, &pm_poly1305_shape, features);
-    pm_horner.set_key(&hash_key.base, key);
+    pm_horner_set_key(&hash_key.base, key);
     size_t left = size < BLOCK ? size : pm_horner.absorb(&hash_key.base, &state.base, data, size);
     pm_store_block(tail, pm_load_short(data + size - left, left));
     pm_finish_marked(&hash_key.powers, &state.h, tail, left, key + BLOCK, tag);
-    pm_horner.wipe(&hash_key.base);
+    pm_horner_wipe(&hash_key.base);
     pm_wipe(&state, sizeof state);
     pm_wipe(tail, sizeof tail);
 }

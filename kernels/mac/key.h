@@ -221,12 +221,11 @@ static inline void pm_begin_any_hash(pm_key *key, pm_hash_state *state, const ui
     }
 }
 
-/* `hash` is the key's. Where the caller can name it, its functions are called directly. */
-static inline void pm_finish_hash(const pm_hash *hash, pm_key *key, pm_hash_state *state,
-                                  const uint8_t *pad, uint8_t *tag)
+static inline void pm_finish_hash(pm_key *key, pm_hash_state *state, const uint8_t *pad,
+                                  uint8_t *tag)
 {
-    pm_stream *stream = pm_stream_after(hash, state);
-    hash->finish(pm_key_hash(key), state, stream, pad, tag);
+    pm_stream *stream = pm_stream_after(key->hash, state);
+    key->hash->finish(pm_key_hash(key), state, stream, pad, tag);
     pm_stream_restart(stream);
 }
 

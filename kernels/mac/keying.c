@@ -15,32 +15,18 @@ enum {
 
 /* ---- One-time keys: `raw` and `nonce` ---- */
 
-/* `material` is the hash key, then the pad. */
-static inline void key_once(const pm_hash *hash, pm_key *key, const uint8_t *material, size_t size,
-                            size_t tag_size)
-{
-    pm_copy_tag(key->pad, material + size - tag_size, tag_size);
-    key->hash_is_keyed = true;
-    hash->set_key(pm_key_hash(key), material);
-}
-
-static inline void finish_once(const pm_hash *hash, pm_key *key, pm_hash_state *state, uint8_t *tag)
-{
-    pm_finish_hash(hash, key, state, key->pad, tag);
-    pm_wipe(key->pad, sizeof key->pad);
-    key->hash_is_keyed = false;
-    hash->wipe(pm_key_hash(key));
-}
-
+/* The bytes are the hash key, then the pad. */
 static void set_one_time_key(pm_key *key, const uint8_t *bytes, size_t size)
 {
-    key_once(key->hash, key, bytes, size, key->tag_size);
+    pm_copy_tag(key->pad, bytes + size - key->tag_size, key->tag_size);
+    pm_key_set_hash(key, bytes);
 }
 
 static void finish_one_time(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
 {
     (void)iv;
-    finish_once(key->hash, key, state, tag);
+    pm_finish_hash(key, state, key->pad, tag);
+    pm_key_wipe_hash(key);
 }
 
 static void set_nonce_key(pm_key *key, const uint8_t *bytes, size_t size)
@@ -82,7 +68,9 @@ static void begin_nonce(pm_key *key, pm_hash_state *state, const uint8_t *data, 
 static void set_poly1305_key(pm_key *key, const uint8_t *bytes, size_t size)
 {
     (void)size;
-    key_once(&pm_horner, key, bytes, KEY_SIZE, KEY_SIZE / 2);
+    pm_copy_tag(key->pad, bytes + KEY_SIZE / 2, KEY_SIZE / 2);
+    key->hash_is_keyed = true;
+    pm_horner_set_key(pm_key_hash(key), bytes);
 }
 
 static void begin_poly1305(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
@@ -105,7 +93,13 @@ static void begin_rfc8439(pm_key *key, pm_hash_state *state, const uint8_t *data
 static void finish_poly1305(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
 {
     (void)iv;
-    finish_once(&pm_horner, key, state, tag);
+    pm_hash_key *hash_key = pm_key_hash(key);
+    pm_stream *stream = pm_stream_after(&pm_horner, state);
+    key->hash_is_keyed = false;
+    pm_horner_finish(hash_key, state, stream, key->pad, tag);
+    pm_stream_restart(stream);
+    pm_wipe(key->pad, KEY_SIZE / 2);
+    pm_horner_wipe(hash_key);
 }
 
 /* ---- Lasting hash keys: `fixed` and `encrypted` ---- */
@@ -154,7 +148,7 @@ static void finish_fixed(pm_key *key, pm_hash_state *state, const pm_iv *iv, uin
 {
     uint8_t spare[BLOCK];
     const uint8_t *pad = pm_derive_from_iv(key, pm_counter_for(key, PM_FOR_PAD), iv, spare);
-    pm_finish_hash(key->hash, key, state, pad, tag);
+    pm_finish_hash(key, state, pad, tag);
     pm_wipe(spare, sizeof spare);
 }
 

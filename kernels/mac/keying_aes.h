@@ -33,7 +33,7 @@ static inline void pm_finish_with_aes_pad(pm_key *key, pm_hash_state *state, con
 {
     uint8_t pad[PM_AES_BLOCK_SIZE];
     pm_aes_encrypt(key->features, pm_key_cipher(key), pad, iv->bytes, 1);
-    pm_finish_hash(key->hash, key, state, pad, tag);
+    pm_finish_hash(key, state, pad, tag);
     pm_wipe(pad, sizeof pad);
 }
 

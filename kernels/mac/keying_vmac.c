@@ -73,7 +73,7 @@ static void finish(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *
     uint8_t block[PM_AES_BLOCK_SIZE];
     pm_store_block(block, (pm_wide){pm_load_le64(iv->bytes), high ^ odd << 56});
     pm_aes_encrypt(key->features, pm_key_cipher(key), block, block, 1);
-    pm_finish_hash(key->hash, key, state, block + 8 * odd, tag);
+    pm_finish_hash(key, state, block + 8 * odd, tag);
     pm_wipe(block, sizeof block);
 }
 
