@@ -11,6 +11,7 @@
 
 #include "cipher/aead.h"
 #include "cipher/xor.h"
+#include "gen/lengths.h"
 #include "util/bytes.h"
 #include "util/secret.h"
 
@@ -22,17 +23,13 @@ enum {
     /* The last piece may be longer, which keeps the largest TLS record whole. */
     MAX_PIECE_SIZE = PIECE_SIZE + 2048,
 
-    /* A batch of the avx2 kernel that does both at once, and the least text that goes to it. */
-    STITCHED_BATCH = 8 * BLOCK,
-    STITCH_ENCRYPT_FROM = 3 * STITCHED_BATCH - BLOCK + 1,
-    STITCH_DECRYPT_FROM = 2 * STITCHED_BATCH,
-    /* When encrypting, a last batch that is cut short is stitched too if it has this much. */
-    STITCH_TAIL_FROM = 5 * BLOCK
+    /* A batch of the kernel that does both at once. */
+    STITCHED_BATCH = 8 * BLOCK
 };
 
 _Static_assert(PM_AEAD_BUFFERED_BLOCKS *BLOCK == STITCHED_BATCH, "a tail goes through the buffer");
-_Static_assert(STITCH_ENCRYPT_FROM >= 2 * STITCHED_BATCH - BLOCK &&
-                   STITCH_DECRYPT_FROM >= 2 * STITCHED_BATCH - BLOCK,
+_Static_assert(PM_STITCH_SEAL_FROM >= 2 * STITCHED_BATCH - BLOCK &&
+                   PM_STITCH_OPEN_FROM >= 2 * STITCHED_BATCH - BLOCK,
                "the text must cover the buffered keystream and a batch");
 _Static_assert(PM_AEAD_GATHER_SIZE % HASH_BLOCK == 0, "padding must not overflow the buffer");
 _Static_assert(sizeof(pm_chacha_state) + PM_CHACHA20_NONCE_SIZE <= PM_AEAD_MODE_ROOM,
@@ -301,7 +298,7 @@ static size_t encrypt_stitched(pm_chacha_state *message, uint8_t *out, const uin
         run_stitched(message, out + lead, in + lead, hashed, out);
         message->text_size += hashed;
     }
-    if (size - done >= STITCH_TAIL_FROM) {
+    if (size - done >= PM_STITCH_TAIL_FROM) {
         run_stitched(message, message->keystream, zeros, STITCHED_BATCH, out + hashed);
         message->keystream_next = 0;
         message->keystream_end = STITCHED_BATCH;
@@ -334,7 +331,7 @@ static size_t take_text(pm_chacha_state *message, bool decrypt, uint8_t *out, co
                         size_t size)
 {
 #ifdef PM_ASSEMBLY
-    if (size >= (decrypt ? STITCH_DECRYPT_FROM : STITCH_ENCRYPT_FROM) &&
+    if (size >= (decrypt ? PM_STITCH_OPEN_FROM : PM_STITCH_SEAL_FROM) &&
         (message->features & PM_VECTORS) != 0 && (message->features & PM_AVX512) == 0) {
         return stitch(message, decrypt, out, in, size);
     }

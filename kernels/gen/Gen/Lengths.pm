@@ -48,6 +48,11 @@ my $TABLE = <<~'END';
     # that covers more of an update.
     two_level.repaid_from                -      -    900    900   2600
     two_level.repaid_from/light          -      -   2600   2600   2600
+
+    # ChaCha20 and Poly1305 in one loop. The tail is a last batch that is cut short, in sealing.
+    STITCH_SEAL_FROM                     -      -   1473      -   1473
+    STITCH_OPEN_FROM                     -      -   1024      -   1024
+    STITCH_TAIL_FROM                     -      -    320      -    320
     END
 
 my @ROWS;
