@@ -8,42 +8,49 @@ _Static_assert(_Alignof(pm_gcm) <= _Alignof(polymac_aead), "the state may be mis
 
 static void init(void *state, pm_features features)
 {
-    pm_gcm_init(state, features);
+    pm_gcm_init(&((pm_gcm *)state)->key, features);
 }
 
 static void set_key(void *state, const uint8_t *key, size_t size)
 {
-    pm_gcm_set_key(state, key, size);
+    pm_gcm_set_key(&((pm_gcm *)state)->key, key, size);
 }
 
 static void start(void *state, const uint8_t *iv, size_t size)
 {
-    pm_gcm_start(state, iv, size);
+    pm_gcm *gcm = state;
+    pm_gcm_start(&gcm->key, &gcm->message, iv, size);
 }
 
 static void aad(void *state, const uint8_t *data, size_t size)
 {
-    pm_gcm_aad(state, data, size);
+    pm_gcm *gcm = state;
+    pm_gcm_aad(&gcm->key, &gcm->message, data, size);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is written through the structure. */
 static void text(void *state, bool decrypt, uint8_t *out, const uint8_t *in, size_t size)
 {
-    pm_gcm_text(state, decrypt, out, in, size);
+    pm_gcm *gcm = state;
+    pm_gcm_text(&gcm->key, &gcm->message, &(pm_aead_text){decrypt, out, in, size});
 }
 
 static void finish(void *state, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
 {
-    pm_gcm_finish(state, tag);
+    pm_gcm *gcm = state;
+    pm_gcm_finish(&gcm->key, &gcm->message, tag);
 }
 
 static void reset(void *state)
 {
-    pm_gcm_reset(state);
+    pm_gcm_reset(&((pm_gcm *)state)->message);
 }
 
 static void wipe(void *state)
 {
-    pm_gcm_wipe(state);
+    pm_gcm *gcm = state;
+    pm_wipe(&gcm->key.tables, sizeof gcm->key.tables);
+    pm_wipe(&gcm->message, sizeof gcm->message);
 }
 
 static void prepare(void *key, pm_features features, const uint8_t *bytes, size_t size)
@@ -52,21 +59,42 @@ static void prepare(void *key, pm_features features, const uint8_t *bytes, size_
     pm_gcm_set_key(key, bytes, size);
 }
 
+static inline void run_under(const pm_gcm_key *key, pm_gcm_message *state,
+                             const pm_aead_message *message, uint8_t *tag)
+{
+    if (message->iv != NULL) {
+        pm_gcm_start(key, state, message->iv, message->iv_size);
+    }
+    if (message->aad_size != 0) {
+        pm_gcm_aad(key, state, message->aad, message->aad_size);
+    }
+    const pm_aead_text *given = &message->text;
+    if (given->size == 0) {
+        pm_gcm_finish(key, state, tag);
+    } else if (pm_aead_untangle(given->out, given->in, given->size) == given->in) {
+        pm_gcm_finish_with(key, state, given, tag);
+    } else {
+        pm_gcm_finish_with(
+            key, state, &(pm_aead_text){given->decrypt, given->out, given->out, given->size}, tag);
+    }
+}
+
 static void run(void *state, const pm_aead_message *message, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
 {
-    pm_aead_run_steps(&pm_aead_gcm, state, message, tag);
+    pm_gcm *gcm = state;
+    run_under(&gcm->key, &gcm->message, message, tag);
 }
 
 static void whole(const void *key, const pm_aead_message *message,
                   uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
 {
-    _Alignas(64) pm_gcm gcm;
-    pm_gcm_borrow_key(&gcm, key, message->text.size);
-    run(&gcm, message, tag);
-    pm_gcm_wipe_borrowed(&gcm);
+    _Alignas(16) pm_gcm_message state;
+    run_under(key, &state, message, tag);
+    pm_wipe(state.core.counter, sizeof state.core.counter);
+    pm_wipe_blocks(state.core.held, PM_GCM_MAX_VECTOR);
 }
 
-const pm_aead_mode pm_aead_gcm = {.key_size = sizeof(pm_gcm),
+const pm_aead_mode pm_aead_gcm = {.key_size = sizeof(pm_gcm_key),
                                   .prepare = prepare,
                                   .whole = whole,
                                   .state_size = sizeof(pm_gcm),

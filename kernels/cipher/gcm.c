@@ -1,9 +1,12 @@
 /*
  * The kernels take whole vectors. What is left of the AAD or the text is held back, and the core
  * then keeps the vector of keystream that the held text has begun to use.
+ *
+ * AAD of up to a block waits as the core's lead, and shares the reduction of a short text.
  */
 #include "cipher/gcm.h"
 
+#include "cipher/xor.h"
 #include "hash/binary.h"
 #include "util/big_endian.h"
 #include "util/block.h"
@@ -12,237 +15,331 @@
 
 enum {
     BLOCK = PM_AES_BLOCK_SIZE,
-    USUAL_IV_SIZE = 12,
-    /* The stitched loop needs the powers in its core. On less text it would not repay the copy. */
-    COPY_POWERS_FROM = 1024
+    USUAL_IV_SIZE = 12
 };
 
-void pm_gcm_init(pm_gcm *gcm, pm_features features)
+void pm_gcm_init(pm_gcm_key *key, pm_features features)
 {
     /* A stitched loop needs both kinds of instruction. */
-    gcm->features = (features & PM_CLMUL) != 0 ? features : 0;
-    gcm->kernel = pm_gcm_select(gcm->features);
-    gcm->hash = pm_ghash_select(features);
-    gcm->shared = NULL;
+    key->features = (features & PM_CLMUL) != 0 ? features : 0;
+    key->kernel = pm_gcm_select(key->features);
+    key->hash = pm_ghash_select(features);
 }
 
-void pm_gcm_set_key(pm_gcm *gcm, const uint8_t *key, size_t size)
+void pm_gcm_set_key(pm_gcm_key *key, const uint8_t *bytes, size_t size)
 {
-    pm_aes_set_key(gcm->features, &gcm->core.key, key, size);
-    memset(gcm->pad, 0, BLOCK);
-    pm_aes_encrypt(gcm->features, &gcm->core.key, gcm->pad, gcm->pad, 1);
-    pm_ghash_set_key(gcm->hash, &gcm->core.hash, gcm->pad);
-    pm_wipe(gcm->core.sum, BLOCK);
-    pm_wipe(gcm->pad, BLOCK);
+    uint8_t block[BLOCK] = {0};
+    pm_aes_set_key(key->features, &key->tables.aes, bytes, size);
+    pm_aes_encrypt(key->features, &key->tables.aes, block, block, 1);
+    pm_ghash_set_key(key->hash, &key->tables.hash, block);
+    pm_wipe(block, BLOCK);
 }
 
-void pm_gcm_reset(pm_gcm *gcm)
+void pm_gcm_reset(pm_gcm_message *message)
 {
-    pm_wipe(gcm->core.sum, BLOCK);
-    pm_wipe(gcm->core.keystream, sizeof gcm->core.keystream);
-    pm_wipe(gcm->pad, BLOCK);
-}
-
-void pm_gcm_wipe(pm_gcm *gcm)
-{
-    pm_wipe(&gcm->core, sizeof gcm->core);
-    pm_wipe(gcm->pad, sizeof gcm->pad);
-    pm_wipe(gcm->held, sizeof gcm->held);
-}
-
-/* ---- A shared key ---- */
-
-/* A call, since the C library's vectors are as wide as the kernels', which then need not wait. */
-static void copy(void *to, const void *from, size_t size)
-{
-#if defined(__GNUC__)
-    __asm__("" : "+r"(size));
-#endif
-    memcpy(to, from, size);
-}
-
-void pm_gcm_borrow_key(pm_gcm *gcm, const pm_gcm *keyed, size_t text_size)
-{
-    gcm->kernel = keyed->kernel;
-    gcm->hash = keyed->hash;
-    gcm->features = keyed->features;
-    gcm->shared = text_size < COPY_POWERS_FROM ? &keyed->core.hash : NULL;
-    if (gcm->shared == NULL) {
-        copy(&gcm->core.hash, &keyed->core.hash, sizeof gcm->core.hash);
-    }
-    copy(&gcm->core.key, &keyed->core.key, sizeof gcm->core.key);
-    memset(gcm->core.sum, 0, BLOCK);
-}
-
-void pm_gcm_wipe_borrowed(pm_gcm *gcm)
-{
-    pm_wipe(gcm->core.counter, sizeof gcm->core.counter);
-    pm_wipe_blocks(gcm->held, PM_GCM_MAX_VECTOR);
-    pm_wipe(&gcm->core.key, sizeof gcm->core.key);
-    if (gcm->shared == NULL) {
-        pm_wipe(&gcm->core.hash, sizeof gcm->core.hash);
-    }
+    pm_wipe(message->core.sum, BLOCK);
+    pm_wipe(message->core.keystream, sizeof message->core.keystream);
 }
 
 /* ---- The hash ---- */
 
-static const pm_ghash_key *powers(const pm_gcm *gcm)
+static size_t held_blocks_size(const pm_gcm_message *message)
 {
-    return gcm->shared != NULL ? gcm->shared : &gcm->core.hash;
+    return (message->held_size + BLOCK - 1) & ~(size_t)(BLOCK - 1);
 }
 
-static size_t held_blocks_size(const pm_gcm *gcm)
+/* Before any kernel that knows nothing of the lead. */
+static inline void absorb_lead(const pm_gcm_key *key, pm_gcm_message *message)
 {
-    return (gcm->held_size + BLOCK - 1) & ~(size_t)(BLOCK - 1);
-}
-
-static void absorb_held(pm_gcm *gcm)
-{
-    gcm->hash->absorb_fresh(powers(gcm), gcm->core.sum, gcm->held, held_blocks_size(gcm));
-    gcm->held_size = 0;
-}
-
-static void absorb(pm_gcm *gcm, const uint8_t *data, size_t size)
-{
-    if (size != 0) {
-        gcm->hash->absorb(powers(gcm), gcm->core.sum, data, size);
+    if (message->has_lead) {
+        key->hash->absorb_fresh(&key->tables.hash, message->core.sum, message->core.lead, BLOCK);
+        pm_wipe(message->core.lead, BLOCK);
+        message->has_lead = false;
     }
 }
 
-void pm_gcm_aad(pm_gcm *gcm, const uint8_t *aad, size_t size)
+static void absorb_held(const pm_gcm_key *key, pm_gcm_message *message)
 {
-    gcm->aad_size += size;
-    if (PM_UNLIKELY(gcm->held_size != 0)) {
-        for (; size != 0 && gcm->held_size != BLOCK; size--) {
-            gcm->held[gcm->held_size++] = *aad++;
+    absorb_lead(key, message);
+    key->hash->absorb_fresh(&key->tables.hash, message->core.sum, message->core.held,
+                            held_blocks_size(message));
+    message->held_size = 0;
+}
+
+static inline void absorb_vectors(const pm_gcm_key *key, pm_gcm_message *message,
+                                  const uint8_t *data, size_t size)
+{
+    if (size == 0) {
+        return;
+    }
+    if (message->has_lead && size <= PM_GCM_MAX_RUN) {
+        key->kernel->hash(&message->core, data, size, &key->tables);
+        message->has_lead = false;
+    } else {
+        absorb_lead(key, message);
+        key->hash->absorb(&key->tables.hash, message->core.sum, data, size);
+    }
+}
+
+static inline void hold_aad(pm_gcm_message *message, const uint8_t *aad, size_t size)
+{
+    pm_store_block(message->core.held, pm_load_short(aad, size));
+    message->held_size = (uint32_t)size;
+}
+
+static PM_NOINLINE void absorb_aad(const pm_gcm_key *key, pm_gcm_message *message,
+                                   const uint8_t *aad, size_t size)
+{
+    if (message->held_size != 0) {
+        for (; size != 0 && message->held_size != BLOCK; size--) {
+            message->core.held[message->held_size++] = *aad++;
         }
         if (size == 0) {
             return;
         }
-        absorb_held(gcm);
+        absorb_held(key, message);
     }
     size_t left = size % BLOCK;
-    absorb(gcm, aad, size - left);
-    pm_store_block(gcm->held, pm_load_short(aad + size - left, left));
-    gcm->held_size = (uint32_t)left;
+    if (size != left) {
+        key->hash->absorb(&key->tables.hash, message->core.sum, aad, size - left);
+    }
+    hold_aad(message, aad + size - left, left);
+}
+
+void pm_gcm_aad(const pm_gcm_key *key, pm_gcm_message *message, const uint8_t *aad, size_t size)
+{
+    message->aad_size += size;
+    if (PM_LIKELY(message->held_size == 0 && size <= BLOCK)) {
+        hold_aad(message, aad, size);
+    } else {
+        absorb_aad(key, message, aad, size);
+    }
+}
+
+static inline void end_aad(const pm_gcm_key *key, pm_gcm_message *message)
+{
+    if (message->held_size == 0) {
+        return;
+    }
+    if (PM_LIKELY(message->aad_size <= BLOCK && key->kernel->hash != NULL)) {
+        pm_copy_block(message->core.lead, message->core.held);
+        message->has_lead = true;
+        message->held_size = 0;
+    } else {
+        absorb_held(key, message);
+    }
 }
 
 /* ---- The start and the end ---- */
 
-static PM_NOINLINE void hash_iv(pm_gcm *gcm, const uint8_t *iv, size_t iv_size)
+static PM_NOINLINE void hash_iv(const pm_gcm_key *key, pm_gcm_message *message, const uint8_t *iv,
+                                size_t iv_size)
 {
     static const uint8_t no_pad[BLOCK];
-    pm_gcm_aad(gcm, iv, iv_size);
-    pm_ghash_finish(gcm->hash, powers(gcm), gcm->core.sum, gcm->held, held_blocks_size(gcm), 0,
-                    iv_size, no_pad, gcm->core.counter);
-    gcm->held_size = 0;
-    gcm->aad_size = 0;
+    pm_gcm_core *core = &message->core;
+    absorb_aad(key, message, iv, iv_size);
+    pm_ghash_finish(key->hash, &key->tables.hash, core->sum, core->held, held_blocks_size(message),
+                    0, iv_size, no_pad, core->counter);
+    message->held_size = 0;
 }
 
-void pm_gcm_start(pm_gcm *gcm, const uint8_t *iv, size_t iv_size)
+void pm_gcm_start(const pm_gcm_key *key, pm_gcm_message *message, const uint8_t *iv, size_t iv_size)
 {
-    gcm->held_size = 0;
-    gcm->aad_size = 0;
-    gcm->text_size = 0;
+    memset(message->core.sum, 0, BLOCK);
+    memset(message->core.lead, 0, BLOCK);
+    message->aad_size = 0;
+    message->text_size = 0;
+    message->held_size = 0;
+    message->has_lead = false;
     if (PM_LIKELY(iv_size == USUAL_IV_SIZE)) {
-        pm_store_block(gcm->core.counter, pm_ghash_first_counter(iv));
+        pm_store_block(message->core.counter, pm_ghash_first_counter(iv));
     } else {
-        hash_iv(gcm, iv, iv_size);
+        hash_iv(key, message, iv, iv_size);
     }
-    pm_aes_encrypt(gcm->features, &gcm->core.key, gcm->pad, gcm->core.counter, 1);
 }
 
-void pm_gcm_finish(pm_gcm *gcm, uint8_t tag[PM_GHASH_BLOCK])
+static PM_NOINLINE void write_tag_portably(const pm_gcm_key *key, pm_gcm_message *message,
+                                           uint8_t *tag)
 {
-    pm_ghash_finish(gcm->hash, powers(gcm), gcm->core.sum, gcm->held, held_blocks_size(gcm),
-                    gcm->aad_size, gcm->text_size, gcm->pad, tag);
-    pm_gcm_reset(gcm);
+    pm_gcm_core *core = &message->core;
+    pm_aes_encrypt(key->features, &key->tables.aes, core->keystream, core->counter, 1);
+    pm_ghash_finish(key->hash, &key->tables.hash, core->sum, core->held, held_blocks_size(message),
+                    message->aad_size, message->text_size, core->keystream, tag);
+}
+
+/* The hash still lacks these whole vectors, and then what is held. */
+static inline void write_tag(const pm_gcm_key *key, pm_gcm_message *message, const uint8_t *data,
+                             size_t size, uint8_t *tag)
+{
+    pm_gcm_core *core = &message->core;
+    size_t held = held_blocks_size(message);
+    if (PM_UNLIKELY(size + held + BLOCK > PM_GCM_MAX_RUN || key->kernel->finish == NULL)) {
+        absorb_vectors(key, message, data, size);
+        size = 0;
+    }
+    if (PM_UNLIKELY(key->kernel->finish == NULL)) {
+        write_tag_portably(key, message, tag);
+        return;
+    }
+    pm_store_block(core->held + held, (pm_wide){pm_reverse_bytes(8 * message->aad_size),
+                                                pm_reverse_bytes(8 * message->text_size)});
+    key->kernel->finish(core, data, size, &key->tables, (size_t)key->tables.aes.rounds,
+                        held + BLOCK);
+    pm_copy_block(tag, core->sum);
+}
+
+void pm_gcm_finish(const pm_gcm_key *key, pm_gcm_message *message, uint8_t tag[PM_GHASH_BLOCK])
+{
+    write_tag(key, message, NULL, 0, tag);
+    pm_gcm_reset(message);
 }
 
 /* ---- The text ---- */
 
-/* Text that starts a vector and does not fill it. */
-static void hold_text(pm_gcm *gcm, bool decrypt, uint8_t *out, const uint8_t *in, size_t size)
+/* Ciphertext that starts a vector and does not fill it. */
+static inline void hold_ciphertext(pm_gcm_message *message, const uint8_t *in, size_t size)
 {
-    for (size_t at = 0; at < size; at += BLOCK) {
-        size_t part = size - at < BLOCK ? size - at : BLOCK;
-        pm_wide read = pm_load_short(in + at, part);
-        pm_wide written = pm_binary_add(read, pm_load_short(gcm->core.keystream + at, part));
-        pm_store_short(out + at, written, part);
-        pm_store_block(gcm->held + at, decrypt ? read : written);
+    size_t at = 0;
+    for (; size - at >= BLOCK; at += BLOCK) {
+        pm_copy_block(message->core.held + at, in + at);
     }
-    gcm->held_size = (uint32_t)size;
+    if (at != size) {
+        pm_store_block(message->core.held + at, pm_load_short(in + at, size - at));
+    }
+    message->held_size = (uint32_t)size;
+}
+
+/* The same for text in either direction, which takes the kept keystream. */
+static PM_NOINLINE void hold_text(pm_gcm_message *message, bool decrypt, uint8_t *out,
+                                  const uint8_t *in, size_t size)
+{
+    uint8_t *held = message->core.held;
+    const uint8_t *keystream = message->core.keystream;
+    size_t at = 0;
+    message->held_size = (uint32_t)size;
+    for (; size - at >= BLOCK; at += BLOCK) {
+        if (decrypt) {
+            pm_copy_block(held + at, in + at);
+        }
+        pm_xor(out + at, in + at, keystream + at, BLOCK);
+        if (!decrypt) {
+            pm_copy_block(held + at, out + at);
+        }
+    }
+    if (at != size) {
+        size_t part = size - at;
+        pm_wide read = pm_load_short(in + at, part);
+        pm_wide written = pm_binary_add(read, pm_load_short(keystream + at, part));
+        pm_store_short(out + at, written, part);
+        pm_store_block(held + at, decrypt ? read : written);
+    }
     pm_clear_dead_registers();
 }
 
 /* Text that follows held text. Returns how much of it the kept keystream covered. */
-static PM_NOINLINE size_t continue_vector(pm_gcm *gcm, bool decrypt, uint8_t *out,
-                                          const uint8_t *in, size_t size)
+static PM_NOINLINE size_t continue_vector(const pm_gcm_key *key, pm_gcm_message *message,
+                                          const pm_aead_text *text)
 {
-    size_t start = gcm->held_size;
-    size_t room = gcm->kernel->vector - start;
-    size_t taken = size < room ? size : room;
-    memset(gcm->held + start, 0, room);
+    pm_gcm_core *core = &message->core;
+    size_t start = message->held_size;
+    size_t room = key->kernel->vector - start;
+    size_t taken = text->size < room ? text->size : room;
+    memset(core->held + start, 0, room);
     for (size_t i = 0; i < taken; i++) {
-        uint8_t read = in[i];
-        out[i] = read ^ gcm->core.keystream[start + i];
-        gcm->held[start + i] = decrypt ? read : out[i];
+        uint8_t read = text->in[i];
+        text->out[i] = read ^ core->keystream[start + i];
+        core->held[start + i] = text->decrypt ? read : text->out[i];
     }
     pm_clear_dead_registers();
-    gcm->held_size += (uint32_t)taken;
+    message->held_size += (uint32_t)taken;
     if (taken == room) {
-        absorb_held(gcm);
+        absorb_held(key, message);
     }
     return taken;
 }
 
+/* Bytes of a text that are encrypted or decrypted, and that are hashed. */
+typedef struct progress {
+    size_t done;
+    size_t hashed;
+} progress;
+
 /* The hash takes ciphertext, so in encrypting it runs one batch behind the cipher. */
-static void crypt_vectors(pm_gcm *gcm, bool decrypt, uint8_t *out, const uint8_t *in, size_t size,
-                          size_t block)
+static PM_NOINLINE progress stitch(const pm_gcm_key *key, pm_gcm_message *message,
+                                   const pm_aead_text *text, size_t from)
 {
-    const pm_gcm_kernel *kernel = gcm->kernel;
-    size_t rounds = (size_t)gcm->core.key.rounds;
-    pm_gcm_stitched *stitched = kernel->stitched[rounds / 2 - 5];
-    const uint8_t *ciphertext = decrypt ? in : out;
-    size_t whole = size & ~(kernel->vector - 1);
-    size_t lead = decrypt ? 0 : kernel->batch;
-    size_t done = 0;
-    size_t hashed = 0;
-    if (size >= lead + kernel->batch && stitched != NULL && gcm->shared == NULL) {
-        done = size & ~(kernel->batch - 1);
-        hashed = done - lead;
-        if (lead != 0) {
-            kernel->crypt(&gcm->core, out, in, lead, block, rounds);
-        }
-        stitched(&gcm->core, out + lead, in + lead, hashed, block + lead / BLOCK, ciphertext);
+    const pm_gcm_kernel *kernel = key->kernel;
+    pm_gcm_core *core = &message->core;
+    size_t rounds = (size_t)key->tables.aes.rounds;
+    size_t ahead = text->decrypt ? 0 : kernel->batch;
+    size_t size = ((text->size - from) & ~(kernel->batch - 1)) - ahead;
+    uint8_t *out = text->out + from;
+    const uint8_t *in = text->in + from;
+    absorb_lead(key, message);
+    if (ahead != 0) {
+        kernel->crypt(core, out, in, ahead, &key->tables, rounds);
+        core->block += ahead / BLOCK;
     }
-    if (decrypt) {
-        absorb(gcm, ciphertext + hashed, whole - hashed);
+    kernel->stitched[rounds / 2 - 5](core, out + ahead, in + ahead, size, &key->tables,
+                                     text->decrypt ? in : out);
+    core->block += size / BLOCK;
+    return (progress){from + ahead + size, from + size};
+}
+
+/* Takes the text from byte `from`, which starts a vector. With a tag, that ends the message. */
+static inline void take_text(const pm_gcm_key *key, pm_gcm_message *message,
+                             const pm_aead_text *text, size_t from, uint8_t *tag)
+{
+    const pm_gcm_kernel *kernel = key->kernel;
+    progress at = {from, from};
+    if (text->size - from >= (text->decrypt ? 1 : 2) * kernel->batch &&
+        kernel->stitched[0] != NULL) {
+        at = stitch(key, message, text, from);
     }
-    if (done != size) {
-        kernel->crypt(&gcm->core, out + done, in + done, size - done, block + done / BLOCK, rounds);
+    size_t ragged = (text->size - from) & (kernel->vector - 1);
+    size_t whole = text->size - ragged;
+    if (text->decrypt && tag != NULL) {
+        hold_ciphertext(message, text->in + whole, ragged);
+        write_tag(key, message, text->in + at.hashed, whole - at.hashed, tag);
+    } else if (text->decrypt) {
+        absorb_vectors(key, message, text->in + at.hashed, whole - at.hashed);
     }
-    if (!decrypt) {
-        absorb(gcm, ciphertext + hashed, whole - hashed);
+    if (at.done != text->size) {
+        kernel->crypt(&message->core, text->out + at.done, text->in + at.done, text->size - at.done,
+                      &key->tables, (size_t)key->tables.aes.rounds);
     }
-    if (whole != size) {
-        hold_text(gcm, decrypt, out + whole, in + whole, size - whole);
+    if (!text->decrypt && tag == NULL) {
+        absorb_vectors(key, message, text->out + at.hashed, whole - at.hashed);
+    }
+    if (ragged != 0) {
+        hold_text(message, text->decrypt, text->out + whole, text->in + whole, ragged);
+    }
+    if (!text->decrypt && tag != NULL) {
+        write_tag(key, message, text->out + at.hashed, whole - at.hashed, tag);
     }
 }
 
-void pm_gcm_text(pm_gcm *gcm, bool decrypt, uint8_t *out, const uint8_t *in, size_t size)
+void pm_gcm_text(const pm_gcm_key *key, pm_gcm_message *message, const pm_aead_text *text)
 {
     size_t taken = 0;
-    if (gcm->held_size != 0) {
-        if (PM_LIKELY(gcm->text_size == 0)) {
-            absorb_held(gcm); /* the end of the AAD */
-        } else {
-            taken = continue_vector(gcm, decrypt, out, in, size);
-        }
+    if (PM_LIKELY(message->text_size == 0)) {
+        end_aad(key, message);
+    } else if (message->held_size != 0) {
+        taken = continue_vector(key, message, text);
     }
-    size_t block = (size_t)(1 + (gcm->text_size + taken) / BLOCK);
-    gcm->text_size += size;
-    if (PM_LIKELY(taken != size)) {
-        crypt_vectors(gcm, decrypt, out + taken, in + taken, size - taken, block);
+    message->core.block = 1 + (message->text_size + taken) / BLOCK;
+    message->text_size += text->size;
+    if (PM_LIKELY(taken != text->size)) {
+        take_text(key, message, text, taken, NULL);
     }
+}
+
+void pm_gcm_finish_with(const pm_gcm_key *key, pm_gcm_message *message, const pm_aead_text *text,
+                        uint8_t tag[PM_GHASH_BLOCK])
+{
+    end_aad(key, message);
+    message->core.block = 1;
+    message->text_size = text->size;
+    take_text(key, message, text, 0, tag);
+    pm_gcm_reset(message);
 }

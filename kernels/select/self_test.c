@@ -310,6 +310,8 @@ static uint64_t try_aes(const void *subject, pm_features features)
 typedef struct aead_case {
     const pm_aead_mode *mode;
     size_t key_size;
+    size_t aad_size;
+    size_t text_size;
 } aead_case;
 
 /* Decrypting reaches a stitched loop with the least text. */
@@ -324,9 +326,12 @@ static uint64_t try_aead(const void *subject, pm_features features)
     test->mode->init(&state, features);
     test->mode->set_key(&state, key, test->key_size);
     test->mode->start(&state, pad, POLYMAC_AEAD_IV_SIZE);
-    test->mode->text(&state, true, out, input, TEXT_SIZE);
-    test->mode->finish(&state, out + TEXT_SIZE);
-    return mix(0, out, sizeof out);
+    if (test->aad_size != 0) {
+        test->mode->aad(&state, key, test->aad_size);
+    }
+    test->mode->text(&state, true, out, input, test->text_size);
+    test->mode->finish(&state, out + test->text_size);
+    return mix(0, out, test->text_size + POLYMAC_AEAD_TAG_SIZE);
 }
 
 static uint64_t try_siv(const void *subject, pm_features features)
@@ -351,7 +356,7 @@ static uint64_t try_siv(const void *subject, pm_features features)
     {#hash, try_hash, &(const hash_case){&pm_hash_##hash, {.size = (lanes)}, bytes, aes_blocks},   \
      needs, answer}
 #define AEAD(mode, key_size, needs, answer)                                                        \
-    {#mode, try_aead, &(const aead_case){&pm_aead_##mode, key_size}, needs, answer}
+    {#mode, try_aead, &(const aead_case){&pm_aead_##mode, key_size, 0, TEXT_SIZE}, needs, answer}
 
 static const pm_trial trials[] = {
     PRIME(scalar, 1305, PM_NEON, 0xf29e56d5a105412a),
@@ -390,6 +395,8 @@ static const pm_trial trials[] = {
     AEAD(gcm, 16, PM_AESNI | PM_CLMUL, 0x082ec4454b57a872),
     AEAD(gcm, 24, PM_AESNI | PM_CLMUL, 0x840387353214e89e),
     AEAD(gcm, 32, PM_AESNI | PM_CLMUL, 0x75030937fcf227ba),
+    {"short gcm", try_aead, &(const aead_case){&pm_aead_gcm, 16, 13, 136}, PM_AESNI | PM_CLMUL,
+     0xa77f7fad34dbe091},
     {"siv", try_siv, NULL, PM_AESNI | PM_CLMUL, 0xb09adde3e9f98081},
 };
 

@@ -155,6 +155,14 @@ for (
         pm_gcm_stitched10_256 => sub { s/512 bytes of AES.*\n\K/vmovdqu 256(%r9), %ymm1\n/ },
         qr/overtakes/
     ],
+    [   "GCM's lead stays, to be hashed again",
+        pm_gcm_hash_256 => sub { s/vmovdqu \S+ 16\(%rdi\)// },
+        qr/the lead is wrong/
+    ],
+    [   "GCM's held blocks all take one power",
+        pm_gcm_finish_avx512 => sub { s/next 16 bytes.*?\Kaddq \$16, \S+//s },
+        qr/result for 0 and 32 bytes/
+    ],
     [   'AES-192 takes 14 rounds',
         pm_aesni_encrypt => sub { s/cmpq \$\K12,/13,/ },
         qr/output at byte 0/

@@ -36,6 +36,20 @@ sub multiply ( $self, $x, $factor, $addend = undef ) {
     return [ $low, $middle, $high ];
 }
 
+# The same for two terms, each [x, factor]. The XORs of their words share a vector.
+sub multiply_two ( $self, $one, $other, $addend = undef ) {
+    my $v = $self->{v};
+    my ( $x, $y, $z, $w ) = ( @{$one}, @{$other} );
+    my $halves = $v->sum( $v->join_words( $x, $z ), $v->join_high_words( $x, $z ) );
+    my $add    = sub ( $part, @products ) {
+        $v->sum( $addend->[$part], map { $v->product( @{$_}[ 0, 2, 1, 2 ] ) } @products );
+    };
+    my $low    = $add->( 0, [ $x,      $y->[0], 'low' ],  [ $z,      $w->[0], 'low' ] );
+    my $high   = $add->( 2, [ $x,      $y->[0], 'high' ], [ $z,      $w->[0], 'high' ] );
+    my $middle = $add->( 1, [ $halves, $y->[1], 'low' ],  [ $halves, $w->[1], 'high' ] );
+    return [ $low, $middle, $high ];
+}
+
 # x x^-64 + addend, as x^-64 is x^64 + x^63 + x^62 + x^57.
 sub _divide_by_word ( $self, $x, $addend ) {
     my $v       = $self->{v};

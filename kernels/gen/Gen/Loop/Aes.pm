@@ -20,7 +20,19 @@ sub new ( $class, $vector, $keys ) {
 
 # The round keys from the one at this address backwards, as a target's rounds take them.
 sub _keys_at ( $self, $address ) {
-    return sub ($step) { $self->{v}->load_all( $address->plus( 16 * $step ) ) };
+    return sub ($step) {
+        my $key  = $address->plus( 16 * $step );
+        my $held = $self->{held}{ $key->{offset} };
+        $held ? $self->{r}->current($held) : $self->{v}->load_all($key);
+    };
+}
+
+# From here on, `round` and `finish` find their keys in registers.
+sub hold_keys ( $self, $rounds ) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    my @keys = map { $self->{keys}->plus( 16 * $_ ) } 0 .. $rounds;
+    return $r->block( 'Loads the round keys',
+        sub { $self->{held}{ $_->{offset} } = $r->variable( $v->load_all($_) ) for @keys } );
 }
 
 # Rounds count from 0, and the last is `finish`. Only the target knows the states in between.

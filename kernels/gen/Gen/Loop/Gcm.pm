@@ -1,7 +1,8 @@
 package Gen::Loop::Gcm;
 
-# GCM's counter mode on a pm_gcm_core at `core`, alone and stitched with GHASH. The counters have
-# their bytes reversed, so that the 32 bits that count are a number that the vector can add.
+# GCM on a pm_gcm_core at `core`, under the pm_gcm_tables at `tables`: counter mode, alone and
+# stitched with GHASH, and the hash of a message's last bytes. The counters have their bytes
+# reversed, so that the 32 bits that count are a number that the vector can add.
 #
 # AES-GCM-SIV's counters need no reversing. It has counter mode alone, on a pm_siv_core, and its
 # round keys come apart from that.
@@ -19,11 +20,17 @@ use Gen::Loop::Ghash;
 
 sub layout () {
     return struct(
-        hash      => Gen::Loop::Ghash::layout(),
-        sum       => bytes(16),
-        counter   => bytes(16),
+        ( map { $_ => bytes(16) } qw(sum lead counter) ),
         keystream => bytes(64),
-        key       => struct( round_keys => Gen::Loop::Aes::layout(), rounds => bytes(8) ),
+        held      => bytes(80),
+        block     => bytes(8),
+    );
+}
+
+sub tables_layout () {
+    return struct(
+        hash => Gen::Loop::Ghash::layout(),
+        aes  => struct( round_keys => Gen::Loop::Aes::layout(), rounds => bytes(8) ),
     );
 }
 
@@ -32,18 +39,19 @@ sub siv_layout () {
 }
 
 # A batch has enough vectors to keep the AES unit busy. Where carry-less products limit the
-# stitched loop, it takes batches `in_pairs`.
+# stitched loop, it takes batches `in_pairs`. Where there are registers enough, it `holds_keys`.
 sub new ( $class, $vector, $width ) {
     my $r = $vector->routine;
     return bless {
         v => $vector,
         r => $r,
-        %{$width}{qw(batch in_pairs)},
+        %{$width}{qw(batch in_pairs holds_keys)},
         is_gcm => 1,
-        aes    => Gen::Loop::Aes->new( $vector, $r->field( 'core', 'key' ) ),
+        aes    => Gen::Loop::Aes->new( $vector, $r->field( 'tables', 'aes' ) ),
         hash   => Gen::Loop::Ghash->new(
             Gen::Field::Binary->new($vector),
-            map { $r->field( 'core', $_ ) } qw(hash sum)
+            $r->field( 'tables', 'hash' ),
+            $r->field( 'core',   'sum' )
         ),
     }, $class;
 }
@@ -61,17 +69,17 @@ sub _turned ( $self, $x ) {
 
 sub _start_counting ($self) {
     my ( $v, $r ) = @{$self}{qw(v r)};
-    $r->block(
+    return $r->block(
         'The first counters',
         sub {
             my $x = $self->_turned( $v->load_all( $r->field( 'core', 'counter' ) ) );
             $x = $v->add_numbers( $x, $v->constant( map { ( $_, 0, 0, 0 ) } 0 .. $v->count - 1 ) )
                 if $v->count > 1;
-            $x = $v->add_numbers( $x, $v->spread( $v->public_word('block') ) ) if $self->{is_gcm};
+            $x = $v->add_numbers( $x, $v->spread( $v->load_word( $r->field( 'core', 'block' ) ) ) )
+                if $self->{is_gcm};
             $self->{counter} = $r->variable($x);
         }
     );
-    return $r->release('block');
 }
 
 sub _next_counters ( $self, $count ) {
@@ -155,8 +163,9 @@ sub _stitched_trip ( $self, $rounds, $count ) {
         "$bytes bytes of AES, with as much GHASH among its rounds",
         sub {
             my @steps = $self->{hash}->steps( $r->at('hashed'), $bytes );
+            my $share = $#steps / $count;
             for my $index ( 0 .. $count - 1 ) {
-                my @own = splice @steps, 0, $index < $count - 1 ? $batch : scalar @steps;
+                my @own = splice @steps, 0, $index < $count - 1 ? $share : scalar @steps;
                 $self->_stitched_batch( $rounds, $spread, $index, @own );
             }
         }
@@ -169,12 +178,38 @@ sub stitched ( $self, $rounds ) {
     my $r = $self->{r};
     $r->describe("out = in XOR keystream ($rounds rounds), while GHASH takes in `hashed`.");
     $self->_start_counting;
+    $self->{aes}->hold_keys($rounds) if $self->{holds_keys};
     my $single = sub { $self->_stitched_trip( $rounds, 1 ) };
     my $pair   = sub { $self->_stitched_trip( $rounds, 2 ) };
     return $r->repeat_while( [qw(size != 0)], $single ) if !$self->{in_pairs};
     my $has_pair = [ 'size', '>=', 2 * $self->{batch} * $self->{v}->size ];
     $r->only_if( $has_pair, sub { $r->repeat_while( $has_pair, $pair ) } );
     return $r->only_if( [qw(size != 0)], $single );
+}
+
+# ---- The last bytes ----
+
+sub hash_short ($self) {
+    my ( $r, $hash ) = @{$self}{qw(r hash)};
+    $r->describe('GHASH takes in the lead and the vectors at `data`, with one reduction.');
+    $hash->start_run( $r->field( 'core', 'lead' ), 'size' );
+    $hash->extend_run('load');
+    return $hash->end_run;
+}
+
+# The pad waits for nothing, so it comes first.
+sub finish ($self) {
+    my ( $v, $r, $hash ) = @{$self}{qw(v r hash)};
+    $r->describe('The same with the held blocks after those. Then sum = the tag.');
+    my $aes = Gen::Loop::Aes->new( $v->first_block, $r->field( 'tables', 'aes' ) );
+    $aes->prepare;
+    my ($pad) = $aes->encrypt( sub { $v->load_first( $r->field( 'core', 'counter' ) ) } );
+    $hash->start_run( $r->field( 'core', 'lead' ), qw(size held_size) );
+    $hash->extend_run('load');
+    $r->control( 'set', 'data', $r->field( 'core', 'held' ) );
+    $r->control( 'set', 'size', 'held_size' );
+    $hash->extend_run('load_first');
+    return $hash->end_run( sub ($sum) { $v->sum( $v->reverse_bytes($sum), $r->take($pad) ) } );
 }
 
 1;

@@ -62,12 +62,12 @@ sub clhash_widths ($class) {
     return { suffix => '128', vector => 'sse' }, { suffix => '256', vector => 'ymm' };
 }
 
-# batch: the vectors that counter mode encrypts side by side.
+# batch: the vectors that counter mode encrypts side by side. Gen::Loop::Gcm explains the rest.
 sub binary_widths ($class) {
     return (
         { suffix => '128',    vector => 'sse', batch => 8 },
         { suffix => '256',    vector => 'ymm', batch => 8, in_pairs => 1 },
-        { suffix => 'avx512', vector => 'zmm', batch => 4 },
+        { suffix => 'avx512', vector => 'zmm', batch => 4, in_pairs => 1, holds_keys => 1 },
     );
 }
 

@@ -13,7 +13,9 @@ use Gen::Loop::Ghash;
 
 my @DATA = ( 'uint8_t *sum', 'const uint8_t *data', 'size_t size' );
 my @TEXT = ( 'uint8_t *out', 'const uint8_t *in',   'size_t size' );
-my @GCM  = ( 'struct pm_gcm_core *core', @TEXT, 'size_t block' );
+my @KEY  = ('const struct pm_gcm_tables *tables');
+my @GCM  = ( 'struct pm_gcm_core *core', @TEXT, @KEY );
+my @LAST = ( 'struct pm_gcm_core *core', @DATA[ 1, 2 ], @KEY );
 my @SIV  = ( 'struct pm_siv_core *core', @TEXT, 'const void *round_keys' );
 
 sub _hash_routines ($name) {
@@ -26,6 +28,8 @@ my %ROUTINES = (
     ( map { _hash_routines($_) } qw(ghash polyval) ),
     gcm => [
         [ crypt => ['crypt_text'], @GCM, 'size_t rounds' ],
+        [ hash => ['hash_short'], @LAST ],
+        [ finish => ['finish'], @LAST, 'size_t rounds', 'size_t held_size' ],
         map { [ "stitched$_" => [ stitched => $_ ], @GCM, 'const uint8_t *hashed' ] } qw(10 12 14)
     ],
     siv => [ [ crypt => ['crypt_text'], @SIV, 'size_t rounds' ] ],
@@ -34,6 +38,7 @@ my %ROUTINES = (
 sub _loop ( $name, $r, $width ) {
     if ( $name eq 'gcm' ) {
         $r->declare( 'core', Gen::Loop::Gcm::layout() );
+        $r->declare( 'tables', Gen::Loop::Gcm::tables_layout() );
         return Gen::Loop::Gcm->new( $r->blocks, $width );
     }
     if ( $name eq 'siv' ) {
@@ -53,6 +58,7 @@ sub generate ($target) {
     my @c      = (
         ( map { qq{#include "$_.h"} } qw(cipher/gcm_kernel cipher/siv_kernel hash/polyval) ),
         Gen::Loop::Gcm::layout()->c_assertions('pm_gcm_core'),
+        Gen::Loop::Gcm::tables_layout()->c_assertions('pm_gcm_tables'),
         Gen::Loop::Gcm::siv_layout()->c_assertions('pm_siv_core'),
         Gen::Loop::Ghash::layout('polyval')->c_assertions('pm_polyval_key'),
     );

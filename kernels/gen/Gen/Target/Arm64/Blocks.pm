@@ -95,6 +95,10 @@ sub sum ( $self, @terms ) {
     return reduce { $self->_op( 'eor', $a, $b ) } grep { defined } @terms;
 }
 
+sub sums_three ($self) {
+    return 0;
+}
+
 sub masked ( $self, $x, $mask ) {
     return $self->_op( 'and.16b', $x, $mask );
 }

@@ -130,11 +130,16 @@ sub sum ( $self, @terms ) {
     my ( $sum, @rest ) = grep { defined } @terms;
     while (@rest) {
         $sum =
-              $self->{kind} eq 'zmm' && @rest > 1
+              $self->sums_three && @rest > 1
             ? $self->{r}->compute( 'vpternlogq', $sum, splice( @rest, 0, 2 ), 0x96 )
             : $self->_op( 'pxor', $sum, shift @rest );
     }
     return $sum;
+}
+
+# Whether a sum of three terms is one instruction.
+sub sums_three ($self) {
+    return $self->{kind} eq 'zmm';
 }
 
 sub masked ( $self, $x, $mask ) {
@@ -168,6 +173,10 @@ sub swap_words ( $self, $x ) {
 
 sub join_words ( $self, $low, $high ) {
     return $self->_op( 'punpcklqdq', $low, $high );
+}
+
+sub join_high_words ( $self, $low, $high ) {
+    return $self->_op( 'punpckhqdq', $low, $high );
 }
 
 # Byte i of the result is byte $order[i] of x.
