@@ -10,8 +10,9 @@ use lib "$FindBin::Bin/lib";
 use POSIX qw(SIGILL);
 use Test::More;
 
-use Machine::Code qw(binutil has_binutils);
-use Polymac::Test qw(build_dir config_file module_path openssl read_file run temp_file tool_output);
+use Machine::Code    qw(binutil has_binutils);
+use Polymac::Objdump qw(disassemble);
+use Polymac::Test    qw(build_dir config_file module_path openssl read_file run temp_file);
 
 plan skip_all => 'binutils is not installed' if !has_binutils();
 
@@ -20,15 +21,12 @@ my @EMULATOR = split q{ }, $ENV{POLYMAC_EMULATOR};
 # A copy of a linked file, in which `change` has edited each instruction's word as $_. It is given
 # the routine and the mnemonic.
 sub patched ( $path, $change ) {
-    my ( $bytes, $routine, $shift ) = read_file($path);
-    for my $line ( split /\n/, tool_output( binutil('objdump'), qw(-d -F), $path ) ) {
-        if ( $line =~ /^(\w+) <(.+)> \(File Offset: (\w+)\):$/ ) {
-            ( $routine, $shift ) = ( $2, hex($3) - hex $1 );
-        }
-        elsif ( my ( $address, $word, $mnemonic ) = $line =~ /^ *(\w+):\t(\w{8}) \t(\S+)/ ) {
-            local $_ = hex $word;
-            $change->( $routine, $mnemonic );
-            substr $bytes, hex($address) + $shift, 4, pack 'V', $_;
+    my $bytes = read_file($path);
+    for my $routine ( disassemble( $path, binutil('objdump'), '-F' ) ) {
+        for my $instruction ( $routine->{code}->@* ) {
+            local $_ = unpack 'V', substr $bytes, $instruction->{offset}, 4;
+            $change->( $routine->{name}, $instruction->{text} =~ /(\S+)/ );
+            substr $bytes, $instruction->{offset}, 4, pack 'V', $_;
         }
     }
     my $copy = temp_file($bytes);

@@ -9,20 +9,20 @@ use FindBin;
 use lib "$FindBin::Bin/../machine/lib";
 use Test::More;
 
-use Machine::Code qw(is_arm64 binutil has_binutils assemble);
-use Polymac::Test qw(module_path tool_output);
+use Machine::Code    qw(is_arm64 binutil has_binutils assemble);
+use Polymac::Objdump qw(disassemble);
+use Polymac::Test    qw(module_path);
 
 plan skip_all => 'binutils is not installed' if !has_binutils();
 
 # The functions that have a division, or that call the compiler's helper for a wide one.
 sub dividers ($file) {
-    my ( $function, %found );
-    for ( split /\n/, tool_output( binutil('objdump'), qw(-dr --no-show-raw-insn), $file ) ) {
-        $function         = $1 if /^[[:xdigit:]]+ <(.+)>:$/;
-        $found{$function} = 1  if /:\t(?:[ifsuv]|fi)?div|\b__u?(?:div|mod|divmod)[dt]i[34]/;
-    }
-    BAIL_OUT("$file has no code") if !defined $function;
-    return [ sort keys %found ];
+    my @routines = disassemble( $file, binutil('objdump') ) or BAIL_OUT("$file has no code");
+    my $divides  = qr/^(?:[ifsuv]|fi)?div|\b__u?(?:div|mod|divmod)[dt]i[34]/;
+    my @found    = grep {
+        grep { defined && /$divides/ } map { @{$_}{qw(text relocation)} } $_->{code}->@*
+    } @routines;
+    return [ map { $_->{name} } @found ];
 }
 
 is_deeply dividers( assemble($_) ), ['planted'], "caught: $_"

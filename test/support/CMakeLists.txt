@@ -102,6 +102,10 @@ function(polymac_set_test_environment name)
                     POLYMAC_BUILD_DIR=${PROJECT_BINARY_DIR} POLYMAC_PRELOAD=${POLYMAC_PRELOAD}
                     ${ARGN})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+    # In a new build ctest knows no times, and a long test that starts last leaves a core idle.
+    if(name MATCHES "^(proof_|kernels_|assembly_|avx512_bochs|cipher_reference)")
+        set_tests_properties(${name} PROPERTIES COST 10)
+    endif()
 endfunction()
 
 polymac_add_prove_test(support_run_test run_test.t)

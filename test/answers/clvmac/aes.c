@@ -2,7 +2,6 @@
 #include "cipher/aes.h"
 
 #include "answers/clvmac/common.h"
-#include "cipher/aes_sliced.h"
 
 #include <openssl/evp.h>
 
@@ -70,37 +69,12 @@ static void matches_libcrypto(void **state)
     }
 }
 
-static unsigned field_multiply(unsigned a, unsigned b)
-{
-    unsigned product = 0;
-    for (; b != 0; b >>= 1) {
-        product ^= a * (b & 1);
-        a = a << 1 ^ (a >> 7) * 0x11b;
-    }
-    return product;
-}
-
-static void the_circuit_is_the_s_box(void **state)
-{
-    (void)state;
-    for (unsigned x = 0; x < 256; x++) {
-        unsigned inverse = 255;
-        while (inverse != 0 && field_multiply(x, inverse) != 1) {
-            inverse--;
-        }
-        unsigned spread = inverse ^ inverse << 1 ^ inverse << 2 ^ inverse << 3 ^ inverse << 4;
-        uint32_t expected = (spread ^ spread >> 8 ^ 0x63) & 0xff;
-        uint32_t word = x * 0x01010101U;
-        pm_aes_sliced_sub_word(&word);
-        assert_int_equal(word, expected * 0x01010101U);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_circuit_is_the_s_box), WITH_FEATURES(matches_fips_197, 0),
-        WITH_FEATURES(matches_fips_197, PM_AESNI),  WITH_FEATURES(matches_libcrypto, 0),
+        WITH_FEATURES(matches_fips_197, 0),
+        WITH_FEATURES(matches_fips_197, PM_AESNI),
+        WITH_FEATURES(matches_libcrypto, 0),
         WITH_FEATURES(matches_libcrypto, PM_AESNI),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,7 @@ check_c_source_compiles("
     int main(void) { return !gmp_version; }" POLYMAC_HAS_GMP)
 if(POLYMAC_HAS_GMP)
     polymac_add_cmocka_test(carries_messages SOURCES messages.c field.c
-                            LIBRARIES polymac_internal gmp)
+                            LIBRARIES test_driver_library polymac_internal gmp)
 else()
     unset(POLYMAC_HAS_GMP CACHE)
     polymac_add_skipped_test(carries_messages "GMP is not installed")

@@ -4,6 +4,7 @@
  */
 #include "arithmetic/carries/field.h"
 #include "cipher/chacha20.h"
+#include "driver/driver.h"
 #include "support/backend.h"
 #include "support/random.h"
 #include "support/unit.h"
@@ -178,38 +179,36 @@ static void solve_trees(size_t trees, unsigned height)
  * Plan 0 is one update. Plan 1 has a short one, and then for each vector loop of Horner's rule one
  * that just repays it, so that the second loop takes over from the first. The others are random.
  */
-static size_t next_update(polymac_backend backend, size_t plan, size_t index, size_t left)
+static driver_input cut_up(polymac_backend backend, size_t plan, const uint8_t *bytes)
 {
+    static driver_piece pieces[256];
     const pm_kernels *kernels = m.field->prime->backends[backend];
-    size_t size = left;
-    if (plan == 1 && index < 3 && kernels != NULL) {
-        size_t wanted = index == 0 ? 0 : kernels->horner[index - 1].repaid_from;
-        size = (pm_block_count(kernels, wanted) + 1) * kernels->block_size;
-    } else if (plan > 1) {
-        size = test_random_below(&m.random, (size_t)32 << test_random_below(&m.random, 8));
+    size_t count = 0;
+    for (; plan == 1 && count < 3 && kernels != NULL; count++) {
+        size_t wanted = count == 0 ? 0 : kernels->horner[count - 1].repaid_from;
+        pieces[count].size = (pm_block_count(kernels, wanted) + 1) * kernels->block_size;
     }
-    return size < left ? size : left;
+    for (size_t at = 0; plan > 1 && at < m.size && count < COUNT_OF(pieces); count++) {
+        at += pieces[count].size =
+            test_random_below(&m.random, (size_t)32 << test_random_below(&m.random, 8));
+    }
+    return (driver_input){{bytes, m.size}, pieces, count};
 }
+
+static polymac_mac room;
 
 static void check_mac(const char *name, polymac_backend backend, size_t plan)
 {
-    static polymac_mac mac;
-    const polymac_algorithm *algorithm = polymac_algorithm_find(name);
-    assert_non_null(algorithm);
-    polymac_mac_init(&mac, algorithm, backend);
-    assert_int_equal(polymac_mac_backend(&mac), backend);
-    if (!m.field->is_clamped) {
-        assert_int_equal(polymac_mac_set_keying(&mac, POLYMAC_KEYING_RAW), POLYMAC_OK);
-    }
-    assert_int_equal(polymac_mac_set_key(&mac, m.key, 2 * (size_t)m.field->tag_size), POLYMAC_OK);
-    for (size_t index = 0, done = 0; done < m.size; index++) {
-        size_t size = next_update(backend, plan, index, m.size - done);
-        assert_int_equal(polymac_mac_update(&mac, m.data + done, size), POLYMAC_OK);
-        done += size;
-    }
-    uint8_t tag[POLYMAC_MAX_TAG_SIZE];
-    assert_int_equal(polymac_mac_final(&mac, tag, sizeof tag), POLYMAC_OK);
-    if (memcmp(tag, m.tag, m.field->tag_size) != 0) {
+    driver d = {&driver_library,
+                backend,
+                polymac_algorithm_find(name),
+                .keying = m.field->is_clamped ? POLYMAC_KEYING_DEFAULT : POLYMAC_KEYING_RAW,
+                .checks = true,
+                .rooms = {&room}};
+    driver_message whole = {{m.key, 2 * (size_t)m.field->tag_size},
+                            .text = cut_up(backend, plan, m.data)};
+    assert_non_null(d.algorithm);
+    if (driver_once(d, &whole, NULL, m.tag) != POLYMAC_OK) {
         fail_msg("%s is wrong on %s under plan %zu", name, polymac_backend_name(backend), plan);
     }
 }
@@ -217,30 +216,20 @@ static void check_mac(const char *name, polymac_backend backend, size_t plan)
 /* The message is the ciphertext. It is decrypted, and then made again. */
 static void check_cipher(const char *key, polymac_backend backend, size_t plan)
 {
-    static polymac_aead aead;
     static uint8_t text[sizeof m.data];
+    uint8_t tag[POLYMAC_AEAD_TAG_SIZE];
+    driver d = {&driver_library, backend, .cipher = polymac_cipher_find("ChaCha20-Poly1305"),
+                .rooms = {&room}};
+    driver_message whole = {{(const uint8_t *)key, POLYMAC_AEAD_KEY_SIZE},
+                            {(const uint8_t *)key, POLYMAC_AEAD_IV_SIZE},
+                            .aad.bytes = {text, 0}};
     memcpy(text, m.data, m.size);
-    for (int encrypts = 0; encrypts < 2; encrypts++) {
-        polymac_aead_init(&aead, backend);
-        assert_int_equal(polymac_aead_backend(&aead), backend);
-        assert_int_equal(polymac_aead_set_key(&aead, key, POLYMAC_AEAD_KEY_SIZE), POLYMAC_OK);
-        assert_int_equal(polymac_aead_set_iv(&aead, key, POLYMAC_AEAD_IV_SIZE), POLYMAC_OK);
-        for (size_t index = 0, done = 0; done < m.size; index++) {
-            size_t size = next_update(backend, plan, index, m.size - done);
-            uint8_t *at = text + done;
-            assert_int_equal(encrypts ? polymac_aead_encrypt(&aead, at, size, at)
-                                      : polymac_aead_decrypt(&aead, at, size, at),
-                             POLYMAC_OK);
-            done += size;
-        }
-        uint8_t tag[POLYMAC_AEAD_TAG_SIZE];
-        assert_int_equal(encrypts ? polymac_aead_final(&aead, tag, sizeof tag)
-                                  : polymac_aead_verify(&aead, m.tag, sizeof tag),
-                         POLYMAC_OK);
-        if (encrypts) {
-            assert_memory_equal(tag, m.tag, sizeof tag);
-        }
+    for (int round = 0; round < 2; round++) {
+        d.checks = round == 0;
+        whole.text = cut_up(backend, plan, text);
+        assert_ok(driver_once(d, &whole, text, d.checks ? m.tag : tag));
     }
+    assert_memory_equal(tag, m.tag, sizeof tag);
 }
 
 static void on_every_backend(void (*check)(const char *, polymac_backend, size_t), const char *text)

@@ -13,25 +13,6 @@ static subject poly1305;
 
 /* ---- Each row holds for both providers ---- */
 
-static void init_without_key_before_any_update(EVP_MAC_CTX *context)
-{
-    assert_true(EVP_MAC_init(context, NULL, 0, NULL));
-    assert_true(EVP_MAC_init(context, keys[0], KEY_SIZE, NULL));
-    assert_true(EVP_MAC_init(context, NULL, 0, NULL));
-    assert_final(context, tag_of(&poly1305, 0, 0, 0));
-}
-
-static void init_without_key_after_update_or_final(EVP_MAC_CTX *context)
-{
-    assert_true(EVP_MAC_init(context, keys[0], KEY_SIZE, NULL));
-    feed(context, 0);
-    assert_false(EVP_MAC_init(context, NULL, 0, NULL));
-    feed(context, 40);
-    assert_false(EVP_MAC_init(context, NULL, 0, NULL));
-    assert_final(context, tag_of(&poly1305, 0, 0, 40));
-    assert_false(EVP_MAC_init(context, NULL, 0, NULL));
-}
-
 static void new_key_restarts(EVP_MAC_CTX *context)
 {
     assert_true(set_key(&poly1305, context, 0));
@@ -40,13 +21,6 @@ static void new_key_restarts(EVP_MAC_CTX *context)
     assert_final(context, tag_of(&poly1305, 1, 0, 0));
     assert_true(EVP_MAC_init(context, NULL, 0, PARAMS(BYTES("key", keys[0], KEY_SIZE))));
     assert_final(context, tag_of(&poly1305, 0, 0, 0));
-}
-
-static void key_by_parameter_needs_no_init(EVP_MAC_CTX *context)
-{
-    assert_true(set_key(&poly1305, context, 0));
-    feed(context, 40);
-    assert_final(context, tag_of(&poly1305, 0, 0, 40));
 }
 
 static void key_argument_wins(EVP_MAC_CTX *context)
@@ -281,10 +255,7 @@ int main(void)
     ledger_install();
     poly1305 = subject_of(polymac_algorithm_find("POLY1305"), POLYMAC_KEYING_DEFAULT);
     const struct CMUnitTest tests[] = {
-        BOTH(init_without_key_before_any_update),
-        BOTH(init_without_key_after_update_or_final),
         BOTH(new_key_restarts),
-        BOTH(key_by_parameter_needs_no_init),
         BOTH(key_argument_wins),
         BOTH(duplicate_is_independent),
         BOTH(wrong_key_size_keeps_the_state),

@@ -10,7 +10,8 @@ use experimental qw(signatures);
 use Carp     qw(croak);
 use Exporter qw(import);
 
-use Polymac::Test qw(find_program read_file temp_file tool_output);
+use Polymac::Objdump qw(disassemble);
+use Polymac::Test    qw(find_program read_file temp_file tool_output);
 
 our @EXPORT_OK = qw(is_arm64 binutil has_binutils assembly_objects assemble routines register walk);
 
@@ -63,14 +64,14 @@ sub register ($operand) {
     return $name =~ s/^[re]?([a-d])[xlh]$/r$1x/r =~ s/^[re]?(si|di|bp|sp)l?$/r$1/r;
 }
 
-sub _instruction ( $address, $text ) {
-    $text =~ s{\s*(?:<|//|\# ).*}{};
+sub _instruction ($line) {
+    my $text = $line->{text} =~ s{\s*(?:<|//|\# ).*}{}r;
     $text = 'nop' if $text =~ /^(?:(?:data16|cs) )*nop|^xchg +%ax,%ax/;
     my ( $mnemonic, $rest ) = split q{ }, $text, 2;
     my @operands = ( $rest // q{} ) =~ / ?((?:[(\[{].*?[)\]}]|[^,])+)/g;
     my $branches = $mnemonic        =~ ( is_arm64() ? qr/^(?:b|b[.]\w+|[ct]bn?z)$/ : qr/^j/ );
     return {
-        address  => hex $address,
+        %{$line},
         text     => $text =~ s/\s+/ /r,
         mnemonic => $mnemonic,
         operands => \@operands,
@@ -82,17 +83,9 @@ sub _instruction ( $address, $text ) {
 # last on x86-64 and first on AArch64. A branch has a `target`, and what the linker will complete a
 # `relocation`.
 sub routines ($object) {
-    my @routines;
-    for ( split /\n/, tool_output( binutil('objdump'), qw(-dr --no-show-raw-insn), $object ) ) {
-        if (/^[[:xdigit:]]+ <(.+)>:$/) {
-            push @routines, { name => $1, code => [] };
-        }
-        elsif (/^ *([[:xdigit:]]+):\t(.+)/) {
-            push $routines[-1]{code}->@*, _instruction( $1, $2 );
-        }
-        elsif (/^\t+[[:xdigit:]]+: (R_.+)/) {
-            $routines[-1]{code}[-1]{relocation} = $1;
-        }
+    my @routines = disassemble( $object, binutil('objdump') );
+    for my $routine (@routines) {
+        $_ = _instruction($_) for $routine->{code}->@*;
     }
     return @routines;
 }

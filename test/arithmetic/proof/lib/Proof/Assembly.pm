@@ -8,9 +8,10 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Polymac::Test  qw(read_file temp_file tool_output);
-use Proof::Bits    qw(constant width);
-use Proof::Machine qw(region);
+use Polymac::Objdump qw(disassemble);
+use Polymac::Test    qw(read_file temp_file tool_output);
+use Proof::Bits      qw(constant width);
+use Proof::Machine   qw(region);
 use Proof::Stack;
 
 sub signed ( $class, $digits ) {
@@ -25,29 +26,28 @@ sub routines ( $class, $object ) {
         sprintf( '--section-start=.rodata=%x', $constants_at ), $object );
     tool_output( $class->tool('objcopy'), qw(-O binary -j .rodata), $linked, $data );
     my $bytes     = join q{}, map { constant( $_, 8 ) } unpack 'C*', read_file($data);
-    my $listing   = tool_output( $class->tool('objdump'), qw(-h -d --no-show-raw-insn), $linked );
-    my ($order)   = $listing =~ /^ +\d+ \.rodata .* 2\*\*(\d+)$/m;
+    my $sections  = tool_output( $class->tool('objdump'), '-h', $linked );
+    my ($order)   = $sections =~ /^ +\d+ \.rodata .* 2\*\*(\d+)$/m;
     my $constants = region(
         'constants', width($bytes) / 8,
         holds     => { 0 => $bytes },
         alignment => 2**( $order // 0 )
     );
 
-    my ( %routines, $routine );
-    for ( split /\n/, $listing ) {
-        if (/^[[:xdigit:]]+ <(.+)>:$/) {
-            $routine = $routines{$1} = {
-                name         => $1,
-                target       => $class,
-                constants    => $constants,
-                constants_at => $constants_at
-            };
+    my %routines;
+    for my $listed ( disassemble( $linked, $class->tool('objdump') ) ) {
+        my $routine = $routines{ $listed->{name} } = {
+            name         => $listed->{name},
+            target       => $class,
+            constants    => $constants,
+            constants_at => $constants_at
+        };
+        for my $line ( $listed->{code}->@* ) {
+            push @{ $routine->{code} }, { text => $line->{text} =~ s/\s+/ /gr };
+            $routine->{places}{ sprintf '%x', $line->{address} } = $#{ $routine->{code} };
+            my ($to) = $line->{text} =~ /^(?:j\w+|b(?:\.\w+)?)\s+(\w+)/ or next;
+            $routine->{heads}{ $routine->{places}{$to} // next } = 1;
         }
-        my ( $address, $text ) = /^ *([[:xdigit:]]+):\t(.+?) *$/ or next;
-        push @{ $routine->{code} }, { text => $text =~ s/\s+/ /gr };
-        $routine->{places}{$address} = $#{ $routine->{code} };
-        my ($to) = $text =~ /^(?:j\w+|b(?:\.\w+)?)\s+(\w+)/ or next;
-        $routine->{heads}{ $routine->{places}{$to} // next } = 1;
     }
     return \%routines;
 }
