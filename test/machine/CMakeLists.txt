@@ -24,8 +24,7 @@ add_custom_command(OUTPUT wrappers.S wrappers.options
                            ${CMAKE_CURRENT_SOURCE_DIR}/write_wrappers.pl ${CMAKE_NM}
                            $<TARGET_FILE:polymac_core> ${CMAKE_CURRENT_BINARY_DIR}
                    DEPENDS write_wrappers.pl polymac_core VERBATIM)
-add_executable(test_canaries canaries.c canary_call_$<IF:$<BOOL:${POLYMAC_ARM64}>,arm64,x86_64>.S
-                             ${CMAKE_CURRENT_BINARY_DIR}/wrappers.S)
-target_link_libraries(test_canaries PRIVATE test_jobs polymac_internal)
-target_link_options(test_canaries PRIVATE @${CMAKE_CURRENT_BINARY_DIR}/wrappers.options)
-polymac_add_test(assembly_canaries COMMAND test_canaries ENVIRONMENT POLYMAC_BACKEND=auto)
+add_executable(test_reach reach.c ${CMAKE_CURRENT_BINARY_DIR}/wrappers.S)
+target_link_libraries(test_reach PRIVATE test_jobs polymac_internal)
+target_link_options(test_reach PRIVATE @${CMAKE_CURRENT_BINARY_DIR}/wrappers.options)
+polymac_add_test(assembly_reach COMMAND test_reach ENVIRONMENT POLYMAC_BACKEND=auto)

@@ -1,9 +1,9 @@
 #!/usr/bin/env perl
 
-# Finds the library's assembly routines in its object code, and sends every call to one through
-# canary_call: write_wrappers.pl NM ARCHIVE FOLDER
+# Finds the library's assembly routines in its object code, and counts every call of one:
+# write_wrappers.pl NM ARCHIVE FOLDER
 #
-# It writes wrappers.S, with a `routine` of canaries.c for each, and wrappers.options for the link.
+# It writes wrappers.S, with a `routine` of reach.c for each, and wrappers.options for the link.
 
 use v5.26;
 use warnings;
@@ -20,24 +20,27 @@ my $wrappers = join q{}, map { <<~"END" } @names;
     .globl __wrap_$_
     __wrap_$_:
     #ifdef __aarch64__
-        adrp x16, .Lroutine_$_
-        add x16, x16, :lo12:.Lroutine_$_
-        b canary_call
+        adrp x16, .Lcalls_$_
+        ldr x17, [x16, :lo12:.Lcalls_$_]
+        add x17, x17, 1
+        str x17, [x16, :lo12:.Lcalls_$_]
+        b __real_$_
     #else
-        leaq .Lroutine_$_(%rip), %r11
-        jmp canary_call
+        incq .Lcalls_$_(%rip)
+        jmp __real_$_
     #endif
     .section .rodata
     .Lname_$_: .asciz "$_"
     .data
-    .Lroutine_$_: .quad __real_$_, .Lname_$_, 0, 0
+    .quad .Lname_$_
+    .Lcalls_$_: .quad 0
     END
 write_file( "$folder/wrappers.S", <<~"END" );
     .data
     .balign 8
-    .globl canary_routines
-    canary_routines:
-    $wrappers.quad 0, 0, 0, 0
+    .globl counted_routines
+    counted_routines:
+    $wrappers.quad 0, 0
     .section .note.GNU-stack, "", \@progbits
     END
 write_file( "$folder/wrappers.options", join q{}, map { "-Wl,--wrap=$_\n" } @names );

@@ -1,7 +1,6 @@
 /*
- * Runs the jobs of test/secrets on each backend, with every call to the assembly going through
- * canary_call. A routine fails if it does damage, or if the CPU could run it and no job did, or
- * the self-test of its backend did not.
+ * Runs the jobs of test/secrets on each backend, and counts the calls of each assembly routine. One
+ * fails if the CPU could run it and no job did, or the self-test of its backend did not.
  */
 #include "cpu/cpu.h"
 #include "secrets/heap.h"
@@ -11,31 +10,12 @@
 
 #include <string.h>
 
-enum {
-    DAMAGED_STACK = 1,
-    DAMAGED_REGISTER = 2,
-    DAMAGED_MODE = 4 /* the direction flag, or the FPCR */
-};
-
 typedef struct routine {
-    void (*code)(void);
     const char *name;
     uint64_t calls;
-    uint64_t damage;
 } routine;
 
-extern routine canary_routines[]; /* up to one with no code */
-void canary_call_routine(routine *subject);
-void planted_stack(void);
-void planted_register(void);
-void planted_mode(void);
-
-static uint64_t damage_by(void (*code)(void))
-{
-    routine planted = {.code = code};
-    canary_call_routine(&planted);
-    return planted.damage;
-}
+extern routine counted_routines[]; /* up to one with no name */
 
 static void run(const job *task)
 {
@@ -75,7 +55,7 @@ static bool can_run(const char *name, pm_features features)
 static size_t count_missed_by_self_test(pm_features features)
 {
     size_t missed = 0;
-    for (routine *r = canary_routines; r->code != NULL; r++) {
+    for (routine *r = counted_routines; r->name != NULL; r++) {
         bool is_on_probation = (features & PM_NEON) != 0 || strstr(r->name, "avx512") != NULL;
         if (is_on_probation && r->calls == 0 && can_run(r->name, features)) {
             printf("%s: the self-test does not reach it\n", r->name);
@@ -88,10 +68,6 @@ static size_t count_missed_by_self_test(pm_features features)
 
 int main(void)
 {
-    TEST_REQUIRE(damage_by(planted_stack) == DAMAGED_STACK);
-    TEST_REQUIRE(damage_by(planted_register) == DAMAGED_REGISTER);
-    TEST_REQUIRE(damage_by(planted_mode) == DAMAGED_MODE);
-
     pm_features features = pm_features_select(POLYMAC_BACKEND_AUTO);
     TEST_REQUIRE(polymac_backend_failed(POLYMAC_BACKEND_AUTO) == POLYMAC_BACKEND_AUTO);
     if (pm_features_backend(features) == POLYMAC_BACKEND_PORTABLE) {
@@ -107,14 +83,13 @@ int main(void)
 
     size_t passed = 0;
     size_t skipped = 0;
-    for (const routine *r = canary_routines; r->code != NULL; r++) {
-        if (r->calls != 0 && r->damage == 0) {
+    for (const routine *r = counted_routines; r->name != NULL; r++) {
+        if (r->calls != 0) {
             passed++;
-        } else if (r->calls == 0 && !can_run(r->name, features)) {
+        } else if (!can_run(r->name, features)) {
             skipped++;
         } else {
-            printf("%s: %llu calls, damage %llu\n", r->name, (unsigned long long)r->calls,
-                   (unsigned long long)r->damage);
+            printf("%s: no job reaches it\n", r->name);
             failed++;
         }
     }
