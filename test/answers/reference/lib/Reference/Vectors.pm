@@ -33,7 +33,9 @@ sub expand_recipe ($recipe) {
     return from_hex($value)         if $kind eq 'hex';
     return from_hex($kind) x $value if $kind eq 'ff' || $kind eq '00';
     croak "not a message: '$recipe'" if $kind ne 'seq';
-    return pack 'C*', map { (167 * $_ + 13 + int $_ / 256) % 256 } 0 .. $value - 1;
+    state $sequence = q{};
+    $sequence .= pack 'C*', map { (167 * $_ + 13 + int $_ / 256) % 256 } length($sequence) .. $value - 1;
+    return substr $sequence, 0, $value;
 }
 
 sub format_case ($case) {
