@@ -42,6 +42,9 @@ static const size_t plans[][JOB_MAX_UPDATES + 1] = {
 /* Those on which every ending is tried. The others are only signed and rejected. */
 static bool takes_every_ending(const job *task)
 {
+    if (task->through.algorithm == polymac_algorithm_find("POLY1305") && task->size <= 64) {
+        return true; /* the call for a whole message has a kernel of its own */
+    }
     return task->size == 45 || task->size == 4999 || task->updates[1] != 0;
 }
 
