@@ -1,11 +1,10 @@
 #!/usr/bin/env perl
 
-# Prints llvm-mca's cycles for the backends that have not been timed:
+# Prints llvm-mca's cycles for whole messages under the neon backend, beside OpenSSL's:
 #
-#   model.pl avx512 BUILD_FOLDER                        the main loop of each kernel
-#   model.pl neon BUILD_FOLDER ROOT [NAME:SIZE ...]     whole messages, beside OpenSSL's
+#   model.pl BUILD_FOLDER ROOT [NAME:SIZE ...]
 #
-# For neon, BUILD_FOLDER is a cross build with the provider, and ROOT holds Debian's arm64 libc6,
+# BUILD_FOLDER is a cross build with the provider, and ROOT holds Debian's arm64 libc6,
 # libssl3 and libssl-dev. QEMU lists every instruction that one message takes through EVP, and that
 # list is what llvm-mca gets.
 #
@@ -21,7 +20,7 @@ use lib "$FindBin::Bin/../../support";
 
 use List::Util qw(max uniq);
 
-use Polymac::Test qw(read_file run temp_file tool_output);
+use Polymac::Test qw(run temp_file tool_output);
 
 my $MCA = $ENV{LLVM_MCA} // 'llvm-mca-19';
 
@@ -38,54 +37,6 @@ sub cycles ( $code, $runs, @target ) {
         llvm( [ $MCA, @target, "-iterations=$runs", qw(-all-views=0 -summary-view) ], $code );
     return ( $report =~ /^Total Cycles: +(\d+)/m )[0] / $runs;
 }
-
-# ---- avx512 ----
-
-my @X86_CORES = qw(icelake-server znver4);
-
-# The body of a routine's first loop, with ChaCha20's inner loop written out.
-sub main_loop ($routine) {
-    my ( undef, $body ) = $routine =~ /^(\.L\w+):\n(.*?^ +j\w+ \1\n)/ms
-        or die "a kernel has no loop\n";
-    if ( $body =~ /^\.L\w+:$/m ) {
-        my ($rounds) = $body =~ /mov[lq] \$(\d+),/ or die "an inner loop has no count\n";
-        $body =~ s/^(\.L\w+):\n(.*?^ +j\w+ \1\n)/$2 x $rounds/mse;
-    }
-    return $body =~ s/^ +\.p2align.*\n//mgr;
-}
-
-# llvm-mca gives Ice Lake three ports for 512-bit additions and two for IFMA. This is the least time
-# with two ports in all, of which one alone multiplies, shifts and rotates, and one alone shuffles.
-sub port_floor ($code) {
-    my @names = grep { !/^vmov|broadcast/ } map { /^ *(v\w+) .*%zmm/ } split /\n/, $code;
-    return max(
-        @names / 2,
-        scalar( grep { /madd|mul|^vps(?:ll|rl)[dq]$|rol/ } @names ),
-        scalar( grep { /shuf|perm|unpck|ldq/ } @names )
-    );
-}
-
-sub print_loop ( $name, $code, $units, @counts ) {
-    my @cycles = map { cycles( $code, 100, '-mtriple=x86_64', "-mcpu=$_" ) } @X86_CORES;
-    return printf "%-30s %6s %13s %15.3f %8.3f %11.3f\n", $name, @counts,
-        map { $_ / $units } @cycles, port_floor($code);
-}
-
-sub avx512 ($build) {
-    my $source = join q{}, map { read_file($_) } glob "\Q$build\E/kernels/gen/*_x86_64.S";
-    die "$build is no build for x86-64\n" if !$source;
-    say 'Modelled cycles a byte, not measured';
-    printf "%-30s %6s %13s %15s %8s %11s\n", qw(loop bytes instructions), @X86_CORES, 'port floor';
-    while ( $source =~ /^pm_(\w+_avx512_\w*(?:absorb|xor)):\n(.*?)^\.size/msg ) {
-        my ( $name, $loop ) = ( $1, main_loop("$2") );
-        my ($bytes) = $loop =~ /subq \$(\d+), %\w+\n.*\n\z/ or die "$name has no stride\n";
-        print_loop( $name, $loop, $bytes, $bytes, scalar( () = $loop =~ /^ /mg ) );
-    }
-    my $products = join q{}, map { "vpmadd52luq %zmm30, %zmm31, %zmm$_\n" } 0 .. 23;
-    return print_loop( 'cycles for each vpmadd52luq', $products, 24, q{}, q{} );
-}
-
-# ---- neon ----
 
 # What each core can start in a cycle, of all instructions, of those
 # for the vector pipes, and of widening vector products.
@@ -194,9 +145,5 @@ sub neon ( $build, $root, @messages ) {
     return;
 }
 
-my ( $backend, @arguments ) = @ARGV;
-if    ( @arguments == 1 && $backend eq 'avx512' ) { avx512(@arguments) }
-elsif ( @arguments >= 2 && $backend eq 'neon' )   { neon(@arguments) }
-else {
-    die "usage: model.pl avx512 BUILD_FOLDER, or model.pl neon BUILD_FOLDER ROOT [NAME:SIZE ...]\n";
-}
+die "usage: model.pl BUILD_FOLDER ROOT [NAME:SIZE ...]\n" if @ARGV < 2;
+neon(@ARGV);
