@@ -73,16 +73,21 @@ static PMP_COLD void move_to_full_size(pmp_mac *mac)
     }
 }
 
+static __attribute__((noinline)) int update_long(pmp_mac *mac, const unsigned char *in, size_t inl)
+{
+    if (mac->had_long_update) {
+        move_to_full_size(mac);
+    }
+    mac->had_long_update = true;
+    return pmp_mac_result(mac, polymac_mac_update(mac->state, in, inl), inl);
+}
+
 int pmp_mac_update(void *mctx, const unsigned char *in, size_t inl)
 {
     pmp_mac *mac = mctx;
-    if (!PMP_LIKELY(inl < mac->long_from)) {
-        if (mac->had_long_update) {
-            move_to_full_size(mac);
-        }
-        mac->had_long_update = true;
-    }
-    return pmp_mac_result(mac, polymac_mac_update(mac->state, in, inl), inl);
+    return PMP_LIKELY(inl < mac->long_from)
+               ? pmp_mac_result(mac, polymac_mac_update(mac->state, in, inl), inl)
+               : update_long(mac, in, inl);
 }
 
 int pmp_mac_final(void *mctx, unsigned char *out, size_t *outl, size_t outsize)

@@ -1,7 +1,5 @@
 #include "hash/horner.h"
 
-#include "gen/lengths.h"
-
 #include <assert.h>
 
 enum {
@@ -162,6 +160,15 @@ static size_t absorb(pm_hash_key *base, pm_hash_state *state, const uint8_t *dat
                                   : absorb_long(key, h, data, size);
 }
 
+static void finish(pm_hash_key *key, pm_hash_state *state, pm_stream *stream, const uint8_t *pad,
+                   uint8_t *tag)
+{
+    pm_element *h = &((pm_horner_state *)state)->h;
+    pm_finish_marked(&((pm_horner_key *)key)->powers, h, pm_stream_bytes(stream), stream->size, pad,
+                     tag);
+    pm_wipe(h, sizeof *h);
+}
+
 const pm_hash pm_horner = {.key_size = KEY_SIZE,
                            .table_size = PM_HORNER_TABLE_SIZE,
                            .state_size = sizeof(pm_horner_state),
@@ -173,4 +180,4 @@ const pm_hash pm_horner = {.key_size = KEY_SIZE,
                            .start = start,
                            .restart = restart,
                            .absorb = absorb,
-                           .finish = pm_horner_finish};
+                           .finish = finish};

@@ -2,6 +2,7 @@
 #ifndef PM_HASH_HORNER_H
 #define PM_HASH_HORNER_H
 
+#include "gen/lengths.h"
 #include "hash/hash.h"
 #include "hash/powers.h"
 
@@ -45,13 +46,16 @@ static inline void pm_horner_wipe(pm_hash_key *base)
     }
 }
 
-static inline void pm_horner_finish(pm_hash_key *key, pm_hash_state *state, pm_stream *stream,
-                                    const uint8_t *pad, uint8_t *tag)
+/* Absorbs the first update under a one-time Poly1305 key, which has no wide scalar loop. */
+static inline void pm_horner_begin(pm_hash_key *key, pm_hash_state *state, const uint8_t *data,
+                                   size_t size)
 {
-    pm_element *h = &((pm_horner_state *)state)->h;
-    pm_finish_marked(&((pm_horner_key *)key)->powers, h, pm_stream_bytes(stream), stream->size, pad,
-                     tag);
-    pm_wipe(h, sizeof *h);
+    const pm_powers *powers = &((pm_horner_key *)key)->powers;
+    if (size >= powers->kernels->horner[0].repaid_from && size >= PM_HORNER_SHORT) {
+        pm_horner.absorb(key, state, data, size);
+    } else if (size != 0) {
+        powers->kernels->marked(&((pm_horner_state *)state)->h, powers->at, data, size);
+    }
 }
 
 #endif

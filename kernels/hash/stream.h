@@ -79,11 +79,12 @@ static inline void pm_stream_pass(pm_stream *stream, const pm_hash *hash, pm_has
 }
 
 /*
- * A message's first update, for a hash that always gathers `unit` bytes, a constant power of two.
- * The tail is stored first, so that nothing is left to do after the kernel.
+ * Starts a message's first update, for a hash that always gathers `unit` bytes, a constant power of
+ * two. It stores the tail, so that nothing is left to do after the kernel, and returns the size of
+ * the rest, which the caller absorbs.
  */
-static inline void pm_stream_begin(const pm_hash *hash, size_t unit, pm_hash_key *key,
-                                   pm_hash_state *state, const uint8_t *data, size_t size)
+static inline size_t pm_stream_begin(const pm_hash *hash, size_t unit, pm_hash_state *state,
+                                     const uint8_t *data, size_t size)
 {
     pm_stream *stream = pm_stream_after(hash, state);
     const size_t left = size & (unit - 1);
@@ -91,9 +92,7 @@ static inline void pm_stream_begin(const pm_hash *hash, size_t unit, pm_hash_key
     if (left != 0) {
         pm_stream_hold_short(stream, data + size - left, left, unit);
     }
-    if (size != left) {
-        hash->absorb(key, state, data, size - left);
-    }
+    return size - left;
 }
 
 /* `size` is not 0. */

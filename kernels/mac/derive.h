@@ -70,21 +70,18 @@ static inline const uint8_t *pm_batch_find(pm_batch *batch, const pm_iv *iv, siz
     return batch->blocks[iv->bytes[batch->at] & 7];
 }
 
-/* pm_derive_from_iv() for all but a short iv that is in the batch. */
-const uint8_t *pm_derive_anew(pm_key *key, uint32_t counter, const pm_iv *iv,
-                              uint8_t spare[PM_CHACHA20_BLOCK_SIZE]);
-
-/*
- * The block for an iv of 12 or 24 bytes. It is in the key's batch, or else in `spare`, which the
- * caller wipes. A key is always asked with one counter.
- */
-static inline const uint8_t *pm_derive_from_iv(pm_key *key, uint32_t counter, const pm_iv *iv,
-                                               uint8_t spare[PM_CHACHA20_BLOCK_SIZE])
+/* The same for the usual case, a batch of 12-byte ivs. */
+static inline const uint8_t *pm_batch_find_short(pm_key *key, const pm_iv *iv)
 {
     pm_batch *batch = pm_key_cipher(key);
-    const uint8_t *block =
-        batch->iv_size == PM_CHACHA20_NONCE_SIZE ? pm_batch_find(batch, iv, 2) : NULL;
-    return block != NULL ? block : pm_derive_anew(key, counter, iv, spare);
+    return batch->iv_size == PM_CHACHA20_NONCE_SIZE ? pm_batch_find(batch, iv, 2) : NULL;
 }
+
+/*
+ * The block for any other iv of 12 or 24 bytes. It is in the key's batch, or else in `spare`, which
+ * the caller wipes. A key is always asked with one counter.
+ */
+const uint8_t *pm_derive_anew(pm_key *key, uint32_t counter, const pm_iv *iv,
+                              uint8_t spare[PM_CHACHA20_BLOCK_SIZE]);
 
 #endif

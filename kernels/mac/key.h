@@ -221,6 +221,16 @@ static inline void pm_begin_any_hash(pm_key *key, pm_hash_state *state, const ui
     }
 }
 
+/* The same where the hash is known, and so is the unit that it gathers. */
+static inline void pm_begin_in_units(const pm_hash *hash, size_t unit, pm_key *key,
+                                     pm_hash_state *state, const uint8_t *data, size_t size)
+{
+    const size_t whole = pm_stream_begin(hash, unit, state, data, size);
+    if (whole != 0) {
+        hash->absorb(pm_key_hash(key), state, data, whole);
+    }
+}
+
 static inline void pm_finish_hash(pm_key *key, pm_hash_state *state, const uint8_t *pad,
                                   uint8_t *tag)
 {

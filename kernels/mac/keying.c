@@ -52,14 +52,31 @@ static polymac_status read_nonce(pm_iv *iv, const uint8_t *bytes, size_t size)
     return POLYMAC_OK;
 }
 
+typedef void key_setter(pm_key *key, const uint8_t *bytes, size_t size);
+
+static PM_NOINLINE void derive_and_set(pm_key *key, uint32_t counter, const pm_iv *iv,
+                                       key_setter *set)
+{
+    uint8_t spare[BLOCK];
+    set(key, pm_derive_anew(key, counter, iv, spare),
+        key->algorithm->hash_key_size + key->tag_size);
+    pm_wipe(spare, sizeof spare);
+}
+
+static inline void set_key_of_iv(pm_key *key, uint32_t counter, const pm_iv *iv, key_setter *set)
+{
+    const uint8_t *block = pm_batch_find_short(key, iv);
+    if (block != NULL) {
+        set(key, block, key->algorithm->hash_key_size + key->tag_size);
+    } else {
+        derive_and_set(key, counter, iv, set);
+    }
+}
+
 static void begin_nonce(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
                         const pm_iv *iv)
 {
-    uint8_t spare[BLOCK];
-    const uint8_t *block =
-        pm_derive_from_iv(key, pm_counter_for(key, PM_FOR_ONE_TIME_KEY), iv, spare);
-    set_one_time_key(key, block, key->algorithm->hash_key_size + key->tag_size);
-    pm_wipe(spare, sizeof spare);
+    set_key_of_iv(key, pm_counter_for(key, PM_FOR_ONE_TIME_KEY), iv, set_one_time_key);
     pm_begin_any_hash(key, state, data, size, iv);
 }
 
@@ -77,29 +94,35 @@ static void begin_poly1305(pm_key *key, pm_hash_state *state, const uint8_t *dat
                            const pm_iv *iv)
 {
     (void)iv;
-    pm_stream_begin(&pm_horner, 16, pm_key_hash(key), state, data, size);
+    pm_horner_begin(pm_key_hash(key), state, data,
+                    pm_stream_begin(&pm_horner, 16, state, data, size));
 }
 
 /* As in RFC 8439 section 2.6. */
 static void begin_rfc8439(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
                           const pm_iv *iv)
 {
-    uint8_t spare[BLOCK];
-    set_poly1305_key(key, pm_derive_from_iv(key, 0, iv, spare), KEY_SIZE);
-    pm_wipe(spare, sizeof spare);
+    set_key_of_iv(key, 0, iv, set_poly1305_key);
     begin_poly1305(key, state, data, size, iv);
+}
+
+/* Apart, so that few values have to outlive the kernel's call. */
+static PM_NOINLINE void erase_poly1305(pm_key *key, pm_hash_state *state)
+{
+    key->hash_is_keyed = false;
+    pm_stream_restart(pm_stream_after(&pm_horner, state));
+    pm_wipe(&((pm_horner_state *)state)->h, sizeof(pm_element));
+    pm_wipe(key->pad, KEY_SIZE / 2);
+    pm_horner_wipe(pm_key_hash(key));
 }
 
 static void finish_poly1305(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
 {
     (void)iv;
-    pm_hash_key *hash_key = pm_key_hash(key);
     pm_stream *stream = pm_stream_after(&pm_horner, state);
-    key->hash_is_keyed = false;
-    pm_horner_finish(hash_key, state, stream, key->pad, tag);
-    pm_stream_restart(stream);
-    pm_wipe(key->pad, KEY_SIZE / 2);
-    pm_horner_wipe(hash_key);
+    pm_finish_marked(&((pm_horner_key *)pm_key_hash(key))->powers, &((pm_horner_state *)state)->h,
+                     pm_stream_bytes(stream), stream->size, key->pad, tag);
+    erase_poly1305(key, state);
 }
 
 /* ---- Lasting hash keys: `fixed` and `encrypted` ---- */
@@ -147,7 +170,8 @@ static void set_fixed_key(pm_key *key, const uint8_t *bytes, size_t size)
 static void finish_fixed(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
 {
     uint8_t spare[BLOCK];
-    const uint8_t *pad = pm_derive_from_iv(key, pm_counter_for(key, PM_FOR_PAD), iv, spare);
+    const uint8_t *pad = pm_batch_find_short(key, iv);
+    pad = pad != NULL ? pad : pm_derive_anew(key, pm_counter_for(key, PM_FOR_PAD), iv, spare);
     pm_finish_hash(key, state, pad, tag);
     pm_wipe(spare, sizeof spare);
 }
@@ -195,7 +219,7 @@ static void begin_clhash128(pm_key *key, pm_hash_state *state, const uint8_t *da
                             const pm_iv *iv)
 {
     (void)iv;
-    pm_stream_begin(&pm_hash_clhash128, PM_CLHASH128_RUN, pm_key_hash(key), state, data, size);
+    pm_begin_in_units(&pm_hash_clhash128, PM_CLHASH128_RUN, key, state, data, size);
 }
 
 static void finish_clhash128(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)

@@ -30,7 +30,7 @@ static void begin(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t
                   const pm_iv *iv)
 {
     (void)iv;
-    pm_stream_begin(&pm_hash_gmac, PM_GHASH_BLOCK, pm_key_hash(key), state, data, size);
+    pm_begin_in_units(&pm_hash_gmac, PM_GHASH_BLOCK, key, state, data, size);
 }
 
 static void finish(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
