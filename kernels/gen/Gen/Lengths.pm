@@ -37,7 +37,7 @@ my $TABLE = <<~'END';
     words.least_size                     -      -    384      -    384
     words.repaid_from                    -      -   1100      -   1536
     words.least_size/after_lanes         -      -    768      -   1024
-    words.repaid_from/after_lanes        -      -   2100      -   6144
+    words.repaid_from/after_lanes        -      -   1800      -   6144
     registers.least_size                 -      -      -    192      -
     registers.repaid_from                -      -      -    256      -
     registers.repaid_from/light          -      -      -    384      -
