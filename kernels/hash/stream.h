@@ -4,6 +4,7 @@
 
 #include "hash/hash.h"
 #include "util/block.h"
+#include "util/registers.h"
 #include "util/secret.h"
 
 /* For the bytes that follow a stream. */
@@ -91,6 +92,7 @@ static inline size_t pm_stream_begin(const pm_hash *hash, size_t unit, pm_hash_s
     stream->length = size;
     if (left != 0) {
         pm_stream_hold_short(stream, data + size - left, left, unit);
+        pm_clear_dead_registers();
     }
     return size - left;
 }
