@@ -79,7 +79,7 @@ try_mutants() (
     jobs=$(processor_count)
     seq 0 "$3" $(($3 * jobs - 1)) | xargs -P "$jobs" -I FIRST \
         env POLYMAC_MUTANTS="$(($3 * jobs)) FIRST $2" \
-        prove -I test/support test/arithmetic/proof/mutants.t
+        prove -I test/support test/generated/prover/mutants.t
 )
 
 # must_fail PATTERN COMMAND... is for planted faults: the command fails, and prints the pattern.

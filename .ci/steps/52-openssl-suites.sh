@@ -41,4 +41,4 @@ mkdir -p "$work/lists/partial" "$work/cache"
     cc "$@" -o sslapitest test/sslapitest.c test/helpers/ssltestlib.c test/filterprov.c \
         test/tls-provider.c testutil.a -lssl -lcrypto
 )
-POLYMAC_BUILD_DIR=$PWD/build/ci/gcc perl -I test/support test/sites/openssl/suites.t "$work/source"
+POLYMAC_BUILD_DIR=$PWD/build/ci/gcc perl -I test/support test/integration/openssl/suites.t "$work/source"

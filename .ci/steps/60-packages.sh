@@ -10,4 +10,4 @@ build gcc -DCMAKE_C_COMPILER=gcc
 run_tests gcc -R '^programs_'
 
 POLYMAC_SOURCE_DIR=$PWD OPENSSL_CONF=/dev/null CMAKE_GENERATOR=Ninja \
-    prove -I test/support test/sites/package/release.t
+    prove -I test/support test/integration/package/release.t

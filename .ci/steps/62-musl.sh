@@ -19,7 +19,7 @@ for file in polymac.so lib/libpolymac.so polymac-sum; do
 done
 
 musl-gcc -Wall -Wextra -Werror -I test -I kernels/include -I "$musl/root/include" \
-    -o "$musl/bare_host" test/sites/package/bare_host.c test/support/cases.c test/support/hex.c \
+    -o "$musl/bare_host" test/integration/package/bare_host.c test/support/cases.c test/support/hex.c \
     "$musl/lib/libpolymac.so" -Wl,-rpath,"$musl/lib"
 POLYMAC_REPLACE=all "$musl/bare_host" "$musl/polymac.so" test/answers/reference/known_answers.txt
 

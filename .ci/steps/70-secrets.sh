@@ -44,7 +44,7 @@ cmake --build build/ci/secrets-debug --target polymac
 same_code build/ci/secrets-debug kernels/libpolymac_core.a polymac.so
 
 echo '-- FetchContent, with no build type and with link-time optimisation'
-cmake -S test/sites/package/consumer -B build/ci/secrets-parent -G Ninja --log-level=WARNING \
+cmake -S test/integration/package/consumer -B build/ci/secrets-parent -G Ninja --log-level=WARNING \
     -DLANGUAGE=C -DCMAKE_C_COMPILER=gcc -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON \
     -DCMAKE_C_FLAGS="-flto $watched" -DPOLYMAC_SOURCE="$PWD" \
     -DFETCHCONTENT_SOURCE_DIR_POLYMAC="$PWD"

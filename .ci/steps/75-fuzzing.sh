@@ -19,8 +19,8 @@ POLYMAC_BUILD_DIR="$PWD/build/ci/fuzz" perl test/calls/fuzz/fuzz.pl "$seconds"
 # polymac-sum's parsers of lists and keys. The first folder takes the new inputs.
 corpus=build/ci/fuzz/corpus/sum
 mkdir -p "$corpus"
-build/ci/fuzz/test/sites/sum/fuzz_sum -max_total_time="$seconds" -seed="$seconds" -verbosity=0 \
-    -print_final_stats=1 -artifact_prefix="$corpus-" "$corpus" test/sites/sum/seeds test/sites/sum/frozen
+build/ci/fuzz/test/tools/sum/fuzz_sum -max_total_time="$seconds" -seed="$seconds" -verbosity=0 \
+    -print_final_stats=1 -artifact_prefix="$corpus-" "$corpus" test/tools/sum/seeds test/tools/sum/frozen
 
 # MSan sees into neither assembly nor a stock libcrypto.
 configure_sanitized msan clang-19 memory -DPOLYMAC_ASSEMBLY=OFF -DPOLYMAC_PROVIDER=OFF

@@ -1,6 +1,6 @@
 /* Our VMAC gives Crypto++'s tags, with each pairing of AES and hash kernels. */
-#include "answers/clvmac/common.h"
-#include "answers/clvmac/cryptopp_peer.h"
+#include "answers/primitives/common.h"
+#include "answers/primitives/cryptopp_peer.h"
 #include "mac/context.h"
 
 enum {

@@ -2,7 +2,7 @@
  * Whole messages through the public API, solved so that the accumulator takes an edge's value at
  * every place where one loop can hand over to another, whatever the sizes at which they do.
  */
-#include "arithmetic/carries/field.h"
+#include "generated/carries/field.h"
 #include "cipher/chacha20.h"
 #include "driver/driver.h"
 #include "support/backend.h"

@@ -1,4 +1,4 @@
-#include "arithmetic/carries/field.h"
+#include "generated/carries/field.h"
 
 #include <string.h>
 

@@ -87,7 +87,7 @@ like check(temp_file($unranked =~ s/^(default = .*\n)(polymac = .*\n)/$2$1/mr))-
     qr/only because it is listed first|loaded but not preferred/, 'order alone is not trusted';
 
 my $module  = quotemeta module_path();
-my $library = "@{[build_dir()]}/test/sites/tools/not_a_provider.so";
+my $library = "@{[build_dir()]}/test/tools/operator/not_a_provider.so";
 for my $case (
     ['an empty file',       'no `openssl_conf` line',             q{}],
     ['a late openssl_conf', 'no `openssl_conf` line',             "[req]\n$GOOD"],

@@ -7,7 +7,7 @@ use warnings;
 use experimental qw(signatures);
 
 use FindBin;
-use lib map { "$FindBin::Bin/../$_/lib" } qw(../answers/reference proof);
+use lib map { "$FindBin::Bin/../$_/lib" } qw(../answers/reference prover);
 
 use File::Temp qw(tempdir);
 use Math::BigInt;

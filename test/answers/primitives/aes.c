@@ -1,7 +1,7 @@
 /* AES, bitsliced and with the AES instructions, against FIPS 197 and libcrypto. */
 #include "cipher/aes.h"
 
-#include "answers/clvmac/common.h"
+#include "answers/primitives/common.h"
 
 #include <openssl/evp.h>
 

@@ -1,6 +1,6 @@
 /* What the CLHASH, VMAC and AES tests share. */
-#ifndef TEST_CLVMAC_COMMON_H
-#define TEST_CLVMAC_COMMON_H
+#ifndef TEST_PRIMITIVES_COMMON_H
+#define TEST_PRIMITIVES_COMMON_H
 
 #include "cpu/cpu.h"
 #include "select/select.h"

@@ -1,6 +1,6 @@
 /* Crypto++'s VMAC, callable from C. */
-#ifndef TEST_CLVMAC_CRYPTOPP_PEER_H
-#define TEST_CLVMAC_CRYPTOPP_PEER_H
+#ifndef TEST_PRIMITIVES_CRYPTOPP_PEER_H
+#define TEST_PRIMITIVES_CRYPTOPP_PEER_H
 
 #include <stddef.h>
 #include <stdint.h>

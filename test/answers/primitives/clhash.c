@@ -1,7 +1,7 @@
 /* What no known answer shows of CLHASH's kernels. */
 #include "hash/clhash.h"
 
-#include "answers/clvmac/common.h"
+#include "answers/primitives/common.h"
 #include "util/bytes.h"
 
 static void the_mask_picks_the_kernel(void **state)

@@ -50,7 +50,7 @@ sub check_consumer ($language, @options) {
 SKIP: {
         skip 'there is no C++ compiler', 1 if $language eq 'CXX' && !find_program('c++');
         my $folder = tempdir(CLEANUP => 1);
-        succeeds('copy', [qw(cp -R), source_dir() . '/test/sites/package/consumer', $folder]);
+        succeeds('copy', [qw(cp -R), source_dir() . '/test/integration/package/consumer', $folder]);
         succeeds(
             "configure a $language project",
             [
@@ -80,7 +80,7 @@ SKIP: {
             'compile as C99 with its flags',
             [
                 qw(cc -std=c99 -Wpedantic -Werror -o),              $program,
-                source_dir() . '/test/sites/package/consumer/consumer.c', @flags
+                source_dir() . '/test/integration/package/consumer/consumer.c', @flags
             ]
         );
         check_program('pkg-config', $program, 1, env => {LD_LIBRARY_PATH => "$folder/.."});

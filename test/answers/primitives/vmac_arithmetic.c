@@ -2,7 +2,7 @@
  * VMAC's kernels against libcrypto's big numbers, on states that no key is known to reach: the
  * edges of the division, of both moduli and of each carry.
  */
-#include "answers/clvmac/common.h"
+#include "answers/primitives/common.h"
 #include "hash/vmac.h"
 #include "util/big_endian.h"
 

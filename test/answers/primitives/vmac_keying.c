@@ -1,5 +1,5 @@
 /* VMAC's keying: candidate keys and nonces. */
-#include "answers/clvmac/common.h"
+#include "answers/primitives/common.h"
 #include "mac/keying_vmac.h"
 #include "util/big_endian.h"
 
