@@ -62,7 +62,7 @@ static bool run(const char *name, size_t size)
               (mac != NULL ? set_key(mac, name)
                            : EVP_EncryptInit_ex(cipher, cipher_type, NULL, key, NULL) == 1);
     for (int left = RUNS; ok && left > 0; left--) {
-        nonce[0]++;
+        nonce[0] += 16; /* not a count, or the traced message would find its key ready */
         if (left == 1) {
             __asm__ volatile("yield");
         }
