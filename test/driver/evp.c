@@ -133,8 +133,9 @@ static void *copy(const driver *d, void *room)
 {
     (void)room;
     void *other = d->algorithm != NULL ? NULL : EVP_CIPHER_CTX_new();
-    TEST_REQUIRE(d->algorithm != NULL ? WATCHED((other = EVP_MAC_CTX_dup(d->state)) != NULL)
-                                      : WATCHED(EVP_CIPHER_CTX_copy(other, d->state)));
+    int copied = d->algorithm != NULL ? WATCHED((other = EVP_MAC_CTX_dup(d->state)) != NULL)
+                                      : WATCHED(EVP_CIPHER_CTX_copy(other, d->state));
+    TEST_REQUIRE(copied);
     return other;
 }
 

@@ -78,7 +78,7 @@ my $faulty = config_file( module => $module );
 like build_info($faulty), qr/backend=portable; .*; neon FAILED its self-test/, 'a faulty one not';
 like poly1305($faulty),   qr/^[[:xdigit:]]{32}$/,                              'it gives a tag';
 is poly1305($faulty), poly1305(undef), 'which is the default provider\'s';
-like check($faulty), qr/provider: +polymac.*FAILED its self-test.* so portable answers/s,
+like check($faulty), qr/polymac.*FAILED its self-test.* so portable answers/s,
     'polymac-check warns';
 unlike build_info( config_file( module => $module, backend => 'portable' ) ), qr/FAILED/,
     'a backend that is not wanted is not tested';

@@ -2,9 +2,9 @@
  * Whole messages through the public API, solved so that the accumulator takes an edge's value at
  * every place where one loop can hand over to another, whatever the sizes at which they do.
  */
-#include "generated/carries/field.h"
 #include "cipher/chacha20.h"
 #include "driver/driver.h"
+#include "generated/carries/field.h"
 #include "support/backend.h"
 #include "support/random.h"
 #include "support/unit.h"

@@ -31,6 +31,9 @@ static bool sign_earlier(driver *d, const trial *test, test_random *cuts, driver
 {
     uint8_t iv[24];
     uint8_t tag[POLYMAC_MAX_TAG_SIZE];
+    if (m.iv.data == NULL) {
+        return false;
+    }
     m.iv.data = memcpy(iv, m.iv.data, m.iv.size);
     iv[test->seed % m.iv.size] ^= 1;
     m.text = cut_up(d, test, cuts, m.aad.bytes);
