@@ -397,6 +397,8 @@ static const pm_trial trials[] = {
     AEAD(gcm, 32, PM_AESNI | PM_CLMUL, 0x75030937fcf227ba),
     {"short gcm", try_aead, &(const aead_case){&pm_aead_gcm, 16, 13, 136}, PM_AESNI | PM_CLMUL,
      0xa77f7fad34dbe091},
+    {"shorter gcm", try_aead, &(const aead_case){&pm_aead_gcm, 16, 13, 40}, PM_AESNI | PM_CLMUL,
+     0x5b2cb09a1b4867a9},
     {"siv", try_siv, NULL, PM_AESNI | PM_CLMUL, 0xb09adde3e9f98081},
 };
 
