@@ -51,6 +51,7 @@ static void collect(const job *task, uint8_t variant, remains *left)
     callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
     callee.uc_link = &caller;
     makecontext(&callee, run_current, 0);
+    polymac_clear_registers(); /* of what job_prepare() has copied */
     TEST_REQUIRE(swapcontext(&caller, &callee) == 0);
     TEST_REQUIRE(memcmp(stack, stack + 1, 4096) == 0); /* it was deep enough */
 
