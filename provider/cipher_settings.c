@@ -151,10 +151,10 @@ int pmp_cipher_decrypt_init(void *cctx, const unsigned char *key, size_t keylen,
     return init(cctx, false, key, keylen, iv, ivlen, params);
 }
 
-/* OpenSSL's AES-GCM-SIV ignores a tag when encrypting. The text has been checked by the old one. */
+/* The text may have been checked already, by the old tag. */
 static int set_siv_tag(pmp_cipher_settings *settings, const uint8_t *tag)
 {
-    if (tag == NULL || settings->sealing) {
+    if (tag == NULL) {
         return 1;
     }
     bool has_verdict = settings->phase == PMP_CIPHER_DONE ||
@@ -176,14 +176,14 @@ static int set_tag(pmp_cipher *cipher, const OSSL_PARAM *param)
     if (!check_tag(cipher, param)) {
         return 0;
     }
+    /* After a failed init, EVP and the caller may believe that this context decrypts. */
+    if (param->data != NULL && settings->sealing) {
+        return PMP_RAISE(cipher->core, POLYMAC_ERR_ORDER, "a tag can be set only when decrypting");
+    }
     if (cipher->rules.has_one_text) {
         return set_siv_tag(settings, param->data);
     }
     if (param->data != NULL) {
-        if (settings->sealing) {
-            return PMP_RAISE(cipher->core, POLYMAC_ERR_ORDER,
-                             "a tag can be set only when decrypting");
-        }
         copy_tag(settings->tag, param->data, param->data_size);
         settings->has_tag = true;
     } else if (cipher->rules.makes_ivs) {
