@@ -143,9 +143,7 @@ static void wrong_sizes_are_named(void **state)
                    "%s takes a key of %zu bytes, not 20", polymac_cipher_name(cipher), key_size);
     assert_refused(control(EVP_CTRL_AEAD_SET_TAG, 17, NULL), "%s16 bytes, not 17",
                    needs_whole_tag(cipher) ? "a tag of " : "1 to ");
-    if (!is_siv(cipher)) {
-        assert_refused(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag), "only when decrypting");
-    }
+    assert_refused(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag), "only when decrypting");
     assert_refused(update(out, NULL, 1), "the input of 1 bytes is null");
     assert_true(init(key, iv, true));
     assert_seals();
@@ -440,7 +438,8 @@ static void the_text_is_one_update(void **state)
     (void)state;
     for (int way = 0; way < 4; way++) {
         bool sealing = way % 2 != 0;
-        assert_true(init(key, iv, sealing) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
+        assert_true(init(key, iv, sealing) &&
+                    (sealing || control(EVP_CTRL_AEAD_SET_TAG, TAG, tag)));
         feed(sealing ? plaintext : ciphertext);
         assert_true(update(out, plaintext, 0) && update(NULL, aad, 0));
         assert_refused(update(way < 2 ? out : NULL, plaintext, 1), "all of the text in one update");

@@ -45,7 +45,8 @@ static bool run(EVP_CIPHER_CTX *context, bool is_ours, const calls *how, bool se
     assert_true(EVP_CipherInit_ex2(context, NULL, how->key, how->iv, sealing, NULL));
     /* OpenSSL's needs this to drop the last message's AAD. */
     assert_true(is_ours || EVP_CipherUpdate(context, NULL, &written, aad, 0));
-    assert_true(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TAG, text + size) > 0);
+    assert_true(sealing ||
+                EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TAG, text + size) > 0);
     for (size_t at = 0; at < how->aad_size; at += how->aad_cut) {
         size_t left = how->aad_size - at;
         assert_true(pass(context, how, NULL, aad + at, left < how->aad_cut ? left : how->aad_cut));
