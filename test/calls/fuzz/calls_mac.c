@@ -229,10 +229,15 @@ void play_mac_calls(OSSL_LIB_CTX *chosen)
         play_freely(&s, context);
     }
 
-    /* Whatever came before, the context still works. The first final ends any pending check. */
+    /*
+     * Whatever came before, the context still works. The first final ends any pending check, and
+     * after the second the last tag is not one under the key and iv that follow.
+     */
     assert_true(s.keying_name == NULL || SET(context, TEXT("keying", s.keying_name)));
-    prepare(&s, context, 0, 0);
-    explained(final_and_discard(context));
+    for (int i = 0; i < 2; i++) {
+        prepare(&s, context, 0, 0);
+        explained(final_and_discard(context));
+    }
     prepare(&s, context, 1, 1);
     feed(context, STEP);
     assert_final(context, tag_of(&s, 1, 1, STEP));
