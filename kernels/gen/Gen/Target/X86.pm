@@ -67,7 +67,7 @@ sub binary_widths ($class) {
     return (
         { suffix => '128',    vector => 'sse', batch => 8 },
         { suffix => '256',    vector => 'ymm', batch => 8, in_pairs => 1 },
-        { suffix => 'avx512', vector => 'zmm', batch => 4, in_pairs => 1, holds_keys => 1 },
+        { suffix => 'avx512', vector => 'zmm', batch => 8, holds_keys => 1 },
     );
 }
 
