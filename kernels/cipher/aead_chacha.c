@@ -10,7 +10,6 @@
 #include "cipher/aead_chacha.h"
 
 #include "cipher/aead.h"
-#include "cipher/xor.h"
 #include "gen/lengths.h"
 #include "util/bytes.h"
 #include "util/secret.h"
@@ -137,7 +136,8 @@ static size_t xor_buffered(pm_chacha_state *message, uint8_t *out, const uint8_t
 {
     size_t left = message->keystream_end - message->keystream_next;
     size_t taken = size < left ? size : left;
-    pm_xor(out, in, message->keystream + message->keystream_next, taken);
+    pm_chacha20_apply(message->features, out, in, taken,
+                      message->keystream + message->keystream_next);
     message->keystream_next += taken;
     message->text_size += taken;
     return taken;
@@ -242,13 +242,14 @@ static PM_NOINLINE void key_hash_and_crypt(pm_chacha_state *message, bool decryp
     _Alignas(64) uint8_t keystream[PM_CHACHA20_MAX_BATCH * BLOCK];
     size_t blocks = odd_blocks(size, PM_CHACHA20_MAX_BATCH);
     size_t head = size < blocks * BLOCK ? size : blocks * BLOCK;
-    pm_chacha20_blocks(message->features, keystream, 1 + blocks, message->key, 0, message->nonce);
+    size_t made = pm_chacha20_blocks(message->features, keystream, 1 + blocks, message->key, 0,
+                                     message->nonce);
     take_hash_key(message, keystream);
     if (decrypt) {
         hash(message, in, size);
     }
-    pm_xor(out, in, keystream + BLOCK, head);
-    pm_wipe(keystream, sizeof keystream);
+    pm_chacha20_apply(message->features, out, in, head, keystream + BLOCK);
+    pm_wipe(keystream, made * BLOCK);
     message->text_size = head;
     xor_text(message, out + head, in + head, size - head);
     if (!decrypt) {

@@ -28,11 +28,10 @@ static void aad(void *state, const uint8_t *data, size_t size)
     pm_gcm_aad(&gcm->key, &gcm->message, data, size);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): it is written through the structure. */
 static void text(void *state, bool decrypt, uint8_t *out, const uint8_t *in, size_t size)
 {
     pm_gcm *gcm = state;
-    pm_gcm_text(&gcm->key, &gcm->message, &(pm_aead_text){decrypt, out, in, size});
+    pm_gcm_text(&gcm->key, &gcm->message, decrypt, out, in, size);
 }
 
 static void finish(void *state, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
@@ -69,14 +68,11 @@ static inline void run_under(const pm_gcm_key *key, pm_gcm_message *state,
         pm_gcm_aad(key, state, message->aad, message->aad_size);
     }
     const pm_aead_text *given = &message->text;
-    if (given->size == 0) {
-        pm_gcm_finish(key, state, tag);
-    } else if (pm_aead_untangle(given->out, given->in, given->size) == given->in) {
-        pm_gcm_finish_with(key, state, given, tag);
-    } else {
-        pm_gcm_finish_with(
-            key, state, &(pm_aead_text){given->decrypt, given->out, given->out, given->size}, tag);
+    if (given->size != 0) {
+        pm_gcm_text(key, state, given->decrypt, given->out,
+                    pm_aead_untangle(given->out, given->in, given->size), given->size);
     }
+    pm_gcm_finish(key, state, tag);
 }
 
 static void run(void *state, const pm_aead_message *message, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
@@ -88,7 +84,7 @@ static void run(void *state, const pm_aead_message *message, uint8_t tag[POLYMAC
 static void whole(const void *key, const pm_aead_message *message,
                   uint8_t tag[POLYMAC_AEAD_TAG_SIZE])
 {
-    _Alignas(16) pm_gcm_message state;
+    _Alignas(64) pm_gcm_message state;
     run_under(key, &state, message, tag);
     pm_wipe(state.core.counter, sizeof state.core.counter);
     pm_wipe_blocks(state.core.held, PM_GCM_MAX_VECTOR);

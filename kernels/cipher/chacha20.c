@@ -34,12 +34,16 @@ static size_t vector_blocks(pm_features features, uint8_t *out, size_t count, co
     typedef void kernel(uint8_t *out, const uint8_t *key, uint32_t *position);
     static kernel *const by_pairs[] = {KERNEL(2), KERNEL(4), KERNEL(6), KERNEL(8)};
 #ifdef PM_X86_64
-    static kernel *const by_fours[] = {pm_chacha20_avx512_4, pm_chacha20_avx512_8,
-                                       pm_chacha20_avx512_16};
+    static const struct {
+        kernel *run;
+        size_t count;
+    } by_fours[] = {{pm_chacha20_avx512_4, 4},   {pm_chacha20_avx512_8, 8},
+                    {pm_chacha20_avx512_16, 16}, {pm_chacha20_avx512_16, 16},
+                    {pm_chacha20_avx512_20, 20}, {pm_chacha20_avx512_24, 24},
+                    {pm_chacha20_avx512_32, 32}, {pm_chacha20_avx512_32, 32}};
     if ((features & PM_AVX512) != 0 && count > 2) {
-        size_t index = count > 8 ? 2 : (count - 1) / 4;
-        by_fours[index](out, key, position);
-        return (size_t)4 << index;
+        by_fours[(count - 1) / 4].run(out, key, position);
+        return by_fours[(count - 1) / 4].count;
     }
 #endif
     (void)features;
@@ -59,7 +63,7 @@ static void vector_xor(pm_features features, uint8_t *out, const uint8_t *in, si
     if (left != 0) {
         _Alignas(64) uint8_t keystream[PM_CHACHA20_MAX_BATCH * BLOCK];
         size_t made = vector_blocks(features, keystream, (left + BLOCK - 1) / BLOCK, key, position);
-        pm_xor(out + size - left, in + size - left, keystream, left);
+        pm_chacha20_apply(features, out + size - left, in + size - left, left, keystream);
         pm_wipe(keystream, made * BLOCK);
     }
 }
@@ -92,6 +96,19 @@ void pm_chacha20_xor_and_hash(uint8_t *out, const uint8_t *in, size_t size, cons
     pm_wipe(&arguments, sizeof arguments);
 }
 #endif
+
+void pm_chacha20_apply(pm_features features, uint8_t *out, const uint8_t *in, size_t size,
+                       const uint8_t *keystream)
+{
+#ifdef PM_X86_64
+    if ((features & PM_AVX512) != 0) {
+        pm_chacha20_avx512_apply(out, in, size, keystream);
+        return;
+    }
+#endif
+    (void)features;
+    pm_xor(out, in, keystream, size);
+}
 
 /* On AArch64, the scalar unit makes one block sooner than a vector can. */
 void pm_chacha20_block(pm_features features, uint8_t out[64], const uint8_t key[32],

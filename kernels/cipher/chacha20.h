@@ -9,7 +9,7 @@ enum {
     PM_CHACHA20_KEY_SIZE = 32,
     PM_CHACHA20_NONCE_SIZE = 12,
     PM_CHACHA20_BLOCK_SIZE = 64,
-    PM_CHACHA20_MAX_BATCH = 16
+    PM_CHACHA20_MAX_BATCH = 32
 };
 
 /* How many blocks the kernel computes side by side. It is a power of two. */
@@ -38,6 +38,10 @@ void pm_chacha20_xor(pm_features features, uint8_t *out, const uint8_t *in, size
  */
 size_t pm_chacha20_blocks(pm_features features, uint8_t *out, size_t count, const uint8_t key[32],
                           uint32_t counter, const uint8_t nonce[12]);
+
+/* XORs keystream that is already in memory, in the same way. */
+void pm_chacha20_apply(pm_features features, uint8_t *out, const uint8_t *in, size_t size,
+                       const uint8_t *keystream);
 
 #ifdef PM_ASSEMBLY
 /*

@@ -2,7 +2,7 @@
  * The kernels take whole vectors. What is left of the AAD or the text is held back, and the core
  * then keeps the vector of keystream that the held text has begun to use.
  *
- * AAD of up to a block waits as the core's lead, and shares the reduction of a short text.
+ * AAD of up to a block waits as the core's lead, which the first kernel on a short text takes in.
  */
 #include "cipher/gcm.h"
 
@@ -49,50 +49,35 @@ static size_t held_blocks_size(const pm_gcm_message *message)
 }
 
 /* Before any kernel that knows nothing of the lead. */
-static inline void absorb_lead(const pm_gcm_key *key, pm_gcm_message *message)
+static inline void absorb_lead(const pm_gcm_key *key, pm_gcm_core *core)
 {
-    if (message->has_lead) {
-        key->hash->absorb_fresh(&key->tables.hash, message->core.sum, message->core.lead, BLOCK);
-        pm_wipe(message->core.lead, BLOCK);
-        message->has_lead = false;
+    if (core->has_lead) {
+        key->hash->absorb_fresh(&key->tables.hash, core->sum, core->lead, BLOCK);
+        pm_wipe(core->lead, BLOCK);
+        core->has_lead = false;
     }
 }
 
 static void absorb_held(const pm_gcm_key *key, pm_gcm_message *message)
 {
-    absorb_lead(key, message);
     key->hash->absorb_fresh(&key->tables.hash, message->core.sum, message->core.held,
                             held_blocks_size(message));
     message->held_size = 0;
 }
 
-static inline void absorb_vectors(const pm_gcm_key *key, pm_gcm_message *message,
-                                  const uint8_t *data, size_t size)
-{
-    if (size == 0) {
-        return;
-    }
-    if (message->has_lead && size <= PM_GCM_MAX_RUN) {
-        key->kernel->hash(&message->core, data, size, &key->tables);
-        message->has_lead = false;
-    } else {
-        absorb_lead(key, message);
-        key->hash->absorb(&key->tables.hash, message->core.sum, data, size);
-    }
-}
-
-static inline void hold_aad(pm_gcm_message *message, const uint8_t *aad, size_t size)
-{
-    pm_store_block(message->core.held, pm_load_short(aad, size));
-    message->held_size = (uint32_t)size;
-}
-
 static PM_NOINLINE void absorb_aad(const pm_gcm_key *key, pm_gcm_message *message,
                                    const uint8_t *aad, size_t size)
 {
+    pm_gcm_core *core = &message->core;
+    if (core->has_lead) {
+        pm_copy_block(core->held, core->lead);
+        pm_wipe(core->lead, BLOCK);
+        core->has_lead = false;
+        message->held_size = (size_t)core->aad_size - size;
+    }
     if (message->held_size != 0) {
         for (; size != 0 && message->held_size != BLOCK; size--) {
-            message->core.held[message->held_size++] = *aad++;
+            core->held[message->held_size++] = *aad++;
         }
         if (size == 0) {
             return;
@@ -101,32 +86,21 @@ static PM_NOINLINE void absorb_aad(const pm_gcm_key *key, pm_gcm_message *messag
     }
     size_t left = size % BLOCK;
     if (size != left) {
-        key->hash->absorb(&key->tables.hash, message->core.sum, aad, size - left);
+        key->hash->absorb(&key->tables.hash, core->sum, aad, size - left);
     }
-    hold_aad(message, aad + size - left, left);
+    pm_store_block(core->held, pm_load_short(aad + size - left, left));
+    message->held_size = left;
 }
 
 void pm_gcm_aad(const pm_gcm_key *key, pm_gcm_message *message, const uint8_t *aad, size_t size)
 {
-    message->aad_size += size;
-    if (PM_LIKELY(message->held_size == 0 && size <= BLOCK)) {
-        hold_aad(message, aad, size);
+    pm_gcm_core *core = &message->core;
+    core->aad_size += size;
+    if (PM_LIKELY(core->aad_size == size && size <= BLOCK)) {
+        pm_store_block(core->lead, pm_load_short(aad, size));
+        core->has_lead = true;
     } else {
         absorb_aad(key, message, aad, size);
-    }
-}
-
-static inline void end_aad(const pm_gcm_key *key, pm_gcm_message *message)
-{
-    if (message->held_size == 0) {
-        return;
-    }
-    if (PM_LIKELY(message->aad_size <= BLOCK && key->kernel->hash != NULL)) {
-        pm_copy_block(message->core.lead, message->core.held);
-        message->has_lead = true;
-        message->held_size = 0;
-    } else {
-        absorb_held(key, message);
     }
 }
 
@@ -147,10 +121,10 @@ void pm_gcm_start(const pm_gcm_key *key, pm_gcm_message *message, const uint8_t 
 {
     memset(message->core.sum, 0, BLOCK);
     memset(message->core.lead, 0, BLOCK);
-    message->aad_size = 0;
-    message->text_size = 0;
+    message->core.aad_size = 0;
+    message->core.text_size = 0;
+    message->core.has_lead = false;
     message->held_size = 0;
-    message->has_lead = false;
     if (PM_LIKELY(iv_size == USUAL_IV_SIZE)) {
         pm_store_block(message->core.counter, pm_ghash_first_counter(iv));
     } else {
@@ -158,65 +132,23 @@ void pm_gcm_start(const pm_gcm_key *key, pm_gcm_message *message, const uint8_t 
     }
 }
 
-static PM_NOINLINE void write_tag_portably(const pm_gcm_key *key, pm_gcm_message *message,
-                                           uint8_t *tag)
-{
-    pm_gcm_core *core = &message->core;
-    pm_aes_encrypt(key->features, &key->tables.aes, core->keystream, core->counter, 1);
-    pm_ghash_finish(key->hash, &key->tables.hash, core->sum, core->held, held_blocks_size(message),
-                    message->aad_size, message->text_size, core->keystream, tag);
-}
-
-/* The hash still lacks these whole vectors, and then what is held. */
-static inline void write_tag(const pm_gcm_key *key, pm_gcm_message *message, const uint8_t *data,
-                             size_t size, uint8_t *tag)
-{
-    pm_gcm_core *core = &message->core;
-    size_t held = held_blocks_size(message);
-    if (PM_UNLIKELY(size + held + BLOCK > PM_GCM_MAX_RUN || key->kernel->finish == NULL)) {
-        absorb_vectors(key, message, data, size);
-        size = 0;
-    }
-    if (PM_UNLIKELY(key->kernel->finish == NULL)) {
-        write_tag_portably(key, message, tag);
-        return;
-    }
-    pm_store_block(core->held + held, (pm_wide){pm_reverse_bytes(8 * message->aad_size),
-                                                pm_reverse_bytes(8 * message->text_size)});
-    key->kernel->finish(core, data, size, &key->tables, (size_t)key->tables.aes.rounds,
-                        held + BLOCK);
-    pm_copy_block(tag, core->sum);
-}
-
 void pm_gcm_finish(const pm_gcm_key *key, pm_gcm_message *message, uint8_t tag[PM_GHASH_BLOCK])
 {
-    write_tag(key, message, NULL, 0, tag);
+    absorb_lead(key, &message->core);
+    key->kernel->finish(&message->core, tag, &key->tables, held_blocks_size(message),
+                        (size_t)key->tables.aes.rounds);
     pm_gcm_reset(message);
 }
 
 /* ---- The text ---- */
 
-/* Ciphertext that starts a vector and does not fill it. */
-static inline void hold_ciphertext(pm_gcm_message *message, const uint8_t *in, size_t size)
-{
-    size_t at = 0;
-    for (; size - at >= BLOCK; at += BLOCK) {
-        pm_copy_block(message->core.held + at, in + at);
-    }
-    if (at != size) {
-        pm_store_block(message->core.held + at, pm_load_short(in + at, size - at));
-    }
-    message->held_size = (uint32_t)size;
-}
-
-/* The same for text in either direction, which takes the kept keystream. */
+/* Text that starts a vector and does not fill it. It takes the kept keystream. */
 static PM_NOINLINE void hold_text(pm_gcm_message *message, bool decrypt, uint8_t *out,
                                   const uint8_t *in, size_t size)
 {
     uint8_t *held = message->core.held;
     const uint8_t *keystream = message->core.keystream;
     size_t at = 0;
-    message->held_size = (uint32_t)size;
     for (; size - at >= BLOCK; at += BLOCK) {
         if (decrypt) {
             pm_copy_block(held + at, in + at);
@@ -251,95 +183,87 @@ static PM_NOINLINE size_t continue_vector(const pm_gcm_key *key, pm_gcm_message 
         core->held[start + i] = text->decrypt ? read : text->out[i];
     }
     pm_clear_dead_registers();
-    message->held_size += (uint32_t)taken;
+    message->held_size += taken;
     if (taken == room) {
         absorb_held(key, message);
     }
     return taken;
 }
 
-/* Bytes of a text that are encrypted or decrypted, and that are hashed. */
-typedef struct progress {
-    size_t done;
-    size_t hashed;
-} progress;
-
 /* The hash takes ciphertext, so in encrypting it runs one batch behind the cipher. */
-static PM_NOINLINE progress stitch(const pm_gcm_key *key, pm_gcm_message *message,
-                                   const pm_aead_text *text, size_t from)
+static size_t stitch(const pm_gcm_key *key, pm_gcm_core *core, const pm_aead_text *text)
 {
     const pm_gcm_kernel *kernel = key->kernel;
-    pm_gcm_core *core = &message->core;
-    size_t rounds = (size_t)key->tables.aes.rounds;
-    size_t ahead = text->decrypt ? 0 : kernel->batch;
-    size_t size = ((text->size - from) & ~(kernel->batch - 1)) - ahead;
-    uint8_t *out = text->out + from;
-    const uint8_t *in = text->in + from;
-    absorb_lead(key, message);
+    const size_t rounds = (size_t)key->tables.aes.rounds;
+    const size_t ahead = text->decrypt ? 0 : kernel->batch;
+    const size_t size = (text->size & ~(kernel->batch - 1)) - ahead;
+    absorb_lead(key, core);
     if (ahead != 0) {
-        kernel->crypt(core, out, in, ahead, &key->tables, rounds);
+        kernel->crypt(core, text->out, text->in, ahead, &key->tables, rounds);
         core->block += ahead / BLOCK;
     }
-    kernel->stitched[rounds / 2 - 5](core, out + ahead, in + ahead, size, &key->tables,
-                                     text->decrypt ? in : out);
+    kernel->stitched[rounds / 2 - 5](core, text->out + ahead, text->in + ahead, size, &key->tables,
+                                     text->decrypt ? text->in : text->out);
     core->block += size / BLOCK;
-    return (progress){from + ahead + size, from + size};
+    if (ahead != 0) {
+        key->hash->absorb(&key->tables.hash, core->sum, text->out + size, ahead);
+    }
+    return ahead + size;
 }
 
-/* Takes the text from byte `from`, which starts a vector. With a tag, that ends the message. */
-static inline void take_text(const pm_gcm_key *key, pm_gcm_message *message,
-                             const pm_aead_text *text, size_t from, uint8_t *tag)
+/* At most a run, which starts a vector. */
+static inline void take_run(const pm_gcm_key *key, pm_gcm_message *message, bool decrypt,
+                            uint8_t *out, const uint8_t *in, size_t size)
 {
     const pm_gcm_kernel *kernel = key->kernel;
-    progress at = {from, from};
-    if (text->size - from >= (text->decrypt ? 1 : 2) * kernel->batch &&
-        kernel->stitched[0] != NULL) {
-        at = stitch(key, message, text, from);
-    }
-    size_t ragged = (text->size - from) & (kernel->vector - 1);
-    size_t whole = text->size - ragged;
-    if (text->decrypt && tag != NULL) {
-        hold_ciphertext(message, text->in + whole, ragged);
-        write_tag(key, message, text->in + at.hashed, whole - at.hashed, tag);
-    } else if (text->decrypt) {
-        absorb_vectors(key, message, text->in + at.hashed, whole - at.hashed);
-    }
-    if (at.done != text->size) {
-        kernel->crypt(&message->core, text->out + at.done, text->in + at.done, text->size - at.done,
-                      &key->tables, (size_t)key->tables.aes.rounds);
-    }
-    if (!text->decrypt && tag == NULL) {
-        absorb_vectors(key, message, text->out + at.hashed, whole - at.hashed);
-    }
-    if (ragged != 0) {
-        hold_text(message, text->decrypt, text->out + whole, text->in + whole, ragged);
-    }
-    if (!text->decrypt && tag != NULL) {
-        write_tag(key, message, text->out + at.hashed, whole - at.hashed, tag);
+    const size_t left = size & (kernel->vector - 1);
+    message->held_size = left;
+    kernel->run[decrypt](&message->core, out, in, size, &key->tables,
+                         (size_t)key->tables.aes.rounds);
+    message->core.has_lead = false;
+    if (left != 0 && !kernel->has_parts) {
+        hold_text(message, decrypt, out + size - left, in + size - left, left);
     }
 }
 
-void pm_gcm_text(const pm_gcm_key *key, pm_gcm_message *message, const pm_aead_text *text)
+static inline void skip(pm_aead_text *text, size_t size)
 {
-    size_t taken = 0;
-    if (PM_LIKELY(message->text_size == 0)) {
-        end_aad(key, message);
+    *text = (pm_aead_text){text->decrypt, text->out + size, text->in + size, text->size - size};
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is written through the structure. */
+static PM_NOINLINE void take_any_text(const pm_gcm_key *key, pm_gcm_message *message, bool decrypt,
+                                      uint8_t *out, const uint8_t *in, size_t size)
+{
+    pm_gcm_core *core = &message->core;
+    pm_aead_text text = {decrypt, out, in, size};
+    if (message->held_size != 0 && core->text_size == 0) {
+        absorb_held(key, message);
     } else if (message->held_size != 0) {
-        taken = continue_vector(key, message, text);
+        skip(&text, continue_vector(key, message, &text));
     }
-    message->core.block = 1 + (message->text_size + taken) / BLOCK;
-    message->text_size += text->size;
-    if (PM_LIKELY(taken != text->size)) {
-        take_text(key, message, text, taken, NULL);
+    core->text_size += size;
+    core->block = 1 + (core->text_size - text.size) / BLOCK;
+    if (text.size >= key->kernel->stitched_from[decrypt]) {
+        skip(&text, stitch(key, core, &text));
+    }
+    while (text.size != 0) {
+        const size_t run = text.size < PM_GCM_MAX_RUN ? text.size : PM_GCM_MAX_RUN;
+        take_run(key, message, decrypt, text.out, text.in, run);
+        core->block += PM_GCM_MAX_RUN / BLOCK;
+        skip(&text, run);
     }
 }
 
-void pm_gcm_finish_with(const pm_gcm_key *key, pm_gcm_message *message, const pm_aead_text *text,
-                        uint8_t tag[PM_GHASH_BLOCK])
+void pm_gcm_text(const pm_gcm_key *key, pm_gcm_message *message, bool decrypt, uint8_t *out,
+                 const uint8_t *in, size_t size)
 {
-    end_aad(key, message);
-    message->core.block = 1;
-    message->text_size = text->size;
-    take_text(key, message, text, 0, tag);
-    pm_gcm_reset(message);
+    pm_gcm_core *core = &message->core;
+    if (PM_UNLIKELY(message->held_size != 0 || size > PM_GCM_MAX_RUN)) {
+        take_any_text(key, message, decrypt, out, in, size);
+        return;
+    }
+    core->block = 1 + core->text_size / BLOCK;
+    core->text_size += size;
+    take_run(key, message, decrypt, out, in, size);
 }

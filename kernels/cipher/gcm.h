@@ -19,15 +19,15 @@ typedef struct PM_MAY_ALIAS pm_gcm_key {
 
 typedef struct PM_MAY_ALIAS pm_gcm_message {
     pm_gcm_core core;
-    uint64_t aad_size;
-    uint64_t text_size;
-    uint32_t held_size;
-    bool has_lead;
+    size_t held_size;
 } pm_gcm_message;
 
 /* A stream with a key of its own. */
 typedef struct PM_MAY_ALIAS pm_gcm {
-    pm_gcm_key key;
+    union {
+        pm_gcm_key key;
+        uint8_t lines[(sizeof(pm_gcm_key) + 63) / 64 * 64]; /* no vector then spans two */
+    };
     pm_gcm_message message;
 } pm_gcm;
 
@@ -41,13 +41,11 @@ void pm_gcm_start(const pm_gcm_key *key, pm_gcm_message *message, const uint8_t 
 
 /* Sizes are not 0, and all AAD comes before any text. `out` is `in` or does not overlap it. */
 void pm_gcm_aad(const pm_gcm_key *key, pm_gcm_message *message, const uint8_t *aad, size_t size);
-void pm_gcm_text(const pm_gcm_key *key, pm_gcm_message *message, const pm_aead_text *text);
+void pm_gcm_text(const pm_gcm_key *key, pm_gcm_message *message, bool decrypt, uint8_t *out,
+                 const uint8_t *in, size_t size);
 
 /* Each ends the message. */
 void pm_gcm_finish(const pm_gcm_key *key, pm_gcm_message *message, uint8_t tag[PM_GHASH_BLOCK]);
 void pm_gcm_reset(pm_gcm_message *message);
-/* Does the same as `text` and then `finish`, with less work, if this is all of the text. */
-void pm_gcm_finish_with(const pm_gcm_key *key, pm_gcm_message *message, const pm_aead_text *text,
-                        uint8_t tag[PM_GHASH_BLOCK]);
 
 #endif

@@ -1,4 +1,4 @@
-/* Counter mode in plain C, and the choice of kernel. */
+/* The kernels in plain C, and the choice of kernel. */
 #include "cipher/gcm_kernel.h"
 
 #include "cipher/xor.h"
@@ -30,24 +30,73 @@ static void crypt_portable(pm_gcm_core *core, uint8_t *out, const uint8_t *in, s
     }
 }
 
+static void hash_portable(pm_gcm_core *core, const uint8_t *text, size_t size,
+                          const pm_gcm_tables *tables)
+{
+    pm_ghash_absorb *absorb = pm_ghash_select(0)->absorb;
+    if (core->has_lead) {
+        absorb(&tables->hash, core->sum, core->lead, sizeof core->lead);
+        pm_wipe(core->lead, sizeof core->lead);
+    }
+    if (size >= PM_GCM_MAX_VECTOR) {
+        absorb(&tables->hash, core->sum, text, size - size % PM_GCM_MAX_VECTOR);
+    }
+}
+
+static void seal_portable(pm_gcm_core *core, uint8_t *out, const uint8_t *in, size_t size,
+                          const pm_gcm_tables *tables, size_t rounds)
+{
+    crypt_portable(core, out, in, size, tables, rounds);
+    hash_portable(core, out, size, tables);
+}
+
+static void open_portable(pm_gcm_core *core, uint8_t *out, const uint8_t *in, size_t size,
+                          const pm_gcm_tables *tables, size_t rounds)
+{
+    hash_portable(core, in, size, tables);
+    crypt_portable(core, out, in, size, tables, rounds);
+}
+
+static void finish_portable(const pm_gcm_core *core, uint8_t *tag, const pm_gcm_tables *tables,
+                            size_t size, size_t rounds)
+{
+    struct {
+        uint8_t sum[PM_GHASH_BLOCK];
+        uint8_t pad[PM_AES_BLOCK_SIZE];
+        uint8_t blocks[PM_GCM_MAX_VECTOR + PM_GHASH_BLOCK];
+    } last;
+    (void)rounds;
+    pm_aes_encrypt(0, &tables->aes, last.pad, core->counter, 1);
+    memcpy(last.sum, core->sum, sizeof last.sum);
+    memcpy(last.blocks, core->held, size);
+    pm_ghash_finish(pm_ghash_select(0), &tables->hash, last.sum, last.blocks, size, core->aad_size,
+                    core->text_size, last.pad, tag);
+    pm_wipe(&last, sizeof last);
+}
+
 #ifdef PM_ASSEMBLY
 #include PM_GENERATED(binary)
 
 #define KERNEL(width, vector, hash_name, name)                                                     \
     {name,                                                                                         \
      vector,                                                                                       \
-     (size_t)(vector) * PM_GCM_BATCH_##width,                                                      \
+     (size_t)(vector) * PM_GCM_BATCH,                                                              \
+     {PM_GCM_STITCHED_FROM_##width},                                                               \
      pm_gcm_crypt_##width,                                                                         \
      {pm_gcm_stitched10_##width, pm_gcm_stitched12_##width, pm_gcm_stitched14_##width},            \
-     pm_gcm_hash_##width,                                                                          \
+     {pm_gcm_seal_##width, pm_gcm_open_##width},                                                   \
+     PM_GCM_HAS_PARTS_##width,                                                                     \
      pm_gcm_finish_##width}
 static const pm_gcm_kernel by_width[] = {PM_EACH_WIDTH(KERNEL)};
 #endif
 
 const pm_gcm_kernel *pm_gcm_select(pm_features features)
 {
-    static const pm_gcm_kernel portable = {
-        "portable", PM_GCM_MAX_VECTOR, PM_GCM_MAX_VECTOR, crypt_portable, {NULL}, NULL, NULL};
+    static const pm_gcm_kernel portable = {.name = "portable",
+                                           .vector = PM_GCM_MAX_VECTOR,
+                                           .stitched_from = {SIZE_MAX, SIZE_MAX},
+                                           .run = {seal_portable, open_portable},
+                                           .finish = finish_portable};
 #ifdef PM_ASSEMBLY
     if ((features & PM_AESNI) != 0) {
         return &by_width[pm_features_width(features, PM_VAES)];

@@ -258,8 +258,8 @@ enum {
 
 static uint64_t try_chacha20(const void *subject, pm_features features)
 {
-    static const uint8_t block_counts[] = {1, 2, 3, 4, 6, 8, 12, 17};
-    uint8_t out[TEXT_SIZE];
+    static const uint8_t block_counts[] = {1, 2, 3, 4, 6, 8, 12, 17, 21, 25, 33};
+    uint8_t out[33 * PM_CHACHA20_BLOCK_SIZE];
     (void)subject;
     pm_chacha20_block(features, out, key, 0, pad);
     uint64_t sum = mix(0, out, PM_CHACHA20_BLOCK_SIZE);
@@ -310,11 +310,10 @@ static uint64_t try_aes(const void *subject, pm_features features)
 typedef struct aead_case {
     const pm_aead_mode *mode;
     size_t key_size;
-    size_t aad_size;
+    bool seals; /* with some AAD. Opening reaches a stitched loop with less text. */
     size_t text_size;
 } aead_case;
 
-/* Decrypting reaches a stitched loop with the least text. */
 static uint64_t try_aead(const void *subject, pm_features features)
 {
     const aead_case *test = subject;
@@ -326,10 +325,10 @@ static uint64_t try_aead(const void *subject, pm_features features)
     test->mode->init(&state, features);
     test->mode->set_key(&state, key, test->key_size);
     test->mode->start(&state, pad, POLYMAC_AEAD_IV_SIZE);
-    if (test->aad_size != 0) {
-        test->mode->aad(&state, key, test->aad_size);
+    if (test->seals) {
+        test->mode->aad(&state, key, 13);
     }
-    test->mode->text(&state, true, out, input, test->text_size);
+    test->mode->text(&state, !test->seals, out, input, test->text_size);
     test->mode->finish(&state, out + test->text_size);
     return mix(0, out, test->text_size + POLYMAC_AEAD_TAG_SIZE);
 }
@@ -356,7 +355,8 @@ static uint64_t try_siv(const void *subject, pm_features features)
     {#hash, try_hash, &(const hash_case){&pm_hash_##hash, {.size = (lanes)}, bytes, aes_blocks},   \
      needs, answer}
 #define AEAD(mode, key_size, needs, answer)                                                        \
-    {#mode, try_aead, &(const aead_case){&pm_aead_##mode, key_size, 0, TEXT_SIZE}, needs, answer}
+    {#mode, try_aead, &(const aead_case){&pm_aead_##mode, key_size, false, TEXT_SIZE}, needs,      \
+     answer}
 
 static const pm_trial trials[] = {
     PRIME(scalar, 1305, PM_NEON, 0xf29e56d5a105412a),
@@ -388,17 +388,15 @@ static const pm_trial trials[] = {
     HASH(clhash128, 0, 4300, 0, PM_CLMUL, 0xcc17d25963da64b4),
     HASH(clhash128, 0, 200, 2, PM_AESNI | PM_CLMUL, 0xa0b77edb870598e3),
     HASH(gmac, 0, 700, 1, PM_CLMUL, 0x87e36ea0d2dc9dc9),
-    {"chacha20", try_chacha20, NULL, 0, 0x3ba983527e650c4b},
+    {"chacha20", try_chacha20, NULL, 0, 0x0dd02621b65674e4},
     {"nonces", try_nonces, NULL, 0, 0x7dfe1ebace900883},
     {"aes", try_aes, NULL, PM_NEON | PM_AESNI, 0xbb73e1242cf80994},
     AEAD(chacha, 32, PM_NEON, 0xe35df22f87abcabd),
     AEAD(gcm, 16, PM_AESNI | PM_CLMUL, 0x082ec4454b57a872),
     AEAD(gcm, 24, PM_AESNI | PM_CLMUL, 0x840387353214e89e),
     AEAD(gcm, 32, PM_AESNI | PM_CLMUL, 0x75030937fcf227ba),
-    {"short gcm", try_aead, &(const aead_case){&pm_aead_gcm, 16, 13, 136}, PM_AESNI | PM_CLMUL,
-     0xa77f7fad34dbe091},
-    {"shorter gcm", try_aead, &(const aead_case){&pm_aead_gcm, 16, 13, 40}, PM_AESNI | PM_CLMUL,
-     0x5b2cb09a1b4867a9},
+    {"sealing gcm", try_aead, &(const aead_case){&pm_aead_gcm, 16, true, TEXT_SIZE},
+     PM_AESNI | PM_CLMUL, 0x8f32acf4faf596d5},
     {"siv", try_siv, NULL, PM_AESNI | PM_CLMUL, 0xb09adde3e9f98081},
 };
 

@@ -7,6 +7,7 @@
 #define PM_UTIL_REGISTERS_H
 
 #include "cpu/cpu.h"
+#include "util/hints.h"
 
 #if defined(__x86_64__) && defined(__GNUC__)
 
@@ -17,7 +18,7 @@
 #define PM_INTEGERS "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc", "memory"
 
 /* The C library's memcpy uses these wherever the CPU has them, whatever our backend is. */
-static inline void pm_clear_zmm16_to_31(void)
+static PM_ALWAYS_INLINE void pm_clear_zmm16_to_31(void)
 {
     __asm__ volatile(".irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
                      "vpxord %%xmm\\n, %%xmm\\n, %%xmm\\n\n"
@@ -33,9 +34,9 @@ static inline void pm_clear_zmm16_to_31(void)
 }
 
 /* Code that uses the upper halves of the vector registers clears them itself, by vzeroupper. */
-static inline polymac_status pm_guard(polymac_status status)
+static PM_ALWAYS_INLINE polymac_status pm_guard(polymac_status status)
 {
-    if (pm_cpu_has_zmm16()) {
+    if (PM_LIKELY(pm_cpu_has_zmm16())) {
         pm_clear_zmm16_to_31();
     }
     __asm__ volatile(".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"

@@ -1,5 +1,6 @@
 #include "util/secret.h"
 
+#include "util/bytes.h"
 #include "util/registers.h"
 
 #ifdef PM_VALGRIND
@@ -33,13 +34,20 @@ void pm_wipe_stack(void)
 
 bool pm_equal(const uint8_t *a, const uint8_t *b, size_t size)
 {
-    uint32_t difference = 0;
-    for (size_t i = 0; i < size; i++) {
-        difference |= (uint32_t)(a[i] ^ b[i]);
+    uint64_t difference = 0;
+    size_t at = 0;
+    for (; size - at >= 8; at += 8) {
+        difference |= pm_load_le64(a + at) ^ pm_load_le64(b + at);
+#ifdef __GNUC__
+        __asm__("" : "+r"(difference)); /* else a vector load may wait for two fresh stores */
+#endif
+    }
+    for (; at < size; at++) {
+        difference |= (uint64_t)(a[at] ^ b[at]);
     }
     /* Through a volatile, so that the compiler cannot learn that an early exit would do. */
-    volatile uint32_t hidden = difference;
-    uint32_t equal = (hidden - 1) >> 31;
+    volatile uint32_t hidden = (uint32_t)(difference | difference >> 32);
+    uint32_t equal = (uint32_t)(((uint64_t)hidden - 1) >> 63);
     hidden = 0;
 #ifdef PM_VALGRIND
     VALGRIND_MAKE_MEM_DEFINED(&equal, sizeof equal);

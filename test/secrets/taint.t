@@ -24,7 +24,7 @@ my @x86  = (
     [   'address',
         'vmovdqu (%rdi), %ymm1; vpaddq %ymm1, %ymm2, %ymm3; vmovq %xmm3, %rsi; orq $1, (%rsi)'
     ],
-    [ 'mask',              "$load; kmovw %eax, %k1" ],
+    [ 'mask',              "$load; kmovq %rax, %k1" ],
     [ 'mask',              'vpcmpgtq (%rdi), %zmm0, %k1' ],
     [ 'not known',         "$load; div %rsi" ],
     [ 'left in rax',       "$load; mov \$0, %al" ],

@@ -242,7 +242,7 @@ static void skip_to(uint64_t position)
     pm_aead *inside = pm_aead_inside(&aead);
     pm_gcm *gcm = pm_aead_mode_state(inside);
     pm_chacha_state *chacha = pm_aead_mode_state(inside);
-    uint64_t *text_size = is_gcm(cipher) ? &gcm->message.text_size : &chacha->text_size;
+    uint64_t *text_size = is_gcm(cipher) ? &gcm->message.core.text_size : &chacha->text_size;
     inside->text_left -= position - *text_size;
     *text_size = position;
 }

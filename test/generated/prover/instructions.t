@@ -95,7 +95,7 @@ sub trial ( $routine, $kind ) {
         region( 'memory', 64, writable => 1, alignment => 64, holds => { 0 => $input->(512) } );
     $registers->{"v$_"} = slice( $input->($WIDTH), 0, 512 ) for 0 .. 3;
     $registers->{$_}    = $input->(64) for @GENERAL;
-    $registers->{k1}    = slice( $input->( 16, 'constant' ), 0, 64 );
+    $registers->{k1}    = $input->( 64, 'constant' );
     $m->{flags}         = { carry => $input->(1) };
     eval { Proof::X86->step( $m, $_ ) for @{ $routine->{code} }; 1 } or return;
 
@@ -109,7 +109,7 @@ sub trial ( $routine, $kind ) {
         $m->load( $registers->{rsi}, 64 ),
         ( map { slice( $registers->{"v$_"}, 0, $WIDTH ) } 0 .. 3 ),
         ( map { $m->bits( $registers->{$_} ) } @GENERAL ),
-        $IS_WIDE ? slice( $registers->{k1}, 0, 16 ) : q{},
+        $IS_WIDE ? $m->bits( $registers->{k1} ) : q{},
         $m->{flags}{carry} // q{},
         $conditions
     );
@@ -129,7 +129,7 @@ sub program ( $forms, $records ) {
     my @places = (
         ( map { [ $MOVE, "$VECTOR$_" ] } 0 .. 3 ),
         ( map { [ mov => $_ ] } @GENERAL ),
-        $IS_WIDE ? [qw(kmovw k1)] : ()
+        $IS_WIDE ? [qw(kmovq k1)] : ()
     );
     my $load = join q{; },
         map { "$places[$_][0] $places[$_][1], [rsi + 64 * $_ + 64]" } keys @places;

@@ -103,7 +103,7 @@ for (
         qr/block \d is wrong/
     ],
     [   "ChaCha20's counter moves by half a batch",
-        pm_chacha20_avx512_xor => sub { s/add[lq] \$\K16,/8,/ },
+        pm_chacha20_avx512_xor => sub { s/add[lq] \$\K32,/16,/ },
         qr/is wrong/
     ],
     [   'ChaCha20 has 18 rounds',
@@ -156,12 +156,20 @@ for (
         qr/overtakes/
     ],
     [   "GCM's lead stays, to be hashed again",
-        pm_gcm_hash_256 => sub { s/vmovdqu \S+ 16\(%rdi\)// },
+        pm_gcm_seal_256 => sub { s/vmovdqu %xmm\d+, 144\(%rdi\)// },
         qr/the lead is wrong/
     ],
     [   "GCM's held blocks all take one power",
         pm_gcm_finish_avx512 => sub { s/next 16 bytes.*?\Kaddq \$16, \S+//s },
-        qr/result for 0 and 32 bytes/
+        qr/tag after 16 held bytes/
+    ],
+    [   'a ragged end is stored whole',
+        pm_gcm_seal_avx512 => sub { s/vmovdqu8( %zmm\d+, \S+\))\{%k1\}/vmovdqu64$1/ },
+        qr/outside `out`/
+    ],
+    [   'keystream is held after the ciphertext',
+        pm_gcm_seal_avx512 => sub { s/vmovdqu8( \(%rdi\), %zmm\d+)\S+/vmovdqu64$1/ },
+        qr/what is held/
     ],
     [   'AES-192 takes 14 rounds',
         pm_aesni_encrypt => sub { s/cmpq \$\K12,/13,/ },

@@ -57,10 +57,11 @@ sub _divide_by_word ( $self, $x, $addend ) {
     return $v->sum( $v->swap_words($x), $addend, $product );
 }
 
-sub reduce ( $self, $product ) {
+# The addend is an element, or undef.
+sub reduce ( $self, $product, $addend = undef ) {
     my ( $low, $middle, $high ) = @{$product};
     $middle = $self->_divide_by_word( $low, $self->{v}->sum( $middle, $low, $high ) );
-    return $self->_divide_by_word( $middle, $high );
+    return $self->_divide_by_word( $middle, $self->{v}->sum( $high, $addend ) );
 }
 
 # A table of `count` key powers has them in falling order, and then the XORs of their words.

@@ -70,12 +70,13 @@ sub load ( $self, $class, $address, %fields ) {
     );
 }
 
-# Writes the low bytes of a value.
-sub store ( $self, $address, $value, $bytes = $self->_size_of( $value->{class} ) ) {
+# Writes the low bytes of a value. `form` overrides the target's usual instruction.
+sub store ( $self, $address, $value, $bytes = $self->_size_of( $value->{class} ), %form ) {
     $self->require_public($address);
     $address->require_writable( $bytes, $value->{max} );
     $self->instruction(
         $self->store_form( $address, $value->{class}, $bytes ),
+        %form,
         in     => [$value],
         out    => [],
         stores => { address => $address, bytes => $bytes },

@@ -4,7 +4,8 @@ package Gen::Loop::Chacha;
 #
 # In rows, a block is four 16-byte rows, and a vector holds one row of each of its blocks. That
 # suits a few blocks. In columns, a vector holds one word of as many blocks as it has room for,
-# so the rounds need no shuffles, and the blocks are transposed once at the end.
+# so the rounds need no shuffles, and the blocks are transposed once at the end. A pass can have
+# both: its state is some sets of sixteen vectors in columns, and then some sets of four in rows.
 #
 # Routines take `key`, and `position`: the block counter and the nonce, as four words.
 
@@ -14,12 +15,18 @@ use experimental qw(signatures);
 
 my @SIGMA = qw(0x61707865 0x3320646e 0x79622d32 0x6b206574);
 
-# A batch in columns has at least eight blocks, so narrow vectors come in two sets of sixteen.
-# The blocks of a call count up, unless it has `nonces`: four more words then follow the position,
-# and block i has the number i XORed into each byte of the nonce, as far as they have bits set there.
-sub new ( $class, $routine, %options ) {
-    my $v = $routine->blocks;
-    return bless { r => $routine, v => $v, sets => $v->count == 1 ? 2 : 1, %options }, $class;
+# A pass makes so many `blocks`. They count up, unless it has `nonces`: four more words then
+# follow the position, and block i has the number i XORed into each byte of the nonce, as far as they
+# have bits set there.
+sub new ( $class, $routine, $blocks, %options ) {
+    my $v    = $routine->blocks;
+    my $sets = $blocks < 8 ? 0 : int( $blocks / ( 4 * $v->count ) );
+    return bless { r => $routine, v => $v, blocks => $blocks, sets => $sets, %options }, $class;
+}
+
+# The bytes of a pass.
+sub batch_size ($self) {
+    return 64 * $self->{blocks};
 }
 
 # Words of the position for blocks with these numbers, under different nonces.
@@ -43,34 +50,32 @@ sub _quarter_rounds ( $self, $x, @quarters ) {
 }
 
 # Row b is the last to be ready, so it stays put and the others turn to line up the diagonals.
-sub _double_round_in_rows ( $self, $x ) {
-    my @states = map { [ 4 * $_ .. 4 * $_ + 3 ] } 0 .. @{$x} / 4 - 1;
-    for my $turn ( { 0 => 3, 2 => 1, 3 => 2 }, { 0 => 1, 2 => 3, 3 => 2 } ) {
-        $self->_quarter_rounds( $x, @states );
-        for my $at ( grep { $turn->{ $_ % 4 } } 0 .. $#{$x} ) {
-            $x->[$at] = $self->{v}->turn_numbers( $x->[$at], $turn->{ $at % 4 } );
-        }
-    }
-    return;
-}
-
-sub _double_round_in_columns ( $self, $x ) {
+# Sets of the narrowest vectors go one after the other, as the registers cannot hold all their work.
+sub _double_round ( $self, $x ) {
+    my @turns = ( { 0 => 3, 2 => 1, 3 => 2 }, { 0 => 1, 2 => 3, 3 => 2 } );
+    my @rows  = 16 * $self->{sets} .. $#{$x};
     for my $slant ( 0, 1 ) {
+        my @quarters;
         for my $start ( map { 16 * $_ } 0 .. $self->{sets} - 1 ) {
-            my @quarters;
             for my $column ( 0 .. 3 ) {
                 push @quarters, [ map { $start + 4 * $_ + ( $column + $slant * $_ ) % 4 } 0 .. 3 ];
             }
-            $self->_quarter_rounds( $x, @quarters );
+            $self->_quarter_rounds( $x, splice @quarters ) if $self->{v}->count == 1;
+        }
+        $self->_quarter_rounds( $x, @quarters,
+            map { [ $_ .. $_ + 3 ] } grep { $_ % 4 == 0 } @rows );
+        for my $at ( grep { $turns[$slant]{ $_ % 4 } } @rows ) {
+            $x->[$at] = $self->{v}->turn_numbers( $x->[$at], $turns[$slant]{ $at % 4 } );
         }
     }
     return;
 }
 
-# Twenty rounds from what `start` gives, plus that again, handed to `finish` in the last block.
+# Twenty rounds from what `start` gives, plus that again. In the last block, `finish` gets a
+# function that gives so many more vectors of that.
 # `scalar` may add scalar work to the `first` and `last` blocks and to each `round` of the loop,
 # and `advance` pointers with it.
-sub _permute ( $self, $start, $double_round, $finish, %scalar ) {
+sub _permute ( $self, $start, $finish, %scalar ) {
     my ( $r, @variables ) = ( $self->{r} );
     $r->block(
         'The starting state',
@@ -82,7 +87,7 @@ sub _permute ( $self, $start, $double_round, $finish, %scalar ) {
     );
     my $round = sub {
         my @x = map { $r->current($_) } @variables;
-        $self->$double_round( \@x );
+        $self->_double_round( \@x );
         $r->assign( $variables[$_], $x[$_] ) for 0 .. $#x;
     };
     my $trip = sub {
@@ -100,57 +105,45 @@ sub _permute ( $self, $start, $double_round, $finish, %scalar ) {
         'Adds the starting state, and writes the blocks',
         sub {
             my @start = $start->();
-            $finish->( map { $self->{v}->add_numbers( $r->take( $variables[$_] ), $start[$_] ) }
-                    0 .. $#start );
+            my @words = map { $r->take($_) } @variables;
+            $finish->(
+                sub ($count) {
+                    map { $self->{v}->add_numbers( shift @words, shift @start ) } 1 .. $count;
+                }
+            );
             $scalar{last}->() if $scalar{last};
         },
         interleave => 1
     );
 }
 
-# Writes keystream to `out`: `count` vectors' worth of blocks, in rows.
-sub rows ( $self, $count ) {
-    my ( $r, $v, $blocks ) = ( @{$self}{qw(r v)}, $self->{v}->count );
-    my $state = sub ($index) {
-        my @rows = map { $v->load_all( $r->at( @{$_} ) ) } [ 'key', 0 ],
-            [ 'key', 16 ], ['position'];
-        my @numbers = map { $index * $blocks + $_ } 0 .. $blocks - 1;
-        if ( $self->{nonces} ) {
-            $rows[2] = $self->_varied( $rows[2], $v->load_all( $r->at( 'position', 16 ) ),
-                map { ( 0, ($_) x 3 ) } @numbers );
-        }
-        elsif ( $numbers[-1] ) {
-            $rows[2] = $v->add_numbers( $rows[2], $v->constant( map { ( $_, 0, 0, 0 ) } @numbers ) );
-        }
-        return $v->constant(@SIGMA), @rows;
-    };
-    my $finish = sub (@rows) {
-        my @vectors =
-            map { $v->interleave( @rows[ 4 * $_ .. 4 * $_ + 3 ] ) } 0 .. $count - 1;
-        $v->store( $r->at( 'out', $v->size * $_ ), $vectors[$_] ) for 0 .. $#vectors;
-    };
-    return $self->_permute(
-        sub {
-            map { $state->($_) } 0 .. $count - 1;
-        },
-        \&_double_round_in_rows,
-        $finish
-    );
+# For a vector of blocks from the number `first` on.
+sub _start_in_rows ( $self, $first ) {
+    my ( $r, $v ) = @{$self}{qw(r v)};
+    my @rows    = map { $v->load_all( $r->at( @{$_} ) ) } [ 'key', 0 ], [ 'key', 16 ], ['position'];
+    my @numbers = $first .. $first + $v->count - 1;
+    if ( $self->{nonces} ) {
+        $rows[2] = $self->_varied(
+            $rows[2],
+            $v->load_all( $r->at( 'position', 16 ) ),
+            map { ( 0, ($_) x 3 ) } @numbers
+        );
+    }
+    elsif ( $numbers[-1] ) {
+        $rows[2] = $v->add_numbers( $rows[2], $v->constant( map { ( $_, 0, 0, 0 ) } @numbers ) );
+    }
+    return $v->constant(@SIGMA), @rows;
 }
 
-# The bytes that `columns` makes.
-sub batch_size ($self) {
-    return 16 * $self->{v}->size * $self->{sets};
-}
-
-sub _start_in_columns ( $self, $index ) {
+sub _start_in_columns ( $self, $first ) {
     my ( $r, $v ) = @{$self}{qw(r v)};
     my $word =
         sub ( $base, $i ) { $v->load_number( $r->at( $base, 4 * $i ) ) };
-    my @numbers = 4 * $v->count * $index .. 4 * $v->count * ( $index + 1 ) - 1;
+    my @numbers = $first .. $first + 4 * $v->count - 1;
     my ( $counter, @nonce ) = map { $word->( 'position', $_ ) } 0 .. 3;
     if ( $self->{nonces} ) {
-        @nonce = map { $self->_varied( $nonce[$_], $word->( 'position', 5 + $_ ), @numbers ) } 0 .. 2;
+        @nonce =
+            map { $self->_varied( $nonce[$_], $word->( 'position', 5 + $_ ), @numbers ) } 0 .. 2;
     }
     else {
         $counter = $v->add_numbers( $counter, $v->constant(@numbers) );
@@ -159,36 +152,36 @@ sub _start_in_columns ( $self, $index ) {
         @nonce;
 }
 
-# Writes one batch to `out`, XORed with `data` if `xor` is set, and moves the counter past it.
-sub columns ( $self, $xor, %scalar ) {
+# Writes a pass to `out`. With `xor` it is XORed with `data`, and the counter moves past it.
+sub pass ( $self, $xor, %scalar ) {
     my ( $r, $v, $size ) = ( @{$self}{qw(r v)}, $self->{v}->size );
-    my $write = sub ( $start, @words ) {
-        my @rows = map { [ $v->transpose_numbers( @words[ 4 * $_ .. 4 * $_ + 3 ] ) ] } 0 .. 3;
-        for my $first ( 0 .. 3 ) {
-            my @vectors = $v->interleave( map { $_->[$first] } @rows );
-            for my $i ( 0 .. 3 ) {
-                my $offset = $start + 64 * $first + 256 * int( $i * $size / 64 ) + $i * $size % 64;
-                my $bytes  = $vectors[$i];
-                $bytes = $self->{v}->sum( $bytes, $v->load( $r->at( 'data', $offset ) ) )
-                    if $xor;
-                $v->store( $r->at( 'out', $offset ), $bytes );
-            }
+    my $in_columns = 4 * $v->count * $self->{sets};
+    my @columns    = grep { $_ % ( 4 * $v->count ) == 0 } 0 .. $in_columns - 1;
+    my @rows       = grep { $_ % $v->count == 0 } $in_columns .. $self->{blocks} - 1;
+
+    # The blocks that four rows make up lie `apart` from one another.
+    my $write = sub ( $first, $apart, @four ) {
+        my @vectors = $v->interleave(@four);
+        for my $i ( 0 .. 3 ) {
+            my $offset = 64 * ( $first + $apart * int( $i * $size / 64 ) ) + $i * $size % 64;
+            my $text   = $xor ? $v->load( $r->at( 'data', $offset ) ) : undef;
+            $v->store( $r->at( 'out', $offset ), $v->sum( $vectors[$i], $text ) );
         }
     };
-    my @sets   = 0 .. $self->{sets} - 1;
-    my $finish = sub (@words) {
-        $write->( 16 * $size * $_, splice @words, 0, 16 ) for @sets;
-        $r->words->increase_counter( $r->at('position'), $self->batch_size / 64 )
-            if !$self->{nonces};
+    my $finish = sub ($next) {
+        for my $first (@columns) {
+            my @turned = map { [ $v->transpose_numbers( $next->(4) ) ] } 0 .. 3;
+            for my $i ( 0 .. 3 ) {
+                $write->( $first + $i, 4, map { $_->[$i] } @turned );
+            }
+        }
+        $write->( $_, 1, $next->(4) ) for @rows;
+        $r->words->increase_counter( $r->at('position'), $self->{blocks} ) if $xor;
     };
-    return $self->_permute(
-        sub {
-            map { $self->_start_in_columns($_) } @sets;
-        },
-        \&_double_round_in_columns,
-        $finish,
-        %scalar
-    );
+    my $start = sub {
+        ( map { $self->_start_in_columns($_) } @columns ), map { $self->_start_in_rows($_) } @rows;
+    };
+    return $self->_permute( $start, $finish, %scalar );
 }
 
 1;

@@ -1,8 +1,8 @@
 package Gen::Loop::Gcm;
 
-# GCM on a pm_gcm_core at `core`, under the pm_gcm_tables at `tables`: counter mode, alone and
-# stitched with GHASH, and the hash of a message's last bytes. The counters have their bytes
-# reversed, so that the 32 bits that count are a number that the vector can add.
+# GCM on a pm_gcm_core at `core`, under the pm_gcm_tables at `tables`: counter mode, alone or with
+# GHASH, and the tag. The counters have their bytes reversed, so that the 32 bits that count are a
+# number that the vector can add.
 #
 # AES-GCM-SIV's counters need no reversing. It has counter mode alone, on a pm_siv_core, and its
 # round keys come apart from that.
@@ -18,12 +18,18 @@ use Gen::IR::Layout qw(bytes struct);
 use Gen::Loop::Aes;
 use Gen::Loop::Ghash;
 
+# So many vectors side by side keep two AES units busy.
+my $BATCH = 8;
+
+sub batch () {
+    return $BATCH;
+}
+
 sub layout () {
     return struct(
+        ( map { $_ => bytes(64) } qw(keystream held) ),
         ( map { $_ => bytes(16) } qw(sum lead counter) ),
-        keystream => bytes(64),
-        held      => bytes(80),
-        block     => bytes(8),
+        ( map { $_ => bytes(8) } qw(block aad_size text_size has_lead) ),
     );
 }
 
@@ -38,14 +44,15 @@ sub siv_layout () {
     return struct( counter => bytes(16), keystream => bytes(64) );
 }
 
-# A batch has enough vectors to keep the AES unit busy. Where carry-less products limit the
-# stitched loop, it takes batches `in_pairs`. Where there are registers enough, it `holds_keys`.
+# Where two batches have no more blocks than there are powers, the stitched loop can take them
+# `in_pairs`. Where there are registers enough, it `holds_keys`. A vector that `has_parts` takes a
+# ragged end itself.
 sub new ( $class, $vector, $width ) {
     my $r = $vector->routine;
     return bless {
         v => $vector,
         r => $r,
-        %{$width}{qw(batch in_pairs holds_keys)},
+        %{$width}{qw(in_pairs holds_keys has_parts)},
         is_gcm => 1,
         aes    => Gen::Loop::Aes->new( $vector, $r->field( 'tables', 'aes' ) ),
         hash   => Gen::Loop::Ghash->new(
@@ -56,10 +63,10 @@ sub new ( $class, $vector, $width ) {
     }, $class;
 }
 
-sub new_siv ( $class, $vector, $width ) {
-    my $r = $vector->routine;
+sub new_siv ( $class, $vector ) {
+    my $r   = $vector->routine;
     my $aes = Gen::Loop::Aes->new( $vector, $r->declare( 'round_keys', Gen::Loop::Aes::layout() ) );
-    return bless { v => $vector, r => $r, batch => $width->{batch}, aes => $aes }, $class;
+    return bless { v => $vector, r => $r, aes => $aes }, $class;
 }
 
 # From a block to a counter, or back.
@@ -94,15 +101,18 @@ sub _next_counters ( $self, $count ) {
     return @blocks;
 }
 
-sub _apply ( $self, $index, $keystream ) {
+# `hashes` is the side that has the ciphertext, 'in' or 'out', if that goes into a run of GHASH.
+sub _apply ( $self, $index, $keystream, $hashes = q{} ) {
     my ( $v, $r ) = @{$self}{qw(v r)};
-    my $at = $index * $v->size;
-    return $v->store( $r->at( 'out', $at ),
-        $v->sum( $keystream, $v->load( $r->at( 'in', $at ) ) ) );
+    my $at   = $index * $v->size;
+    my %text = ( in => $v->load( $r->at( 'in', $at ) ) );
+    $text{out} = $v->sum( $keystream, $text{in} );
+    $self->{hash}->add_to_run( $text{$hashes}, $at ) if $hashes;
+    return $v->store( $r->at( 'out', $at ), $text{out} );
 }
 
 # Makes `count` vectors of keystream, and uses them until the text is short of a vector.
-sub _crypt_vectors ( $self, $count, $leave ) {
+sub _crypt_vectors ( $self, $count, $leave, $hashes ) {
     my ( $v, $r ) = @{$self}{qw(v r)};
     my @keystream =
         $self->{aes}->encrypt( sub { $self->_next_counters($count) } );
@@ -111,27 +121,26 @@ sub _crypt_vectors ( $self, $count, $leave ) {
         $r->block( 'Keeps a vector of keystream',
             sub { $v->store( $r->field( 'core', 'keystream' ), $r->current($vector) ) } );
         $leave->( [ 'size', 'lacks', $v->size ] );
-        $r->block( 'out = in XOR that vector', sub { $self->_apply( $index, $r->take($vector) ) } );
+        $r->block( 'out = in XOR that vector',
+            sub { $self->_apply( $index, $r->take($vector), $hashes ) } );
     }
     return;
 }
 
-# Short text takes a quarter or a half of a batch.
-sub crypt_text ($self) {
-    my ( $v, $r, $batch ) = @{$self}{qw(v r batch)};
-    my @parts = ( $batch / 4, $batch / 2 );
-    my $first = $self->{is_gcm} ? '`block`' : 'the counter';
-    $r->describe(
-        "out = in XOR the keystream from $first on. The core keeps the vector for a ragged end.");
-    $self->{aes}->prepare;
-    $self->_start_counting;
+# A batch, or a quarter or a half of one for the end of the text.
+sub _crypt_batch ( $self, $leave, $hashes = q{} ) {
+    for my $count ( $BATCH / 4, $BATCH / 2 ) {
+        $self->{r}->only_if( [ 'size', '<=', $count * $self->{v}->size ],
+            sub { $self->_crypt_vectors( $count, $leave, $hashes ); $leave->() } );
+    }
+    return $self->_crypt_vectors( $BATCH, $leave, $hashes );
+}
+
+sub _crypt_batches ( $self, $hashes = q{} ) {
+    my $r    = $self->{r};
     my $trip = sub ($leave) {
-        for my $count (@parts) {
-            $r->only_if( [ 'size', '<=', $count * $v->size ],
-                sub { $self->_crypt_vectors( $count, $leave ); $leave->() } );
-        }
-        $self->_crypt_vectors( $batch, $leave );
-        $r->control( 'add', $_, $batch * $v->size ) for qw(in out);
+        $self->_crypt_batch( $leave, $hashes );
+        $r->control( 'add', $_, $BATCH * $self->{v}->size ) for qw(in out), $hashes ? 'power' : ();
     };
     return $r->section(
         sub ($leave) {
@@ -140,24 +149,68 @@ sub crypt_text ($self) {
     );
 }
 
+sub crypt_text ($self) {
+    my $first = $self->{is_gcm} ? '`block`' : 'the counter';
+    $self->{r}->describe(
+        "out = in XOR the keystream from $first on. The core keeps the vector for a ragged end.");
+    $self->{aes}->prepare;
+    $self->_start_counting;
+    return $self->_crypt_batches;
+}
+
+# The bytes that follow the `whole` vectors.
+sub _ragged_end ( $self, $hashes ) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    $r->control( 'and', 'size', $v->size - 1 );
+    $r->limit_parts('size');
+    my $body = sub {
+        my %text = ( in => $v->load_part( $r->at( 'in', 0, 'whole' ) ) );
+        $text{out} = $v->sum( $text{in}, $v->load_part( $r->field( 'core', 'keystream' ) ) );
+        $v->store( $r->field( 'core', 'held' ), $text{$hashes} );
+        $v->store_part( $r->at( 'out', 0, 'whole' ), $text{out} );
+    };
+    return $r->block( 'A part of a vector, whose ciphertext is held', $body );
+}
+
+# A vector that has parts is so wide that a run is one batch, and the pointers stay.
+sub run ( $self, $hashes ) {
+    my ( $v, $r, $hash ) = @{$self}{qw(v r hash)};
+    $r->describe(
+        "Counter mode on a run, while GHASH takes in the lead and the vectors of `$hashes`.");
+    $r->control( 'and', $r->counter( 'whole', 'size' ), -$v->size );
+    $self->_start_counting;
+    $hash->start_run( 'whole', lead => $r->field( 'core', 'lead' ) );
+    $r->release('whole') if !$self->{has_parts};
+    $self->{aes}->prepare;
+    if ( $self->{has_parts} ) {
+        $r->section( sub ($leave) { $self->_crypt_batch( $leave, $hashes ) } );
+        $r->release(qw(rounds half_way));
+        $r->only_if( [ 'size', 'any', $v->size - 1 ], sub { $self->_ragged_end($hashes) } );
+    }
+    else {
+        $self->_crypt_batches($hashes);
+    }
+    return $hash->end_run;
+}
+
 # The hash's steps are spread evenly among the first `spread` rounds, so all come before a store.
 sub _stitched_batch ( $self, $rounds, $spread, $index, @steps ) {
-    my ( $aes, $batch ) = @{$self}{qw(aes batch)};
-    my @states = $self->_next_counters($batch);
+    my $aes    = $self->{aes};
+    my @states = $self->_next_counters($BATCH);
     my $taken  = 0;
     for my $round ( 0 .. $rounds - 1 ) {
         @states = $aes->round( $round, @states );
         $steps[ $taken++ ]->() while $taken < @steps * min( 1, ( $round + 1 ) / $spread );
     }
     @states = $aes->finish( $rounds, @states );
-    $self->_apply( $index * $batch + $_, $states[$_] ) for 0 .. $#states;
+    $self->_apply( $index * $BATCH + $_, $states[$_] ) for 0 .. $#states;
     return;
 }
 
 # `count` batches that share one reduction. The last rounds of a pair are left to overlap with it.
 sub _stitched_trip ( $self, $rounds, $count ) {
-    my ( $r, $batch ) = @{$self}{qw(r batch)};
-    my $bytes  = $count * $batch * $self->{v}->size;
+    my $r      = $self->{r};
+    my $bytes  = $count * $BATCH * $self->{v}->size;
     my $spread = $count > 1 ? $rounds - 3 : $rounds;
     $r->block(
         "$bytes bytes of AES, with as much GHASH among its rounds",
@@ -182,34 +235,30 @@ sub stitched ( $self, $rounds ) {
     my $single = sub { $self->_stitched_trip( $rounds, 1 ) };
     my $pair   = sub { $self->_stitched_trip( $rounds, 2 ) };
     return $r->repeat_while( [qw(size != 0)], $single ) if !$self->{in_pairs};
-    my $has_pair = [ 'size', '>=', 2 * $self->{batch} * $self->{v}->size ];
+    my $has_pair = [ 'size', '>=', 2 * $BATCH * $self->{v}->size ];
     $r->only_if( $has_pair, sub { $r->repeat_while( $has_pair, $pair ) } );
     return $r->only_if( [qw(size != 0)], $single );
 }
 
-# ---- The last bytes ----
+# ---- The tag ----
 
-sub hash_short ($self) {
-    my ( $r, $hash ) = @{$self}{qw(r hash)};
-    $r->describe('GHASH takes in the lead and the vectors at `data`, with one reduction.');
-    $hash->start_run( $r->field( 'core', 'lead' ), 'size' );
-    $hash->extend_run('load');
-    return $hash->end_run;
-}
-
-# The pad waits for nothing, so it comes first.
+# On vectors of one block. The pad waits for nothing, so it comes first. In POLYVAL's order of
+# bytes, the text's length is the low word of its block.
 sub finish ($self) {
-    my ( $v, $r, $hash ) = @{$self}{qw(v r hash)};
-    $r->describe('The same with the held blocks after those. Then sum = the tag.');
-    my $aes = Gen::Loop::Aes->new( $v->first_block, $r->field( 'tables', 'aes' ) );
+    my ( $v, $r, $aes, $hash ) = @{$self}{qw(v r aes hash)};
+    $r->describe('tag = GHASH of the sum, the held blocks and the lengths, XOR AES(counter).');
     $aes->prepare;
-    my ($pad) = $aes->encrypt( sub { $v->load_first( $r->field( 'core', 'counter' ) ) } );
-    $hash->start_run( $r->field( 'core', 'lead' ), qw(size held_size) );
+    my ($pad) = $aes->encrypt( sub { $v->load( $r->field( 'core', 'counter' ) ) } );
+    $r->release(qw(rounds half_way));
+    $hash->start_run( 'size', more => 16 );
+    $r->counter( 'data', $r->field( 'core', 'held' ) );
     $hash->extend_run('load');
-    $r->control( 'set', 'data', $r->field( 'core', 'held' ) );
-    $r->control( 'set', 'size', 'held_size' );
-    $hash->extend_run('load_first');
-    return $hash->end_run( sub ($sum) { $v->sum( $v->reverse_bytes($sum), $r->take($pad) ) } );
+    my $body = sub {
+        my @sizes  = map { $v->load_word( $r->field( 'core', $_ ) ) } qw(text_size aad_size);
+        my $digest = $hash->digest( $v->words_up( $v->join_words(@sizes), 3 ) );
+        $v->store( $r->at('tag'), $v->sum( $digest, $r->take($pad) ) );
+    };
+    return $r->block( 'The lengths, and the tag', $body );
 }
 
 1;

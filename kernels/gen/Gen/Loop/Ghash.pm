@@ -22,7 +22,8 @@ sub layout ( $kind = 'ghash' ) {
 sub new ( $class, $field, $key, $sum, $kind = 'ghash' ) {
     my $v    = $field->vector;
     my %form = ( count => $POWERS{$kind}, reverses => $kind eq 'ghash' );
-    return bless { f => $field, v => $v, r => $v->routine, key => $key, sum => $sum, %form }, $class;
+    return bless { f => $field, v => $v, r => $v->routine, key => $key, sum => $sum, %form },
+        $class;
 }
 
 sub _element ( $self, $block ) {
@@ -61,49 +62,57 @@ sub steps ( $self, $data, $size, $backwards = 0 ) {
         sub { $v->store_first( $self->{sum}, $v->total( $f->reduce($product) ) ) };
 }
 
-# ---- A short run: one reduction for fewer blocks than there are powers, in any number of parts ----
+# ---- A short run: one reduction for at most as many blocks as there are powers ----
 
-# The run has as many bytes as the public `sizes` together, and at least a block. The block at
-# `lead`, if that is given, comes before them and before the sum, and is then cleared.
-sub start_run ( $self, $lead, @sizes ) {
-    my ( $f, $v, $r ) = @{$self}{qw(f v r)};
-    $self->{skip} = $lead ? 16 : 0;
-    $r->counter( 'power', $self->_power_for( $self->{skip} ) );
-    $r->control( 'sub', 'power', $_ ) for @sizes;
+# The run has as many bytes as the public `size`, and `more`. A `lead` is a block that is added to
+# the sum as if it had been hashed alone, and is then cleared.
+sub start_run ( $self, $size, %options ) {
+    my ( $f, $v, $r, $lead ) = ( @{$self}{qw(f v r)}, $options{lead} );
+    $r->counter( 'power', $self->_power_for( $options{more} // 0 ) );
+    $r->control( 'sub', 'power', $size );
     $r->points_like(
         'power',
         $self->_power_for( 16 * $self->{count} ),
         'no more blocks are left than there are powers'
     );
-    my $lead_product = sub {
-        my $x = $self->_element( $v->load_first($lead) );
-        @{ $f->multiply( $x, $f->factor( $r->at('power'), $self->{count}, 'load_first' ) ) };
-    };
-    return $r->block(
-        'Loads the sum, and starts the product',
-        sub {
-            $self->{owed} = $r->variable( $v->load_first( $self->{sum} ) );
-            $self->{product} =
-                [ map { $r->variable($_) } $lead ? $lead_product->() : map { $v->zero } 1 .. 3 ];
-            $v->store_first( $lead, $v->zero ) if $lead;
+    my $body = sub {
+        my $sum = $v->load_first( $self->{sum} );
+        if ($lead) {
+            my $key = $f->factor( $self->_power_for(16), $self->{count}, 'load_first' );
+            $sum =
+                $f->reduce( $f->multiply( $self->_element( $v->load_first($lead) ), $key ), $sum );
+            $v->store_first( $lead, $v->zero );
         }
+        $self->{owed}    = $r->variable($sum);
+        $self->{product} = [ map { $r->variable( $v->zero ) } 1 .. 3 ];
+    };
+    return $r->block( 'Loads the sum, and starts the product', $body );
+}
+
+# Within a block: takes in the elements that are `at` bytes past `power`. The first take the sum.
+sub _add_to_run ( $self, $x, $at, $load ) {
+    my ( $f, $v, $r, $owed, $product ) = @{$self}{qw(f v r owed product)};
+    my $next = $f->multiply(
+        $at ? $x : $v->sum( $x, $r->current($owed) ),
+        $f->factor( $r->at( 'power', $at ), $self->{count}, $load ),
+        [ map { $r->current($_) } @{$product} ]
     );
+    $r->assign( $product->[$_], $next->[$_] ) for 0 .. 2;
+    $r->assign( $owed,          $v->zero ) if !$at;
+    return;
+}
+
+# The same for a vector of blocks. The caller moves `power` on.
+sub add_to_run ( $self, $blocks, $at ) {
+    return $self->_add_to_run( $self->_element($blocks), $at, 'load' );
 }
 
 # Takes what `data` and `size` have of whole vectors, or with 'load_first' of single blocks.
 sub extend_run ( $self, $load ) {
-    my ( $f, $v, $r, $owed, $product ) = @{$self}{qw(f v r owed product)};
+    my ( $v, $r ) = @{$self}{qw(v r)};
     my $bytes = $load eq 'load' ? $v->size : 16;
-    my $step  = sub {
-        my $x    = $v->sum( $self->_element( $v->$load( $r->at('data') ) ), $r->current($owed) );
-        my $next = $f->multiply(
-            $x,
-            $f->factor( $r->at( 'power', $self->{skip} ), $self->{count}, $load ),
-            [ map { $r->current($_) } @{$product} ]
-        );
-        $r->assign( $product->[$_], $next->[$_] ) for 0 .. 2;
-        $r->assign( $owed,          $v->zero );
-    };
+    my $step =
+        sub { $self->_add_to_run( $self->_element( $v->$load( $r->at('data') ) ), 0, $load ) };
     return $r->for_each_run(
         $bytes,
         sub {
@@ -113,22 +122,26 @@ sub extend_run ( $self, $load ) {
     );
 }
 
-# Stores the new sum, or what `change` makes of it.
-sub end_run ( $self, $change = undef ) {
+sub _reduced_run ($self) {
     my ( $f, $v, $r ) = @{$self}{qw(f v r)};
-    $r->block(
-        'sum = the product, reduced',
-        sub {
-            $r->take( $self->{owed} );
-            my $sum = $v->total( $f->reduce( [ map { $r->take($_) } @{ $self->{product} } ] ) );
-            $v->store_first( $self->{sum}, $change ? $change->($sum) : $sum );
-        }
-    );
-    return $r->release('power');
+    return $v->total(
+        $f->reduce( [ map { $r->take($_) } @{ $self->{product} } ], $r->take( $self->{owed} ) ) );
+}
+
+sub end_run ($self) {
+    $self->{r}->block( 'sum = the product, reduced',
+        sub { $self->{v}->store_first( $self->{sum}, $self->_reduced_run ) } );
+    return $self->{r}->release('power');
+}
+
+# Within a block, in place of that: takes in one last element, and returns the digest.
+sub digest ( $self, $element ) {
+    $self->_add_to_run( $element, 0, 'load_first' );
+    return $self->_element( $self->_reduced_run );
 }
 
 sub _short_run ($self) {
-    $self->start_run( undef, 'size' );
+    $self->start_run('size');
     $self->extend_run($_) for 'load', $self->{v}->count > 1 ? 'load_first' : ();
     return $self->end_run;
 }
@@ -141,7 +154,9 @@ sub absorb ($self) {
         sub {
             $r->block(
                 "$self->{count} blocks times their powers, with one reduction",
-                sub { $_->() for $self->steps( $r->at('data'), 16 * $self->{count}, $v->sums_three ) }
+                sub {
+                    $_->() for $self->steps( $r->at('data'), 16 * $self->{count}, $v->sums_three );
+                }
             );
         }
     );

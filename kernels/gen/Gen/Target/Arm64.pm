@@ -51,7 +51,7 @@ sub clhash_widths ($class) {
 }
 
 sub binary_widths ($class) {
-    return { suffix => 'neon', vector => 'neon', batch => 8 };
+    return { map { $_ => 'neon' } qw(suffix backend vector narrow) };
 }
 
 1;

@@ -41,7 +41,8 @@ sub vector_backends ( $class, $prime ) {
     return \%avx2, \%avx512;
 }
 
-# keystream: the vector kind for each count of blocks that has a routine.
+# keystream: the vector kind for each count of blocks that has a routine. The largest is a batch.
+# Sixteen blocks are four chains of dependent instructions, which leave half of AMD Zen 5 idle.
 sub chacha20 ($class) {
     return (
         {   name      => 'avx2',
@@ -49,7 +50,11 @@ sub chacha20 ($class) {
             stitched  => 1,
             keystream => { 1 => 'xmm', map { $_ => 'ymm' } 2, 4, 6, 8 }
         },
-        { name => 'avx512', vector => 'zmm', keystream => { map { $_ => 'zmm' } 4, 8, 16 } },
+        {   name      => 'avx512',
+            vector    => 'zmm',
+            has_parts => 1,
+            keystream => { map { $_ => 'zmm' } 4, 8, 16, 20, 24, 32 }
+        },
     );
 }
 
@@ -62,12 +67,18 @@ sub clhash_widths ($class) {
     return { suffix => '128', vector => 'sse' }, { suffix => '256', vector => 'ymm' };
 }
 
-# batch: the vectors that counter mode encrypts side by side. Gen::Loop::Gcm explains the rest.
+# narrow: the kind of vector for a routine on single blocks. Gen::Loop::Gcm explains the rest.
 sub binary_widths ($class) {
     return (
-        { suffix => '128',    vector => 'sse', batch => 8 },
-        { suffix => '256',    vector => 'ymm', batch => 8, in_pairs => 1 },
-        { suffix => 'avx512', vector => 'zmm', batch => 8, holds_keys => 1 },
+        { suffix => '128', backend => 'mulx', vector => 'sse', narrow => 'sse' },
+        { suffix => '256', backend => 'avx2', vector => 'ymm', narrow => 'xmm', in_pairs => 1 },
+        {   suffix     => 'avx512',
+            backend    => 'avx512',
+            vector     => 'zmm',
+            narrow     => 'xmm',
+            holds_keys => 1,
+            has_parts  => 1
+        },
     );
 }
 

@@ -8,28 +8,31 @@ use warnings;
 use experimental qw(signatures);
 
 use Gen::Field::Binary;
+use Gen::Lengths qw(length_for);
 use Gen::Loop::Gcm;
 use Gen::Loop::Ghash;
 
 my @DATA = ( 'uint8_t *sum', 'const uint8_t *data', 'size_t size' );
 my @TEXT = ( 'uint8_t *out', 'const uint8_t *in',   'size_t size' );
 my @KEY  = ('const struct pm_gcm_tables *tables');
-my @GCM  = ( 'struct pm_gcm_core *core', @TEXT, @KEY );
-my @LAST = ( 'struct pm_gcm_core *core', @DATA[ 1, 2 ], @KEY );
-my @SIV  = ( 'struct pm_siv_core *core', @TEXT, 'const void *round_keys' );
+my @GCM  = ( 'struct pm_gcm_core *core',       @TEXT, @KEY );
+my @LAST = ( 'const struct pm_gcm_core *core', 'uint8_t *tag', @KEY, 'size_t size' );
+my @SIV  = ( 'struct pm_siv_core *core',       @TEXT, 'const void *round_keys' );
 
 sub _hash_routines ($name) {
     my $key = "struct pm_${name}_key *key";
-    return $name => [ [ powers => ['powers'], $key ], [ absorb => ['absorb'], "const $key", @DATA ] ];
+    return $name =>
+        [ [ powers => ['powers'], $key ], [ absorb => ['absorb'], "const $key", @DATA ] ];
 }
 
 # For each loop: the routine's name, the method and its arguments, and what C passes.
 my %ROUTINES = (
     ( map { _hash_routines($_) } qw(ghash polyval) ),
     gcm => [
-        [ crypt => ['crypt_text'], @GCM, 'size_t rounds' ],
-        [ hash => ['hash_short'], @LAST ],
-        [ finish => ['finish'], @LAST, 'size_t rounds', 'size_t held_size' ],
+        [ crypt  => ['crypt_text'],   @GCM,  'size_t rounds' ],
+        [ seal   => [ run => 'out' ], @GCM,  'size_t rounds' ],
+        [ open   => [ run => 'in' ],  @GCM,  'size_t rounds' ],
+        [ finish => ['finish'],       @LAST, 'size_t rounds' ],
         map { [ "stitched$_" => [ stitched => $_ ], @GCM, 'const uint8_t *hashed' ] } qw(10 12 14)
     ],
     siv => [ [ crypt => ['crypt_text'], @SIV, 'size_t rounds' ] ],
@@ -37,13 +40,13 @@ my %ROUTINES = (
 
 sub _loop ( $name, $r, $width ) {
     if ( $name eq 'gcm' ) {
-        $r->declare( 'core', Gen::Loop::Gcm::layout() );
+        $r->declare( 'core',   Gen::Loop::Gcm::layout() );
         $r->declare( 'tables', Gen::Loop::Gcm::tables_layout() );
         return Gen::Loop::Gcm->new( $r->blocks, $width );
     }
     if ( $name eq 'siv' ) {
         $r->declare( 'core', Gen::Loop::Gcm::siv_layout() );
-        return Gen::Loop::Gcm->new_siv( $r->blocks, $width );
+        return Gen::Loop::Gcm->new_siv( $r->blocks );
     }
     return Gen::Loop::Ghash->new(
         Gen::Field::Binary->new( $r->blocks ),
@@ -68,14 +71,20 @@ sub generate ($target) {
                 my ( $routine, $call, @arguments ) = @{$row};
                 my ( $method, @options ) = @{$call};
                 $file->routine(
-                    "pm_${name}_${routine}_$width->{suffix}", \@arguments,
+                    "pm_${name}_${routine}_$width->{suffix}",
+                    \@arguments,
                     sub ($r) { _loop( $name, $r, $width )->$method(@options) },
-                    vector => $width->{vector}
+                    vector => $width->{ $routine eq 'finish' ? 'narrow' : 'vector' }
                 );
             }
         }
     }
-    push @c, map { "#define PM_GCM_BATCH_$_->{suffix} $_->{batch}" } @widths;
+    push @c, '#define PM_GCM_BATCH ' . Gen::Loop::Gcm::batch();
+    for my $width (@widths) {
+        push @c, "#define PM_GCM_STITCHED_FROM_$width->{suffix} " . join ', ',
+            map { length_for( $width->{backend}, "gcm.${_}_from" ) } qw(seal open);
+        push @c, "#define PM_GCM_HAS_PARTS_$width->{suffix} " . ( $width->{has_parts} // 0 );
+    }
     return $file->files( 'binary', @c );
 }
 

@@ -6,7 +6,7 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use List::Util qw(reduce);
+use List::Util qw(max reduce);
 
 use Gen::Field::Choose qw(scalar_field);
 use Gen::IR::Layout    qw(bytes struct);
@@ -22,26 +22,44 @@ my $POLY1305 = Gen::Prime->named('1305')->clamped;
 my $STITCHED =
     struct( key => $POLY1305->key_layout, h => $POLY1305->element_layout, position => bytes(16) );
 
-# A whole batch is made in columns, and fewer blocks in rows.
 sub _keystream ( $r, $blocks, %options ) {
-    $r->describe( $options{nonces}
+    $r->describe(
+        $options{nonces}
         ? "A block of keystream under each of $blocks nonces."
-        : 64 * $blocks . ' bytes of keystream.' );
-    my $chacha = Gen::Loop::Chacha->new( $r, %options );
-    return $chacha->columns(0) if 64 * $blocks == $chacha->batch_size;
-    return $chacha->rows( $blocks / $r->blocks->count );
+        : 64 * $blocks . ' bytes of keystream.'
+    );
+    return Gen::Loop::Chacha->new( $r, $blocks, %options )->pass(0);
 }
 
-sub _xor_batches ($r) {
+sub _xor_batches ( $r, $blocks ) {
     $r->describe('For each batch: out = data XOR keystream. The counter moves on.');
-    my $chacha = Gen::Loop::Chacha->new($r);
+    my $chacha = Gen::Loop::Chacha->new( $r, $blocks );
     return $r->for_each_run(
         $chacha->batch_size,
         sub {
-            $chacha->columns(1);
+            $chacha->pass(1);
             $r->control( 'add', 'out', $chacha->batch_size );
         }
     );
+}
+
+# For vectors that have parts.
+sub _apply ($r) {
+    my $v = $r->blocks;
+    $r->describe('out = data XOR keystream, for any size.');
+    my $step = sub ( $load, $store ) {
+        $v->$store( $r->at('out'), $v->sum( map { $v->$load( $r->at($_) ) } qw(data keystream) ) );
+    };
+    my $whole = sub {
+        $r->block( 'A vector', sub { $step->(qw(load store)) } );
+        $r->control( 'add', $_, $v->size ) for qw(out keystream);
+    };
+    my $part = sub {
+        $r->limit_parts('size');
+        $r->block( 'A part of a vector', sub { $step->(qw(load_part store_part)) } );
+    };
+    $r->for_each_run( $v->size, $whole );
+    return $r->only_if( [qw(size != 0)], $part );
 }
 
 # Encrypts whole batches while the scalar unit runs Poly1305 over as many bytes at `hashed`: some
@@ -49,7 +67,7 @@ sub _xor_batches ($r) {
 # of it is written.
 sub _stitched ($r) {
     my $f      = scalar_field( $r, $POLY1305 );
-    my $chacha = Gen::Loop::Chacha->new($r);
+    my $chacha = Gen::Loop::Chacha->new( $r, 8 );
     my $home   = $r->declare( 'powers', $STITCHED )->field('h');
     my $each   = int( ( $chacha->batch_size / 16 - 1 ) / 10 );
     my $before = $chacha->batch_size / 16 - 10 * $each;
@@ -74,7 +92,7 @@ sub _stitched ($r) {
     $r->for_each_run(
         $chacha->batch_size,
         sub {
-            $chacha->columns( 1, %scalar );
+            $chacha->pass( 1, %scalar );
             $r->control( 'add', 'out',    $chacha->batch_size );
             $r->control( 'add', 'hashed', 16 * $before );
         }
@@ -114,8 +132,15 @@ sub generate ($target) {
         $file->routine(
             "pm_chacha20_$plan->{name}_xor",
             [ @TEXT, @INPUT ],
-            sub ($r) { _xor_batches($r); $r->result('size') },
+            sub ($r) { _xor_batches( $r, max keys %{ $plan->{keystream} } ); $r->result('size') },
             vector => $plan->{vector}
+        );
+    }
+    for my $plan ( grep { $_->{has_parts} } @plans ) {
+        $file->routine(
+            "pm_chacha20_$plan->{name}_apply",
+            [ @TEXT, 'const uint8_t *keystream' ],
+            \&_apply, vector => $plan->{vector}
         );
     }
     for my $plan ( grep { $_->{stitched} } @plans ) {

@@ -103,6 +103,21 @@ sub store_word ( $self, $address, $x ) {
     return $self->{r}->store( $address, $x, 8 );
 }
 
+# A zmm `has_parts`: these two touch only the bytes that the routine's `limit_parts` allows, and a
+# load has zeros after them.
+sub load_part ( $self, $address ) {
+    return $self->{r}->load( 'vec', $address, loader => 'vmovdqu8', is_part => 1 );
+}
+
+sub store_part ( $self, $address, $x ) {
+    my $to = $self->{r}->address_text($address);
+    return $self->{r}->store(
+        $address, $x, $self->size,
+        name   => 'vmovdqu8',
+        format => sub ($from) { "vmovdqu8 $from, ${to}{%k1}" }
+    );
+}
+
 # ---- Public values ----
 
 sub zero ($self) {

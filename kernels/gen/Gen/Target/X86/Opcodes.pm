@@ -29,6 +29,7 @@ my $TABLE = <<~'END';
     movl          1  other     1
     vmovq         1  other     1  sse
     vmovdqu       1  other     1  sse
+    vmovdqu8      1  other     1
     vmovdqu64     1  other     1
     vpaddd        2  other     1  sse commutes memory
     vpaddq        2  other     1  commutes memory adds

@@ -130,6 +130,13 @@ sub branch_text ( $self, $label, $x = undef, $relation = undef, $y = undef ) {
     return $self->public_line( $mnemonic // 'cmp', $x, $y ), $jump;
 }
 
+# Lets loads and stores of a part of a vector reach so many bytes: a public count below 64.
+sub limit_parts ( $self, $count ) {
+    my $mask = $self->public_text( $self->counter( 'mask', -1 ) );
+    $self->emit( 'bzhiq ' . $self->public_text($count) . ", $mask, $mask", "kmovq $mask, %k1" );
+    return $self->release('mask');
+}
+
 sub loop_alignment ($self) {
     return '.p2align 5';
 }
@@ -152,7 +159,8 @@ sub copy_text ( $self, $from, $to ) {
 
 sub fetch_text ( $self, $value, $from, $register ) {
     my $mnemonic = $value->{loader} // $self->_move( is_vector($register) );
-    return "$mnemonic $from, " . $self->register_text( $register, $value->{width} );
+    my $mask     = $value->{is_part} ? '{%k1}{z}' : q{};
+    return "$mnemonic $from, " . $self->register_text( $register, $value->{width} ) . $mask;
 }
 
 # SSE takes only aligned operands from memory.

@@ -13,6 +13,9 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use List::Util qw(min);
+use POSIX      qw(ceil);
+
 use Proof::Bits    qw(:all);
 use Proof::Claim   qw(expect_same);
 use Proof::Loop    qw(longest period find_cycle general_trip);
@@ -64,16 +67,22 @@ sub _number ( $self, $m, $offset ) {
     return add_words( $m->{skipped} // zeros(32), constant( $offset / $self->{block}, 32 ) );
 }
 
-# This part of a path has written the right output up to byte `to`, and no other.
+# This part of a path has written the right output up to byte `to`, and no other. Only the end of
+# the text may be within a word.
 sub check ( $self, $m, $to ) {
     my ( $first, $words ) = $self->_written($m);
-    my $size = $self->{block};
-    die "it writes too much or too little\n" if keys %{$words} != $to / 8 - $first || $to % $size;
-    for my $at ( map { $size * $_ } 8 * $first / $size .. $to / $size - 1 ) {
+    my $block = $self->{block};
+    die "it writes too much or too little\n"
+        if keys %{$words} != ceil( $to / 8 ) - $first
+        || $to % $block && $to != $m->quotient( $self->{size} );
+    for my $at ( map { $block * $_ } 8 * $first / $block .. ceil( $to / $block ) - 1 ) {
+        my $size = min( $block, $to - $at );
         my ( $got, $input ) = map { $m->load( offset_by( $_, $at ), $size ) } @{$self}{qw(out in)};
         my $number = $self->_number( $m, $at );
-        expect_same( "the output at byte $at",
-            $got, $self->{known}{ $input . $number } //= $self->{output}->( $input, $number ) );
+        my $wanted = $self->{known}{ $input . $number } //=
+            slice( $self->{output}->( slice( $input, 0, 8 * $block ), $number ), 0, 8 * $size );
+        $self->{is_right}{ $got . $wanted } //=
+            expect_same( "the output at byte $at", $got, $wanted ) // 1;
     }
     return;
 }

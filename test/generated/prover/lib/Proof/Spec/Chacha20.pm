@@ -13,7 +13,7 @@ use Proof::Claim qw(expect_same);
 use Proof::Loop  qw(taken);
 use Proof::Loop::Stream;
 use Proof::Machine qw(offset_by region);
-use Proof::Prover  qw(call);
+use Proof::Prover  qw(call finish start);
 use Proof::Sizes   qw(in_c);
 
 our @EXPORT_OK = qw(chacha20_stream);
@@ -125,14 +125,30 @@ sub _xor ( $routine, $batch ) {
     );
 }
 
+# C passes at most a batch.
+sub _apply ($routine) {
+    my $stream    = Proof::Loop::Stream->new( unit => 1, block => $BLOCK );
+    my $keystream = region( 'keystream', $stream->{size} );
+    my $check     = sub ($m) {
+        my $size = $m->quotient( $stream->{size} ) or return;
+        my ( $out, @in ) = map { $m->load( $_, $size ) } @{$stream}{qw(out in)}, $keystream;
+        my $wanted = xor_words( map { slice( $_, 0, 8 * $size + -8 * $size % 32 ) } @in );
+        expect_same( "the output of $size bytes", $out, slice( $wanted, 0, 8 * $size ) );
+    };
+    my $arguments = [ @{$stream}{qw(out in size)}, $keystream ];
+    return finish( $routine, [ start( $routine, $arguments, 0, $BATCH{avx512} ) ], $check );
+}
+
 # Proof::Spec::Prime has the stitched kernels.
 sub proofs (@names) {
     my @proofs;
     for my $name (@names) {
-        my ( $backend, $kind ) = $name =~ /^pm_chacha20_([^_]+)_(\d+|xor|nonces)$/ or next;
-        my $run =
-            { nonces => \&_nonces, xor => sub ($routine) { _xor( $routine, $BATCH{$backend} ) } }
-            ->{$kind} // sub ($routine) { _blocks( $routine, $kind ) };
+        my ( $backend, $kind ) = $name =~ /^pm_chacha20_([^_]+)_(\d+|xor|nonces|apply)$/ or next;
+        my $run = {
+            nonces => \&_nonces,
+            apply  => \&_apply,
+            xor    => sub ($routine) { _xor( $routine, $BATCH{$backend} ) }
+        }->{$kind} // sub ($routine) { _blocks( $routine, $kind ) };
         push @proofs, { names => [$name], run => $run };
     }
     return @proofs;

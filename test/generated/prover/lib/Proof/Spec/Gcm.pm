@@ -1,7 +1,7 @@
 package Proof::Spec::Gcm;
 
-# The kernels of cipher/gcm_kernel.h and cipher/siv_kernel.h: AES in counter mode, alone and
-# stitched with GHASH, and the hash of a message's last bytes.
+# The kernels of cipher/gcm_kernel.h and cipher/siv_kernel.h: AES in counter mode, alone and with
+# GHASH, and GCM's tag.
 
 use v5.26;
 use warnings;
@@ -12,7 +12,7 @@ use Proof::Claim      qw(expect_equal expect_same);
 use Proof::Loop::Fold qw(prove_fold);
 use Proof::Loop::Stream;
 use Proof::Machine       qw(fill offset_by region);
-use Proof::Prover        qw(run start);
+use Proof::Prover        qw(call finish start);
 use Proof::Sizes         qw(in_c fields vector_size);
 use Proof::Spec::Aes     qw(encrypted round_keys_at);
 use Proof::Spec::Polyval qw(with_table table_layout polyval_fold);
@@ -30,7 +30,7 @@ my %MODES = (
     gcm => {
         counter_at    => 12,
         is_big_endian => 1,
-        _layout( gcm => qw(sum lead held block) )
+        _layout( gcm => qw(sum lead held block aad_size text_size) )
     },
     siv => { counter_at => 0, is_big_endian => 0, _layout('siv') },
 );
@@ -72,8 +72,10 @@ sub _stream ( $mode, $core, $tables, $rounds, %sizes ) {
         fill( $core, $mode->{block}, $block );
         $first = advanced( $mode, $first, $block );
     }
-    my $keystream = sub ($number) { encrypted( advanced( $mode, $first, $number ), @keys ) };
-    my $stream    = Proof::Loop::Stream->new(
+    my %known;
+    my $keystream =
+        sub ($number) { $known{$number} //= encrypted( advanced( $mode, $first, $number ), @keys ) };
+    my $stream = Proof::Loop::Stream->new(
         %sizes,
         block  => 16,
         output => sub ( $input, $number ) { xor_words( $input, $keystream->($number) ) }
@@ -81,21 +83,24 @@ sub _stream ( $mode, $core, $tables, $rounds, %sizes ) {
     return $stream, [ $core, @{$stream}{qw(out in size)}, $fifth ], $keystream;
 }
 
-# It takes the whole vectors. If bytes are left, the core gets the next vector of keystream.
+# If bytes are left after the whole vectors, the core has the next vector of keystream.
+sub _expect_kept ( $m, $kept, $size, $vector, $keystream ) {
+    my $whole = $m->settle( $size, sub ($bytes) { $bytes - $bytes % $vector } );
+    return if !$m->is_below( [ 0, $whole ], $size );
+    my $first = add_words( $m->{skipped} // zeros(32), constant( $whole / 16, 32 ) );
+    my @blocks =
+        map { $keystream->( add_words( $first, constant( $_, 32 ) ) ) } 0 .. $vector / 16 - 1;
+    return expect_same( 'the keystream that is kept', $m->load( $kept, $vector ), join q{},
+        @blocks );
+}
+
 sub _crypt ( $routine, $mode, $vector, $rounds ) {
-    my $kept = $mode->{keystream};
-    my $core = region( 'core', $mode->{size}, writable => [ [ $kept, $kept + $mode->{room} ] ] );
+    my $core   = _core_writing( $mode, keystream => $mode->{room} );
     my $tables = $mode->{block} && region( 'tables', $TABLES{size} );
     my ( $stream, $arguments, $keystream ) = _stream( $mode, $core, $tables, $rounds, unit => 1 );
-    $stream->{ends} = sub ( $m, $number, $done ) {
-        return if !$m->is_below( [ 0, $done ], $stream->{size} );
-        my @blocks =
-            map { $keystream->( add_words( $number, constant( $_, 32 ) ) ) } 0 .. $vector / 16 - 1;
-        expect_same(
-            'the keystream that is kept',
-            $m->load( offset_by( $core, $kept ), $vector ),
-            join q{}, @blocks
-        );
+    $stream->{ends} = sub ( $m, @ ) {
+        _expect_kept( $m, offset_by( $core, $mode->{keystream} ),
+            $stream->{size}, $vector, $keystream );
     };
     my $whole = sub ($size) { $size - $size % $vector };
     return $stream->prove(
@@ -106,13 +111,14 @@ sub _crypt ( $routine, $mode, $vector, $rounds ) {
     );
 }
 
-sub _core_writing ( $mode, @blocks ) {
-    return region( 'core', $mode->{size}, writable => [ map { [ $_, $_ + 16 ] } @{$mode}{@blocks} ] );
+sub _core_writing ( $mode, %sizes ) {
+    return region( 'core', $mode->{size},
+        writable => [ map { [ $mode->{$_}, $mode->{$_} + $sizes{$_} ] } keys %sizes ] );
 }
 
 # In sealing, C starts a batch ahead.
 sub _stitched ( $routine, $mode, $batch, $rounds ) {
-    my ( $c, $core ) = ( with_table( \%TABLES ), _core_writing( $mode, 'sum' ) );
+    my ( $c,      $core ) = ( with_table( \%TABLES ), _core_writing( $mode, sum => 16 ) );
     my ( $stream, $arguments ) =
         _stream( $mode, $core, $c->{core}, $rounds, unit => $batch, lead => $batch );
     return prove_fold(
@@ -123,58 +129,90 @@ sub _stitched ( $routine, $mode, $batch, $rounds ) {
     );
 }
 
-# `hash`, or `finish` if there are held blocks, for each size that fits a run. The lead goes through
-# a step of its own, which is added to the sum.
-sub _last_bytes ( $routine, $mode, $vector, $rounds, @held_sizes ) {
-    my ( $c, $core ) = ( with_table( \%TABLES ), _core_writing( $mode, qw(sum lead) ) );
-    my $field = sub ( $m, $name, $at = 0 ) {
-        $m->load( offset_by( $core, $mode->{$name} + $at ), 16 );
-    };
+# `hashed` is the side that has the ciphertext. The lead goes through a step of its own, which is
+# added to the sum. A kernel that `has_parts` also does the last bytes.
+sub _run ( $routine, $mode, $width, $rounds, $hashed ) {
+    my ( $vector, $has_parts ) = @{$width}{qw(vector has_parts)};
+    my $c    = with_table( \%TABLES );
+    my $core = _core_writing( $mode, sum => 16, lead => 16, keystream => $vector, held => $vector );
+    my ( $stream, $arguments, $keystream ) =
+        _stream( $mode, $core, $c->{core}, $rounds, unit => 1 );
+    my %at = map { $_ => offset_by( $core, $mode->{$_} ) } qw(sum lead keystream held);
     my ( $ring, $before ) = ( $c->{ring}, Proof::Machine->new( 0, 0 ) );
-    my $value = sub ($block) { $ring->value( reversed($block) ) };
-    my @keys  = $rounds && round_keys_at( offset_by( $c->{core}, $TABLES{round_keys} ), $rounds );
-    my $pad   = $rounds && $value->( encrypted( $field->( $before, 'counter' ), @keys ) );
-    my $lead  = $value->( $field->( $before, 'lead' ) );
-    my $sum   = $ring->value( $field->( $before, 'sum' ) ) + $lead * $c->{t};
-    my $text  = q{};
-    for my $size ( map { $_ * $vector } 0 .. $TABLES{run} / $vector ) {
-        my $data = region( 'data', $size, holds => { 0 => $text } );
-        for my $held ( grep { $size + $_ && $size + $_ <= $TABLES{run} } @held_sizes ) {
-            my @arguments = ( $core, $data, $size, $c->{core}, $rounds ? ( $rounds, $held ) : () );
-            my $m         = run( $routine, start( $routine, \@arguments, 0, 0 ) );
-            my ( $got, $wanted ) = ( $field->( $m, 'sum' ), $sum );
-            $wanted = ( $wanted + $value->( $field->( $before, held => 16 * $_ ) ) ) * $c->{t}
-                for 0 .. $held / 16 - 1;
-            expect_equal( "the result for $size and $held bytes",
-                $rounds ? ( $value->($got), $wanted + $pad ) : ( $ring->value($got), $wanted ) );
-            expect_same( 'the lead', $field->( $m, 'lead' ), zeros(128) );
-        }
-        for my $block ( map { unknown(128) } 1 .. $vector / 16 ) {
-            $sum = ( $sum + $value->($block) ) * $c->{t};
-            $text .= $block;
-        }
+    my ( $sum,  $lead )   = map { $before->load( $at{$_}, 16 ) } qw(sum lead);
+    my %is_right;
+    my $check = sub ($m) {
+        my $whole = $m->settle( $stream->{size}, sub ($size) { $size - $size % $vector } );
+        my $done  = $has_parts ? $m->quotient( $stream->{size} ) : $whole;
+        $stream->check( $m, $done );
+        _expect_kept( $m, $at{keystream}, $stream->{size}, $vector, $keystream );
+        expect_same( 'the lead', $m->load( $at{lead}, 16 ), zeros(128) );
+        my $text = $done ? $m->load( $stream->{$hashed}, $done ) : q{};
+        expect_same(
+            'what is held',
+            $m->load( $at{held}, $vector ),
+            slice( $text, 8 * $whole, 8 * $vector )
+        ) if $done != $whole;
+
+        my ( $got, @blocks ) =
+            pieces( $m->load( $at{sum}, 16 ) . slice( $text, 0, 8 * $whole ), 128 );
+        return if $is_right{ join q{}, $got, @blocks }++;
+        my $wanted = $ring->value($sum) + $ring->value( reversed($lead) ) * $c->{t};
+        $wanted = ( $wanted + $ring->value( reversed($_) ) ) * $c->{t} for @blocks;
+        expect_equal( "the sum after $whole bytes", $ring->value($got), $wanted );
+    };
+    return finish( $routine, [ start( $routine, [ @{$arguments}, $rounds ], 1, $TABLES{run} ) ],
+        $check );
+}
+
+# The lengths are in bytes, and below 2^61.
+sub _finish ( $routine, $mode, $vector, $rounds ) {
+    my ( $c, $core, $tag ) =
+        ( with_table( \%TABLES ), _core_writing($mode), region( 'tag', 16, writable => 1 ) );
+    my ( $ring, $before ) = ( $c->{ring}, Proof::Machine->new( 0, 0 ) );
+    my %sizes = map { $_ => unknown(61) } qw(aad_size text_size);
+    fill( $core, $mode->{$_}, slice( $sizes{$_}, 0, 64 ) ) for keys %sizes;
+    my $field =
+        sub ( $name, $at = 0 ) { $before->load( offset_by( $core, $mode->{$name} + $at ), 16 ) };
+    my $value   = sub ($block) { $ring->value( reversed($block) ) };
+    my $lengths = join q{}, map { reversed( zeros(3) . $sizes{$_} ) } qw(aad_size text_size);
+    my @keys    = round_keys_at( offset_by( $c->{core}, $TABLES{round_keys} ), $rounds );
+    my $pad     = $value->( encrypted( $field->('counter'), @keys ) );
+    my $sum     = $ring->value( $field->('sum') );
+
+    for my $held ( map { 16 * $_ } 0 .. $vector / 16 ) {
+        $sum = ( $sum + $value->( $field->( held => $held - 16 ) ) ) * $c->{t} if $held;
+        my $m = call( $routine, $core, $tag, $c->{core}, $held, $rounds );
+        expect_equal(
+            "the tag after $held held bytes",
+            $value->( $m->load( $tag, 16 ) ),
+            ( $sum + $value->($lengths) ) * $c->{t} + $pad
+        );
     }
     return;
 }
 
-# `header` has the vectors in a batch.
+# `header` has the vectors in a batch, and which kernels take parts of a vector.
 sub proofs ( $header, @names ) {
     my @proofs;
     for my $name (@names) {
-        my ( $prefix, $kind, $rounds, $suffix ) =
-            $name =~ /^pm_(\w+)_(crypt|stitched|hash|finish)(\d*)_(\w+)$/
+        my ( $prefix, $kind, $fixed_rounds, $suffix ) =
+            $name =~ /^pm_(\w+)_(crypt|stitched|seal|open|finish)(\d*)_(\w+)$/
             or next;
         my ( $mode, $vector ) = ( mode($prefix) // next, vector_size($suffix) );
-        my ($count) = $header =~ /PM_GCM_BATCH_$suffix (\d+)/;
-        my @held    = map { 16 * $_ } 1 .. $vector / 16 + 1;
-        my %runs    = (
-            stitched => sub ($routine) { _stitched( $routine, $mode, $vector * $count, $rounds ) },
-            crypt    => sub ($routine) { _crypt( $routine, $mode, $vector, $_ ) for 10, 12, 14 },
-            hash     => sub ($routine) { _last_bytes( $routine, $mode, $vector, 0, 0 ) },
-            finish   =>
-                sub ($routine) { _last_bytes( $routine, $mode, $vector, $_, @held ) for 10, 12, 14 },
-        );
-        push @proofs, { names => [$name], run => $runs{$kind} };
+        my ($count) = $header =~ /PM_GCM_BATCH (\d+)/;
+        my $width   = { vector => $vector, has_parts => $header =~ /HAS_PARTS_$suffix 1/ ? 1 : 0 };
+        my $prove   = {
+            stitched => sub ( $routine, $rounds ) {
+                _stitched( $routine, $mode, $vector * $count, $rounds );
+            },
+            crypt  => sub ( $routine, $rounds ) { _crypt( $routine, $mode, $vector, $rounds ) },
+            seal   => sub ( $routine, $rounds ) { _run( $routine, $mode, $width, $rounds, 'out' ) },
+            open   => sub ( $routine, $rounds ) { _run( $routine, $mode, $width, $rounds, 'in' ) },
+            finish => sub ( $routine, $rounds ) { _finish( $routine, $mode, $vector, $rounds ) },
+        }->{$kind};
+        my $run = sub ($routine) { $prove->( $routine, $_ ) for $fixed_rounds || ( 10, 12, 14 ) };
+        push @proofs, { names => [$name], run => $run };
     }
     return @proofs;
 }

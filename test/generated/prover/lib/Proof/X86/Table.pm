@@ -8,6 +8,8 @@ use v5.26;
 use warnings;
 use experimental qw(signatures bitwise);
 
+use List::Util qw(min);
+
 use Proof::Bits       qw(:all);
 use Proof::Machine    qw(offset_by public);
 use Proof::Operations qw(:all);
@@ -134,7 +136,7 @@ my %GENERAL = (
     ),
     (   map {
             $_ => sub ( $m, $to, $from ) { _set( $m, $to, _get( $m, $from ) ) }
-        } qw(mov movabs)
+        } qw(mov movabs kmovq)
     ),
     lea   => \&_lea,
     bswap => sub ( $m, $x ) { _set( $m, $x, reversed( _bits( $m, $x ) ) ) },
@@ -153,9 +155,13 @@ my %GENERAL = (
         $m->{registers}{rsp} = offset_by( $m->{registers}{rsp}, 8 );
         _set( $m, $x, $word );
     },
-    jmp        => sub ( $m, $to ) { $m->{next} = $to->{place} },
-    ret        => sub ($m) { $m->{done} = 1 },
-    kmovw      => sub ( $m, $to, $from ) { _set( $m, $to, slice( _bits( $m, $from ), 0, 16 ) ) },
+    jmp  => sub ( $m, $to ) { $m->{next} = $to->{place} },
+    ret  => sub ($m) { $m->{done} = 1 },
+    bzhi => sub ( $m, $to, @sources ) {
+        my ( $x, $count ) = _bits( $m, @sources );
+        $m->{flags} = {};
+        _set( $m, $to, slice( $x, 0, min( 64, known( slice( $count, 0, 8 ) ) ) ) );
+    },
     vzeroupper =>
         sub ($m) { substr $m->{registers}{"v$_"}, 4 * 128, 4 * 384, zeros(384) for 0 .. 15 },
 );
@@ -306,12 +312,20 @@ my %VECTOR = (
 my $NEEDS_ALIGNMENT   = qr/^vmovdqa|^(?!v|movdqu)/;
 my $READS_DESTINATION = qr/^v(?:pmadd52|permi2|pternlog)|^(?!v|mov|pshufd)/;
 
-# The only masks known are those of a load that clears the words that it does not read.
-sub _masked_load ( $m, $to, $from ) {
-    my ( $mask, $address ) = ( known( $m->{registers}{ $to->{mask} } ), _address( $m, $from ) );
-    return _set( $m, $to, join q{},
-        map { $mask >> $_ & 1 ? $m->fetch( offset_by( $address, 8 * $_ ), 8 ) : zeros(64) }
-            0 .. $to->{width} / 64 - 1 );
+# The only masks known choose the bytes that a load or a store touches. A load clears the others.
+sub _masked_move ( $m, $to, $from ) {
+    my $mask = reverse sprintf '%064b', known( $m->{registers}{ $to->{mask} } );
+    my ( $address, $x ) =
+        $to->{register}
+        ? ( _address( $m, $from ), zeros(512) )
+        : ( _address( $m, $to ), _bits( $m, $from ) );
+    while ( $mask =~ /1+/g ) {
+        my ( $at, $size ) = ( $-[0], $+[0] - $-[0] );
+        my $place = offset_by( $address, $at );
+        if ( $to->{register} ) { substr $x, 32 * $at, 32 * $size, $m->fetch( $place, $size ) }
+        else                   { $m->store( $place, slice( $x, 8 * $at, 8 * $size ) ) }
+    }
+    return $to->{register} && _set( $m, $to, $x );
 }
 
 sub _vector ( $name, $operation ) {
@@ -337,7 +351,8 @@ sub meaning ( $name, @operands ) {
     my $to = $operands[0] // {};
     _note_alignment(@operands) if $name =~ $NEEDS_ALIGNMENT;
     if ( grep { $_->{mask} } @operands ) {
-        return \&_masked_load if $name eq 'vmovdqu64' && $to->{zeroing} && !$operands[1]{register};
+        my $is_known = !$to->{register} || $to->{zeroing} && !$operands[1]{register};
+        return \&_masked_move if $name eq 'vmovdqu8' && $to->{width} == 512 && $is_known;
         die "unknown use of a mask\n";
     }
     if ( $ARITHMETIC{$name} || $ONLY_FLAGS{$name} ) {
