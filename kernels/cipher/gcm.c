@@ -177,12 +177,13 @@ static PM_NOINLINE size_t continue_vector(const pm_gcm_key *key, pm_gcm_message 
     size_t room = key->kernel->vector - start;
     size_t taken = text->size < room ? text->size : room;
     memset(core->held + start, 0, room);
-    for (size_t i = 0; i < taken; i++) {
-        uint8_t read = text->in[i];
-        text->out[i] = read ^ core->keystream[start + i];
-        core->held[start + i] = text->decrypt ? read : text->out[i];
+    if (text->decrypt) {
+        memcpy(core->held + start, text->in, taken);
     }
-    pm_clear_dead_registers();
+    pm_xor(text->out, text->in, core->keystream + start, taken);
+    if (!text->decrypt) {
+        memcpy(core->held + start, text->out, taken);
+    }
     message->held_size += taken;
     if (taken == room) {
         absorb_held(key, message);

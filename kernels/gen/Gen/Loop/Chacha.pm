@@ -179,7 +179,8 @@ sub pass ( $self, $xor, %scalar ) {
         $r->words->increase_counter( $r->at('position'), $self->{blocks} ) if $xor;
     };
     my $start = sub {
-        ( map { $self->_start_in_columns($_) } @columns ), map { $self->_start_in_rows($_) } @rows;
+        return ( map { $self->_start_in_columns($_) } @columns ),
+            map { $self->_start_in_rows($_) } @rows;
     };
     return $self->_permute( $start, $finish, %scalar );
 }

@@ -328,6 +328,12 @@ sub _masked_move ( $m, $to, $from ) {
     return $to->{register} && _set( $m, $to, $x );
 }
 
+sub _masked ( $name, $to, $from, @ ) {
+    my $is_known = !$to->{register} || $to->{zeroing} && !$from->{register};
+    return \&_masked_move if $name eq 'vmovdqu8' && $to->{width} == 512 && $is_known;
+    die "unknown use of a mask\n";
+}
+
 sub _vector ( $name, $operation ) {
     my ( $first, $keep ) = ( $name =~ $READS_DESTINATION ? 0 : 1, $name !~ /^v/ );
     return sub ( $m, @operands ) {
@@ -349,12 +355,8 @@ sub _note_alignment (@operands) {
 # A function of a machine and the operands that carries out an instruction.
 sub meaning ( $name, @operands ) {
     my $to = $operands[0] // {};
-    _note_alignment(@operands) if $name =~ $NEEDS_ALIGNMENT;
-    if ( grep { $_->{mask} } @operands ) {
-        my $is_known = !$to->{register} || $to->{zeroing} && !$operands[1]{register};
-        return \&_masked_move if $name eq 'vmovdqu8' && $to->{width} == 512 && $is_known;
-        die "unknown use of a mask\n";
-    }
+    _note_alignment(@operands)         if $name =~ $NEEDS_ALIGNMENT;
+    return _masked( $name, @operands ) if grep { $_->{mask} } @operands;
     if ( $ARITHMETIC{$name} || $ONLY_FLAGS{$name} ) {
         die "unknown form\n" if @operands < 2 || $name =~ /^bt/ && !$to->{register};
         return _arithmetic( $ONLY_FLAGS{$name} // $name, !$ONLY_FLAGS{$name} )
