@@ -48,10 +48,11 @@ static pmp_names likely_faster(const pmp_host *host)
     bool has_avx512 = (host->traits & POLYMAC_CPU_AVX512) != 0;
     bool is_3_0 = host->version != NULL && strncmp(host->version, "3.0.", 4) == 0;
     pmp_names names = 0;
-    if (host->backend == (has_avx512 ? POLYMAC_BACKEND_AVX512 : POLYMAC_BACKEND_AVX2)) {
+    bool is_as_wide = host->backend == (has_avx512 ? POLYMAC_BACKEND_AVX512 : POLYMAC_BACKEND_AVX2);
+    if (is_as_wide) {
         names |= PMP_RFC8439;
     }
-    if ((host->traits & POLYMAC_CPU_VAES) != 0 && (!has_avx512 || is_3_0)) {
+    if ((host->traits & POLYMAC_CPU_VAES) != 0 && (is_as_wide || is_3_0)) {
         names |= PMP_AES_GCM;
     }
     if ((host->traits & POLYMAC_CPU_AES) != 0 && has_siv(host->version)) {

@@ -96,12 +96,19 @@ for my $cipher (ciphers) {
     }
 }
 
-subtest 'with replace = yes, the default cipher stays with OpenSSL' => sub {
+sub check_default_cipher ( $replace, $uses ) {
     my $tls = { version => 'TLS 1.3', cipher => (ciphers)[0] };
-    my $log = Servers::Log->new( temp_file(), replace => 'yes' );
+    my $log = Servers::Log->new( temp_file(), replace => $replace );
     my ( $ours, $stock ) = connect_pair( $tls, 'server', $log->config );
     exchange( $ours, $stock, 100 );
-    is $log->uses( $ours->pid, $tls->{cipher} ), 0, 'and the log is silent';
-};
+    return is $log->uses( $ours->pid, $tls->{cipher} ), $uses, "the log has $uses uses of ours";
+}
+
+subtest 'with replace = yes, the default cipher stays with OpenSSL', \&check_default_cipher,
+    yes => 0;
+
+my $has_vaes = read_file('/proc/cpuinfo') =~ /\bvaes vpclmulqdq\b/ ? 1 : 0;
+subtest 'with replace = auto, any OpenSSL gives it to us just where the CPU has VAES',
+    \&check_default_cipher, auto => $has_vaes;
 
 done_testing;
