@@ -68,20 +68,19 @@ static void vector_xor(pm_features features, uint8_t *out, const uint8_t *in, si
     }
 }
 
-void pm_chacha20_nonces(pm_features features, uint8_t out[8 * 64], const uint8_t key[32],
-                        uint32_t counter, const uint8_t nonce[12], size_t at)
+void pm_chacha20_nonces(size_t count, uint8_t out[8 * 64], const uint8_t key[32], uint32_t counter,
+                        const uint8_t nonce[12], size_t at)
 {
-    const uint64_t bits = UINT64_C(7) << 8 * ((at + 4) % 8);
+    const uint64_t bits = (uint64_t)(count - 1) << 8 * ((at + 4) % 8);
     uint32_t position[8];
     set_position(position, counter, nonce);
     pm_store_block((uint8_t *)&position[4], at < 4 ? (pm_wide){bits, 0} : (pm_wide){0, bits});
 #ifdef PM_X86_64
-    if ((features & PM_AVX512) != 0) {
+    if (count == 16) {
         pm_chacha20_avx512_nonces(out, key, position);
         return;
     }
 #endif
-    (void)features;
     KERNEL(nonces)(out, key, position);
 }
 

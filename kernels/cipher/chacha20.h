@@ -44,12 +44,18 @@ void pm_chacha20_apply(pm_features features, uint8_t *out, const uint8_t *in, si
                        const uint8_t *keystream);
 
 #ifdef PM_ASSEMBLY
+/* How many nonces the next function takes at once, if `size` bytes of each block are needed. */
+static inline size_t pm_chacha20_nonce_count(pm_features features, size_t size)
+{
+    return (features & PM_AVX512) != 0 && size <= PM_CHACHA20_BLOCK_SIZE / 2 ? 16 : 8;
+}
+
 /*
- * One block under each of the eight nonces that differ from this one in the low three bits of its
- * byte `at`. Block i is for the nonce XOR i. It needs PM_VECTORS.
+ * Takes the `count` nonces that differ from this one in the low bits of its byte `at`. Equal parts
+ * of `out` get the start of a block: part i under the nonce XOR i. It needs PM_VECTORS.
  */
-void pm_chacha20_nonces(pm_features features, uint8_t out[8 * 64], const uint8_t key[32],
-                        uint32_t counter, const uint8_t nonce[12], size_t at);
+void pm_chacha20_nonces(size_t count, uint8_t out[8 * 64], const uint8_t key[32], uint32_t counter,
+                        const uint8_t nonce[12], size_t at);
 
 /*
  * pm_chacha20_xor() on whole batches of 8 blocks, while the scalar unit adds as many bytes

@@ -66,27 +66,32 @@ static inline size_t counting_byte(pm_batch *batch, const pm_iv *iv)
     return count == 1 ? found : NOWHERE;
 }
 
-/* Where the first half of a 24-byte iv counts, the batch has the eight subkeys. */
+/* Where the first half of a 24-byte iv counts, the batch has the subkeys. */
 static PM_NOINLINE void fill_batch(pm_key *key, uint32_t counter, const pm_iv *iv, size_t at)
 {
     pm_batch *batch = pm_key_cipher(key);
     uint8_t *first = batch->first;
-    uint8_t *blocks = (uint8_t *)batch->blocks;
-    for (size_t i = 0; i < IV_WORDS; i++) {
-        pm_store_le64(first + 8 * i, pm_iv_word(iv->bytes, i) & ~pm_counting_bits(at, i));
-    }
+    uint8_t *blocks = batch->blocks;
+    const size_t hash_key_size =
+        key->keying->name == POLYMAC_KEYING_NONCE ? key->algorithm->hash_key_size : 0;
+    const size_t count = pm_chacha20_nonce_count(key->features, hash_key_size + key->tag_size);
     batch->iv_size = (uint32_t)iv->size;
     batch->at = (uint32_t)at;
+    batch->bits = (uint16_t)(count - 1);
+    batch->stride = count == 8 ? BLOCK : BLOCK / 2;
+    for (size_t i = 0; i < IV_WORDS; i++) {
+        pm_store_le64(first + 8 * i, pm_iv_word(iv->bytes, i) & ~pm_counting_bits(batch, i));
+    }
     key->cipher_filled = sizeof *batch;
     if (at < NONCE_SIZE) {
-        pm_chacha20_nonces(key->features, blocks, key->bytes,
+        pm_chacha20_nonces(count, blocks, key->bytes,
                            iv->size == NONCE_SIZE ? counter : pm_counter_for(key, PM_FOR_SUBKEY),
                            first, at);
         return;
     }
     uint8_t subkey[BLOCK];
     derive_subkey(key, first, subkey);
-    pm_chacha20_nonces(key->features, blocks, subkey, counter, first + NONCE_SIZE, at - NONCE_SIZE);
+    pm_chacha20_nonces(count, blocks, subkey, counter, first + NONCE_SIZE, at - NONCE_SIZE);
     pm_wipe(subkey, sizeof subkey);
 }
 
@@ -104,7 +109,7 @@ static inline const uint8_t *find_or_fill(pm_key *key, uint32_t counter, const p
         return NULL;
     }
     fill_batch(key, counter, iv, at);
-    return batch->blocks[iv->bytes[at] & 7];
+    return pm_batch_block(batch, iv);
 }
 #endif
 

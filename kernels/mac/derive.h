@@ -26,15 +26,18 @@ void pm_derive_from_key(const pm_key *key, pm_purpose why, uint8_t *out, size_t 
 /*
  * One block takes nearly as long as eight side by side. So where ivs are seen to count, the blocks
  * of eight are made at once: those that differ only in the low three bits of one byte. That covers
- * counters of either byte order, counters XORed into a fixed iv, and packets out of order.
+ * counters of either byte order, counters XORed into a fixed iv, and packets out of order. AVX-512
+ * makes sixteen where half a block is enough.
  */
 typedef struct PM_MAY_ALIAS pm_batch {
     uint8_t last[PM_MAX_IV_SIZE];  /* the latest iv that was not in the batch */
     uint8_t first[PM_MAX_IV_SIZE]; /* the iv of block 0 */
     uint32_t iv_size;              /* of the batch's ivs, or 0 if there is none */
     uint32_t at;                   /* the byte that counts */
-    uint64_t uses;
-    uint8_t blocks[8][PM_CHACHA20_BLOCK_SIZE];
+    uint32_t uses;
+    uint16_t bits;   /* those of that byte that count */
+    uint16_t stride; /* from one block to the next */
+    uint8_t blocks[8 * PM_CHACHA20_BLOCK_SIZE];
 } pm_batch;
 
 /* Makes a pm_batch the key's cipher part. */
@@ -49,10 +52,16 @@ static inline uint64_t pm_iv_word(const uint8_t *bytes, size_t index)
     return pm_load_le64(bytes + 8 * index);
 }
 
-/* The bits that count in byte `at`, within a word of the iv. */
-static inline uint64_t pm_counting_bits(size_t at, size_t index)
+/* The bits that count, within a word of the iv. */
+static inline uint64_t pm_counting_bits(const pm_batch *batch, size_t index)
 {
-    return (uint64_t)(at / 8 == index ? 7 : 0) << 8 * (at % 8);
+    return (uint64_t)(batch->at / 8 == index ? batch->bits : 0) << 8 * (batch->at % 8);
+}
+
+/* For an iv that is in the batch. */
+static inline const uint8_t *pm_batch_block(const pm_batch *batch, const pm_iv *iv)
+{
+    return batch->blocks + (size_t)(iv->bytes[batch->at] & batch->bits) * batch->stride;
 }
 
 /* The batch's block for an iv of `words` words, or null. A complete key has an empty batch. */
@@ -60,14 +69,14 @@ static inline const uint8_t *pm_batch_find(pm_batch *batch, const pm_iv *iv, siz
 {
     uint64_t differences = iv->size ^ batch->iv_size;
     for (size_t i = 0; i < words; i++) {
-        differences |= (pm_iv_word(iv->bytes, i) ^ pm_iv_word(batch->first, i)) &
-                       ~pm_counting_bits(batch->at, i);
+        differences |=
+            (pm_iv_word(iv->bytes, i) ^ pm_iv_word(batch->first, i)) & ~pm_counting_bits(batch, i);
     }
     if (differences != 0) {
         return NULL;
     }
     batch->uses++;
-    return batch->blocks[iv->bytes[batch->at] & 7];
+    return pm_batch_block(batch, iv);
 }
 
 /* The same for the usual case, a batch of 12-byte ivs. */

@@ -271,27 +271,32 @@ static uint64_t try_chacha20(const void *subject, pm_features features)
     return sum;
 }
 
-/* A backend without that kernel makes the same blocks one by one. */
+/* Sixteen halves of blocks, from as many calls as the backend needs. */
 static uint64_t try_nonces(const void *subject, pm_features features)
 {
     enum {
-        AT = 6
+        AT = 6,
+        HALF = PM_CHACHA20_BLOCK_SIZE / 2
     };
-    uint8_t out[8][PM_CHACHA20_BLOCK_SIZE];
+    uint8_t out[8 * PM_CHACHA20_BLOCK_SIZE];
     uint8_t nonce[PM_CHACHA20_NONCE_SIZE];
+    uint64_t sum = 0;
     (void)subject;
-#ifdef PM_ASSEMBLY
-    if ((features & PM_VECTORS) != 0) {
-        pm_chacha20_nonces(features, (uint8_t *)out, key, 7, pad, AT);
-        return mix(0, (uint8_t *)out, sizeof out);
-    }
-#endif
     memcpy(nonce, pad, sizeof nonce);
-    for (uint8_t i = 0; i < 8; i++) {
-        nonce[AT] = pad[AT] ^ i;
-        pm_chacha20_block(features, out[i], key, 7, nonce);
+    for (size_t done = 0, count = 1; done < 16; done += count) {
+        nonce[AT] = (uint8_t)(pad[AT] ^ done);
+        pm_chacha20_block(features, out, key, 7, nonce);
+#ifdef PM_ASSEMBLY
+        if ((features & PM_VECTORS) != 0) {
+            count = pm_chacha20_nonce_count(features, HALF);
+            pm_chacha20_nonces(count, out, key, 7, nonce, AT);
+        }
+#endif
+        for (size_t i = 0; i < count; i++) {
+            sum = mix(sum, out + i * (sizeof out / count), HALF);
+        }
     }
-    return mix(0, (uint8_t *)out, sizeof out);
+    return sum;
 }
 
 static uint64_t try_aes(const void *subject, pm_features features)
@@ -389,7 +394,7 @@ static const pm_trial trials[] = {
     HASH(clhash128, 0, 200, 2, PM_AESNI | PM_CLMUL, 0xa0b77edb870598e3),
     HASH(gmac, 0, 700, 1, PM_CLMUL, 0x87e36ea0d2dc9dc9),
     {"chacha20", try_chacha20, NULL, 0, 0x0dd02621b65674e4},
-    {"nonces", try_nonces, NULL, 0, 0x7dfe1ebace900883},
+    {"nonces", try_nonces, NULL, 0, 0x50dbe86806467c09},
     {"aes", try_aes, NULL, PM_NEON | PM_AESNI, 0xbb73e1242cf80994},
     AEAD(chacha, 32, PM_NEON, 0xe35df22f87abcabd),
     AEAD(gcm, 16, PM_AESNI | PM_CLMUL, 0x082ec4454b57a872),

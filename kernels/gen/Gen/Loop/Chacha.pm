@@ -17,7 +17,7 @@ my @SIGMA = qw(0x61707865 0x3320646e 0x79622d32 0x6b206574);
 
 # A pass makes so many `blocks`. They count up, unless it has `nonces`: four more words then
 # follow the position, and block i has the number i XORed into each byte of the nonce, as far as they
-# have bits set there.
+# have bits set there. With `halves`, one set of columns gives only the first half of each block.
 sub new ( $class, $routine, $blocks, %options ) {
     my $v    = $routine->blocks;
     my $sets = $blocks < 8 ? 0 : int( $blocks / ( 4 * $v->count ) );
@@ -168,7 +168,14 @@ sub pass ( $self, $xor, %scalar ) {
             $v->store( $r->at( 'out', $offset ), $v->sum( $vectors[$i], $text ) );
         }
     };
+    my $write_halves = sub ($next) {
+        my @turned = map { [ $v->transpose_numbers( $next->(4) ) ] } 0, 1;
+        for my $i ( 0, 2 ) {
+            $write->( $i / 2, 2, map { ( $turned[0][$_], $turned[1][$_] ) } $i, $i + 1 );
+        }
+    };
     my $finish = sub ($next) {
+        return $write_halves->($next) if $self->{halves};
         for my $first (@columns) {
             my @turned = map { [ $v->transpose_numbers( $next->(4) ) ] } 0 .. 3;
             for my $i ( 0 .. 3 ) {

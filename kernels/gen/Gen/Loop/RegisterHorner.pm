@@ -17,6 +17,7 @@ use Carp  qw(confess);
 use POSIX qw(ceil);
 
 use Gen::Field::Choose qw(scalar_field vector_field);
+use Gen::IR::Bound     qw(larger);
 use Gen::IR::Layout    qw(rows struct);
 use Gen::Lengths       qw(length_for);
 use Gen::Loop::Scalar;
@@ -46,12 +47,13 @@ sub _first_lane ( $f, $x ) {
 sub _square_and_key ($f) {
     my ( $lanes, $prime ) = ( $f->lanes, $f->prime );
     my $scalar = scalar_field( $f->routine, $prime );
-    my @square = $scalar->parts( $scalar->reduce( $scalar->times_key( $scalar->power(0) ) ), 0 );
+    my $square = $scalar->reduce( $scalar->times_key( $scalar->power(0) ), 1 );
+    my @square = $scalar->parts( $square, 1 );
     my $key    = $f->load_words( $f->power_at(0), $prime->{key_max} );
     my @words =
         map { $lanes->by_turns( $lanes->spread( $square[$_] ), $key->[$_] // $lanes->zero ) }
         keys @square;
-    return $f->from_words( \@words, $prime->{element_max} );
+    return $f->from_words( \@words, larger( $square->{max}, $prime->{key_max} ) );
 }
 
 # r^8 down to r. Each product doubles the count of powers.

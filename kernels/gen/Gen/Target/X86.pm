@@ -43,6 +43,7 @@ sub vector_backends ( $class, $prime ) {
 
 # keystream: the vector kind for each count of blocks that has a routine. The largest is a batch.
 # Sixteen blocks are four chains of dependent instructions, which leave half of AMD Zen 5 idle.
+# halves: the routine for many nonces makes sixteen halves of blocks, and not eight blocks.
 sub chacha20 ($class) {
     return (
         {   name      => 'avx2',
@@ -53,6 +54,7 @@ sub chacha20 ($class) {
         {   name      => 'avx512',
             vector    => 'zmm',
             has_parts => 1,
+            halves    => 1,
             keystream => { map { $_ => 'zmm' } 4, 8, 16, 20, 24, 32 }
         },
     );

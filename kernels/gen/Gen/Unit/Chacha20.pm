@@ -25,7 +25,7 @@ my $STITCHED =
 sub _keystream ( $r, $blocks, %options ) {
     $r->describe(
         $options{nonces}
-        ? "A block of keystream under each of $blocks nonces."
+        ? 512 / $blocks . " bytes of keystream under each of $blocks nonces."
         : 64 * $blocks . ' bytes of keystream.'
     );
     return Gen::Loop::Chacha->new( $r, $blocks, %options )->pass(0);
@@ -124,7 +124,7 @@ sub generate ($target) {
         $file->routine(
             "pm_chacha20_$plan->{name}_nonces",
             [ 'uint8_t *out', $INPUT[0], "const $INPUT[1]" ],
-            sub ($r) { _keystream( $r, 8, nonces => 1 ) },
+            sub ($r) { _keystream( $r, $plan->{halves} ? 16 : 8, nonces => 1, %{$plan}{halves} ) },
             vector => $plan->{vector}
         );
     }

@@ -96,8 +96,9 @@ sub _blocks ( $routine, $count ) {
     return;
 }
 
-# The position is followed by the bits in which eight nonces differ.
-sub _nonces ($routine) {
+# The position is followed by the bits in which the nonces differ. They share room for eight blocks.
+sub _nonces ( $routine, $count ) {
+    my $size = 8 * $BLOCK / $count;
     my ( $key, $position, $bits ) = map { unknown($_) } 256, 128, 128;
     my $out = region( 'out', 8 * $BLOCK, writable => 1 );
     my $m   = call(
@@ -107,9 +108,9 @@ sub _nonces ($routine) {
     );
     expect_same(
         "block $_",
-        $m->load( offset_by( $out, $BLOCK * $_ ), $BLOCK ),
-        keystream( $key, varied( $position, $bits, $_ ), zeros(32) )
-    ) for 0 .. 7;
+        $m->load( offset_by( $out, $size * $_ ), $size ),
+        slice( keystream( $key, varied( $position, $bits, $_ ), zeros(32) ), 0, 8 * $size )
+    ) for 0 .. $count - 1;
     return;
 }
 
@@ -145,7 +146,7 @@ sub proofs (@names) {
     for my $name (@names) {
         my ( $backend, $kind ) = $name =~ /^pm_chacha20_([^_]+)_(\d+|xor|nonces|apply)$/ or next;
         my $run = {
-            nonces => \&_nonces,
+            nonces => sub ($routine) { _nonces( $routine, $backend eq 'avx512' ? 16 : 8 ) },
             apply  => \&_apply,
             xor    => sub ($routine) { _xor( $routine, $BATCH{$backend} ) }
         }->{$kind} // sub ($routine) { _blocks( $routine, $kind ) };
