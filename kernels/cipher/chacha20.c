@@ -41,7 +41,11 @@ static size_t vector_blocks(pm_features features, uint8_t *out, size_t count, co
                     {pm_chacha20_avx512_16, 16}, {pm_chacha20_avx512_16, 16},
                     {pm_chacha20_avx512_20, 20}, {pm_chacha20_avx512_24, 24},
                     {pm_chacha20_avx512_32, 32}, {pm_chacha20_avx512_32, 32}};
-    if ((features & PM_AVX512) != 0 && count > 2) {
+    if ((features & PM_AVX512) != 0 && count <= 2) {
+        pm_chacha20_avx512_2(out, key, position);
+        return 2;
+    }
+    if ((features & PM_AVX512) != 0) {
         by_fours[(count - 1) / 4].run(out, key, position);
         return by_fours[(count - 1) / 4].count;
     }
@@ -117,7 +121,7 @@ void pm_chacha20_block(pm_features features, uint8_t out[64], const uint8_t key[
     if ((features & PM_AVX2) != 0) {
         uint32_t position[4];
         set_position(position, counter, nonce);
-        KERNEL(1)(out, key, position);
+        ((features & PM_AVX512) != 0 ? pm_chacha20_avx512_1 : KERNEL(1))(out, key, position);
         return;
     }
 #endif

@@ -293,7 +293,7 @@ static uint64_t try_nonces(const void *subject, pm_features features)
         }
 #endif
         for (size_t i = 0; i < count; i++) {
-            sum = mix(sum, out + i * (sizeof out / count), HALF);
+            sum = mix(sum, out + i * (count == 16 ? HALF : 2 * HALF), HALF);
         }
     }
     return sum;

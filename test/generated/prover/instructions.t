@@ -68,7 +68,7 @@ sub forms () {
     my @texts    = map { $_->{text} } map { @{ $_->{code} } }
         grep { $_->{target} eq 'Proof::X86' } @{$routines}{@names};
     return grep {
-        !( /zmm|k1|ternlog|madd52/ || /^v\w+(?:x4|64) |^vp(?:xor|and|or)[dq]/ ) == !$IS_WIDE
+        !( /zmm|k1|ternlog|madd52|prol/ || /^v\w+(?:x4|64) |^vp(?:xor|and|or)[dq]/ ) == !$IS_WIDE
         }
         sort( uniq( map { form($_) } uniq @texts ) );
 }

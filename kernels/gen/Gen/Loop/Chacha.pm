@@ -43,7 +43,8 @@ sub _quarter_rounds ( $self, $x, @quarters ) {
             $x->[ $q->[$sum] ]   = $self->{v}->add_numbers( @{$x}[ @{$q}[ $sum, $addend ] ] );
             $x->[ $q->[$mixed] ] = $self->{v}->sum( @{$x}[ @{$q}[ $mixed, $sum ] ] );
         }
-        $x->[ $_->[$mixed] ] = $self->{v}->rotate_numbers( $x->[ $_->[$mixed] ], $bits )
+        $x->[ $_->[$mixed] ] =
+            $self->{v}->rotate_numbers( $x->[ $_->[$mixed] ], $bits, $self->{rotates} )
             for @quarters;
     }
     return;

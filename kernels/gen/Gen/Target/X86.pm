@@ -55,7 +55,8 @@ sub chacha20 ($class) {
             vector    => 'zmm',
             has_parts => 1,
             halves    => 1,
-            keystream => { map { $_ => 'zmm' } 4, 8, 16, 20, 24, 32 }
+            rotates   => 1,
+            keystream => { 1 => 'xmm', 2 => 'ymm', map { $_ => 'zmm' } 4, 8, 16, 20, 24, 32 }
         },
     );
 }

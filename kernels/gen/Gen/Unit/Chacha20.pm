@@ -31,9 +31,10 @@ sub _keystream ( $r, $blocks, %options ) {
     return Gen::Loop::Chacha->new( $r, $blocks, %options )->pass(0);
 }
 
-sub _xor_batches ( $r, $blocks ) {
+sub _xor_batches ( $r, $plan ) {
     $r->describe('For each batch: out = data XOR keystream. The counter moves on.');
-    my $chacha = Gen::Loop::Chacha->new( $r, $blocks );
+    my $chacha =
+        Gen::Loop::Chacha->new( $r, max( keys %{ $plan->{keystream} } ), %{$plan}{rotates} );
     return $r->for_each_run(
         $chacha->batch_size,
         sub {
@@ -117,14 +118,20 @@ sub generate ($target) {
             $file->routine(
                 "pm_chacha20_$plan->{name}_$blocks",
                 [ 'uint8_t *out', @INPUT ],
-                sub ($r) { _keystream( $r, $blocks ) },
+                sub ($r) { _keystream( $r, $blocks, %{$plan}{rotates} ) },
                 vector => $plan->{keystream}{$blocks}
             );
         }
         $file->routine(
             "pm_chacha20_$plan->{name}_nonces",
             [ 'uint8_t *out', $INPUT[0], "const $INPUT[1]" ],
-            sub ($r) { _keystream( $r, $plan->{halves} ? 16 : 8, nonces => 1, %{$plan}{halves} ) },
+            sub ($r) {
+                _keystream(
+                    $r, $plan->{halves} ? 16 : 8,
+                    nonces => 1,
+                    %{$plan}{qw(halves rotates)}
+                );
+            },
             vector => $plan->{vector}
         );
     }
@@ -132,7 +139,7 @@ sub generate ($target) {
         $file->routine(
             "pm_chacha20_$plan->{name}_xor",
             [ @TEXT, @INPUT ],
-            sub ($r) { _xor_batches( $r, max keys %{ $plan->{keystream} } ); $r->result('size') },
+            sub ($r) { _xor_batches( $r, $plan ); $r->result('size') },
             vector => $plan->{vector}
         );
     }

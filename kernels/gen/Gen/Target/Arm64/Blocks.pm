@@ -147,7 +147,7 @@ sub add_numbers ( $self, $x, $y ) {
     return $self->_op( 'add.4s', $x, $y );
 }
 
-sub rotate_numbers ( $self, $x, $bits ) {
+sub rotate_numbers ( $self, $x, $bits, @ ) {
     return $self->_op( 'rev32', $x )                                                if $bits == 16;
     return $self->shuffle_bytes( $x, map { $_ - $_ % 4 + ( $_ - 1 ) % 4 } 0 .. 15 ) if $bits == 8;
     return $self->_op( 'sli', $self->_op( 'ushr.4s', $x, 32 - $bits ), $x, $bits );

@@ -209,9 +209,10 @@ sub add_numbers ( $self, $x, $y ) {
     return $self->_op( 'paddd', $x, $y );
 }
 
-sub rotate_numbers ( $self, $x, $bits ) {
+# In a routine for AVX-512, a vector of any width has an instruction that `rotates`.
+sub rotate_numbers ( $self, $x, $bits, $rotates = 0 ) {
     my $r = $self->{r};
-    return $r->compute( 'vprold', $x, $bits ) if $self->{kind} eq 'zmm';
+    return $r->compute( 'vprold', $x, $bits ) if $rotates;
     if ( $bits % 8 == 0 ) {
         my @order = map { $_ - $_ % 4 + ( $_ - $bits / 8 ) % 4 } 0 .. 15;
         return $r->compute( 'vpshufb', $x, $r->vector_constant( '.byte', @order ) );
