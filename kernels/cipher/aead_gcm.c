@@ -67,12 +67,7 @@ static inline void run_under(const pm_gcm_key *key, pm_gcm_message *state,
     if (message->aad_size != 0) {
         pm_gcm_aad(key, state, message->aad, message->aad_size);
     }
-    const pm_aead_text *given = &message->text;
-    if (given->size != 0) {
-        pm_gcm_text(key, state, given->decrypt, given->out,
-                    pm_aead_untangle(given->out, given->in, given->size), given->size);
-    }
-    pm_gcm_finish(key, state, tag);
+    pm_gcm_finish_with(key, state, &message->text, tag);
 }
 
 static void run(void *state, const pm_aead_message *message, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])

@@ -222,7 +222,7 @@ static inline void take_run(const pm_gcm_key *key, pm_gcm_message *message, bool
     kernel->run[decrypt](&message->core, out, in, size, &key->tables,
                          (size_t)key->tables.aes.rounds);
     message->core.has_lead = false;
-    if (left != 0 && !kernel->has_parts) {
+    if (left != 0 && kernel->end[0] == NULL) {
         hold_text(message, decrypt, out + size - left, in + size - left, left);
     }
 }
@@ -267,4 +267,29 @@ void pm_gcm_text(const pm_gcm_key *key, pm_gcm_message *message, bool decrypt, u
     core->block = 1 + core->text_size / BLOCK;
     core->text_size += size;
     take_run(key, message, decrypt, out, in, size);
+}
+
+void pm_gcm_finish_with(const pm_gcm_key *key, pm_gcm_message *message, const pm_aead_text *text,
+                        uint8_t tag[PM_GHASH_BLOCK])
+{
+    pm_gcm_core *core = &message->core;
+    pm_gcm_crypt *end = key->kernel->end[text->decrypt];
+    const uint8_t *in = pm_aead_untangle(text->out, text->in, text->size);
+    const size_t last = text->size % PM_GCM_MAX_RUN;
+    const size_t before = text->size - last;
+    if (end == NULL || last == 0 || last > PM_GCM_MAX_RUN - BLOCK) {
+        if (text->size != 0) {
+            pm_gcm_text(key, message, text->decrypt, text->out, in, text->size);
+        }
+        pm_gcm_finish(key, message, tag);
+        return;
+    }
+    if (PM_UNLIKELY(before != 0 || message->held_size != 0)) {
+        take_any_text(key, message, text->decrypt, text->out, in, before);
+    }
+    core->block = 1 + before / BLOCK;
+    core->text_size = text->size;
+    end(core, text->out + before, in + before, last, &key->tables, (size_t)key->tables.aes.rounds);
+    pm_copy_block(tag, core->sum);
+    pm_gcm_reset(message);
 }

@@ -47,5 +47,8 @@ void pm_gcm_text(const pm_gcm_key *key, pm_gcm_message *message, bool decrypt, u
 /* Each ends the message. */
 void pm_gcm_finish(const pm_gcm_key *key, pm_gcm_message *message, uint8_t tag[PM_GHASH_BLOCK]);
 void pm_gcm_reset(pm_gcm_message *message);
+/* Takes all of the text first, which may be empty. */
+void pm_gcm_finish_with(const pm_gcm_key *key, pm_gcm_message *message, const pm_aead_text *text,
+                        uint8_t tag[PM_GHASH_BLOCK]);
 
 #endif

@@ -85,7 +85,7 @@ static void finish_portable(const pm_gcm_core *core, uint8_t *tag, const pm_gcm_
      pm_gcm_crypt_##width,                                                                         \
      {pm_gcm_stitched10_##width, pm_gcm_stitched12_##width, pm_gcm_stitched14_##width},            \
      {pm_gcm_seal_##width, pm_gcm_open_##width},                                                   \
-     PM_GCM_HAS_PARTS_##width,                                                                     \
+     {PM_GCM_END_##width},                                                                         \
      pm_gcm_finish_##width}
 static const pm_gcm_kernel by_width[] = {PM_EACH_WIDTH(KERNEL)};
 #endif

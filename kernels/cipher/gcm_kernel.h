@@ -58,11 +58,15 @@ typedef struct pm_gcm_kernel {
     pm_gcm_stitched *stitched[3]; /* for 10, 12 and 14 rounds */
     /*
      * For at most a run. It also hashes and clears the lead, and hashes the whole vectors of
-     * ciphertext. With `has_parts` it goes on to XOR the bytes that are left, and makes their
+     * ciphertext. If there is an `end`, it goes on to XOR the bytes that are left, and makes their
      * ciphertext the core's `held`.
      */
     pm_gcm_crypt *run[2];
-    bool has_parts;
+    /*
+     * Only where loads and stores have masks, and else null. It does the same for a message's last
+     * bytes, at most a run less a block, and the sum becomes the tag.
+     */
+    pm_gcm_crypt *end[2];
     /* Writes the tag, from the sum, `size` bytes of held blocks, and the lengths. */
     void (*finish)(const pm_gcm_core *core, uint8_t *tag, const pm_gcm_tables *tables, size_t size,
                    size_t rounds);

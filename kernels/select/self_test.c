@@ -338,19 +338,17 @@ static uint64_t try_aead(const void *subject, pm_features features)
     return mix(0, out, test->text_size + POLYMAC_AEAD_TAG_SIZE);
 }
 
-static uint64_t try_siv(const void *subject, pm_features features)
+static uint64_t try_whole_text(const void *subject, pm_features features)
 {
-    enum {
-        SIZE = 600
-    };
-    uint64_t prepared[64];
-    uint8_t out[SIZE + POLYMAC_AEAD_TAG_SIZE];
-    const pm_aead_message message = {pad, POLYMAC_AEAD_IV_SIZE, key, 13, {false, out, input, SIZE}};
-    (void)subject;
-    assert(pm_aead_siv.key_size <= sizeof prepared);
-    pm_aead_siv.prepare(prepared, features, key, 32);
-    pm_aead_siv.whole(prepared, &message, out + SIZE);
-    return mix(0, out, sizeof out);
+    const aead_case *test = subject;
+    pm_gcm_key prepared;
+    uint8_t out[TEXT_SIZE + POLYMAC_AEAD_TAG_SIZE] = {0};
+    const pm_aead_message message = {
+        pad, POLYMAC_AEAD_IV_SIZE, key, 13, {!test->seals, out, input, test->text_size}};
+    assert(test->mode->key_size <= sizeof prepared);
+    test->mode->prepare(&prepared, features, key, test->key_size);
+    test->mode->whole(&prepared, &message, out + test->text_size);
+    return mix(0, out, test->text_size + POLYMAC_AEAD_TAG_SIZE);
 }
 
 /* ---- The table. The test self_test prints the answer for a new row. ---- */
@@ -362,6 +360,9 @@ static uint64_t try_siv(const void *subject, pm_features features)
 #define AEAD(mode, key_size, needs, answer)                                                        \
     {#mode, try_aead, &(const aead_case){&pm_aead_##mode, key_size, false, TEXT_SIZE}, needs,      \
      answer}
+#define WHOLE(mode, seals, size, answer)                                                           \
+    {"whole " #mode, try_whole_text, &(const aead_case){&pm_aead_##mode, 32, seals, size},         \
+     PM_AESNI | PM_CLMUL, answer}
 
 static const pm_trial trials[] = {
     PRIME(scalar, 1305, PM_NEON, 0xf29e56d5a105412a),
@@ -402,7 +403,9 @@ static const pm_trial trials[] = {
     AEAD(gcm, 32, PM_AESNI | PM_CLMUL, 0x75030937fcf227ba),
     {"sealing gcm", try_aead, &(const aead_case){&pm_aead_gcm, 16, true, TEXT_SIZE},
      PM_AESNI | PM_CLMUL, 0x8f32acf4faf596d5},
-    {"siv", try_siv, NULL, PM_AESNI | PM_CLMUL, 0xb09adde3e9f98081},
+    WHOLE(gcm, true, 200, 0x48d034b6c74358a9),
+    WHOLE(gcm, false, 200, 0x4ea4888d9f1d0055),
+    WHOLE(siv, true, 600, 0xb09adde3e9f98081),
 };
 
 const pm_trial *pm_trial_at(size_t index)

@@ -20,7 +20,7 @@
 enum {
     SOURCE_SIZE = 1 << 17,
     QUICK_ANSWER_SIZE = 20000,
-    CHACHA_BATCH = 1024
+    CHACHA_BATCH = 2048
 };
 
 typedef enum source {

@@ -158,21 +158,31 @@ sub crypt_text ($self) {
     return $self->_crypt_batches;
 }
 
-# The bytes that follow the `whole` vectors.
-sub _ragged_end ( $self, $hashes ) {
+# The bytes that follow the `whole` vectors. Their ciphertext is held, unless the message `ends`.
+sub _ragged_end ( $self, $hashes, $ends ) {
     my ( $v, $r ) = @{$self}{qw(v r)};
-    $r->control( 'and', 'size', $v->size - 1 );
+    $r->control( 'and', 'size',  $v->size - 1 );
+    $r->control( 'add', 'power', 'whole' ) if $ends;
     $r->limit_parts('size');
     my $body = sub {
         my %text = ( in => $v->load_part( $r->at( 'in', 0, 'whole' ) ) );
         $text{out} = $v->sum( $text{in}, $v->load_part( $r->field( 'core', 'keystream' ) ) );
-        $v->store( $r->field( 'core', 'held' ), $text{$hashes} );
+        if ($ends) { $self->{hash}->add_to_run( $text{$hashes}, 0 ) }
+        else       { $v->store( $r->field( 'core', 'held' ), $text{$hashes} ) }
         $v->store_part( $r->at( 'out', 0, 'whole' ), $text{out} );
     };
-    return $r->block( 'A part of a vector, whose ciphertext is held', $body );
+    return $r->block( 'A part of a vector', $body );
 }
 
 # A vector that has parts is so wide that a run is one batch, and the pointers stay.
+sub _crypt_in_parts ( $self, $hashes, $ends ) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    $r->section( sub ($leave) { $self->_crypt_batch( $leave, $hashes ) } );
+    $r->release(qw(rounds half_way));
+    return $r->only_if( [ 'size', 'any', $v->size - 1 ],
+        sub { $self->_ragged_end( $hashes, $ends ) } );
+}
+
 sub run ( $self, $hashes ) {
     my ( $v, $r, $hash ) = @{$self}{qw(v r hash)};
     $r->describe(
@@ -182,14 +192,8 @@ sub run ( $self, $hashes ) {
     $hash->start_run( 'whole', lead => $r->field( 'core', 'lead' ) );
     $r->release('whole') if !$self->{has_parts};
     $self->{aes}->prepare;
-    if ( $self->{has_parts} ) {
-        $r->section( sub ($leave) { $self->_crypt_batch( $leave, $hashes ) } );
-        $r->release(qw(rounds half_way));
-        $r->only_if( [ 'size', 'any', $v->size - 1 ], sub { $self->_ragged_end($hashes) } );
-    }
-    else {
-        $self->_crypt_batches($hashes);
-    }
+    if ( $self->{has_parts} ) { $self->_crypt_in_parts( $hashes, 0 ) }
+    else                      { $self->_crypt_batches($hashes) }
     return $hash->end_run;
 }
 
@@ -242,23 +246,53 @@ sub stitched ( $self, $rounds ) {
 
 # ---- The tag ----
 
-# On vectors of one block. The pad waits for nothing, so it comes first. In POLYVAL's order of
-# bytes, the text's length is the low word of its block.
+# A variable with AES of the first counter. It waits for nothing, so it can come early.
+sub _pad ($self) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    my $aes = Gen::Loop::Aes->new( $v->first_block, $r->field( 'tables', 'aes' ) );
+    return ( $aes->encrypt( sub { $v->load_first( $r->field( 'core', 'counter' ) ) } ) )[0];
+}
+
+# In bits. In POLYVAL's order of bytes, the text's is the low word.
+sub _lengths ($self) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    my @sizes = map { $v->load_word( $r->field( 'core', $_ ) ) } qw(text_size aad_size);
+    return $v->words_up( $v->join_words(@sizes), 3 );
+}
+
+# On vectors of one block.
 sub finish ($self) {
-    my ( $v, $r, $aes, $hash ) = @{$self}{qw(v r aes hash)};
+    my ( $v, $r, $hash ) = @{$self}{qw(v r hash)};
     $r->describe('tag = GHASH of the sum, the held blocks and the lengths, XOR AES(counter).');
-    $aes->prepare;
-    my ($pad) = $aes->encrypt( sub { $v->load( $r->field( 'core', 'counter' ) ) } );
+    $self->{aes}->prepare;
+    my $pad = $self->_pad;
     $r->release(qw(rounds half_way));
-    $hash->start_run( 'size', more => 16 );
+    $hash->start_run( 'size', digest => 1 );
     $r->counter( 'data', $r->field( 'core', 'held' ) );
     $hash->extend_run('load');
     my $body = sub {
-        my @sizes  = map { $v->load_word( $r->field( 'core', $_ ) ) } qw(text_size aad_size);
-        my $digest = $hash->digest( $v->words_up( $v->join_words(@sizes), 3 ) );
-        $v->store( $r->at('tag'), $v->sum( $digest, $r->take($pad) ) );
+        $v->store( $r->at('tag'), $v->sum( $hash->digest( $self->_lengths ), $r->take($pad) ) );
     };
     return $r->block( 'The lengths, and the tag', $body );
+}
+
+# On vectors that have parts. The zeros after a ragged end meet whatever follows the last power.
+sub end ( $self, $hashes ) {
+    my ( $v, $r, $hash ) = @{$self}{qw(v r hash)};
+    $r->describe("Counter mode and GHASH on the last bytes of `$hashes`. Then sum = the tag.");
+    $r->control( 'and', $r->counter( 'whole', $r->at( 'size', 15 ) ), -16 );
+    $self->_start_counting;
+    $hash->start_run(
+        'whole',
+        lead => $r->field( 'core', 'lead' ),
+        last => sub { $self->_lengths }
+    );
+    $r->control( 'set', 'whole', 'size' );
+    $r->control( 'and', 'whole', -$v->size );
+    $self->{aes}->prepare;
+    my $pad = $self->_pad;
+    $self->_crypt_in_parts( $hashes, 1 );
+    return $hash->end_run( sub ($digest) { $v->sum( $digest, $r->take($pad) ) } );
 }
 
 1;

@@ -64,11 +64,13 @@ sub steps ( $self, $data, $size, $backwards = 0 ) {
 
 # ---- A short run: one reduction for at most as many blocks as there are powers ----
 
-# The run has as many bytes as the public `size`, and `more`. A `lead` is a block that is added to
-# the sum as if it had been hashed alone, and is then cleared.
-sub start_run ( $self, $size, %options ) {
-    my ( $f, $v, $r, $lead ) = ( @{$self}{qw(f v r)}, $options{lead} );
-    $r->counter( 'power', $self->_power_for( $options{more} // 0 ) );
+# The run has as many bytes as the public `size`. It may also have:
+#   lead   the address of a block that is added to the sum as if hashed alone, and is then cleared
+#   last   a function that gives one more element, which comes after those bytes
+#   digest true if `digest` will give that element instead
+sub start_run ( $self, $size, %also ) {
+    my ( $f, $v, $r, $lead ) = ( @{$self}{qw(f v r)}, $also{lead} );
+    $r->counter( 'power', $self->_power_for( $also{last} || $also{digest} ? 16 : 0 ) );
     $r->control( 'sub', 'power', $size );
     $r->points_like(
         'power',
@@ -76,15 +78,17 @@ sub start_run ( $self, $size, %options ) {
         'no more blocks are left than there are powers'
     );
     my $body = sub {
+        my $key = $f->factor( $self->_power_for(16), $self->{count}, 'load_first' );
         my $sum = $v->load_first( $self->{sum} );
         if ($lead) {
-            my $key = $f->factor( $self->_power_for(16), $self->{count}, 'load_first' );
             $sum =
                 $f->reduce( $f->multiply( $self->_element( $v->load_first($lead) ), $key ), $sum );
             $v->store_first( $lead, $v->zero );
         }
+        my @product =
+            $also{last} ? @{ $f->multiply( $also{last}->(), $key ) } : map { $v->zero } 1 .. 3;
         $self->{owed}    = $r->variable($sum);
-        $self->{product} = [ map { $r->variable( $v->zero ) } 1 .. 3 ];
+        $self->{product} = [ map { $r->variable($_) } @product ];
     };
     return $r->block( 'Loads the sum, and starts the product', $body );
 }
@@ -128,9 +132,14 @@ sub _reduced_run ($self) {
         $f->reduce( [ map { $r->take($_) } @{ $self->{product} } ], $r->take( $self->{owed} ) ) );
 }
 
-sub end_run ($self) {
-    $self->{r}->block( 'sum = the product, reduced',
-        sub { $self->{v}->store_first( $self->{sum}, $self->_reduced_run ) } );
+# Stores the new sum, or what `change` makes of the digest.
+sub end_run ( $self, $change = undef ) {
+    my $body = sub {
+        my $sum = $self->_reduced_run;
+        $self->{v}
+            ->store_first( $self->{sum}, $change ? $change->( $self->_element($sum) ) : $sum );
+    };
+    $self->{r}->block( 'sum = the product, reduced', $body );
     return $self->{r}->release('power');
 }
 

@@ -29,10 +29,12 @@ sub _hash_routines ($name) {
 my %ROUTINES = (
     ( map { _hash_routines($_) } qw(ghash polyval) ),
     gcm => [
-        [ crypt  => ['crypt_text'],   @GCM,  'size_t rounds' ],
-        [ seal   => [ run => 'out' ], @GCM,  'size_t rounds' ],
-        [ open   => [ run => 'in' ],  @GCM,  'size_t rounds' ],
-        [ finish => ['finish'],       @LAST, 'size_t rounds' ],
+        [ crypt    => ['crypt_text'],   @GCM,  'size_t rounds' ],
+        [ seal     => [ run => 'out' ], @GCM,  'size_t rounds' ],
+        [ open     => [ run => 'in' ],  @GCM,  'size_t rounds' ],
+        [ end_seal => [ end => 'out' ], @GCM,  'size_t rounds' ],
+        [ end_open => [ end => 'in' ],  @GCM,  'size_t rounds' ],
+        [ finish   => ['finish'],       @LAST, 'size_t rounds' ],
         map { [ "stitched$_" => [ stitched => $_ ], @GCM, 'const uint8_t *hashed' ] } qw(10 12 14)
     ],
     siv => [ [ crypt => ['crypt_text'], @SIV, 'size_t rounds' ] ],
@@ -70,6 +72,7 @@ sub generate ($target) {
             for my $row ( @{ $ROUTINES{$name} } ) {
                 my ( $routine, $call, @arguments ) = @{$row};
                 my ( $method, @options ) = @{$call};
+                next if $method eq 'end' && !$width->{has_parts};
                 $file->routine(
                     "pm_${name}_${routine}_$width->{suffix}",
                     \@arguments,
@@ -83,7 +86,8 @@ sub generate ($target) {
     for my $width (@widths) {
         push @c, "#define PM_GCM_STITCHED_FROM_$width->{suffix} " . join ', ',
             map { length_for( $width->{backend}, "gcm.${_}_from" ) } qw(seal open);
-        push @c, "#define PM_GCM_HAS_PARTS_$width->{suffix} " . ( $width->{has_parts} // 0 );
+        push @c, "#define PM_GCM_END_$width->{suffix} " . join ', ',
+            map { $width->{has_parts} ? "pm_gcm_end_${_}_$width->{suffix}" : 'NULL' } qw(seal open);
     }
     return $file->files( 'binary', @c );
 }

@@ -129,88 +129,114 @@ sub _stitched ( $routine, $mode, $batch, $rounds ) {
     );
 }
 
+# Gives the core any lengths below 2^61 bytes. Returns a function from a sum to the tag that it makes.
+sub _ending ( $c, $mode, $core, $rounds ) {
+    my %sizes = map { $_ => unknown(61) } qw(aad_size text_size);
+    fill( $core, $mode->{$_}, slice( $sizes{$_}, 0, 64 ) ) for keys %sizes;
+    my $counter = Proof::Machine->new( 0, 0 )->load( offset_by( $core, $mode->{counter} ), 16 );
+    my @keys    = round_keys_at( offset_by( $c->{core}, $TABLES{round_keys} ), $rounds );
+    my $lengths = join q{}, map { reversed( zeros(3) . $sizes{$_} ) } qw(aad_size text_size);
+    my $pad     = $c->{ring}->value( reversed( encrypted( $counter, @keys ) ) );
+    return sub ($sum) { _hashed( $c, $sum, $lengths ) + $pad };
+}
+
+# GHASH's steps from this sum, on a text that has zeros up to a block.
+sub _hashed ( $c, $sum, $text ) {
+    $sum = ( $sum + $c->{ring}->value( reversed( slice( $_, 0, 128 ) ) ) ) * $c->{t}
+        for pieces( $text, 128 );
+    return $sum;
+}
+
 # `hashed` is the side that has the ciphertext. The lead goes through a step of its own, which is
-# added to the sum. A kernel that `has_parts` also does the last bytes.
-sub _run ( $routine, $mode, $width, $rounds, $hashed ) {
-    my ( $vector, $has_parts ) = @{$width}{qw(vector has_parts)};
-    my $c    = with_table( \%TABLES );
+# added to the sum. A kernel that `has_parts` also does the last bytes, and one that `ends` the tag.
+sub _run ( $routine, $mode, $rounds, %is ) {
+    my ( $c, $vector ) = ( with_table( \%TABLES ), $is{vector} );
     my $core = _core_writing( $mode, sum => 16, lead => 16, keystream => $vector, held => $vector );
     my ( $stream, $arguments, $keystream ) =
         _stream( $mode, $core, $c->{core}, $rounds, unit => 1 );
-    my %at = map { $_ => offset_by( $core, $mode->{$_} ) } qw(sum lead keystream held);
-    my ( $ring, $before ) = ( $c->{ring}, Proof::Machine->new( 0, 0 ) );
-    my ( $sum,  $lead )   = map { $before->load( $at{$_}, 16 ) } qw(sum lead);
+    my %at     = map { $_ => offset_by( $core, $mode->{$_} ) } qw(sum lead keystream held);
+    my $ending = $is{ends} && _ending( $c, $mode, $core, $rounds );
+    my ( $sum, $lead ) = map { Proof::Machine->new( 0, 0 )->load( $at{$_}, 16 ) } qw(sum lead);
+    $sum = $c->{ring}->value($sum) + $c->{ring}->value( reversed($lead) ) * $c->{t};
     my %is_right;
     my $check = sub ($m) {
         my $whole = $m->settle( $stream->{size}, sub ($size) { $size - $size % $vector } );
-        my $done  = $has_parts ? $m->quotient( $stream->{size} ) : $whole;
+        my $done  = $is{has_parts} ? $m->quotient( $stream->{size} ) : $whole;
         $stream->check( $m, $done );
-        _expect_kept( $m, $at{keystream}, $stream->{size}, $vector, $keystream );
         expect_same( 'the lead', $m->load( $at{lead}, 16 ), zeros(128) );
-        my $text = $done ? $m->load( $stream->{$hashed}, $done ) : q{};
+        my ( $got, $text ) = (
+            $m->load( $at{sum}, 16 ),
+            $done ? $m->load( $stream->{ $is{hashed} }, $done ) : q{}
+        );
+        return expect_equal(
+            "the tag after $done bytes",
+            $c->{ring}->value( reversed($got) ),
+            $ending->( _hashed( $c, $sum, $text ) )
+        ) if $ending;
+
+        _expect_kept( $m, $at{keystream}, $stream->{size}, $vector, $keystream );
         expect_same(
             'what is held',
             $m->load( $at{held}, $vector ),
             slice( $text, 8 * $whole, 8 * $vector )
         ) if $done != $whole;
-
-        my ( $got, @blocks ) =
-            pieces( $m->load( $at{sum}, 16 ) . slice( $text, 0, 8 * $whole ), 128 );
-        return if $is_right{ join q{}, $got, @blocks }++;
-        my $wanted = $ring->value($sum) + $ring->value( reversed($lead) ) * $c->{t};
-        $wanted = ( $wanted + $ring->value( reversed($_) ) ) * $c->{t} for @blocks;
-        expect_equal( "the sum after $whole bytes", $ring->value($got), $wanted );
+        $text = slice( $text, 0, 8 * $whole );
+        expect_equal(
+            "the sum after $whole bytes",
+            $c->{ring}->value($got),
+            _hashed( $c, $sum, $text )
+        ) if !$is_right{ $got . $text }++;
     };
-    return finish( $routine, [ start( $routine, [ @{$arguments}, $rounds ], 1, $TABLES{run} ) ],
-        $check );
+    my $entry =
+        start( $routine, [ @{$arguments}, $rounds ], 1, $TABLES{run} - ( $ending ? 16 : 0 ) );
+    return finish( $routine, [$entry], $check );
 }
 
-# The lengths are in bytes, and below 2^61.
 sub _finish ( $routine, $mode, $vector, $rounds ) {
     my ( $c, $core, $tag ) =
         ( with_table( \%TABLES ), _core_writing($mode), region( 'tag', 16, writable => 1 ) );
-    my ( $ring, $before ) = ( $c->{ring}, Proof::Machine->new( 0, 0 ) );
-    my %sizes = map { $_ => unknown(61) } qw(aad_size text_size);
-    fill( $core, $mode->{$_}, slice( $sizes{$_}, 0, 64 ) ) for keys %sizes;
-    my $field =
-        sub ( $name, $at = 0 ) { $before->load( offset_by( $core, $mode->{$name} + $at ), 16 ) };
-    my $value   = sub ($block) { $ring->value( reversed($block) ) };
-    my $lengths = join q{}, map { reversed( zeros(3) . $sizes{$_} ) } qw(aad_size text_size);
-    my @keys    = round_keys_at( offset_by( $c->{core}, $TABLES{round_keys} ), $rounds );
-    my $pad     = $value->( encrypted( $field->('counter'), @keys ) );
-    my $sum     = $ring->value( $field->('sum') );
-
-    for my $held ( map { 16 * $_ } 0 .. $vector / 16 ) {
-        $sum = ( $sum + $value->( $field->( held => $held - 16 ) ) ) * $c->{t} if $held;
-        my $m = call( $routine, $core, $tag, $c->{core}, $held, $rounds );
+    my $ending = _ending( $c, $mode, $core, $rounds );
+    my ( $sum, $held ) =
+        map { Proof::Machine->new( 0, 0 )->load( offset_by( $core, $mode->{$_} ), $vector ) }
+        qw(sum held);
+    for my $size ( map { 16 * $_ } 0 .. $vector / 16 ) {
+        my $m = call( $routine, $core, $tag, $c->{core}, $size, $rounds );
         expect_equal(
-            "the tag after $held held bytes",
-            $value->( $m->load( $tag, 16 ) ),
-            ( $sum + $value->($lengths) ) * $c->{t} + $pad
+            "the tag after $size held bytes",
+            $c->{ring}->value( reversed( $m->load( $tag, 16 ) ) ),
+            $ending->(
+                _hashed(
+                    $c,
+                    $c->{ring}->value( slice( $sum, 0, 128 ) ),
+                    slice( $held, 0, 8 * $size )
+                )
+            )
         );
     }
     return;
 }
 
-# `header` has the vectors in a batch, and which kernels take parts of a vector.
+# `header` has the vectors in a batch. A width that can end a message takes parts of a vector.
 sub proofs ( $header, @names ) {
+    my ($count) = $header =~ /PM_GCM_BATCH (\d+)/;
     my @proofs;
     for my $name (@names) {
-        my ( $prefix, $kind, $fixed_rounds, $suffix ) =
-            $name =~ /^pm_(\w+)_(crypt|stitched|seal|open|finish)(\d*)_(\w+)$/
+        my ( $prefix, $ends, $kind, $fixed_rounds, $suffix ) =
+            $name =~ /^pm_(gcm|siv)_(end_)?([a-z]+)(\d*)_(\w+)$/
             or next;
-        my ( $mode, $vector ) = ( mode($prefix) // next, vector_size($suffix) );
-        my ($count) = $header =~ /PM_GCM_BATCH (\d+)/;
-        my $width   = { vector => $vector, has_parts => $header =~ /HAS_PARTS_$suffix 1/ ? 1 : 0 };
-        my $prove   = {
-            stitched => sub ( $routine, $rounds ) {
-                _stitched( $routine, $mode, $vector * $count, $rounds );
-            },
-            crypt  => sub ( $routine, $rounds ) { _crypt( $routine, $mode, $vector, $rounds ) },
-            seal   => sub ( $routine, $rounds ) { _run( $routine, $mode, $width, $rounds, 'out' ) },
-            open   => sub ( $routine, $rounds ) { _run( $routine, $mode, $width, $rounds, 'in' ) },
-            finish => sub ( $routine, $rounds ) { _finish( $routine, $mode, $vector, $rounds ) },
-        }->{$kind};
+        my ( $mode, $vector ) = ( mode($prefix), vector_size($suffix) );
+        my %is = (
+            vector    => $vector,
+            ends      => $ends,
+            hashed    => $kind eq 'seal' ? 'out' : 'in',
+            has_parts => scalar grep { $_ eq "pm_gcm_end_seal_$suffix" } @names
+        );
+        my $prove = sub ( $routine, $rounds ) {
+            return _stitched( $routine, $mode, $vector * $count, $rounds ) if $kind eq 'stitched';
+            return _crypt( $routine, $mode, $vector, $rounds )             if $kind eq 'crypt';
+            return _finish( $routine, $mode, $vector, $rounds )            if $kind eq 'finish';
+            return _run( $routine, $mode, $rounds, %is );
+        };
         my $run = sub ($routine) { $prove->( $routine, $_ ) for $fixed_rounds || ( 10, 12, 14 ) };
         push @proofs, { names => [$name], run => $run };
     }
