@@ -1,7 +1,8 @@
 package Gen::Lengths;
 
 # Every length at which one loop takes over from another, for each backend. Those of mulx and avx2
-# were measured on AMD Zen 3. Those of avx512 and neon come from llvm-mca's models.
+# were measured on AMD Zen 3, but for GCM's. Those, and the column of avx512, are from Zen 5.
+# The column of neon comes from llvm-mca's models.
 #
 # C reads a row in capitals from gen/lengths.h: as PM_ROW if it has one value, and else as
 # PM_ROW_BACKEND. The other rows depend on the prime, and become members of its pm_kernels, which
@@ -39,15 +40,15 @@ my $TABLE = <<~'END';
     words.least_size/after_lanes         -      -    768      -   1024
     words.repaid_from/after_lanes        -      -   1800      -   6144
     registers.least_size                 -      -      -    192      -
-    registers.repaid_from                -      -      -    256      -
-    registers.repaid_from/light          -      -      -    384      -
+    registers.repaid_from                -      -      -    208      -
+    registers.repaid_from/light          -      -      -    330      -
     # From here, that last loop makes r^24 and r^32, and carries once in four steps.
     HORNER_FOUR_STEPS                    -      -      -   2048      -
 
     # The two-level hash in vectors. Below two of its strides, avx512 takes the loop of avx2 wherever
     # that covers more of an update.
     two_level.repaid_from                -      -    900    900   2600
-    two_level.repaid_from/light          -      -   2600   2600   2600
+    two_level.repaid_from/light          -      -   2600    700   2600
 
     # GCM's stitched loop. Shorter text is hashed as it leaves the cipher, a run at a time.
     gcm.seal_from                        -    512    512   1024    256
