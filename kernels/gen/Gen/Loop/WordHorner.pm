@@ -19,7 +19,39 @@ package Gen::Loop::WordHorner;
 # then share table entries and have sums of their own. Longer blocks take one lane, and each word
 # has its own entries, since two sets of sums would not fit the registers.
 #
-# docs/generator.md has a picture of the table.
+# For Poly1305 a step is two blocks, m1 and m2, so its power is R = r^2. One load puts their even
+# words into the low halves of the lanes, and a load four bytes later the odd words:
+#
+#                  lane 0     lane 1     lane 2     lane 3
+#     even words   m1 word 0  m1 word 2  m2 word 0  m2 word 2
+#     odd words    m1 word 1  m1 word 3  m2 word 1  m2 word 3
+#     weight       r          r 2^64     1          2^64
+#
+# Every lane takes the same power of R, and gets its weight only once, at the end. A stride is t
+# steps with one carry. Its first step takes R^t and its last R, so it walks down the table:
+#
+#     byte           +0     +8     +16    +24
+#                  +------+------+------+------+
+#        0  limb 0 | R    | R^2  | R^3  | R^4  |  \
+#       32  limb 1 | R    | R^2  | R^3  | R^4  |   |  group 0
+#           ...    |      |      |      |      |   |
+#      128  limb 4 | R    | R^2  | R^3  | R^4  |  /
+#                  +------+------+------+------+
+#      160  limb 0 | R^5  | R^6  | R^7  | R^8  |  \   group 1
+#           ...    |      |  ^   |      |      |  /
+#                  +------+--|---+------+------+
+#                            `top`, for a stride of t = 6
+#
+# An entry is a column: a step broadcasts each of its five words to all lanes. The stride in the
+# picture takes R^6 and R^5 singly, and then group 0 in one block. Then the odd words' sums are
+# multiplied by 2^32, the old sums by R^6, and all are added and carried. Poly1305's bit 2^128 on
+# each block adds the same to every stride of one length. That sum and the old sums lie in the
+# routine's own scratch memory, so it only reads the table.
+#
+# Read by rows, a group is a vector of four elements, so one product makes the next four powers. C
+# extends the table only as far as the message's length makes it worth while. The generator tries
+# the longest stride first, and shortens it until no sum can pass 2^64. For Poly1305 on AVX2 that
+# leaves 14 groups.
 
 use v5.26;
 use warnings;
