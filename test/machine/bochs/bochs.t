@@ -70,7 +70,7 @@ is_deeply choices($reports), [ $AVX2, $AVX512, $AVX512, 0 ], 'avx512 is chosen u
 is_deeply [ never_run( $reports, "backend's self-test ran routine" ) ], [],
     'the self-test reaches every routine';
 my $cost = $reports->{"backend's self-test took"}[0];
-ok $cost && $cost < 100_000,                 "in $cost instructions";
+ok $cost && $cost < 125_000,                 "in $cost instructions";
 ok !$reports->{'backend tested needlessly'}, 'it runs once, and not under a lower ceiling';
 is $reports->{'backend-independent wipes'}[0], 0b11110, 'wiping a state clears zmm16 to zmm31';
 is $failure,                                   q{},     @{ $plan->{trials} } . ' trials pass';

@@ -40,6 +40,22 @@ static bool sign_earlier(driver *d, const trial *test, test_random *cuts, driver
     return driver_run(d, &m, NULL, tag) == POLYMAC_OK;
 }
 
+/* One call for a whole message has kernels of its own. It seals and opens in place, at an edge. */
+static bool agrees_at_once(driver d, driver_message m, const uint8_t *sealed, const uint8_t *tag)
+{
+    const test_bytes text = m.text.bytes;
+    uint8_t *place = d.usual.at_start ? d.in.start : d.in.end - text.size;
+    uint8_t made[POLYMAC_AEAD_TAG_SIZE];
+    m.text.bytes.data = memcpy(place, text.data, text.size);
+    d.prepared = true;
+    d.rooms[0] = d.out.start;
+    bool seals = d.front->at_once(&d, &m, place, made) == POLYMAC_OK &&
+                 memcmp(place, sealed, text.size) == 0 && memcmp(made, tag, sizeof made) == 0;
+    d.checks = true;
+    return seals && d.front->at_once(&d, &m, place, made) == POLYMAC_OK &&
+           memcmp(place, text.data, text.size) == 0;
+}
+
 /* A cipher's text is kept mid-area, and opened in place with new cuts. */
 bool trial_run(const trial_bench *bench, const trial *test, uint8_t tag[POLYMAC_MAX_TAG_SIZE])
 {
@@ -72,6 +88,7 @@ bool trial_run(const trial_bench *bench, const trial *test, uint8_t tag[POLYMAC_
     if (d.cipher == NULL) {
         return passed;
     }
+    passed = passed && agrees_at_once(d, m, kept, tag);
 
     /* Where the tag does not depend on the ciphertext, a checksum of that follows it. */
     uint64_t sum = 0;
