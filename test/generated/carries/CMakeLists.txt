@@ -1,15 +1,8 @@
-# A failure is not cached, since the package may be installed later.
-set(CMAKE_REQUIRED_QUIET ON)
-set(CMAKE_REQUIRED_LIBRARIES gmp)
-check_c_source_compiles("
-    #include <gmp.h>
-    int main(void) { return !gmp_version; }" POLYMAC_HAS_GMP)
-if(POLYMAC_HAS_GMP)
-    polymac_add_cmocka_test(carries_messages SOURCES messages.c field.c
-                            LIBRARIES test_driver_library polymac_internal gmp)
-else()
-    unset(POLYMAC_HAS_GMP CACHE)
-    polymac_add_skipped_test(carries_messages "GMP is not installed")
+if(NOT CMAKE_CROSSCOMPILING)
+    add_executable(test_carries_messages messages.c)
+    target_link_libraries(test_carries_messages PRIVATE test_driver_library polymac_internal)
+    polymac_add_prove_test(carries_messages messages.t
+                           ENVIRONMENT POLYMAC_CHECKER=$<TARGET_FILE:test_carries_messages>)
 endif()
 
 set(joints hash/horner.c hash/powers.c hash/tree.c hash/two_level.c cipher/aead_chacha.c)
