@@ -1,10 +1,7 @@
 #!/usr/bin/env perl
 
-# Compares Proof::X86::Table with a CPU, on each form of instruction in the proved routines. The
-# table runs on unknowns, constants and public lengths in turn. Its results are then worked out for
-# edge and random inputs, with each node's bound checked, and go into a program that compares.
-# With $POLYMAC_WIDE set it takes the AVX-512 forms. On a CPU without those, it runs the same program
-# in Bochs.
+# Compares Proof::X86::Table with a CPU, by Proof::Sample. With $POLYMAC_WIDE set it takes the
+# AVX-512 forms. Those run in Bochs on a CPU without them, or if its value is `bochs`.
 
 use v5.26;
 use warnings;
@@ -13,35 +10,26 @@ use experimental qw(signatures);
 use FindBin;
 use lib "$FindBin::Bin/lib", "$FindBin::Bin/../../machine/bochs";
 
-use List::Util qw(uniq);
 use Test::More;
 
 use Emulator;
-use Polymac::Test    qw(read_file run source_dir temp_file tool_output write_file);
-use Proof::Bits      qw(:all);
-use Proof::Catalogue qw(routines proofs);
-use Proof::Machine   qw(region);
-use Proof::Sample    qw(bytes draw evaluate sampled);
-use Proof::X86;
+use Polymac::Test qw(read_file source_dir temp_file tool_output);
+use Proof::Sample qw(compare_with_cpu);
 
-my $IS_WIDE    = $ENV{POLYMAC_WIDE};
-my $TRIALS     = 12;
+my $IS_WIDE    = $ENV{POLYMAC_WIDE} // q{};
 my @GENERAL    = qw(rax rcx rbx rdx);
-my @CONDITIONS = qw(e ne b ae be a l ge);
+my @CONDITIONS = qw(e ne b ae be a);
 my ( $VECTOR, $MOVE ) = $IS_WIDE ? qw(zmm vmovdqu64) : qw(ymm vmovdqu);
-my $WIDTH = $IS_WIDE ? 512 : 256;
 
 my @NEEDS =
     ( qw(avx2 bmi2 vaes vpclmulqdq), $IS_WIDE ? map { "avx512$_" } qw(f vl bw vbmi ifma) : () );
-my $IS_NATIVE = !grep { read_file('/proc/cpuinfo') !~ /\b$_\b/ } @NEEDS;
+my $IS_NATIVE = $IS_WIDE ne 'bochs' && !grep { read_file('/proc/cpuinfo') !~ /\b$_\b/ } @NEEDS;
 
 plan skip_all => 'this CPU lacks some instructions' if !$IS_NATIVE && !$IS_WIDE;
 plan skip_all => 'this CPU lacks AVX-512, and the package '
     . Emulator::missing_package()
     . ' is missing'
     if !$IS_NATIVE && Emulator::missing_package();
-
-# ---- Forms ----
 
 # An instruction with the first few registers, and its memory at rsi.
 sub form ($text) {
@@ -62,67 +50,15 @@ sub form ($text) {
     return $text    =~ /^cmov/ ? "cmp rbx,rdx; $text" : $text =~ s/\bk\d/k1/r;
 }
 
-sub forms () {
-    my $routines = routines();
-    my @names    = uniq map { @{ $_->{names} } } proofs($routines);
-    my @texts    = map { $_->{text} } map { @{ $_->{code} } }
-        grep { $_->{target} eq 'Proof::X86' } @{$routines}{@names};
-    return grep {
-        !( /zmm|k1|ternlog|madd52|prol/ || /^v\w+(?:x4|64) |^vp(?:xor|and|or)[dq]/ ) == !$IS_WIDE
-        }
-        sort( uniq( map { form($_) } uniq @texts ) );
+sub has_this_width ($form) {
+    return !$IS_WIDE == $form !~ /zmm|k1|ternlog|madd52|prol|^v\w+(?:x4|64) |^vp(?:xor|and|or)[dq]/;
 }
 
-# ---- The table's answer ----
-
-# A record has 64 bytes for each of memory, four vectors, four registers, k1, the carry and the
-# conditions. Returns the inputs, the outputs and their mask, or nothing if the table refuses.
-sub trial ( $routine, $kind ) {
-    my ( $m, $inputs ) = ( Proof::Machine->new( 7, 7 ), q{} );
-    my $input = sub ( $width, $how = $kind ) {
-        my $number = draw( $width, $how eq 'length' );
-        $inputs .= bytes( $number, 64 );
-        return constant( $number, $width )
-            if $how eq 'constant' || $how eq 'length' && $width != 64;
-        return [ 1, Proof::Machine::public( constant( $number, 64 ) )->[1] - 7 ]
-            if $how eq 'length';
-        return sampled( $number, $width );
-    };
-    $m->{routine} = $routine;
-    Proof::X86->enter($m);
-    my $registers = $m->{registers};
-    $registers->{rsi} =
-        region( 'memory', 64, writable => 1, alignment => 64, holds => { 0 => $input->(512) } );
-    $registers->{"v$_"} = slice( $input->($WIDTH), 0, 512 ) for 0 .. 3;
-    $registers->{$_}    = $input->(64) for @GENERAL;
-    $registers->{k1}    = $input->( 64, 'constant' );
-    $m->{flags}         = { carry => $input->(1) };
-    eval { Proof::X86->step( $m, $_ ) for @{ $routine->{code} }; 1 } or return;
-
-    my $conditions = join q{}, map {
-        eval {
-            Proof::X86::Table::meaning("j$_")->( $m, { place => 1 } );
-            constant( delete $m->{next} // 0, 8 );
-        } // unknown(8)
-    } @CONDITIONS;
-    my @outputs = (
-        $m->load( $registers->{rsi}, 64 ),
-        ( map { slice( $registers->{"v$_"}, 0, $WIDTH ) } 0 .. 3 ),
-        ( map { $m->bits( $registers->{$_} ) } @GENERAL ),
-        $IS_WIDE ? $m->bits( $registers->{k1} ) : q{},
-        $m->{flags}{carry} // q{},
-        $conditions
-    );
-    my @answers = map { [ evaluate($_) ] } @outputs;
-    return join q{}, $inputs, "\0" x 64, ( map { bytes( $_->[0], 64 ) } @answers ),
-        map { bytes( $_->[1], 64 ) } @answers;
+sub assembled ($text) {
+    my $object = temp_file();
+    tool_output( qw(as -o), $object, temp_file(".intel_syntax noprefix\n$text") );
+    return $object;
 }
-
-sub trials ($routine) {
-    return [ map { trial( $routine, (qw(unknown constant length))[ $_ % 3 ] ) } 1 .. $TRIALS ];
-}
-
-# ---- The CPU's ----
 
 # `compare` gives the number of the first form that differs, from 1, or else 0.
 sub program ( $forms, $records ) {
@@ -188,27 +124,18 @@ sub first_difference ( $forms, $records ) {
     return oct( $reports->{differs}[0] // die $log );
 }
 
-srand 1;
-my @forms  = forms();
-my $object = temp_file();
-tool_output(
-    qw(as -o),
-    $object,
-    temp_file(
-        join "\n",
-        '.intel_syntax noprefix',
-        ( map { "form$_: $forms[$_]" } keys @forms ), q{}
-    )
+compare_with_cpu(
+    name   => $IS_NATIVE ? 'the CPU' : 'Bochs',
+    target => 'Proof::X86',
+    form   => sub ($text) {
+        grep { has_this_width($_) } form($text);
+    },
+    pointer   => 'rsi',
+    registers =>
+        [ ( map { ( "v$_", $IS_WIDE ? 512 : 256 ) } 0 .. 3 ), map { $_ => 64 } @GENERAL, 'k1' ],
+    jumps     => [ map { "j$_" } @CONDITIONS ],
+    assembled => \&assembled,
+    differs   => \&first_difference,
+    fault     => [qw(vpaddq vpsubq)],
 );
-my $models  = Proof::X86->routines($object);
-my @records = map { trials( $models->{"form$_"} ) } keys @forms;
-is_deeply [ @forms[ grep { !@{ $records[$_] } } keys @forms ] ], [],
-    'the table runs each of ' . @forms . ' forms';
-
-my $wrong = first_difference( \@forms, \@records );
-is $wrong && $forms[ $wrong - 1 ], 0, $IS_NATIVE ? 'the CPU agrees' : 'Bochs agrees';
-
-my ($planted) = grep { $forms[$_] =~ /^vpaddq/ } keys @forms;
-isnt first_difference( [ $forms[$planted] =~ s/add/sub/r ], [ $records[$planted] ] ), 0,
-    'and not with a planted fault';
 done_testing;

@@ -126,14 +126,10 @@ sub is_negative ( $self, $x ) {
     return $self->settle( $x, sub ($number) { $number < 0 ? 1 : 0 } );
 }
 
-sub is_less ( $self, $x, $y ) {
-    return $self->is_negative( $self->combine( $x, -1, $y ) );
-}
-
-# The same without signs. No region wraps round the end of memory.
+# Without signs. No region wraps round the end of memory.
 sub is_below ( $self, $x, $y ) {
     my @high = map { _public($_)->[2] ? 0 : $self->is_negative($_) } $x, $y;
-    return $high[0] == $high[1] ? $self->is_less( $x, $y ) : $high[1];
+    return $high[0] == $high[1] ? $self->is_negative( $self->combine( $x, -1, $y ) ) : $high[1];
 }
 
 # A register's contents as a value. If the routine `computes_with_n`, that is an input, too.

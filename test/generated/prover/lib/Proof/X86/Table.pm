@@ -58,16 +58,15 @@ my %CONDITIONS = (
     e  => \&is_zero,
     b  => \&is_below,
     be => sub ($m) { is_below($m) || is_zero($m) },
-    l  => sub ($m) { $m->is_less( @{ flag( $m, 'compared' ) } ) },
 );
-my %OPPOSITES = ( ne => 'e', ae => 'b', a => 'be', ge => 'l' );
+my %OPPOSITES = ( ne => 'e', ae => 'b', a => 'be' );
 for my $name ( keys %OPPOSITES ) {
     $CONDITIONS{$name} = sub ($m) { !$CONDITIONS{ $OPPOSITES{$name} }->($m) };
 }
 
-sub _set_bit ( $m, $x, $index, $bit ) {
+sub _clear_bit ( $m, $x, $index ) {
     my ( $bits, $at ) = ( $m->bits($x), known( slice( $m->bits($index), 0, 6 ) ) );
-    my $old = substr $bits, 4 * $at, 4, constant( $bit, 1 );
+    my $old = substr $bits, 4 * $at, 4, zeros(1);
     return $bits, carry => $old;
 }
 
@@ -91,8 +90,7 @@ my %ARITHMETIC = (
     },
     shr  => sub ( $m, $x, $count ) { shift_down( $m, $x, _count($count) ) },
     shrd => sub ( $m, $x, $y, $count ) { down( $m->bits($x) . $m->bits($y), _count($count) ) },
-    btr  => sub ( $m, $x, $index ) { _set_bit( $m, $x, $index, 0 ) },
-    bts  => sub ( $m, $x, $index ) { _set_bit( $m, $x, $index, 1 ) },
+    btr  => \&_clear_bit,
 );
 my %ONLY_FLAGS = ( cmp => 'sub', test => 'and', bt => 'btr' );
 my %SETS_ZERO  = map { $_ => 1 } qw(add adc sub and or xor shl shr);
@@ -244,12 +242,11 @@ sub _permute ($size) {
 # From the destination's width and the sources to the result. A name here may stand for several.
 my %VECTOR = (
     'movdq[au](32|64)?'       => sub ( $width, $x ) { $x },
-    movd                      => sub ( $width, $x ) { slice( $x, 0, 32 ) },
     movq                      => sub ( $width, $x ) { slice( $x, 0, 64 ) },
     pbroadcastd               => _broadcast(32),
     pbroadcastq               => _broadcast(64),
     'broadcasti(128|32x4)'    => _broadcast(128),
-    'inserti(128|32x4|64x4)'  => \&_insert,
+    'inserti(32x4|64x4)'      => \&_insert,
     'extracti(128|32x4|64x4)' => \&_extract,
 
     paddq   => lanes( 64, \&sum ),
@@ -282,14 +279,12 @@ my %VECTOR = (
     psrlq  => lanes( 64,  \&down ),
     pslldq => lanes( 128, sub ( $x, $count ) { up( $x, 8 * $count ) } ),
     psrldq => lanes( 128, sub ( $x, $count ) { down( $x, 8 * $count ) } ),
-    psrad  => lanes( 32,  sub ( $x, $count ) { down( $x . slice( $x, 31, 1 ) x 256, $count ) } ),
 
     punpckldq  => _unpack( 32, 0 ),
     punpckhdq  => _unpack( 32, 1 ),
     punpcklqdq => _unpack( 64, 0 ),
     punpckhqdq => _unpack( 64, 1 ),
     pshufb     => lanes( 128, \&_shuffle_bytes ),
-    palignr    => lanes( 128, sub ( $x, $y, $count ) { down( $y . $x, 8 * $count ) } ),
     pshufd     => lanes( 128, sub ( $x, $order ) { _pick( $x, 32, $order, 0 .. 3 ) } ),
     shufps     => lanes(
         128,
