@@ -23,7 +23,7 @@ function(add_proofs name pattern)
     set_tests_properties(proof_${name} PROPERTIES LABELS "${ARGN}")
 endfunction()
 
-add_prover_test(coverage coverage.t POLYMAC_CTEST=${CMAKE_CTEST_COMMAND})
+add_prover_test(coverage coverage.t)
 add_prover_test(bounds bounds.t)
 add_prover_test(specifications specifications.t)
 add_proofs(1305 "1305|prime")

@@ -18,7 +18,7 @@ use Proof::Core qw(slice sum product xor_of clmul and_of or_of add_words node_co
 
 our @EXPORT_OK = qw(big two_to ones constant zeros width slice pieces unknown unknown_up_to
     runs number smallest largest at_most sum product xor_of clmul and_of or_of node
-    node_count reversed add_words xor_words);
+    node_count any_number reversed add_words xor_words);
 our %EXPORT_TAGS = ( all => \@EXPORT_OK );
 
 my ( $ZERO, $ONE ) = ( "\0\0\0\0", "\xff\xff\xff\xff" );
@@ -56,6 +56,12 @@ sub constant ( $number, $width ) {
 # An input, or a result of which no proof needs to know anything.
 sub unknown_up_to ( $max, $width ) { return slice( Proof::Core::input($max), 0, $width ) }
 sub unknown       ($width)         { return Proof::Core::input( ones($width) ) }
+
+# Cases that cover all numbers of this width: 0, and then one for each lowest set bit.
+sub any_number ($width) {
+    return zeros($width),
+        map { slice( zeros($_) . $ONE . unknown( $width - 1 ), 0, $width ) } 0 .. $width - 1;
+}
 
 sub smallest ($x) { return big( Proof::Core::smallest($x) ) }
 sub largest  ($x) { return big( Proof::Core::largest($x) ) }

@@ -43,14 +43,29 @@ sub routines () {
     return \%routines;
 }
 
+# A rule is [pattern, function, case...]. If the pattern is a routine's name after `pm_`, the function
+# proves it. It gets the routine, what the pattern captures, and each case in turn if there are any.
+sub _by_rule ( $name, $pattern, $prove, @cases ) {
+    $name =~ /^pm_$pattern\z/ or return;
+    my @parts = @{^CAPTURE};
+    my $run   = sub ($routine) {
+        $prove->( $routine, @parts, @{$_} ) for @cases ? map { [$_] } @cases : [];
+    };
+    return { names => [$name], run => $run };
+}
+
 # Each is {names, run}. `changes` falsify the specifications of the prime fields.
 sub proofs ( $routines, %changes ) {
-    my @names = sort keys %{$routines};
-    return ( map { Proof::Spec::Prime::proofs( $_, $routines, %changes ) } generated('prime*.c') ),
-        Proof::Spec::Polyval::proofs(@names), Proof::Spec::Clhash128::proofs(@names),
-        Proof::Spec::Gcm::proofs( join( q{}, generated('binary_*.h') ), @names ),
-        Proof::Spec::Clhash::proofs(@names), Proof::Spec::Vmac::proofs(@names),
-        Proof::Spec::Aes::proofs(@names),    Proof::Spec::Chacha20::proofs(@names);
+    my @proofs =
+        map { Proof::Spec::Prime::proofs( $_, $routines, %changes ) } generated('prime*.c');
+    for my $rule (
+        Proof::Spec::Gcm::rules( join( q{}, generated('binary_*.h') ), $routines ),
+        map { "Proof::Spec::$_"->can('rules')->() } qw(Aes Chacha20 Clhash Clhash128 Polyval Vmac)
+        )
+    {
+        push @proofs, map { _by_rule( $_, @{$rule} ) } sort keys %{$routines};
+    }
+    return @proofs;
 }
 
 # Why a proof fails, or the empty string.

@@ -15,7 +15,7 @@ use Exporter qw(import);
 
 use Proof::Bits qw(constant pieces slice sum unknown unknown_up_to width);
 
-our @EXPORT_OK = qw(region fill offset_by public);
+our @EXPORT_OK = qw(region holding contents fill offset_by public);
 
 # A pointer to new memory. Its bytes are unknown, except for `holds`, which is {offset => value}.
 #   size       in bytes, or a public number
@@ -30,6 +30,15 @@ sub region ( $name, $size, %options ) {
     my $pointer = [ 0, 0, $region ];
     fill( $pointer, $_, $options{holds}{$_} ) for sort keys %{ $options{holds} // {} };
     return $pointer;
+}
+
+sub holding ( $name, $x ) {
+    return region( $name, width($x) / 8, holds => { 0 => $x } );
+}
+
+# What is there before a call.
+sub contents ( $pointer, $size ) {
+    return __PACKAGE__->new( 0, 0 )->load( $pointer, $size );
 }
 
 sub fill ( $pointer, $offset, $x ) {

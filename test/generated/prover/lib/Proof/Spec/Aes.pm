@@ -11,7 +11,7 @@ use Exporter qw(import);
 use Proof::Bits  qw(:all);
 use Proof::Claim qw(expect_same);
 use Proof::Loop::Stream;
-use Proof::Machine    qw(region);
+use Proof::Machine    qw(contents holding region);
 use Proof::Operations qw(mix_columns shift_rows sub_bytes);
 use Proof::Prover     qw(call);
 use Proof::Sizes      qw(in_c);
@@ -48,13 +48,13 @@ sub next_word ( $count, @words ) {
 
 # Whatever is at this pointer.
 sub round_keys_at ( $pointer, $rounds ) {
-    return pieces( Proof::Machine->new( 0, 0 )->load( $pointer, 16 * ( $rounds + 1 ) ), 128 );
+    return pieces( contents( $pointer, 16 * ( $rounds + 1 ) ), 128 );
 }
 
-sub _expand ( $routine, $count ) {
-    my $key   = unknown( 32 * $count );
+sub _expand ( $routine, $bits ) {
+    my ( $key, $count ) = ( unknown($bits), $bits / 32 );
     my $out   = region( 'round keys', $C{room}, writable => 1 );
-    my $m     = call( $routine, $out, region( 'key', 4 * $count, holds => { 0 => $key } ) );
+    my $m     = call( $routine, $out, holding( key => $key ) );
     my @words = pieces( $m->load( $out, 16 * ( $count + 7 ) ), 32 );
     expect_same( 'the start of the schedule', join( q{}, @words[ 0 .. $count - 1 ] ), $key );
     expect_same( "word $_ of the schedule", $words[$_], next_word( $count, @words[ 0 .. $_ - 1 ] ) )
@@ -74,17 +74,9 @@ sub _encrypt ( $routine, $rounds ) {
     return $stream->prove( $routine, arguments => \@arguments, least => 1 );
 }
 
-sub proofs (@names) {
-    my @proofs;
-    for my $name (@names) {
-        my ($bits) = $name =~ /^pm_aes(?:ni|_neon)_(?:expand(\d+)|encrypt)$/ or next;
-        my $run =
-            $bits
-            ? sub ($routine) { _expand( $routine, $bits / 32 ) }
-            : sub ($routine) { _encrypt( $routine, $_ ) for 10, 12, 14 };
-        push @proofs, { names => [$name], run => $run };
-    }
-    return @proofs;
+sub rules () {
+    return [ qr/aes(?:ni|_neon)_expand(\d+)/ => \&_expand ],
+        [ qr/aes(?:ni|_neon)_encrypt/ => \&_encrypt, 10, 12, 14 ];
 }
 
 1;

@@ -12,7 +12,7 @@ use Proof::Bits  qw(:all);
 use Proof::Claim qw(expect_same);
 use Proof::Loop  qw(taken);
 use Proof::Loop::Stream;
-use Proof::Machine qw(offset_by region);
+use Proof::Machine qw(contents holding offset_by region);
 use Proof::Prover  qw(call finish start);
 use Proof::Sizes   qw(in_c);
 
@@ -61,9 +61,8 @@ sub varied ( $position, $bits, $number ) {
 
 # The key at this pointer, and the position at that one. Only the counter may be written.
 sub _initial ( $key, $position ) {
-    my $m = Proof::Machine->new( 0, 0 );
     push @{ $position->[2]{writable} }, [ $position->[1], $position->[1] + 4 ];
-    return $m->load( $key, 32 ), $m->load( $position, 16 );
+    return contents( $key, 32 ), contents( $position, 16 );
 }
 
 # A Proof::Loop::Stream that XORs the keystream, and moves the counter past what it has used.
@@ -97,15 +96,13 @@ sub _blocks ( $routine, $count ) {
 }
 
 # The position is followed by the bits in which the nonces differ. They share room for eight blocks.
-sub _nonces ( $routine, $count ) {
-    my $size = 8 * $BLOCK / $count;
+sub _nonces ( $routine, $backend ) {
+    my $count = $backend eq 'avx512' ? 16 : 8;
+    my $size  = 8 * $BLOCK / $count;
     my ( $key, $position, $bits ) = map { unknown($_) } 256, 128, 128;
     my $out = region( 'out', 8 * $BLOCK, writable => 1 );
-    my $m   = call(
-        $routine, $out,
-        map { region( 'an input', 32, holds => { 0 => $_ } ) } $key,
-        $position . $bits
-    );
+    my $m =
+        call( $routine, $out, holding( key => $key ), holding( position => $position . $bits ) );
     expect_same(
         "block $_",
         $m->load( offset_by( $out, $size * $_ ), $size ),
@@ -115,14 +112,14 @@ sub _nonces ( $routine, $count ) {
 }
 
 # It returns how many bytes it left, which C has room for if they are less than a batch.
-sub _xor ( $routine, $batch ) {
+sub _xor ( $routine, $backend ) {
     my @pointers = ( region( 'key', 32 ), region( 'position', 16 ) );
     my $stream   = chacha20_stream( @pointers, unit => 1 );
     return $stream->prove(
         $routine,
         arguments => [ @{$stream}{qw(out in size)}, @pointers ],
         least     => 0,
-        done      => sub ($m) { taken( $m, $stream->{size}, $batch ) }
+        done      => sub ($m) { taken( $m, $stream->{size}, $BATCH{$backend} ) }
     );
 }
 
@@ -141,18 +138,9 @@ sub _apply ($routine) {
 }
 
 # Proof::Spec::Prime has the stitched kernels.
-sub proofs (@names) {
-    my @proofs;
-    for my $name (@names) {
-        my ( $backend, $kind ) = $name =~ /^pm_chacha20_([^_]+)_(\d+|xor|nonces|apply)$/ or next;
-        my $run = {
-            nonces => sub ($routine) { _nonces( $routine, $backend eq 'avx512' ? 16 : 8 ) },
-            apply  => \&_apply,
-            xor    => sub ($routine) { _xor( $routine, $BATCH{$backend} ) }
-        }->{$kind} // sub ($routine) { _blocks( $routine, $kind ) };
-        push @proofs, { names => [$name], run => $run };
-    }
-    return @proofs;
+sub rules () {
+    return [ qr/chacha20_[^_]+_(\d+)/ => \&_blocks ], [ qr/chacha20_([^_]+)_nonces/ => \&_nonces ],
+        [ qr/chacha20_([^_]+)_xor/ => \&_xor ], [ qr/chacha20_avx512_apply/ => \&_apply ];
 }
 
 1;

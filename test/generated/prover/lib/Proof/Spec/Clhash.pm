@@ -101,17 +101,14 @@ sub _finish ($routine) {
     return prove_paths( $routine, [ $key, $sum, [ 1, 0 ], $pad, $tag ], ( 1 << 60 ) - 1, $check );
 }
 
-sub _absorb_from_anywhere ($routine) {
-    for my $place ( 0 .. $CHUNK / $UNIT ) {
-        my $objection = apart( sub { _absorb( $routine, $_, $UNIT * $place ) for 0, 1 } );
-        die $objection if $objection;
-    }
-    return;
+sub _absorb_from ( $routine, $place ) {
+    my $objection = apart( sub { _absorb( $routine, $_, $UNIT * $place ) for 0, 1 } );
+    return $objection && die $objection;
 }
 
-sub proofs (@names) {
-    return map { { names => [$_], run => /finish/ ? \&_finish : \&_absorb_from_anywhere } }
-        grep { /^pm_clhash_(?:absorb|finish)_/ } @names;
+sub rules () {
+    return [ qr/clhash_absorb_\w+/ => \&_absorb_from, 0 .. $CHUNK / $UNIT ],
+        [ qr/clhash_finish_\w+/ => \&_finish ];
 }
 
 1;

@@ -11,7 +11,7 @@ use List::Util qw(first reduce);
 use Proof::Bits            qw(:all);
 use Proof::Claim           qw(expect_equal expect_same);
 use Proof::Loop::Resumable qw(prove_resumable);
-use Proof::Machine         qw(offset_by region);
+use Proof::Machine         qw(holding offset_by region);
 use Proof::Operations      qw(shift_rows);
 use Proof::Prover          qw(call);
 use Proof::Sizes           qw(in_c fields vector_size);
@@ -82,6 +82,10 @@ sub digest ( $c, $m, $s, $length ) {
 
 # ---- The kernels ----
 
+sub _core ($suffix) {
+    return with_table( { %C, vector => vector_size($suffix) } );
+}
+
 # What the sums stand for, with so many runs of a chunk in them.
 sub _state ( $c, $read, $runs ) {
     my %s   = map { $_ => _xor( pieces( $read->( $C{$_}, $c->{vector} ), 128 ) ) } qw(a b sum);
@@ -90,8 +94,8 @@ sub _state ( $c, $read, $runs ) {
     return { %s, sum => $sum, runs => $runs, parity => $read->( $C{parity}, $RUN ) };
 }
 
-sub _absorb ( $layout, $routine ) {
-    my $c    = with_table($layout);
+sub _absorb ( $routine, $suffix ) {
+    my $c    = _core($suffix);
     my $sums = region( 'sums', $C{sums}, writable => [ [ 0, $C{sums} ] ] );
     my $size = [ $RUN, 0 ];
     my $data = region( 'data', $size );
@@ -114,11 +118,10 @@ sub _absorb ( $layout, $routine ) {
     );
 }
 
-# For each count of whole runs in the last chunk, and each lowest set bit, or none, of the rest.
+# For each count of whole runs in the last chunk, and any rest.
 # `check` gets a pm_clhash128_message, its length and its digest.
 sub _for_each_ending ( $c, $is_written, $check ) {
-    my @rests =
-        ( zeros(7), map { slice( zeros($_) . constant( 1, 1 ) . unknown(6), 0, 7 ) } 0 .. 6 );
+    my @rests = any_number(7);
     my ( $m, $bits ) = (
         Proof::Machine->new( 0, 0 ),
         join q{}, map { unknown(64) } 1 .. ( $C{tail} + $RUN ) / 8
@@ -140,8 +143,8 @@ sub _for_each_ending ( $c, $is_written, $check ) {
     return;
 }
 
-sub _finish ( $layout, $routine ) {
-    my ( $c, $pad ) = ( with_table($layout), region( 'pad', 16 ) );
+sub _finish ( $routine, $suffix ) {
+    my ( $c, $pad ) = ( _core($suffix), region( 'pad', 16 ) );
     my $check = sub ( $message, $length, $digest ) {
         my $tag = region( 'tag', 16, writable => 1 );
         my $m   = call( $routine, $c->{core}, $message, offset_by( $message, $C{tail} ),
@@ -154,9 +157,9 @@ sub _finish ( $layout, $routine ) {
 
 # The tag's block, with its first round key, is guessed from what meets the S-box after the pad's 14
 # rounds, and then checked. Three more shifts of the rows undo one.
-sub _encrypted ( $layout, $routine ) {
-    my ( $c, $aes, $block ) = ( with_table($layout), region( 'aes', 2 * $C{aes} ), unknown(128) );
-    my $iv  = region( 'iv', 16, holds => { 0 => $block } );
+sub _encrypted ( $routine, $suffix ) {
+    my ( $c, $aes, $block ) = ( _core($suffix), region( 'aes', 2 * $C{aes} ), unknown(128) );
+    my $iv  = holding( iv => $block );
     my $pad = encrypted( $block, round_keys_at( $aes, 14 ) );
     my ( $first_key, @keys ) = round_keys_at( offset_by( $aes, $C{aes} ), 14 );
     my $check = sub ( $message, $length, $digest ) {
@@ -176,22 +179,10 @@ sub _encrypted ( $layout, $routine ) {
     return _for_each_ending( $c, 1, $check );
 }
 
-my %PROOFS = (
-    powers    => \&fills_table,
-    absorb    => \&_absorb,
-    finish    => \&_finish,
-    encrypted => \&_encrypted
-);
-
-sub proofs (@names) {
-    my @proofs;
-    for my $name (@names) {
-        my ( $kind, $suffix ) = $name =~ /^pm_clhash128_([a-z]+)_(\w+)$/ or next;
-        my $layout = { %C, vector => vector_size($suffix) };
-        push @proofs,
-            { names => [$name], run => sub ($routine) { $PROOFS{$kind}->( $layout, $routine ) } };
-    }
-    return @proofs;
+sub rules () {
+    return [ qr/clhash128_powers_\w+/ => sub ($routine) { fills_table( \%C, $routine ) } ],
+        [ qr/clhash128_absorb_(\w+)/ => \&_absorb ], [ qr/clhash128_finish_(\w+)/ => \&_finish ],
+        [ qr/clhash128_encrypted_(\w+)/ => \&_encrypted ];
 }
 
 1;

@@ -11,7 +11,7 @@ use Proof::Bits       qw(:all);
 use Proof::Claim      qw(expect_equal expect_same);
 use Proof::Loop::Fold qw(prove_fold);
 use Proof::Loop::Stream;
-use Proof::Machine       qw(fill offset_by region);
+use Proof::Machine       qw(contents fill offset_by region);
 use Proof::Prover        qw(call finish start);
 use Proof::Sizes         qw(in_c fields vector_size);
 use Proof::Spec::Aes     qw(encrypted round_keys_at);
@@ -34,6 +34,7 @@ my %MODES = (
     },
     siv => { counter_at => 0, is_big_endian => 0, _layout('siv') },
 );
+my $GCM = $MODES{gcm};
 
 my %TABLES = (
     table_layout('ghash'),
@@ -64,7 +65,7 @@ sub advanced ( $mode, $block, $count ) {
 # its keystream. GCM's core has the number to start from, which the limit on a message keeps below
 # 2^32, and its round keys are in its `tables`.
 sub _stream ( $mode, $core, $tables, $rounds, %sizes ) {
-    my $first = Proof::Machine->new( 0, 0 )->load( offset_by( $core, $mode->{counter} ), 16 );
+    my $first = contents( offset_by( $core, $mode->{counter} ), 16 );
     my $fifth = $tables // region( 'round keys', 16 * ( $rounds + 1 ) );
     my @keys  = round_keys_at( offset_by( $fifth, $tables ? $TABLES{round_keys} : 0 ), $rounds );
     if ($tables) {
@@ -94,7 +95,8 @@ sub _expect_kept ( $m, $kept, $size, $vector, $keystream ) {
         @blocks );
 }
 
-sub _crypt ( $routine, $mode, $vector, $rounds ) {
+sub _crypt ( $routine, $prefix, $suffix, $rounds ) {
+    my ( $mode, $vector ) = ( mode($prefix), vector_size($suffix) );
     my $core   = _core_writing( $mode, keystream => $mode->{room} );
     my $tables = $mode->{block} && region( 'tables', $TABLES{size} );
     my ( $stream, $arguments, $keystream ) = _stream( $mode, $core, $tables, $rounds, unit => 1 );
@@ -117,23 +119,23 @@ sub _core_writing ( $mode, %sizes ) {
 }
 
 # In sealing, C starts a batch ahead.
-sub _stitched ( $routine, $mode, $batch, $rounds ) {
-    my ( $c,      $core ) = ( with_table( \%TABLES ), _core_writing( $mode, sum => 16 ) );
+sub _stitched ( $routine, $batch, $rounds ) {
+    my ( $c,      $core ) = ( with_table( \%TABLES ), _core_writing( $GCM, sum => 16 ) );
     my ( $stream, $arguments ) =
-        _stream( $mode, $core, $c->{core}, $rounds, unit => $batch, lead => $batch );
+        _stream( $GCM, $core, $c->{core}, $rounds, unit => $batch, lead => $batch );
     return prove_fold(
         $routine,
         arguments => [ @{$arguments}, $stream->{hashed} ],
         stream    => $stream,
-        polyval_fold( $c, offset_by( $core, $mode->{sum} ), $stream->{hashed} )
+        polyval_fold( $c, offset_by( $core, $GCM->{sum} ), $stream->{hashed} )
     );
 }
 
 # Gives the core any lengths below 2^61 bytes. Returns a function from a sum to the tag that it makes.
-sub _ending ( $c, $mode, $core, $rounds ) {
+sub _ending ( $c, $core, $rounds ) {
     my %sizes = map { $_ => unknown(61) } qw(aad_size text_size);
-    fill( $core, $mode->{$_}, slice( $sizes{$_}, 0, 64 ) ) for keys %sizes;
-    my $counter = Proof::Machine->new( 0, 0 )->load( offset_by( $core, $mode->{counter} ), 16 );
+    fill( $core, $GCM->{$_}, slice( $sizes{$_}, 0, 64 ) ) for keys %sizes;
+    my $counter = contents( offset_by( $core, $GCM->{counter} ), 16 );
     my @keys    = round_keys_at( offset_by( $c->{core}, $TABLES{round_keys} ), $rounds );
     my $lengths = join q{}, map { reversed( zeros(3) . $sizes{$_} ) } qw(aad_size text_size);
     my $pad     = $c->{ring}->value( reversed( encrypted( $counter, @keys ) ) );
@@ -149,14 +151,14 @@ sub _hashed ( $c, $sum, $text ) {
 
 # `hashed` is the side that has the ciphertext. The lead goes through a step of its own, which is
 # added to the sum. A kernel that `has_parts` also does the last bytes, and one that `ends` the tag.
-sub _run ( $routine, $mode, $rounds, %is ) {
+sub _run ( $routine, $rounds, %is ) {
     my ( $c, $vector ) = ( with_table( \%TABLES ), $is{vector} );
-    my $core = _core_writing( $mode, sum => 16, lead => 16, keystream => $vector, held => $vector );
+    my $core = _core_writing( $GCM, sum => 16, lead => 16, keystream => $vector, held => $vector );
     my ( $stream, $arguments, $keystream ) =
-        _stream( $mode, $core, $c->{core}, $rounds, unit => 1 );
-    my %at     = map { $_ => offset_by( $core, $mode->{$_} ) } qw(sum lead keystream held);
-    my $ending = $is{ends} && _ending( $c, $mode, $core, $rounds );
-    my ( $sum, $lead ) = map { Proof::Machine->new( 0, 0 )->load( $at{$_}, 16 ) } qw(sum lead);
+        _stream( $GCM, $core, $c->{core}, $rounds, unit => 1 );
+    my %at     = map { $_ => offset_by( $core, $GCM->{$_} ) } qw(sum lead keystream held);
+    my $ending = $is{ends} && _ending( $c, $core, $rounds );
+    my ( $sum, $lead ) = map { contents( $at{$_}, 16 ) } qw(sum lead);
     $sum = $c->{ring}->value($sum) + $c->{ring}->value( reversed($lead) ) * $c->{t};
     my %is_right;
     my $check = sub ($m) {
@@ -192,55 +194,41 @@ sub _run ( $routine, $mode, $rounds, %is ) {
     return finish( $routine, [$entry], $check );
 }
 
-sub _finish ( $routine, $mode, $vector, $rounds ) {
+sub _finish ( $routine, $suffix, $rounds ) {
+    my $vector = vector_size($suffix);
     my ( $c, $core, $tag ) =
-        ( with_table( \%TABLES ), _core_writing($mode), region( 'tag', 16, writable => 1 ) );
-    my $ending = _ending( $c, $mode, $core, $rounds );
-    my ( $sum, $held ) =
-        map { Proof::Machine->new( 0, 0 )->load( offset_by( $core, $mode->{$_} ), $vector ) }
-        qw(sum held);
+        ( with_table( \%TABLES ), _core_writing($GCM), region( 'tag', 16, writable => 1 ) );
+    my $ending = _ending( $c, $core, $rounds );
+    my $sum    = $c->{ring}->value( contents( offset_by( $core, $GCM->{sum} ), 16 ) );
+    my $held   = contents( offset_by( $core, $GCM->{held} ), $vector );
     for my $size ( map { 16 * $_ } 0 .. $vector / 16 ) {
-        my $m = call( $routine, $core, $tag, $c->{core}, $size, $rounds );
-        expect_equal(
-            "the tag after $size held bytes",
-            $c->{ring}->value( reversed( $m->load( $tag, 16 ) ) ),
-            $ending->(
-                _hashed(
-                    $c,
-                    $c->{ring}->value( slice( $sum, 0, 128 ) ),
-                    slice( $held, 0, 8 * $size )
-                )
-            )
-        );
+        my $m      = call( $routine, $core, $tag, $c->{core}, $size, $rounds );
+        my $got    = $c->{ring}->value( reversed( $m->load( $tag, 16 ) ) );
+        my $hashed = _hashed( $c, $sum, slice( $held, 0, 8 * $size ) );
+        expect_equal( "the tag after $size held bytes", $got, $ending->($hashed) );
     }
     return;
 }
 
 # `header` has the vectors in a batch. A width that can end a message takes parts of a vector.
-sub proofs ( $header, @names ) {
+sub rules ( $header, $routines ) {
     my ($count) = $header =~ /PM_GCM_BATCH (\d+)/;
-    my @proofs;
-    for my $name (@names) {
-        my ( $prefix, $ends, $kind, $fixed_rounds, $suffix ) =
-            $name =~ /^pm_(gcm|siv)_(end_)?([a-z]+)(\d*)_(\w+)$/
-            or next;
-        my ( $mode, $vector ) = ( mode($prefix), vector_size($suffix) );
-        my %is = (
-            vector    => $vector,
+    my $stitched = sub ( $routine, $rounds, $suffix ) {
+        _stitched( $routine, $count * vector_size($suffix), $rounds );
+    };
+    my $run = sub ( $routine, $ends, $kind, $suffix, $rounds ) {
+        _run(
+            $routine, $rounds,
+            vector    => vector_size($suffix),
             ends      => $ends,
             hashed    => $kind eq 'seal' ? 'out' : 'in',
-            has_parts => scalar grep { $_ eq "pm_gcm_end_seal_$suffix" } @names
+            has_parts => exists $routines->{"pm_gcm_end_seal_$suffix"}
         );
-        my $prove = sub ( $routine, $rounds ) {
-            return _stitched( $routine, $mode, $vector * $count, $rounds ) if $kind eq 'stitched';
-            return _crypt( $routine, $mode, $vector, $rounds )             if $kind eq 'crypt';
-            return _finish( $routine, $mode, $vector, $rounds )            if $kind eq 'finish';
-            return _run( $routine, $mode, $rounds, %is );
-        };
-        my $run = sub ($routine) { $prove->( $routine, $_ ) for $fixed_rounds || ( 10, 12, 14 ) };
-        push @proofs, { names => [$name], run => $run };
-    }
-    return @proofs;
+    };
+    return [ qr/gcm_stitched(\d+)_(\w+)/ => $stitched ],
+        [ qr/(gcm|siv)_crypt_(\w+)/        => \&_crypt, 10, 12, 14 ],
+        [ qr/gcm_(end_|)(seal|open)_(\w+)/ => $run, 10, 12, 14 ],
+        [ qr/gcm_finish_(\w+)/             => \&_finish, 10, 12, 14 ];
 }
 
 1;

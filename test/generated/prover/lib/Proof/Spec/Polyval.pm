@@ -10,7 +10,7 @@ use experimental qw(signatures);
 use Exporter qw(import);
 
 use Proof::Bits       qw(:all);
-use Proof::Claim      qw(expect_equal);
+use Proof::Claim      qw(expect_equal expect_same);
 use Proof::Loop::Fold qw(prove_fold);
 use Proof::Machine    qw(fill offset_by region);
 use Proof::Prover     qw(call);
@@ -104,9 +104,9 @@ sub polyval_fold ( $c, $home, $data ) {
         result => sub ($m) { [ $m->load( $home, 16 ), 1 ] };
 }
 
-sub _absorb ( $layout, $routine ) {
+sub _absorb ( $routine, $hash ) {
     my $data = region( 'data', [ 16, 0 ] );
-    my ( $c, $sum ) = ( with_table($layout), region( 'sum', 16, writable => 1 ) );
+    my ( $c, $sum ) = ( with_table( { table_layout($hash) } ), region( 'sum', 16, writable => 1 ) );
     return prove_fold(
         $routine,
         arguments => [ $c->{core}, $sum, $data, [ 16, 0 ] ],
@@ -120,52 +120,39 @@ sub gmac_digest ( $c, $sum, $tail, $length ) {
     return ( $sum + $c->{ring}->value( zeros(67) . slice( $length, 0, 61 ) ) ) * $c->{t};
 }
 
-# For each count of rounds, and each lowest set bit, or none, of the short block's length.
-sub _gmac_finish ($routine) {
+# For any length of the short block.
+sub _gmac_finish ( $routine, $rounds ) {
     my %at = in_c( ['hash/gmac.h'], fields( 'pm_gmac_message', qw(sum tail counter) ) );
     my $c  = with_table( { table_layout('ghash') } );
     my ( $ring, %has ) = ( $c->{ring}, map { $_ => unknown(128) } qw(sum tail counter) );
-    my @rests =
-        ( zeros(4), map { slice( zeros($_) . constant( 1, 1 ) . unknown(3), 0, 4 ) } 0 .. 3 );
-    for my $rounds ( 10, 12, 14 ) {
-        my $keys = region( 'round keys', 16 * ( $rounds + 1 ) );
-        my $pad  = encrypted( $has{counter}, round_keys_at( $keys, $rounds ) );
-        for my $rest (@rests) {
-            my ( $length, $tag ) =
-                ( $rest . unknown(57) . zeros(3), region( 'tag', 16, writable => 1 ) );
-            my $message = region(
-                'the message', $at{size},
-                writable => [ [ $at{sum}, $at{sum} + 16 ] ],
-                holds    => { map { $at{$_} => $has{$_} } keys %has }
-            );
-            my $m   = call( $routine, $c->{core}, $message, $keys, $length, $rounds, $tag );
-            my $sum = gmac_digest(
-                $c,
-                $ring->value( $has{sum} ),
-                $rest eq $rests[0] ? q{} : $has{tail}, $length
-            );
-            my ( $got, $addend ) = map { $ring->value( reversed($_) ) } $m->load( $tag, 16 ), $pad;
-            expect_equal( 'the tag', $got, $sum + $addend );
-            expect_equal(
-                'the sum of a new message',
-                $ring->value( $m->load( offset_by( $message, $at{sum} ), 16 ) ),
-                $ring->element(0)
-            );
-        }
+    my $keys = region( 'round keys', 16 * ( $rounds + 1 ) );
+    my $pad  = encrypted( $has{counter}, round_keys_at( $keys, $rounds ) );
+    for my $rest ( any_number(4) ) {
+        my ( $length, $tag ) =
+            ( $rest . unknown(57) . zeros(3), region( 'tag', 16, writable => 1 ) );
+        my $message = region(
+            'the message', $at{size},
+            writable => [ [ $at{sum}, $at{sum} + 16 ] ],
+            holds    => { map { $at{$_} => $has{$_} } keys %has }
+        );
+        my $m    = call( $routine, $c->{core}, $message, $keys, $length, $rounds, $tag );
+        my $tail = $rest eq zeros(4) ? q{} : $has{tail};
+        my $sum  = gmac_digest( $c, $ring->value( $has{sum} ), $tail, $length );
+        my ( $got, $addend ) = map { $ring->value( reversed($_) ) } $m->load( $tag, 16 ), $pad;
+        expect_equal( 'the tag', $got, $sum + $addend );
+        expect_same( 'the next sum', $m->load( offset_by( $message, $at{sum} ), 16 ), zeros(128) );
     }
     return;
 }
 
-sub proofs (@names) {
-    my @proofs =
-        map { { names => [$_], run => \&_gmac_finish } } grep { /^pm_gmac_finish_/ } @names;
-    for my $name (@names) {
-        my ( $hash,   $kind ) = $name =~ /^pm_(ghash|polyval)_(powers|absorb)_[^_]+$/ or next;
-        my ( $layout, $run ) =
-            ( { table_layout($hash) }, $kind eq 'powers' ? \&fills_table : \&_absorb );
-        push @proofs, { names => [$name], run => sub ($routine) { $run->( $layout, $routine ) } };
-    }
-    return @proofs;
+sub _fills ( $routine, $hash ) {
+    return fills_table( { table_layout($hash) }, $routine );
+}
+
+sub rules () {
+    return [ qr/(ghash|polyval)_powers_[^_]+/ => \&_fills ],
+        [ qr/(ghash|polyval)_absorb_[^_]+/ => \&_absorb ],
+        [ qr/gmac_finish_\w+/              => \&_gmac_finish, 10, 12, 14 ];
 }
 
 1;

@@ -15,7 +15,7 @@ use POSIX      qw(ceil);
 use Proof::Bits           qw(:all);
 use Proof::Claim          qw(expect_same);
 use Proof::Loop::Fold     qw(prove_fold);
-use Proof::Machine        qw(fill offset_by region);
+use Proof::Machine        qw(fill holding offset_by region);
 use Proof::Prover         qw(call);
 use Proof::Residue        qw(expect_least_residue expect_padded);
 use Proof::Sizes          qw(in_c fields);
@@ -109,7 +109,7 @@ sub _groups ( $f, $routine, $height ) {
 sub _load_key ( $f, $routine ) {
     my ( $r, $wanted ) = ( $f->elements( 'r', 1 ), $f->powers(1) );
     $r->[2]{writable} = 1;
-    my $m = call( $routine, $r, _holding( key => slice( $f->{raw_key}, 0, 8 * $f->{size} ) ) );
+    my $m = call( $routine, $r, holding( key => slice( $f->{raw_key}, 0, 8 * $f->{size} ) ) );
     for my $word ( sort keys %{ $wanted->[2]{words} } ) {
         expect_same( 'the key', map { $m->load( offset_by( $_, 8 * $word ), 8 ) } $r, $wanted );
     }
@@ -152,24 +152,20 @@ sub _tag ( $f, $value, $run ) {
     return expect_padded( $tag, $digest, $pad );
 }
 
-sub _holding ( $name, $x ) {
-    return region( $name, width($x) / 8, holds => { 0 => $x } );
-}
-
 sub _finish ( $f, $routine ) {
     my ( $h, $value ) = $f->element('h');
     return _tag( $f, $value,
-        sub ( $tag, $pad ) { call( $routine, $tag, $h, _holding( pad => $pad ) ) } );
+        sub ( $tag, $pad ) { call( $routine, $tag, $h, holding( pad => $pad ) ) } );
 }
 
 sub _finish_block ( $f, $routine ) {
     my ( $h, $value ) = $f->element('h');
     my $block = slice( unknown( 8 * $f->{block} ), 0, 64 * int( ( $f->{block} + 7 ) / 8 ) );
-    my @more  = ( $f->powers(1), _holding( data => $block ) );
+    my @more  = ( $f->powers(1), holding( data => $block ) );
     return _tag(
         $f,
         ( $value + $f->{ring}->value($block) ) * $f->{r},
-        sub ( $tag, $pad ) { call( $routine, $tag, $h, _holding( pad => $pad ), @more ) }
+        sub ( $tag, $pad ) { call( $routine, $tag, $h, holding( pad => $pad ), @more ) }
     );
 }
 
@@ -180,8 +176,8 @@ sub _whole ( $f, $routine ) {
         my ( $message, $rest ) =
             ( join( q{}, @blocks[ 0 .. ( $size >> 4 ) - 1 ] ), $size % 16 ? $short : q{} );
         my $run = sub ( $tag, $pad ) {
-            my $key = _holding( key => slice( $f->{raw_key}, 0, 128 ) . $pad . $rest );
-            call( $routine, $tag, $key, _holding( data => $message ), $size );
+            my $key = holding( key => slice( $f->{raw_key}, 0, 128 ) . $pad . $rest );
+            call( $routine, $tag, $key, holding( data => $message ), $size );
         };
         _tag( $f, poly1305( $f, $message, $rest ), $run );
     }

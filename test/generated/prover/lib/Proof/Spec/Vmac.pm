@@ -9,7 +9,7 @@ use experimental qw(signatures);
 use Proof::Bits       qw(:all);
 use Proof::Claim      qw(expect_at_most expect_equal);
 use Proof::Loop::Fold qw(prove_fold);
-use Proof::Machine    qw(fill offset_by region);
+use Proof::Machine    qw(fill holding offset_by region);
 use Proof::Prover     qw(call);
 use Proof::Residue    qw(expect_least_residue expect_padded);
 use Proof::Ring;
@@ -131,9 +131,8 @@ sub _finish ( $routine, $lanes, $lane ) {
     my ( $c, $length, $pads ) =
         ( _core( $lanes, $lane ), unknown_up_to( 8 * $CHUNK - 1, 64 ), unknown( 64 * $lanes ) );
     my $run = sub ($pad) {
-        my $out = region( 'tag', 8 * $lanes, writable => 1 );
-        my @parts =
-            ( @{$c}{qw(core sums)}, $length, region( 'pad', 8 * $lanes, holds => { 0 => $pad } ) );
+        my $out   = region( 'tag', 8 * $lanes, writable => 1 );
+        my @parts = ( @{$c}{qw(core sums)}, $length, holding( pad => $pad ) );
         return reversed( call( $routine, @parts, $out )->load( offset_by( $out, 8 * $lane ), 8 ) );
     };
     my ( $digest, $tag ) = map { $run->($_) } zeros( 64 * $lanes ), $pads;
@@ -157,18 +156,14 @@ sub _finish ( $routine, $lanes, $lane ) {
     return expect_padded( $tag, $digest, reversed( slice( $pads, 64 * $lane, 64 ) ) );
 }
 
-my %PROOFS = ( absorb => \&_absorb, absorb_short => \&_absorb_short, finish => \&_finish );
+sub _each_lane ( $routine, $kind, $lanes ) {
+    my %proofs = ( absorb => \&_absorb, absorb_short => \&_absorb_short, finish => \&_finish );
+    $proofs{$kind}->( $routine, $lanes, $_ ) for 0 .. $lanes - 1;
+    return;
+}
 
-sub proofs (@names) {
-    my @proofs;
-    for my $name (@names) {
-        my ( $kind, $lanes ) = $name =~ /^pm_vmac_(\w+)_[a-z]+_([12])$/ or next;
-        push @proofs, {
-            names => [$name],
-            run   => sub ($routine) { $PROOFS{$kind}->( $routine, $lanes, $_ ) for 0 .. $lanes - 1 }
-        };
-    }
-    return @proofs;
+sub rules () {
+    return [ qr/vmac_(\w+)_[a-z]+_([12])/ => \&_each_lane ];
 }
 
 1;
