@@ -1,21 +1,22 @@
 #!/usr/bin/env perl
 
-# A routine whose frame is larger than the stack that is left stops at the guard page.
+# A frame of several pages, which no kernel has, keeps the convention and skips no guard page.
 
 use v5.26;
 use warnings;
 use experimental qw(signatures);
 
 use FindBin;
-use lib $FindBin::Bin, "$FindBin::Bin/../../../kernels/gen";
+use lib $FindBin::Bin, map { "$FindBin::Bin/../../$_" } qw(../kernels/gen machine/lib);
 
-use File::Temp qw(tempdir);
 use Test::More;
 
-use Planted       qw(in_file);
-use Polymac::Test qw(run write_file);
+use Machine::Code       qw(has_binutils routines);
+use Machine::Convention qw(unwind_tables breach_in);
+use Planted             qw(in_file);
+use Polymac::Test       qw(temp_file tool_output);
 
-my $folder = tempdir( CLEANUP => 1 );
+plan skip_all => 'binutils is not installed' if !has_binutils();
 
 # 24 KiB of values, which are all made before any is used.
 sub large_routine ($class) {
@@ -36,24 +37,17 @@ sub large_routine ($class) {
     return $file->render;
 }
 
-sub outcome ( $assembly, $stack_pages ) {
-    write_file( "$folder/f.S", $assembly );
-    my $built =
-        run( [ $ENV{CC} // 'cc', '-o', "$folder/run", "$folder/f.S", "$FindBin::Bin/frame.c" ] );
-    return $built->{status} ? $built->{err} : run( [ "$folder/run", $stack_pages ] )->{out};
+sub breach ($assembly) {
+    my $object = temp_file();
+    tool_output( qw(as -o), $object, temp_file($assembly) );
+    return breach_in( routines($object), unwind_tables($object) );
 }
 
 for my $class (qw(gpr vec)) {
     my $assembly = large_routine($class);
-    my $roomy    = outcome( $assembly, 16 );
-SKIP: {
-        skip 'the CPU has no AVX2', 3 if $roomy eq "no AVX2\n";
-        is $roomy,                  "returned\n", "a frame of $class slots, with room";
-        is outcome( $assembly, 2 ), "stopped\n",  'without room';
-        my $unprobed = $assembly =~ s/(subq .*\n(?:.*cfi.*\n)?) *movq \$0, \(%rsp\)\n/$1/gr;
-        is outcome( $unprobed, 2 ), "wrote below the guard\n",
-            'caught: the same without its probes';
-    }
+    is breach($assembly), q{}, "a frame of $class slots";
+    like breach( $assembly =~ s/(subq .*\n(?:.*cfi.*\n)?) *movq \$0, \(%rsp\)\n/$1/gr ),
+        qr/guard page/, 'caught: the same without its probes';
 }
 
 done_testing;

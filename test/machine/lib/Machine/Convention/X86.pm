@@ -7,6 +7,8 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
+use List::Util qw(min);
+
 use Machine::Code qw(register);
 
 my @SAVED = qw(rbx rbp r12 r13 r14 r15);
@@ -15,8 +17,8 @@ sub rules () {
     return {
         mark  => 'endbr64',
         saved => \@SAVED,
-        entry => { rsp => 8,       room => 0 },
-        row   => { CFA => 'rsp+8', ra   => 'c-8' },
+        entry => { rsp => 8, room => 0, probed => 0 },
+        row   => { CFA => 'rsp+8', ra => 'c-8' },
         step  => \&_step,
     };
 }
@@ -41,15 +43,18 @@ sub _return ($state) {
     return;
 }
 
-# `room` is the count of bytes for slots. Aligning the stack pointer down only adds to it.
+# `room` is the count of bytes for slots, of which so many were there when it last `probed`.
+# Aligning the stack pointer down only adds to it.
 sub _move_stack ( $text, $state ) {
     if ( my ( $operation, $bytes ) = $text =~ /^(add|sub) \$(\w+),%rsp$/ ) {
         my $growth = hex($bytes) * ( $operation eq 'sub' ? 1 : -1 );
-        die "the frame could skip a guard page\n" if $growth > 4096 - 64;
         $state->{$_} += $growth for qw(rsp room);
+        $state->{probed} = min @{$state}{qw(probed room)};
+        die "the frame could skip a guard page\n" if $state->{room} - $state->{probed} > 4096 - 64;
     }
     elsif ( $text eq 'mov %rbp,%rsp' ) {
-        @{$state}{qw(rsp room)} = ( $state->{rbp} // die("rbp is not the frame pointer\n"), 0 );
+        @{$state}{qw(rsp room probed)} =
+            ( $state->{rbp} // die("rbp is not the frame pointer\n"), 0, 0 );
     }
     else {
         die "the stack pointer is lost\n" if $text !~ /^and \$0xf{14}[c-f]0,%rsp$/;
@@ -73,7 +78,8 @@ sub _step ( $instruction, $state ) {
     return delete $state->{upper}                      if $mnemonic eq 'vzeroupper';
     die "it calls out, or changes a mode\n"            if $mnemonic =~ /^(?:call|std|v?ldmxcsr|f)/;
     die "it mixes SSE with dirty vectors\n"            if $state->{upper} && $text =~ /^[^v].*%xmm/;
-    $state->{upper} = 1                                if $text =~ /%[yz]mm/;
+    $state->{upper}  = 1              if $text =~ /%[yz]mm/;
+    $state->{probed} = $state->{room} if $text eq 'movq $0x0,(%rsp)';
     _check_slot( $text, $state );
     return if !@{$operands} || $mnemonic =~ /^(?:cmp|test)q?$/;
 
