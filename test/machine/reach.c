@@ -27,27 +27,23 @@ static void run(const job *task)
 static bool can_run(const char *name, pm_features features)
 {
     static const struct {
-        const char *part;
+        const char *part, *width;
         pm_features needs;
-    } kinds[] = {{"avx512", PM_AVX512},
-                 {"avx2", PM_AVX2},
-                 {"aes", PM_AESNI},
-                 {"gcm_crypt_256", PM_VAES},
-                 {"gcm_seal_256", PM_VAES},
-                 {"gcm_open_256", PM_VAES},
-                 {"gcm_finish_256", PM_VAES},
-                 {"gcm_stitched10_256", PM_VAES},
-                 {"gcm_stitched12_256", PM_VAES},
-                 {"gcm_stitched14_256", PM_VAES},
-                 {"gcm", PM_AESNI | PM_CLMUL},
-                 {"siv_crypt_256", PM_VAES},
-                 {"siv", PM_AESNI},
-                 {"_256", PM_CLMUL256},
-                 {"ghash", PM_CLMUL},
-                 {"polyval", PM_CLMUL},
-                 {"clhash", PM_CLMUL}};
+    } kinds[] = {
+        {"avx512", "", PM_AVX512},
+        {"avx2", "", PM_AVX2},
+        {"aes", "", PM_AESNI},
+        {"gcm", "_256", PM_VAES},
+        {"gcm", "", PM_AESNI | PM_CLMUL},
+        {"siv", "_256", PM_VAES},
+        {"siv", "", PM_AESNI},
+        {"", "_256", PM_CLMUL256},
+        {"ghash", "", PM_CLMUL},
+        {"polyval", "", PM_CLMUL},
+        {"clhash", "", PM_CLMUL},
+    };
     for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++) {
-        if (strstr(name, kinds[i].part) != NULL) {
+        if (strstr(name, kinds[i].part) != NULL && strstr(name, kinds[i].width) != NULL) {
             return (features & kinds[i].needs) == kinds[i].needs;
         }
     }

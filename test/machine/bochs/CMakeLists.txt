@@ -7,7 +7,7 @@ endif()
 add_library(avx512_trial OBJECT trial.c)
 target_link_libraries(avx512_trial PUBLIC test_driver_library)
 
-add_executable(avx512_planner planner.c plan.c)
+add_executable(avx512_planner planner.c)
 target_link_libraries(avx512_planner PRIVATE avx512_trial test_vectors test_cipher_support
                                              polymac_internal)
 

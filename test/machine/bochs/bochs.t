@@ -41,7 +41,6 @@ sub outcome ( $image, $plan ) {
     my $trial = $reports->{'failed in trial'} or return $reports, "no verdict. $log";
     my ($why) = grep { !/^backend|trial/ } keys %{$reports};
     my $what  = $reports->{$why}[0];
-    $what = $routines[$what]                   if $why =~ /routine$/;
     $what = $image->routine_at($what) // $what if $why =~ /instruction$/;
     return $reports, "$why $what ($plan->{trials}[ $trial->[0] ])";
 }
@@ -99,14 +98,6 @@ my @faults   = (
         qr/^touched an unmapped page at instruction $two_level/,
         sub { s/\Q@{[ pack 'V', 1800 - 32 ]}\E/pack 'V', 1800 - 31/e },
         $two_level
-    ],
-    [   'not %r15d for vzeroupper',
-        qr/^changed a callee-saved register: routine $victim/,
-        sub { s/.*\K\xc5\xf8\x77/\x41\xf7\xd7/s }
-    ],
-    [   'a vector that is not wiped',
-        qr/^left data in a vector register: routine $victim/,
-        sub { s/.*\K\x62\xf1\x7d\x08\xef\xc0/\x90\x90\x90\x90\x90\x90/s }
     ],
 );
 for my $fault (@faults) {

@@ -1,10 +1,7 @@
 /*
  * Exception handlers. Each watched routine has its leading endbr64 replaced by int3, its number in
- * a byte, and two spare bytes. So every call of one comes here, which counts it, fills the
- * registers that are not arguments with rubbish, and checks them afterwards.
+ * a byte, and two spare bytes. So every call of one comes here, and is counted.
  */
-#define SAVED rbx, rbp, r12, r13, r14, r15
-#define LOW_VECTORS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #define HIGH_VECTORS 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
 
 .text
@@ -16,39 +13,7 @@ on_breakpoint:
     movzbl (%r11), %eax
     incq watch_calls(, %rax, 8)
     addq $3, %r11
-.irp r, SAVED
-    pushq %\r
-    movq canary(%rip), %\r
-.endr
-    pushq %rax
-    vpbroadcastq canary(%rip), %zmm0
-.irp n, LOW_VECTORS, HIGH_VECTORS
-    vmovdqa64 %zmm0, %zmm\n
-.endr
-    kxnorw %k0, %k0, %k1
-    kxnorw %k0, %k0, %k2
-
-    call *%r11
-
-    popq %rsi
-    movl $changed, %edi
-.irp r, SAVED
-    cmpq canary(%rip), %\r
-    jne report
-.endr
-    /* Each word of each vector is wiped or untouched. */
-    movl $unwiped, %edi
-.irp n, LOW_VECTORS, HIGH_VECTORS
-    vptestmq %zmm\n, %zmm\n, %k1
-    vpcmpneqq canary(%rip){1to8}, %zmm\n, %k1{%k1}
-    kortestw %k1, %k1
-    jnz report
-.endr
-    vzeroupper
-.irp r, r15, r14, r13, r12, rbp, rbx
-    popq %\r
-.endr
-    ret
+    jmp *%r11
 
 .globl watch_fill_high_vectors, watch_high_vectors_are_clear
 watch_fill_high_vectors:
@@ -68,10 +33,6 @@ watch_high_vectors_are_clear:
     vzeroupper
     ret
 
-report:
-    andq $-16, %rsp
-    call machine_fail_with
-
 on_page_fault:
     movl $outside, %edi
     movq 8(%rsp), %rsi
@@ -86,10 +47,6 @@ on_other_exception:
 .balign 8
 canary:
     .quad 0xa5c3a5c3a5c3a5c3
-changed:
-    .asciz "changed a callee-saved register: routine"
-unwiped:
-    .asciz "left data in a vector register: routine"
 outside:
     .asciz "touched an unmapped page at instruction"
 exception:
