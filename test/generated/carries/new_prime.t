@@ -13,7 +13,7 @@ use File::Temp qw(tempdir);
 use Math::BigInt;
 use Test::More;
 
-use Polymac::Test qw(build_dir source_dir read_file tool_output write_file);
+use Polymac::Test        qw(build_dir source_dir read_file tool_output write_file);
 use Reference::Integer   qw(from_le);
 use Reference::PrimeHash qw(digest poly_hash);
 
@@ -24,24 +24,23 @@ my $folder  = tempdir( CLEANUP => 1 );
 my $is_x86  = -e build_dir() . '/kernels/gen/prime1305_x86_64.S';
 
 sub generate_with_row () {
-    my $row = "{ name => '$NAME', bits => $BITS, c => $C, block => $BLOCK },";
-    my $table =
-      read_file("$kernels/gen/Gen/Prime.pm") =~ s/^my \@ROWS = \(\K/$row/mr;
+    my $row   = "{ name => '$NAME', bits => $BITS, c => $C, block => $BLOCK },";
+    my $table = read_file("$kernels/gen/Gen/Prime.pm") =~ s/^my \@ROWS = \(\K/$row/mr;
     write_file( "$folder/Row.pm", "\$INC{'Gen/Prime.pm'} = __FILE__;\n$table" );
     return system $^X, "-I$folder", "-I$kernels/gen", '-MRow',
-      "$kernels/gen/generate.pl",
-      "prime-$NAME-" . ( $is_x86 ? 'x86_64' : 'portable' ), $folder;
+        "$kernels/gen/generate.pl",
+        "prime-$NAME-" . ( $is_x86 ? 'x86_64' : 'portable' ), $folder;
 }
 
 sub compile () {
     return system $ENV{CC} // 'cc', "-I$kernels", "-I$kernels/include",
-      "-I$FindBin::Bin/../..", '-I' . build_dir() . '/kernels',
-      ( map { "-D$_=pm_prime$NAME" } qw(NEW_PRIME pm_prime1305_clamped) ),
-      $is_x86 ? '-DPM_X86_64' : (), '-o', "$folder/hash",
-      "$FindBin::Bin/new_prime.c",
-      "$FindBin::Bin/../../support/hex.c",
-      map { glob } "$folder/prime$NAME*",
-      map { "$kernels/$_.c" } qw(hash/horner hash/powers util/secret cpu/*);
+        "-I$FindBin::Bin/../..", '-I' . build_dir() . '/kernels',
+        ( map { "-D$_=pm_prime$NAME" } qw(NEW_PRIME pm_prime1305_clamped) ),
+        $is_x86 ? '-DPM_X86_64' : (), '-o', "$folder/hash",
+        "$FindBin::Bin/new_prime.c",
+        "$FindBin::Bin/../../support/hex.c",
+        map { glob } "$folder/prime$NAME*",
+        map { "$kernels/$_.c" } qw(hash/horner hash/powers util/secret cpu/*);
 }
 
 sub expected ( $key, $message ) {
@@ -50,17 +49,8 @@ sub expected ( $key, $message ) {
         block => $BLOCK,
         tau   => from_le( substr $key, 0, $BLOCK )
     };
-    my $sum = digest( $field, poly_hash( $field, $message ) ) +
-      from_le( substr $key, $BLOCK );
+    my $sum = digest( $field, poly_hash( $field, $message ) ) + from_le( substr $key, $BLOCK );
     return unpack 'H*', pack "a$BLOCK", scalar reverse $sum->to_bytes;
-}
-
-sub actual ( $backend, @inputs ) {
-    open my $output, q{-|}, "$folder/hash", $backend,
-      map { unpack 'H*', $_ } @inputs
-      or die "cannot run the hash: $!\n";
-    my $line = readline $output;
-    return close $output ? $line =~ s/\n//r : "status $?";
 }
 
 sub bytes ( $count, $is_random ) {
@@ -69,7 +59,7 @@ sub bytes ( $count, $is_random ) {
 
 sub prove_kernels () {
     plan skip_all => 'the prover was not built'
-      if !eval { require Proof::Core };
+        if !eval { require Proof::Core };
     require Proof::Catalogue;
     my $source   = read_file("$folder/prime$NAME.c");
     my %routines = %{ Proof::C->routines($source) };
@@ -77,10 +67,10 @@ sub prove_kernels () {
         tool_output( $ENV{CC} // 'cc',
             '-c', '-o', "$folder/kernels.o", glob "$folder/prime$NAME*.S" );
         %routines =
-          ( %routines, %{ Proof::X86->routines("$folder/kernels.o") } );
+            ( %routines, %{ Proof::X86->routines("$folder/kernels.o") } );
     }
     is Proof::Catalogue::objection( $_, \%routines ), q{}, "@{ $_->{names} }"
-      for Proof::Spec::Prime::proofs( $source, \%routines );
+        for Proof::Spec::Prime::proofs( $source, \%routines );
     return;
 }
 
@@ -95,10 +85,11 @@ for my $size ( 0, 1, 24, 25, 26, 127, 300, 399, 1100, 1234, 3210, 9999 ) {
         my @inputs = map { bytes( $_, $is_random ) } 2 * $BLOCK, $size;
         my $tag    = expected(@inputs);
         for my $backend (qw(portable mulx avx2)) {
-            my $answer = actual( $backend, @inputs );
-          SKIP: {
+            my $answer =
+                tool_output( "$folder/hash", $backend, map { unpack 'H*', $_ } @inputs ) =~ s/\n//r;
+        SKIP: {
                 skip "no $backend backend", 1
-                  if $answer eq 'skipped' && $backend ne 'portable';
+                    if $answer eq 'skipped' && $backend ne 'portable';
                 is $answer, $tag, "$size bytes on $backend";
             }
         }
