@@ -51,7 +51,9 @@ sub form ($text) {
 }
 
 sub has_this_width ($form) {
-    return !$IS_WIDE == $form !~ /zmm|k1|ternlog|madd52|prol|^v\w+(?:x4|64) |^vp(?:xor|and|or)[dq]/;
+    my $needs_avx512 = $form =~ /zmm|k1|ternlog|madd52|prol/
+        || $form =~ /^v\w+(?:x4|64) |^vp(?:xor|and|or)[dq]/;
+    return !$needs_avx512 == !$IS_WIDE;
 }
 
 sub assembled ($text) {
