@@ -3,9 +3,6 @@
 
 #include "answers/macs/subject.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static const uint8_t message[] = "A message of more than two blocks, with a ragged end";
 
 static polymac_status update(polymac_mac *mac)
@@ -15,14 +12,7 @@ static polymac_status update(polymac_mac *mac)
 
 static mac_tag right_tag(subject *s)
 {
-    return subject_tag(s, POLYMAC_BACKEND_PORTABLE, message, sizeof message);
-}
-
-static void assert_right_tag(subject *s, polymac_mac *mac)
-{
-    mac_tag actual = subject_finish(s, mac);
-    mac_tag expected = right_tag(s);
-    assert_tag(s, actual.bytes, expected.bytes);
+    return subject_tag(s, message, sizeof message);
 }
 
 static void start_message(const subject *s, polymac_mac *mac)
@@ -72,6 +62,20 @@ static void check_sizes(subject *s)
     }
 }
 
+/* Only VMAC limits an iv's value: it is a number below 2^127. */
+static void check_iv_range(subject *s)
+{
+    uint8_t iv[SUBJECT_MAX_IV_SIZE];
+    memset(iv, 0xff, sizeof iv);
+    for (size_t size = 0; size <= sizeof iv; size++) {
+        for (iv[0] = 0x7f; iv[0] <= 0x80; iv[0]++) {
+            bool is_high = is_vmac(s) && size == 16 && iv[0] == 0x80;
+            assert_int_equal(polymac_algorithm_check_iv(s->algorithm, s->keying, iv, size),
+                             is_high ? POLYMAC_ERR_IV_RANGE : iv_verdict(s, size));
+        }
+    }
+}
+
 static void check_rejected_values(subject *s)
 {
     static const uint8_t high_iv[16] = {0x80};
@@ -97,7 +101,7 @@ static void check_rejected_values(subject *s)
     }
     assert_ok(polymac_mac_set_keying(&mac, s->keying)); /* which changes nothing either */
     assert_int_equal(polymac_mac_keying(&mac), s->keying);
-    assert_right_tag(s, &mac);
+    assert_finishes(s, &mac, right_tag(s));
 }
 
 /* Under `encrypted`, nothing else forgets the iv. */
@@ -112,7 +116,7 @@ static void check_wipe(subject *s)
         assert_ok(polymac_mac_set_key(&mac, s->key, s->key_size));
         assert_ok(update(&mac));
         s->iv_size = 0;
-        assert_right_tag(s, &mac);
+        assert_finishes(s, &mac, right_tag(s));
     }
 }
 
@@ -134,7 +138,7 @@ static void check_verify(subject *s)
     assert_ok(polymac_mac_verify(&mac, tag.bytes, s->tag_size));
     subject_set_nonce(s, &mac);
     assert_ok(update(&mac));
-    assert_right_tag(s, &mac);
+    assert_finishes(s, &mac, right_tag(s));
 }
 
 static void check_every_iv_bit(subject *s)
@@ -155,74 +159,85 @@ static void check_every_iv_bit(subject *s)
     }
 }
 
-static polymac_status sign(const subject *s, const void *data, size_t size, mac_tag *tag)
+/* ---- One call, under a prepared key or, if that is null, under the subject's ---- */
+
+typedef struct call {
+    size_t iv_size;
+    const void *message;
+    size_t size;
+    size_t tag_size;
+} call;
+
+static polymac_status answer(const subject *s, const polymac_key *key, bool signs, call c,
+                             mac_tag *tag)
 {
-    return polymac_sign(s->algorithm, s->key, s->key_size, s->iv_size != 0 ? s->iv : NULL,
-                        s->iv_size, data, size, tag->bytes, s->tag_size);
+#define REST c.iv_size != 0 ? s->iv : NULL, c.iv_size, c.message, c.size, tag->bytes, c.tag_size
+    if (key != NULL) {
+        return signs ? polymac_key_sign(key, REST) : polymac_key_verify(key, REST);
+    }
+    return signs ? polymac_sign(s->algorithm, s->key, s->key_size, REST)
+                 : polymac_verify(s->algorithm, s->key, s->key_size, REST);
 }
 
-static polymac_status verify(const subject *s, const void *data, size_t size, const mac_tag *tag)
-{
-    return polymac_verify(s->algorithm, s->key, s->key_size, s->iv_size != 0 ? s->iv : NULL,
-                          s->iv_size, data, size, tag->bytes, s->tag_size);
-}
-
-static void assert_both(const subject *altered, polymac_status status)
+static void assert_answers(const subject *s, const polymac_key *key, call c, polymac_status status)
 {
     mac_tag tag = {{0}};
-    assert_int_equal(sign(altered, message, sizeof message, &tag), status);
-    assert_int_equal(verify(altered, message, sizeof message, &tag), status);
+    assert_int_equal(answer(s, key, true, c, &tag), status);
+    assert_int_equal(answer(s, key, false, c, &tag), status);
 }
 
-static void check_one_call(subject *s)
+static void check_calls(subject *s, const polymac_key *key)
 {
+    static uint8_t data[2200];
+    const size_t iv_size = s->iv_size;
+    const size_t tag_size = s->tag_size;
     mac_tag tag;
+    test_random_fill(&s->random, data, sizeof data);
+    for (size_t size = 0; size < sizeof data; size += subject_is_drop_in(s) ? 1 : 53 + 2 * size) {
+        const call right = {iv_size, size != 0 ? data : NULL, size, tag_size};
+        mac_tag expected = subject_tag(s, data, size);
+        assert_ok(answer(s, key, true, right, &tag));
+        assert_tag(s, tag.bytes, expected.bytes);
+        assert_ok(answer(s, key, false, right, &tag));
+        assert_int_equal(answer(s, key, false, (call){iv_size, data, size + 1, tag_size}, &tag),
+                         POLYMAC_ERR_MISMATCH);
+    }
+
+    const call short_tag = {iv_size, data, 1, tag_size - 1};
+    assert_int_equal(answer(s, key, true, short_tag, &tag), POLYMAC_ERR_BUFFER);
+    assert_int_equal(answer(s, key, false, short_tag, &tag), POLYMAC_ERR_TAG_SIZE);
+    assert_answers(s, key, (call){iv_size, NULL, 1, tag_size}, POLYMAC_ERR_NULL);
+    assert_answers(s, key, (call){17, data, 1, tag_size}, iv_verdict(s, 17));
+    const call no_iv = {0, data, s->length, tag_size};
+    if (subject_needs_new_iv(s)) {
+        assert_answers(s, key, no_iv, POLYMAC_ERR_NO_IV);
+    } else if (iv_size != 0) {
+        assert_int_equal(answer(s, key, false, no_iv, &tag), POLYMAC_ERR_MISMATCH);
+    }
+    const uint64_t too_long = (UINT64_C(1) << 48) + 1;
+    if (too_long <= SIZE_MAX && !subject_is_drop_in(s)) {
+        assert_answers(s, key, (call){iv_size, data, (size_t)too_long, tag_size},
+                       POLYMAC_ERR_TOO_LONG);
+    }
+}
+
+static void check_plain_key(subject *s)
+{
     polymac_mac mac;
     polymac_mac_init(&mac, s->algorithm, s->backend);
     s->keying = polymac_mac_keying(&mac);
-    mac_tag expected = subject_tag(s, POLYMAC_BACKEND_PORTABLE, message, 0);
-    assert_ok(sign(s, NULL, 0, &tag));
-    assert_tag(s, tag.bytes, expected.bytes);
-    assert_ok(verify(s, NULL, 0, &tag));
-
-    static uint8_t longer[2200];
-    test_random_fill(&s->random, longer, sizeof longer);
-    for (size_t size = 0; size < sizeof longer; size += subject_is_drop_in(s) ? 1 : 701) {
-        expected = subject_tag(s, POLYMAC_BACKEND_PORTABLE, longer, size);
-        assert_ok(sign(s, longer, size, &tag));
-        assert_ok(verify(s, longer, size, &expected));
-        assert_tag(s, tag.bytes, expected.bytes);
-    }
-
-    expected = right_tag(s);
-    assert_ok(sign(s, message, sizeof message, &tag));
-    assert_tag(s, tag.bytes, expected.bytes);
-    assert_ok(verify(s, message, sizeof message, &tag));
-    assert_int_equal(verify(s, message, sizeof message - 1, &tag), POLYMAC_ERR_MISMATCH);
-    assert_int_equal(sign(s, NULL, 1, &tag), POLYMAC_ERR_NULL);
+    check_calls(s, NULL);
 
     subject altered = *s;
-    altered.tag_size--;
-    assert_int_equal(sign(&altered, message, sizeof message, &tag), POLYMAC_ERR_BUFFER);
-    assert_int_equal(verify(&altered, message, sizeof message, &tag), POLYMAC_ERR_TAG_SIZE);
-    altered = *s;
-    altered.iv_size = 17;
-    assert_both(&altered, iv_verdict(s, 17));
-    altered.iv_size = 0;
-    if (subject_needs_new_iv(s)) {
-        assert_both(&altered, POLYMAC_ERR_NO_IV);
-    }
     altered.key_size--;
-    assert_both(&altered, POLYMAC_ERR_KEY_SIZE);
+    assert_answers(&altered, NULL, (call){0, message, 1, s->tag_size}, POLYMAC_ERR_KEY_SIZE);
     altered.algorithm = NULL;
-    assert_both(&altered, POLYMAC_ERR_NULL);
+    assert_answers(&altered, NULL, (call){0, message, 1, s->tag_size}, POLYMAC_ERR_NULL);
 }
 
-static void check_prepared_key_errors(subject *s)
+static void check_prepared_key(subject *s)
 {
     polymac_key key;
-    mac_tag tag = right_tag(s);
-    const size_t size = sizeof message;
     assert_int_equal(polymac_key_init(&key, NULL, s->keying, s->key, s->key_size, s->backend),
                      POLYMAC_ERR_NULL);
     assert_int_equal(polymac_key_init(&key, s->algorithm, s->keying, s->key, 3, s->backend),
@@ -231,52 +246,10 @@ static void check_prepared_key_errors(subject *s)
         polymac_key_init(&key, s->algorithm, s->keying, s->key, s->key_size, s->backend),
         s->iv_size != 0 ? POLYMAC_OK : POLYMAC_ERR_ONE_TIME_KEY);
     if (s->iv_size != 0) {
-        const struct {
-            size_t iv_size;
-            const void *message;
-            uint64_t size;
-            size_t tag_size;
-            polymac_status status;
-        } cases[] = {{17, message, size, s->tag_size, POLYMAC_ERR_IV_SIZE},
-                     {0, message, size, s->tag_size,
-                      subject_needs_new_iv(s) ? POLYMAC_ERR_NO_IV : POLYMAC_ERR_MISMATCH},
-                     {s->iv_size, NULL, size, s->tag_size, POLYMAC_ERR_NULL},
-                     {s->iv_size, message, size, s->tag_size - 1, POLYMAC_ERR_TAG_SIZE},
-                     {s->iv_size, message, size - 1, s->tag_size, POLYMAC_ERR_MISMATCH},
-                     {s->iv_size, message, (UINT64_C(1) << 48) + 1, s->tag_size,
-                      SIZE_MAX > UINT32_MAX ? POLYMAC_ERR_TOO_LONG : POLYMAC_ERR_MISMATCH},
-                     {s->iv_size, message, size, s->tag_size, POLYMAC_OK}};
-        for (size_t i = 0; i < COUNT_OF(cases); i++) {
-            assert_int_equal(polymac_key_verify(&key, s->iv, cases[i].iv_size, cases[i].message,
-                                                (size_t)cases[i].size, tag.bytes,
-                                                cases[i].tag_size),
-                             cases[i].status);
-        }
-        assert_int_equal(
-            polymac_key_sign(&key, s->iv, s->iv_size, NULL, 0, tag.bytes, s->tag_size - 1),
-            POLYMAC_ERR_BUFFER);
+        check_calls(s, &key);
     }
     polymac_key_wipe(&key);
-    assert_int_equal(polymac_key_sign(&key, s->iv, s->iv_size, NULL, 0, tag.bytes, s->tag_size),
-                     POLYMAC_ERR_NO_KEY);
-}
-
-#define FOR_EACH_KEYING(name)                                                                      \
-    static void test_##name(void **state)                                                          \
-    {                                                                                              \
-        for_each_keying(state, check_##name);                                                      \
-    }
-
-FOR_EACH_KEYING(sizes)
-FOR_EACH_KEYING(rejected_values)
-FOR_EACH_KEYING(wipe)
-FOR_EACH_KEYING(verify)
-FOR_EACH_KEYING(every_iv_bit)
-FOR_EACH_KEYING(prepared_key_errors)
-
-static void test_one_call(void **state)
-{
-    for_each_algorithm(state, check_one_call);
+    assert_answers(s, &key, (call){s->iv_size, NULL, 0, s->tag_size}, POLYMAC_ERR_NO_KEY);
 }
 
 static void test_status_texts(void **state)
@@ -292,22 +265,14 @@ static void test_status_texts(void **state)
     }
 }
 
-static int point_at_best_backend(void **state)
-{
-    static polymac_backend best;
-    best = polymac_backend_select(POLYMAC_BACKEND_AUTO);
-    *state = &best;
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        subject_test(test_sizes),        subject_test(test_rejected_values),
-        subject_test(test_wipe),         subject_test(test_verify),
-        subject_test(test_every_iv_bit), subject_test(test_prepared_key_errors),
-        subject_test(test_one_call),     subject_test(test_status_texts),
-    };
+        EACH_KEYING(check_sizes),           EACH_KEYING(check_iv_range),
+        EACH_KEYING(check_rejected_values), EACH_KEYING(check_wipe),
+        EACH_KEYING(check_verify),          EACH_KEYING(check_every_iv_bit),
+        EACH_ALGORITHM(check_plain_key),    EACH_KEYING(check_prepared_key),
+        cmocka_unit_test(test_status_texts)};
     unsetenv("POLYMAC_BACKEND");
-    return cmocka_run_group_tests(tests, point_at_best_backend, NULL) != 0;
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -6,7 +6,6 @@
  */
 #include "answers/macs/subject.h"
 #include "driver/chosen.h"
-#include "support/backend.h"
 
 enum {
     SIZE = 53,
@@ -97,7 +96,7 @@ static int final(void)
 
 static mac_tag right_tag(subject *s, size_t size)
 {
-    return subject_tag(s, POLYMAC_BACKEND_PORTABLE, message, size);
+    return subject_tag(s, message, size);
 }
 
 static void assert_final(subject *s, size_t size)
@@ -372,9 +371,7 @@ static void a_rejection_survives_until_a_final(subject *s)
     assert_check_survives(s, POLYMAC_ERR_TAG_LOST);
 }
 
-static void (*rule)(subject *s);
-
-static void check_subject(subject *s)
+static void with_context(subject_check *rule, subject *s)
 {
     d = base;
     d.algorithm = s->algorithm;
@@ -386,24 +383,7 @@ static void check_subject(subject *s)
     }
 }
 
-typedef struct named_rule {
-    polymac_backend backend; /* first, as for_each_keying() takes it */
-    void (*check)(subject *s);
-} named_rule;
-
-static void check_rule(void **state)
-{
-    rule = ((const named_rule *)*state)->check;
-    for_each_keying(state, check_subject);
-}
-
-#define RULE(check)                                                                                \
-    {                                                                                              \
-        #check, check_rule, NULL, subject_report, &(named_rule)                                    \
-        {                                                                                          \
-            base.backend, check                                                                    \
-        }                                                                                          \
-    }
+#define RULE(check) SUBJECT_TEST(#check, check, POLYMAC_KEYING_ENCRYPTED, with_context)
 
 int main(int argc, char **argv)
 {

@@ -1,8 +1,5 @@
 #include "answers/macs/subject.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static subject current;
 
 void subject_end(void)
@@ -10,9 +7,9 @@ void subject_end(void)
     current.algorithm = NULL;
 }
 
-int subject_report(void **state)
+int subject_report(void **rule)
 {
-    (void)state;
+    (void)rule;
     const char *keying = polymac_keying_name(current.keying);
     if (current.algorithm != NULL) {
         print_error("stopped at %s on %s, %s keying, length %zu, %s\n",
@@ -45,7 +42,7 @@ void assert_tag(const subject *s, const uint8_t *actual, const uint8_t *expected
     assert_true(equal_tags);
 }
 
-static subject *subject_begin(const polymac_algorithm *algorithm, void **state)
+static subject *subject_begin(const polymac_algorithm *algorithm)
 {
     uint64_t seed = 0;
     for (const char *c = polymac_algorithm_name(algorithm); *c != '\0'; c++) {
@@ -53,7 +50,7 @@ static subject *subject_begin(const polymac_algorithm *algorithm, void **state)
     }
     current = (subject){.algorithm = algorithm,
                         .tag_size = polymac_algorithm_tag_size(algorithm),
-                        .backend = *(const polymac_backend *)*state,
+                        .backend = test_backend(),
                         .state_size = polymac_mac_size(algorithm),
                         .random = {seed},
                         .situation = "one update"};
@@ -73,8 +70,10 @@ static bool subject_is_selected(const polymac_algorithm *algorithm)
     return algorithm == selected;
 }
 
-static void walk(void **state, void (*check)(subject *s), polymac_keying last)
+void subject_walk(void **rule)
 {
+    const subject_rule *what = *rule;
+    const polymac_keying last = what->last_keying;
     assert_non_null(polymac_algorithm_at(0));
     for (size_t i = 0; polymac_algorithm_at(i) != NULL; i++) {
         const polymac_algorithm *algorithm = polymac_algorithm_at(i);
@@ -82,23 +81,13 @@ static void walk(void **state, void (*check)(subject *s), polymac_keying last)
         unsigned first = has_choice && last != POLYMAC_KEYING_DEFAULT ? POLYMAC_KEYING_NONCE : 0;
         for (unsigned keying = first; keying <= last && subject_is_selected(algorithm); keying++) {
             if (polymac_algorithm_key_size(algorithm, (polymac_keying)keying) != 0) {
-                subject *s = subject_begin(algorithm, state);
+                subject *s = subject_begin(algorithm);
                 subject_rekey(s, (polymac_keying)keying);
-                check(s);
+                what->around != NULL ? what->around(what->check, s) : what->check(s);
                 subject_end();
             }
         }
     }
-}
-
-void for_each_algorithm(void **state, void (*check)(subject *s))
-{
-    walk(state, check, POLYMAC_KEYING_DEFAULT);
-}
-
-void for_each_keying(void **state, void (*check)(subject *s))
-{
-    walk(state, check, POLYMAC_KEYING_ENCRYPTED);
 }
 
 void subject_draw_key(subject *s)
@@ -208,11 +197,17 @@ mac_tag subject_finish(const subject *s, polymac_mac *mac)
     return tag;
 }
 
-mac_tag subject_tag(subject *s, polymac_backend backend, const uint8_t *message, size_t length)
+void assert_finishes(const subject *s, polymac_mac *mac, mac_tag expected)
+{
+    mac_tag actual = subject_finish(s, mac);
+    assert_tag(s, actual.bytes, expected.bytes);
+}
+
+mac_tag subject_tag(subject *s, const uint8_t *message, size_t length)
 {
     polymac_mac mac;
     s->length = length;
-    subject_start(s, &mac, backend);
+    subject_start(s, &mac, POLYMAC_BACKEND_PORTABLE);
     assert_ok(polymac_mac_update(&mac, message, length));
     return subject_finish(s, &mac);
 }

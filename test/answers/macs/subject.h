@@ -8,10 +8,9 @@
 #define TEST_KERNELS_SUBJECT_H
 
 #include "driver/driver.h"
+#include "support/backend.h"
 #include "support/random.h"
 #include "support/unit.h"
-
-#include <stdbool.h>
 
 enum {
     SUBJECT_MAX_KEY_SIZE = 4256,
@@ -43,9 +42,6 @@ void assert_tag(const subject *s, const uint8_t *actual, const uint8_t *expected
 
 /* For a check that skips: no subject is then left unfinished. */
 void subject_end(void);
-/* A test's teardown. It names the subject that a failure or a crash left unfinished. */
-int subject_report(void **state);
-#define subject_test(test) cmocka_unit_test_teardown(test, subject_report)
 
 static inline bool subject_is_drop_in(const subject *s)
 {
@@ -58,10 +54,28 @@ static inline bool subject_needs_new_iv(const subject *s)
     return s->iv_size != 0 && s->keying != POLYMAC_KEYING_ENCRYPTED;
 }
 
-/* Checks each selected algorithm, freshly keyed, on the backend that a test's state points at. */
-void for_each_algorithm(void **state, void (*check)(subject *s));
+typedef void subject_check(subject *s);
+typedef struct subject_rule {
+    subject_check *check;
+    polymac_keying last_keying;
+    void (*around)(subject_check *check, subject *s); /* if set, it calls the check */
+} subject_rule;
+
+/* A test and its teardown, which names the subject that a failure or a crash left unfinished. */
+void subject_walk(void **rule);
+int subject_report(void **rule);
+#define SUBJECT_TEST(name, ...)                                                                    \
+    {                                                                                              \
+        name, subject_walk, NULL, subject_report, &(subject_rule)                                  \
+        {                                                                                          \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    }
+
+/* A cmocka test that checks each selected algorithm, freshly keyed, on test_backend(). */
+#define EACH_ALGORITHM(check) SUBJECT_TEST(#check, check, POLYMAC_KEYING_DEFAULT, NULL)
 /* The same under each keying that the algorithm has. */
-void for_each_keying(void **state, void (*check)(subject *s));
+#define EACH_KEYING(check) SUBJECT_TEST(#check, check, POLYMAC_KEYING_ENCRYPTED, NULL)
 
 /* Random bytes, of a random size among those that are allowed. */
 void subject_draw_key(subject *s);
@@ -84,7 +98,8 @@ void subject_set_nonce(const subject *s, polymac_mac *mac);
 /* Makes a state that is ready for a message. */
 void subject_start(const subject *s, polymac_mac *mac, polymac_backend backend);
 mac_tag subject_finish(const subject *s, polymac_mac *mac);
-/* The tag from a new state and one update. */
-mac_tag subject_tag(subject *s, polymac_backend backend, const uint8_t *message, size_t length);
+void assert_finishes(const subject *s, polymac_mac *mac, mac_tag expected);
+/* The tag from one update of a new state, on the portable backend. */
+mac_tag subject_tag(subject *s, const uint8_t *message, size_t length);
 
 #endif

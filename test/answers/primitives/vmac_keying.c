@@ -39,23 +39,6 @@ static void takes_the_first_acceptable_candidates(void **state)
     }
 }
 
-static void takes_nonces_below_2_to_the_127(void **state)
-{
-    (void)state;
-    const polymac_algorithm *vmac = polymac_algorithm_find("VMAC-64");
-    uint8_t iv[24];
-    memset(iv, 0xff, sizeof iv);
-    for (size_t size = 0; size <= sizeof iv; size++) {
-        polymac_status expected = size >= 1 && size <= 16 ? POLYMAC_OK : POLYMAC_ERR_IV_SIZE;
-        iv[0] = 0x7f;
-        assert_int_equal(polymac_algorithm_check_iv(vmac, POLYMAC_KEYING_DEFAULT, iv, size),
-                         expected);
-        iv[0] = 0x80;
-        assert_int_equal(polymac_algorithm_check_iv(vmac, POLYMAC_KEYING_DEFAULT, iv, size),
-                         size == 16 ? POLYMAC_ERR_IV_RANGE : expected);
-    }
-}
-
 static polymac_status sign(polymac_mac *mac, const char *iv, size_t iv_size)
 {
     uint8_t tag[16];
@@ -85,7 +68,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(takes_the_first_acceptable_candidates),
-        cmocka_unit_test(takes_nonces_below_2_to_the_127),
         cmocka_unit_test(leading_zeros_do_not_make_a_new_nonce),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
