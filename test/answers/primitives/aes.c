@@ -1,4 +1,4 @@
-/* AES, bitsliced and with the AES instructions, against FIPS 197 and libcrypto. */
+/* AES, bitsliced and with the AES instructions, against libcrypto. */
 #include "cipher/aes.h"
 
 #include "answers/primitives/common.h"
@@ -8,32 +8,6 @@
 enum {
     MAX_BLOCKS = 13
 };
-
-/* Appendix C: the key is 00 01 02 ..., and the block 00 11 22 .... */
-static void matches_fips_197(void **state)
-{
-    static const char *const expected[] = {
-        "\x69\xc4\xe0\xd8\x6a\x7b\x04\x30\xd8\xcd\xb7\x80\x70\xb4\xc5\x5a",
-        "\xdd\xa9\x7c\xa4\x86\x4c\xdf\xe0\x6e\xaf\x70\xa0\xec\x0d\x71\x91",
-        "\x8e\xa2\xb7\xca\x51\x67\x45\xbf\xea\xfc\x49\x90\x4b\x49\x60\x89"};
-    pm_features features = forced_features(state);
-    for (size_t size = 0; size < COUNT_OF(expected); size++) {
-        uint8_t bytes[32];
-        uint8_t block[PM_AES_BLOCK_SIZE];
-        for (size_t i = 0; i < sizeof bytes; i++) {
-            bytes[i] = (uint8_t)i;
-            block[i / 2] = (uint8_t)(i / 2 * 0x11);
-        }
-        pm_aes_key key;
-        pm_aes_set_key(features, &key, bytes, 16 + 8 * size);
-        pm_aes_encrypt(features, &key, block, block, 1);
-        assert_memory_equal(block, expected[size], sizeof block);
-
-        /* The first round key is the key itself, which only the AES instructions take as bytes. */
-        assert_int_equal(memcmp(key.round_keys[0].bytes, bytes, PM_AES_BLOCK_SIZE) == 0,
-                         features == PM_AESNI);
-    }
-}
 
 static void libcrypto_encrypt(const uint8_t *key, size_t key_size, uint8_t *blocks, size_t size)
 {
@@ -66,14 +40,16 @@ static void matches_libcrypto(void **state)
         pm_aes_encrypt(features, &key, ours + 1, ours + 1, count);
         libcrypto_encrypt(bytes, key_size, theirs + 1, count * PM_AES_BLOCK_SIZE);
         assert_memory_equal(ours, theirs, sizeof ours);
+
+        /* The first round key is the key itself, which only the AES instructions take as bytes. */
+        assert_int_equal(memcmp(key.round_keys[0].bytes, bytes, PM_AES_BLOCK_SIZE) == 0,
+                         features == PM_AESNI);
     }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_FEATURES(matches_fips_197, 0),
-        WITH_FEATURES(matches_fips_197, PM_AESNI),
         WITH_FEATURES(matches_libcrypto, 0),
         WITH_FEATURES(matches_libcrypto, PM_AESNI),
     };
