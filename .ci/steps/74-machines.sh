@@ -43,7 +43,7 @@ programs='answers/macs/test_cpu answers/macs/test_library answers/ciphers/test_c
     answers/macs/test_life_cycle_library answers/ciphers/test_cipher_life_cycle_evp
     calls/provider/test_provider_loading'
 if [ "${1:-}" = long ]; then
-    programs="$programs answers/macs/test_kernels answers/ciphers/test_cipher_chacha20
+    programs="$programs answers/macs/test_kernels answers/ciphers/test_cipher_aead_rules
         answers/ciphers/test_cipher_differential calls/provider/test_provider_drop_in
         answers/macs/test_life_cycle_evp calls/provider/test_provider_sequences"
 fi

@@ -103,7 +103,7 @@ function(polymac_set_test_environment name)
                     ${ARGN})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
     # In a new build ctest knows no times, and a long test that starts last leaves a core idle.
-    if(name MATCHES "^(proof_|kernels_|assembly_|avx512_bochs|cipher_reference)")
+    if(name MATCHES "^(proof_|kernels_|assembly_|avx512_bochs|reference$)")
         set_tests_properties(${name} PROPERTIES COST 10)
     endif()
 endfunction()

@@ -1,6 +1,5 @@
 /* The library's ciphers against a plain model. */
 #include "answers/ciphers/each.h"
-#include "answers/ciphers/model.h"
 #include "driver/driver.h"
 #include "support/random.h"
 
@@ -119,10 +118,13 @@ static void check_message(test_random *random, size_t aad_size, size_t size)
     for (int sealing = 0; sealing <= 1; sealing++) {
         uint8_t *odd = target.start + test_random_below(random, MISALIGNMENT);
         uint8_t *last = target.end - size;
+        const uint8_t *input = sealing ? test.plaintext : test.ciphertext;
         check_at(NULL, sealing, last, source.end - size, header.end - aad_size);
+        assert_same_bytes(source.end - size, input, size);
         check_at(NULL, sealing, target.start, target.start, header.start);
         check_prepared(sealing, last, source.end - size, header.end - aad_size);
         check_at(random, sealing, odd, source.start, header.start + 1);
+        assert_same_bytes(source.start, input, size);
         check_at(random, sealing, last, last, header.end - aad_size);
     }
 }
@@ -134,12 +136,12 @@ static void check_sizes(test_random *random, size_t aad_size, size_t size)
 }
 
 /*
- * The three sizes of AES share their handling of lengths, so each takes every third case, as does
- * XChaCha20-Poly1305. Each still meets every remainder of a block.
+ * The three sizes of AES share their handling of lengths, so each takes every third case. Each
+ * still meets every remainder of a block.
  */
 static bool takes_case(size_t number)
 {
-    return cipher == polymac_cipher_find("ChaCha20-Poly1305") || number % 3 == key_size % 3;
+    return !(is_gcm(cipher) || is_siv(cipher)) || number % 3 == key_size % 3;
 }
 
 static void every_text_length(void **state)

@@ -8,6 +8,9 @@
 #include <openssl/core_names.h>
 
 enum {
+    TAG = POLYMAC_AEAD_TAG_SIZE,
+    SWEEP = 1100,
+    LONGEST = 40000,
     SESSIONS = 1000 /* for each family: the three sizes of AES share them */
 };
 
@@ -55,7 +58,7 @@ static void gmac_runs_over_it(void **state)
     static uint8_t data[3000];
     (void)state;
     for (size_t round = 0; round < 100; round++) {
-        uint8_t tags[2][POLYMAC_AEAD_TAG_SIZE];
+        uint8_t tags[2][TAG];
         size_t size = below(sizeof data);
         size_t nonce_size = round % 2 != 0 ? iv_size : 1 + below(POLYMAC_AEAD_MAX_IV_SIZE);
         fill(data, sizeof data);
@@ -77,6 +80,83 @@ static void gmac_runs_over_it(void **state)
         }
         assert_memory_equal(tags[0], tags[1], sizeof tags[0]);
     }
+}
+
+/* ---- AES-GCM-SIV, whose text is one update ---- */
+
+static uint8_t key[POLYMAC_AEAD_MAX_KEY_SIZE], iv[POLYMAC_AEAD_IV_SIZE], aad[SWEEP];
+
+/* What init gets, and how the rest is passed. */
+typedef struct calls {
+    const uint8_t *key;
+    const uint8_t *iv;
+    size_t aad_size;
+    size_t aad_cut;
+    bool by_step;
+} calls;
+
+static bool pass(EVP_CIPHER_CTX *context, const calls *how, uint8_t *out, const uint8_t *in,
+                 size_t size)
+{
+    int written = 0;
+    return how->by_step
+               ? EVP_Cipher(context, out, in, (unsigned)size) == (int)size
+               : EVP_CipherUpdate(context, out, &written, in, (int)size) && written == (int)size;
+}
+
+/* The tag follows the text. Returns whether the final passed. */
+static bool run(EVP_CIPHER_CTX *context, bool is_ours, const calls *how, bool sealing,
+                uint8_t *text, size_t size)
+{
+    int written = 0;
+    assert_true(EVP_CipherInit_ex2(context, NULL, how->key, how->iv, sealing, NULL));
+    /* OpenSSL's needs this to drop the last message's AAD. */
+    assert_true(is_ours || EVP_CipherUpdate(context, NULL, &written, aad, 0));
+    assert_true(sealing ||
+                EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TAG, text + size) > 0);
+    for (size_t at = 0; at < how->aad_size; at += how->aad_cut) {
+        size_t left = how->aad_size - at;
+        assert_true(pass(context, how, NULL, aad + at, left < how->aad_cut ? left : how->aad_cut));
+    }
+    assert_true(pass(context, how, text, text, size));
+    assert_true(!sealing ||
+                EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, TAG, text + size) > 0);
+    return EVP_CipherFinal_ex(context, text, &written);
+}
+
+static void compare(EVP_CIPHER_CTX *pair[2], const calls *how, size_t size)
+{
+    static uint8_t plaintext[LONGEST];
+    static uint8_t texts[2][LONGEST + TAG];
+    bool is_forged = below(4) == 0;
+    size_t wrong = below(size + TAG);
+    fill(aad, how->aad_size);
+    fill(plaintext, size);
+    for (size_t side = 0; side < 2; side++) {
+        memcpy(texts[side], plaintext, size);
+        assert_true(run(pair[side], side == 0, how, true, texts[side], size));
+    }
+    assert_same_bytes(texts[0], texts[1], size + TAG);
+    for (size_t side = 0; side < 2; side++) {
+        texts[side][wrong] ^= is_forged;
+        assert_int_equal(run(pair[side], side == 0, how, false, texts[side], size), !is_forged);
+        assert_true(is_forged || memcmp(texts[side], plaintext, size) == 0);
+    }
+}
+
+static void whole_messages_of_every_length(void **state)
+{
+    EVP_CIPHER_CTX *pair[2] = {evp_ours(library, cipher), evp_theirs(library, cipher)};
+    (void)state;
+    for (size_t size = 0; size <= SWEEP + 10; size++) {
+        fill(key, sizeof key);
+        fill(iv, sizeof iv);
+        calls how = {size == 0 || below(3) == 0 ? key : NULL, below(4) != 0 ? iv : NULL,
+                     below(2) ? SWEEP - size % SWEEP : below(20), 1 + below(300), below(4) == 0};
+        compare(pair, &how, size <= SWEEP ? size : below(LONGEST));
+    }
+    EVP_CIPHER_CTX_free(pair[0]);
+    EVP_CIPHER_CTX_free(pair[1]);
 }
 
 /* ---- What is said of the algorithm ---- */
@@ -144,7 +224,6 @@ static bool is_standard(const polymac_cipher *candidate)
     return !is_xchacha(candidate) && (!is_siv(candidate) || OPENSSL_VERSION_PREREQ(3, 2));
 }
 
-/* siv_test.c compares the other. */
 static bool has_sequences(const polymac_cipher *candidate)
 {
     return is_standard(candidate) && streams(candidate);
@@ -156,10 +235,12 @@ int main(void)
     const struct CMUnitTest all[] = {cmocka_unit_test(misuse_is_harmless)};
     const struct CMUnitTest sequences[] = {cmocka_unit_test(call_sequences)};
     const struct CMUnitTest gcm[] = {cmocka_unit_test(gmac_runs_over_it)};
+    const struct CMUnitTest siv[] = {cmocka_unit_test(whole_messages_of_every_length)};
     library = test_module_load(test_backend());
     dice = (test_random){test_backend()};
     int failed = RUN_FOR_EACH(is_any, all) || RUN_FOR_EACH(is_standard, tests) ||
-                 RUN_FOR_EACH(has_sequences, sequences) || RUN_FOR_EACH(is_gcm, gcm);
+                 RUN_FOR_EACH(has_sequences, sequences) || RUN_FOR_EACH(is_gcm, gcm) ||
+                 (OPENSSL_VERSION_PREREQ(3, 2) && RUN_FOR_EACH(is_siv, siv));
     OSSL_LIB_CTX_free(library);
     return failed;
 }

@@ -1,48 +1,24 @@
 /* The provider's ciphers: each rule that docs/cipher.md states. */
-#include "answers/ciphers/each.h"
 #include "answers/ciphers/evp.h"
-#include "answers/ciphers/model.h"
+#include "answers/ciphers/genuine.h"
 #include "support/guard.h"
-#include "support/random.h"
 
 #include <openssl/core_dispatch.h>
 #include <openssl/core_names.h>
 #include <openssl/provider.h>
 
 enum {
-    TAG = POLYMAC_AEAD_TAG_SIZE,
-    MAX_IV = POLYMAC_AEAD_MAX_IV_SIZE,
-    COUNTER = EVP_GCM_TLS_EXPLICIT_IV_LEN,
-    AAD = 5,
-    SIZE = 700
+    COUNTER = EVP_GCM_TLS_EXPLICIT_IV_LEN
 };
-
-/* A genuine message, sealed by the model. */
-static uint8_t key[POLYMAC_AEAD_MAX_KEY_SIZE], iv[MAX_IV], aad[AAD];
-static uint8_t plaintext[SIZE], ciphertext[SIZE], tag[TAG];
-static const uint8_t zeros[SIZE];
-static uint8_t out[COUNTER + SIZE + TAG];
-static int length;
 
 static OSSL_LIB_CTX *library;
 static EVP_CIPHER_CTX *context; /* ours, and new for each test */
-
-static void seal_under(const uint8_t *nonce, size_t size)
-{
-    model_seal(&(aead_input){cipher, key, nonce, size, aad, AAD, plaintext, SIZE}, ciphertext, tag);
-}
+static int length;
 
 static int set_up(void **state)
 {
-    (void)state;
-    test_random random = {1};
-    test_random_fill(&random, key, sizeof key);
-    test_random_fill(&random, iv, sizeof iv);
-    test_random_fill(&random, aad, AAD);
-    test_random_fill(&random, plaintext, SIZE);
     context = evp_ours(library, cipher);
-    seal_under(iv, iv_size);
-    return 0;
+    return draw_genuine(state);
 }
 
 static int tear_down(void **state)
@@ -94,6 +70,11 @@ static bool control(int type, size_t size, void *data)
     return EVP_CIPHER_CTX_ctrl(context, type, (int)size, data) > 0;
 }
 
+static bool set_tag(const uint8_t *expected)
+{
+    return control(EVP_CTRL_AEAD_SET_TAG, TAG, (void *)expected);
+}
+
 static __attribute__((format(printf, 2, 3))) void assert_refused(bool succeeded, const char *format,
                                                                  ...)
 {
@@ -143,7 +124,7 @@ static void wrong_sizes_are_named(void **state)
                    "%s takes a key of %zu bytes, not 20", polymac_cipher_name(cipher), key_size);
     assert_refused(control(EVP_CTRL_AEAD_SET_TAG, 17, NULL), "%s16 bytes, not 17",
                    needs_whole_tag(cipher) ? "a tag of " : "1 to ");
-    assert_refused(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag), "only when decrypting");
+    assert_refused(set_tag(tag), "only when decrypting");
     assert_refused(update(out, NULL, 1), "the input of 1 bytes is null");
     assert_true(init(key, iv, true));
     assert_seals();
@@ -159,12 +140,12 @@ static void a_tag_must_exist(void **state)
     assert_true(init(key, iv, false));
     feed(ciphertext);
     assert_refused(final(), "tag not set: set 'tag' before the final");
-    assert_int_equal(control(EVP_CTRL_AEAD_SET_TAG, TAG, NULL), !is_gcm(cipher));
+    assert_int_equal(set_tag(NULL), !is_gcm(cipher));
     /* Only with ChaCha20-Poly1305 can OpenSSL do without one. */
     assert_refused(final(), keeps_iv(cipher)
                                 ? "'replace = no' in polymac's section, or POLYMAC_REPLACE=no"
                                 : "the final of a decryption\n");
-    assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && final());
+    assert_true(set_tag(tag) && final());
 }
 
 static void late_aad_is_refused(void **state)
@@ -182,10 +163,10 @@ static void late_aad_is_refused(void **state)
 static void a_decryption_cannot_end_as_an_encryption(void **state)
 {
     (void)state;
-    assert_true(init(key, iv, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
+    assert_true(init(key, iv, false) && set_tag(tag));
     feed(ciphertext);
     assert_refused(init(NULL, NULL, true) && final(), "pass a");
-    assert_true(init(NULL, NULL, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
+    assert_true(init(NULL, NULL, false) && set_tag(tag));
     assert_refused(final(), "pass a");
 }
 
@@ -233,7 +214,7 @@ static void a_nonce_seals_one_message(void **state)
     assert_tag_is(tag);
 
     /* It opens any number, and that does not renew it. */
-    assert_true(init(NULL, NULL, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
+    assert_true(init(NULL, NULL, false) && set_tag(tag));
     for (int i = 0; i < 2; i++) {
         feed(ciphertext);
         assert_true(final());
@@ -264,14 +245,14 @@ static void a_second_final_changes_nothing(void **state)
     assert_tag_is(tag);
 
     for (int genuine = 0; genuine <= 1; genuine++) {
-        assert_true(init(key, iv, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
+        assert_true(init(key, iv, false) && set_tag(tag));
         feed(genuine ? ciphertext : plaintext);
         assert_int_equal(EVP_Cipher(context, NULL, NULL, 0), genuine ? 0 : -1);
         assert_int_equal(final(), genuine);
         assert_string_equal(test_take_errors(), "");
     }
     /* The verdict does not carry over to another tag. */
-    assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, plaintext));
+    assert_true(set_tag(plaintext));
     assert_false(final());
 }
 
@@ -285,8 +266,7 @@ static void only_a_new_iv_starts_another_message(void **state)
     assert_refused(EVP_CIPHER_CTX_get_updated_iv(context, out, iv_size), "no iv set");
     for (int way = 0; way < 4; way++) {
         bool sealing = way % 2 != 0;
-        assert_true(init(NULL, iv, sealing) &&
-                    (sealing || control(EVP_CTRL_AEAD_SET_TAG, TAG, tag)));
+        assert_true(init(NULL, iv, sealing) && (sealing || set_tag(tag)));
         feed(sealing ? plaintext : ciphertext);
         assert_true(way < 2 ? final() : init(key, NULL, sealing));
         assert_refused(final(), "the iv is used up: pass a new iv");
@@ -294,11 +274,11 @@ static void only_a_new_iv_starts_another_message(void **state)
         assert_refused(update(NULL, aad, AAD), "the iv is used up");
     }
     /* Nor can a forger have a second try. */
-    assert_true(init(NULL, iv, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, plaintext));
+    assert_true(init(NULL, iv, false) && set_tag(plaintext));
     feed(ciphertext);
     assert_false(final());
     assert_string_equal(test_take_errors(), "");
-    assert_refused(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && final(), "the iv is used up");
+    assert_refused(set_tag(tag) && final(), "the iv is used up");
 }
 
 static void the_iv_can_be_read(void **state)
@@ -438,8 +418,7 @@ static void the_text_is_one_update(void **state)
     (void)state;
     for (int way = 0; way < 4; way++) {
         bool sealing = way % 2 != 0;
-        assert_true(init(key, iv, sealing) &&
-                    (sealing || control(EVP_CTRL_AEAD_SET_TAG, TAG, tag)));
+        assert_true(init(key, iv, sealing) && (sealing || set_tag(tag)));
         feed(sealing ? plaintext : ciphertext);
         assert_true(update(out, plaintext, 0) && update(NULL, aad, 0));
         assert_refused(update(way < 2 ? out : NULL, plaintext, 1), "all of the text in one update");
@@ -455,8 +434,8 @@ static void no_unverified_plaintext_is_written(void **state)
     assert_true(init(key, iv, false) && update(NULL, aad, AAD));
     assert_refused(update(out, ciphertext, SIZE), "tag not set: set 'tag' before the text");
     assert_true(out[0] == 1 && memcmp(out, out + 1, SIZE - 1) == 0);
-    assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && update(out, ciphertext, SIZE));
-    assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag) && final() && final());
+    assert_true(set_tag(tag) && update(out, ciphertext, SIZE));
+    assert_true(set_tag(tag) && final() && final());
     assert_memory_equal(out, plaintext, SIZE);
 
     assert_true(init(NULL, NULL, false) && update(out, ciphertext, SIZE));
@@ -464,9 +443,9 @@ static void no_unverified_plaintext_is_written(void **state)
     assert_false(final() || final());
     /* A tag that comes after the text, or with no text, is not taken on trust. */
     for (int has_text = 0; has_text <= 1; has_text++) {
-        assert_true(init(NULL, iv, false) && control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
+        assert_true(init(NULL, iv, false) && set_tag(tag));
         assert_true(update(NULL, aad, AAD) && update(out, ciphertext, has_text ? SIZE : 0));
-        assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, (void *)zeros));
+        assert_true(set_tag(zeros));
         assert_false(final());
     }
     assert_string_equal(test_take_errors(), "");
@@ -506,6 +485,11 @@ static void a_speed_test_takes_many_texts(void **state)
 
 /* ---- TLS 1.2's records ---- */
 
+static bool fix_iv(uint8_t *whole)
+{
+    return control(EVP_CTRL_AEAD_SET_IV_FIXED, is_gcm(cipher) ? SIZE_MAX : iv_size, whole);
+}
+
 static void announce_record(size_t size)
 {
     uint8_t header[RECORD_HEADER_SIZE] = {0, 0, 0, 0, 0, 0, 0, 7, 23, 3, 3};
@@ -534,7 +518,7 @@ static void a_forged_record_is_wiped(void **state)
     (void)state;
     const size_t at = record_iv_size(cipher);
     const size_t whole = at + SIZE + TAG;
-    uint8_t genuine[sizeof out];
+    uint8_t genuine[COUNTER + SIZE + TAG];
     seal_record_with_model(genuine);
     test_guarded memory = test_guarded_new(whole);
     uint8_t *record = memory.end - whole;
@@ -542,7 +526,7 @@ static void a_forged_record_is_wiped(void **state)
     /* The header counts even if the iv is set after it. */
     assert_true(init(key, NULL, true));
     announce_record(at + SIZE);
-    assert_true(control(EVP_CTRL_AEAD_SET_IV_FIXED, is_gcm(cipher) ? SIZE_MAX : iv_size, iv));
+    assert_true(fix_iv(iv));
     memcpy(record + at, plaintext, SIZE);
     assert_true(update(record, record, whole));
     assert_memory_equal(record, genuine, whole);
@@ -569,11 +553,6 @@ static void a_forged_record_is_wiped(void **state)
     test_guarded_free(memory);
 }
 
-static bool fix_iv(uint8_t *whole)
-{
-    return control(EVP_CTRL_AEAD_SET_IV_FIXED, is_gcm(cipher) ? SIZE_MAX : iv_size, whole);
-}
-
 static void tlsivfixed_does_not_restart_a_message(void **state)
 {
     (void)state;
@@ -589,7 +568,7 @@ static void tlsivfixed_does_not_restart_a_message(void **state)
 
     model_seal(&(aead_input){cipher, key, iv, iv_size, NULL, 0, NULL, 0}, out, tag);
     assert_true(init(key, iv, false) && update(out, plaintext, SIZE) && fix_iv(iv));
-    assert_true(control(EVP_CTRL_AEAD_SET_TAG, TAG, tag));
+    assert_true(set_tag(tag));
     assert_refused(final(), "abandoned before its final");
     assert_true(init(NULL, iv, false) && final());
 }
@@ -608,7 +587,7 @@ static void a_misshapen_record_is_named(void **state)
     announce_record(SIZE + TAG);
     assert_refused(update(out, plaintext, SIZE),
                    is_gcm(cipher) ? "one update, in place"
-                                  : "a record of 716 bytes with its tag, but it has 700");
+                                  : "a record of 1516 bytes with its tag, but it has 1500");
 }
 
 /* ---- Below EVP ---- */
@@ -658,8 +637,9 @@ static void sizes_that_evp_cannot_pass(void **state)
 
 #define RULE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
-static int run_rules(void)
+int main(void)
 {
+    library = test_module_load(test_backend());
     const struct CMUnitTest all[] = {RULE(wrong_sizes_are_named), RULE(sizes_that_evp_cannot_pass),
                                      RULE(integers_have_any_size),
                                      RULE(a_decryption_cannot_end_as_an_encryption)};
@@ -679,17 +659,11 @@ static int run_rules(void)
     const struct CMUnitTest records[] = {RULE(a_forged_record_is_wiped),
                                          RULE(tlsivfixed_does_not_restart_a_message),
                                          RULE(a_misshapen_record_is_named)};
-    return RUN_FOR_EACH(is_any, all) || RUN_FOR_EACH(streams, streamed) ||
-           RUN_FOR_EACH(needs_whole_tag, whole_tag) || RUN_FOR_EACH(is_siv, siv) ||
-           RUN_FOR_EACH(keeps_iv, kept) || RUN_FOR_EACH(spends_iv, spent) ||
-           RUN_FOR_EACH(is_xchacha, xchacha) || RUN_FOR_EACH(is_gcm, gcm) ||
-           RUN_FOR_EACH(has_records, records);
-}
-
-int main(void)
-{
-    library = test_module_load(test_backend());
-    int failed = run_rules();
+    int failed = RUN_FOR_EACH(is_any, all) || RUN_FOR_EACH(streams, streamed) ||
+                 RUN_FOR_EACH(needs_whole_tag, whole_tag) || RUN_FOR_EACH(is_siv, siv) ||
+                 RUN_FOR_EACH(keeps_iv, kept) || RUN_FOR_EACH(spends_iv, spent) ||
+                 RUN_FOR_EACH(is_xchacha, xchacha) || RUN_FOR_EACH(is_gcm, gcm) ||
+                 RUN_FOR_EACH(has_records, records);
     OSSL_LIB_CTX_free(library);
     return failed;
 }

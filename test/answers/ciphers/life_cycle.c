@@ -4,35 +4,17 @@
  * The rules that the ciphers have through both fronts. Where EVP follows OpenSSL's instead,
  * aead_rules_test.c and evp_test.c have each front's own.
  */
-#include "answers/ciphers/each.h"
+#include "answers/ciphers/genuine.h"
 #include "driver/chosen.h"
-#include "support/random.h"
 
-enum {
-    TAG = POLYMAC_AEAD_TAG_SIZE,
-    AAD = 13,
-    SIZE = 1500
-};
-
-/* A genuine message, sealed by the model. */
-static struct {
-    uint8_t key[POLYMAC_AEAD_MAX_KEY_SIZE], iv[POLYMAC_AEAD_MAX_IV_SIZE], aad[AAD];
-    uint8_t plaintext[SIZE], ciphertext[SIZE], tag[TAG];
-} it;
 static driver_message m;
-static uint8_t out[SIZE];
 static driver d;
 
 static int set_up(void **state)
 {
-    (void)state;
-    test_random_fill(&(test_random){1}, &it, sizeof it);
-    model_seal(&(aead_input){cipher, it.key, it.iv, iv_size, it.aad, AAD, it.plaintext, SIZE},
-               it.ciphertext, it.tag);
-    m = (driver_message){{it.key, key_size},
-                         {it.iv, iv_size},
-                         .aad.bytes = {it.aad, AAD},
-                         .text.bytes = {it.plaintext, SIZE}};
+    draw_genuine(state);
+    m = (driver_message){
+        {key, key_size}, {iv, iv_size}, .aad.bytes = {aad, AAD}, .text.bytes = {plaintext, SIZE}};
     d.cipher = cipher;
     d.checks = false;
     return d.front->open(&d);
@@ -45,19 +27,19 @@ static int tear_down(void **state)
     return 0;
 }
 
-static void assert_seals(test_bytes key, test_bytes iv)
+static void assert_seals(test_bytes new_key, test_bytes new_iv)
 {
-    uint8_t tag[TAG];
-    assert_ok(driver_run(&d, &(driver_message){key, iv, m.aad, m.text}, out, tag));
-    assert_same_bytes(out, it.ciphertext, SIZE);
-    assert_memory_equal(tag, it.tag, TAG);
+    uint8_t computed[TAG];
+    assert_ok(driver_run(&d, &(driver_message){new_key, new_iv, m.aad, m.text}, out, computed));
+    assert_same_bytes(out, ciphertext, SIZE);
+    assert_memory_equal(computed, tag, TAG);
 }
 
 static void assert_all_calls_answer(polymac_status status)
 {
-    assert_int_equal(d.front->add_aad(&d, it.aad, AAD), status);
+    assert_int_equal(d.front->add_aad(&d, aad, AAD), status);
     assert_int_equal(driver_finish(&d, &m.text, out, out), status);
-    assert_int_equal(d.front->end(&d, it.plaintext, 0, out, out), status);
+    assert_int_equal(d.front->end(&d, plaintext, 0, out, out), status);
 }
 
 /* An unused iv survives a new key. */
@@ -75,11 +57,11 @@ static void nothing_runs_without_a_key(void **state)
 static void an_iv_abandons_the_message(void **state)
 {
     (void)state;
-    assert_ok(d.front->init(&d, m.key, (test_bytes){it.plaintext, iv_size}));
-    assert_ok(d.front->add_aad(&d, it.aad, AAD));
-    assert_true(!streams(cipher) || d.front->update(&d, it.plaintext, 7, out) == POLYMAC_OK);
+    assert_ok(d.front->init(&d, m.key, (test_bytes){plaintext, iv_size}));
+    assert_ok(d.front->add_aad(&d, aad, AAD));
+    assert_true(!streams(cipher) || d.front->update(&d, plaintext, 7, out) == POLYMAC_OK);
     assert_seals(NO_BYTES, m.iv);
-    assert_int_equal(d.front->add_aad(&d, it.aad, AAD), POLYMAC_ERR_IV_USED);
+    assert_int_equal(d.front->add_aad(&d, aad, AAD), POLYMAC_ERR_IV_USED);
 }
 
 static void every_bit_of_an_iv_matters(void **state)
@@ -95,9 +77,9 @@ static void every_bit_of_an_iv_matters(void **state)
         uint8_t original[2][TAG];
         assert_ok(driver_run(&d, &m, original[0], original[1]));
         for (size_t bit = 0; bit < 8 * m.iv.size; bit++) {
-            it.iv[bit / 8] ^= (uint8_t)(1U << bit % 8);
+            iv[bit / 8] ^= (uint8_t)(1U << bit % 8);
             assert_ok(driver_run(&d, &m, out, out + TAG));
-            it.iv[bit / 8] ^= (uint8_t)(1U << bit % 8);
+            iv[bit / 8] ^= (uint8_t)(1U << bit % 8);
             assert_memory_not_equal(out, original[0], TAG);
             assert_memory_not_equal(out + TAG, original[1], TAG);
         }
@@ -107,26 +89,24 @@ static void every_bit_of_an_iv_matters(void **state)
 /* Where the text is whole, none of a forgery is left. */
 static void no_forgery_opens(void **state)
 {
-    static const uint8_t zeros[SIZE];
     const struct {
         uint8_t *bytes;
         size_t size;
-    } inputs[] = {
-        {it.key, key_size}, {it.iv, iv_size}, {it.aad, AAD}, {it.ciphertext, SIZE}, {it.tag, TAG}};
+    } inputs[] = {{key, key_size}, {iv, iv_size}, {aad, AAD}, {ciphertext, SIZE}, {tag, TAG}};
     (void)state;
     d.checks = true;
-    m.text.bytes.data = it.ciphertext;
+    m.text.bytes.data = ciphertext;
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         for (size_t bit = 0; bit < 8 * inputs[i].size; bit += inputs[i].size == SIZE ? 61 : 1) {
             memset(out, 1, SIZE);
             inputs[i].bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
-            int status = (d.front->is_evp ? driver_run : d.front->at_once)(&d, &m, out, it.tag);
+            int status = (d.front->is_evp ? driver_run : d.front->at_once)(&d, &m, out, tag);
             inputs[i].bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
             assert_int_equal(status, POLYMAC_ERR_MISMATCH);
             assert_true((d.front->is_evp && streams(cipher)) || memcmp(out, zeros, SIZE) == 0);
         }
     }
-    assert_ok(driver_run(&d, &m, out, it.tag));
+    assert_ok(driver_run(&d, &m, out, tag));
 }
 
 #define RULE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

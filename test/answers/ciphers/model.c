@@ -263,8 +263,14 @@ void model_crypt(const aead_input *input, uint64_t offset, uint8_t *out)
         return;
     }
     chacha_input c = chacha_input_of(input);
-    pm_chacha20_xor(0, out, input->text, input->size, c.key,
-                    (uint32_t)(1 + offset / PM_CHACHA20_BLOCK_SIZE), c.nonce);
+    uint8_t block[PM_CHACHA20_BLOCK_SIZE];
+    for (size_t at = 0; at < input->size; at++) {
+        if (at % sizeof block == 0) {
+            pm_chacha20_block(0, block, c.key, (uint32_t)(1 + (offset + at) / sizeof block),
+                              c.nonce);
+        }
+        out[at] = input->text[at] ^ block[at % sizeof block];
+    }
 }
 
 void model_seal(const aead_input *input, uint8_t *out, uint8_t tag[POLYMAC_AEAD_TAG_SIZE])

@@ -11,24 +11,15 @@ use Digest::SHA qw(sha256);
 use FindBin     qw($RealBin);
 use lib "$RealBin/../reference/lib";
 
+use Reference           qw(tag);
 use Reference::AES      qw(aes_encryptor);
 use Reference::ChaCha20 qw(chacha20_block);
 use Reference::CLHash   ();
 use Reference::GMAC     ();
-use Reference::Integer  qw(two_to from_le to_le);
 use Reference::Vectors  qw(expand_recipe);
 
 sub padded ($bytes) {
     return $bytes . "\0" x ( -length($bytes) % 16 );
-}
-
-sub poly1305_of_blocks ( $key, $message ) {
-    my $clamp = pack 'V4', 0x0fff_ffff, (0x0fff_fffc) x 3;
-    my $r     = from_le( substr( $key, 0, 16 ) & $clamp );
-    my $prime = two_to(130) - 5;
-    my $sum   = 0;
-    $sum = ( $sum + from_le("$_\1") ) * $r % $prime for unpack '(a16)*', $message;
-    return to_le( ( $sum + from_le( substr $key, 16, 16 ) ) % two_to(128), 16 );
 }
 
 sub chacha_tag ( $key, $iv, $aad, $text ) {
@@ -36,8 +27,9 @@ sub chacha_tag ( $key, $iv, $aad, $text ) {
     my $keystream  = join q{}, map { chacha20_block( $key, $_, $iv ) } 1 .. ( $size + 63 ) / 64;
     my $ciphertext = $text ^ substr $keystream, 0, $size;
     my $lengths    = pack 'V4', length $aad, 0, $size, 0;
-    return poly1305_of_blocks( chacha20_block( $key, 0, $iv ),
-        padded($aad) . padded($ciphertext) . $lengths );
+    my $message    = padded($aad) . padded($ciphertext) . $lengths;
+    my $one_time   = substr chacha20_block( $key, 0, $iv ), 0, 32;
+    return tag( { name => 'POLY1305', keying => q{-}, key => $one_time, message => $message } );
 }
 
 sub xchacha_tag ( $key, $iv, $aad, $text ) {

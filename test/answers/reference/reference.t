@@ -15,9 +15,8 @@ use lib "$RealBin/lib";
 use List::Util qw(uniq);
 use Test::More;
 
+use Polymac::Test           qw(read_file tool_output);
 use Reference               qw(algorithms tag);
-use Reference::AES          qw(aes_encryptor);
-use Reference::ChaCha20     qw(chacha20_block);
 use Reference::KnownAnswers qw(known_answer_inputs);
 use Reference::Vectors      qw(format_case read_boringssl_macs read_cases);
 
@@ -45,23 +44,6 @@ if (my $outside = $ENV{POLYMAC_TEST_OUTSIDE}) {
     exit;
 }
 
-my $counting = pack 'C*', 0 .. 31;
-is(
-    unpack('H32', chacha20_block($counting, 1, pack 'H*', '000000090000004a00000000')),
-    '10f1e7e4d13b5915500fdd1fa32071c4',
-    'ChaCha20: RFC 8439, section 2.3.2'
-);
-
-my %fips197 = (
-    16 => '69c4e0d86a7b0430d8cdb78070b4c55a',
-    24 => 'dda97ca4864cdfe06eaf70a0ec0d7191',
-    32 => '8ea2b7ca516745bfeafc49904b496089',
-);
-for my $size (sort keys %fips197) {
-    my $block = aes_encryptor(substr $counting, 0, $size)->(pack 'C*', map { 17 * $_ } 0 .. 15);
-    is(unpack('H*', $block), $fips197{$size}, "AES with $size bytes of key: FIPS 197, appendix C");
-}
-
 agrees('published vectors', read_cases("$RealBin/published.txt"));
 
 my @frozen = read_cases("$RealBin/known_answers.txt");
@@ -77,6 +59,13 @@ is_deeply(
 );
 agrees('frozen answers', sample(1, @frozen));
 isnt(tag({ $frozen[1]->%*, message => 'altered' }), $frozen[1]{tag}, 'a wrong answer is noticed');
+
+my $ciphers = "$RealBin/../ciphers";
+is(
+    tool_output($^X, "$ciphers/write_known_answers.pl"),
+    read_file("$ciphers/known_answers.txt"),
+    "the ciphers' reference gives their frozen answers"
+);
 
 sub names_with_keyings ($mac) {
     return map { "$mac->{name} $_" } $mac->{keyings}->@*;
