@@ -128,7 +128,5 @@ void suite_begin(int argc, char **argv)
     while (polymac_algorithm_at(algorithm_count) != NULL) {
         algorithm_count++;
     }
-    subjects_set_up(NULL);
-    subjects_tear_down(NULL); /* each test loads the module for itself */
-    library = NULL;
+    subjects_fill(); /* each test loads the module for itself */
 }

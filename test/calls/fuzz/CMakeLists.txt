@@ -20,9 +20,9 @@ if(NOT TARGET test_faults_support)
     polymac_add_skipped_test(fuzz_corpus "needs the provider and cmocka")
     return()
 endif()
-add_fuzz_target(calls SOURCES calls.c calls_cipher.c calls_mac.c malformed.c modules.c
+add_fuzz_target(calls SOURCES calls_cipher.c calls_mac.c malformed.c modules.c
                 LIBRARIES test_faults_support)
 add_fuzz_target(drop_ins SOURCES drop_ins.c modules.c LIBRARIES test_faults_support)
 if(NOT POLYMAC_SANITIZE MATCHES "fuzzer")
-    polymac_add_prove_test(fuzz_corpus corpus.t)
+    polymac_add_prove_test(fuzz_corpus fuzz.pl)
 endif()

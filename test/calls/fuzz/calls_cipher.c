@@ -4,9 +4,9 @@
  */
 #include "answers/ciphers/model.h"
 #include "answers/ciphers/sequences.h"
-#include "calls/fuzz/calls.h"
 #include "calls/fuzz/input.h"
 #include "calls/fuzz/malformed.h"
+#include "calls/fuzz/modules.h"
 #include "calls/provider/subject.h"
 
 #include <openssl/err.h>

@@ -2,9 +2,9 @@
  * Malformed calls among those of the model of a MAC context. Each must be judged rightly, and one
  * that is refused must change nothing but a pending check.
  */
-#include "calls/fuzz/calls.h"
 #include "calls/fuzz/input.h"
 #include "calls/fuzz/malformed.h"
+#include "calls/fuzz/modules.h"
 #include "calls/provider/model.h"
 
 #include <openssl/err.h>
@@ -219,7 +219,7 @@ static void play_freely(const subject *s, EVP_MAC_CTX *context)
     }
 }
 
-void play_mac_calls(OSSL_LIB_CTX *chosen)
+static void play_mac_calls(OSSL_LIB_CTX *chosen)
 {
     const polymac_algorithm *algorithm = fuzz_algorithm();
     subject s = subject_of(algorithm, fuzz_keying(algorithm));
@@ -242,4 +242,9 @@ void play_mac_calls(OSSL_LIB_CTX *chosen)
     feed(context, STEP);
     assert_final(context, tag_of(&s, 1, 1, STEP));
     EVP_MAC_CTX_free(context);
+}
+
+void fuzz_module(OSSL_LIB_CTX *chosen)
+{
+    (fuzz_below(3) == 0 ? play_cipher_calls : play_mac_calls)(chosen);
 }

@@ -1,29 +1,40 @@
 #!/usr/bin/env perl
 # fuzz.pl SECONDS [TARGET...] fuzzes each target for that long, in a build with libFuzzer. The
 # corpus grows in that build's folder. First, starting from nothing, each must find a planted fault.
+# With no argument, in any other build, the kept inputs must pass, and fail on the planted fault.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use FindBin ();
-use lib "$FindBin::Bin/lib", "$FindBin::Bin/../../support";
+use lib "$FindBin::Bin/../../support";
 
 use File::Path    qw(make_path);
 use Polymac::Test qw(build_dir read_file run write_file);
-use Targets       qw(corpus_file planted program targets);
 use Test::More;
 
-my ( $seconds, @targets ) = @ARGV;
-die "usage: fuzz.pl SECONDS [TARGET...]\n" if ( $seconds // q{} ) !~ /\A[1-9]\d*\z/;
+# Each target's fault, and the words that show that it was caught.
+my %FAULT = (
+    backends => [ 'lost_byte',      qr/required: memcmp[(]tag, expected/ ],
+    calls    => [ 'unchecked_type', qr/0x1 != 0\b|heap-buffer-overflow/ ],
+    drop_ins => [ 'lost_byte',      qr/agree_on_a_tag/ ],
+);
 my @OPTIONS = qw(-max_len=512 -len_control=0);
 
-sub finds_planted_fault ($target) {
-    my ( $program, $env, $words ) = planted($target);
-    my $result =
-        run( [ $program, @OPTIONS, qw(-seed=1 -runs=200000 -exact_artifact_path=/dev/null) ],
-        env => $env );
-    return like $result->{out} . $result->{err}, $words, "$target finds $env->{POLYMAC_PLANT}";
+my ( $seconds, @targets ) = @ARGV;
+die "usage: fuzz.pl [SECONDS [TARGET...]]\n" if @ARGV && $seconds !~ /\A[1-9]\d*\z/;
+
+sub program     ($target) { return build_dir() . "/test/calls/fuzz/fuzz_$target" }
+sub corpus_file ($target) { return "$FindBin::Bin/corpus/$target.txt" }
+
+sub finds_planted_fault ( $target, @arguments ) {
+    my ( $fault, $words ) = $FAULT{$target}->@*;
+    my $planted = build_dir() . '/test/calls/faults/planted';
+    my $program = program( $target eq 'backends' ? 'backends_planted' : $target );
+    my $result  = run( [ $program, @arguments ],
+        env => { POLYMAC_PLANT => $fault, POLYMAC_BUILD_DIR => $planted } );
+    isnt $result->{status}, 0, "$target finds $fault";
+    return like $result->{out} . $result->{err}, $words, 'and says why';
 }
 
 sub unpack_corpus ($target) {
@@ -52,9 +63,16 @@ sub fuzz ($target) {
         (times)[2] + (times)[3] - $before, $edges;
 }
 
-for my $target ( @targets ? @targets : targets() ) {
-    finds_planted_fault($target);
-    fuzz($target);
+for my $target ( @targets ? @targets : sort keys %FAULT ) {
+    if ($seconds) {
+        finds_planted_fault( $target, @OPTIONS,
+            qw(-seed=1 -runs=200000 -exact_artifact_path=/dev/null) );
+        fuzz($target);
+        next;
+    }
+    my $result = run( [ program($target), corpus_file($target) ] );
+    is $result->{status}, 0, "$target: " . $result->{out} =~ s/\n//r or diag $result->{err};
+    finds_planted_fault( $target, corpus_file($target) );
 }
 
 done_testing;

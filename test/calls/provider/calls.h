@@ -26,4 +26,30 @@ void assert_final(EVP_MAC_CTX *context, tag expected);
 bool was_refused(int result, const char *words);
 #define assert_refused(call, words) assert_true(was_refused(call, words))
 
+/* POLY1305 in our provider and in the default one, for making the same calls on both. */
+typedef struct twins {
+    EVP_MAC_CTX *ours, *theirs;
+    bool keyed;
+} twins;
+
+typedef struct twin_call {
+    enum {
+        TWIN_INIT,
+        TWIN_SET,
+        TWIN_UPDATE,
+        TWIN_FINAL,
+        TWIN_ASK_SIZE,
+        TWIN_DUPLICATE
+    } kind;
+    const uint8_t *data; /* init's key, or an update's bytes */
+    size_t size;         /* of those, or of the room for the tag */
+    const OSSL_PARAM *params;
+    const char *refusal; /* if set, both must fail with these words */
+} twin_call;
+
+twins twins_new(OSSL_LIB_CTX *from);
+/* Makes the call on both. Returns whether their results and output are the same. */
+bool twins_agree(twins *pair, twin_call made);
+void twins_free(twins pair);
+
 #endif

@@ -2,206 +2,112 @@
 #include "calls/provider/subject.h"
 #include "support/ledger.h"
 
-#include <openssl/err.h>
-
 enum {
     KEY_SIZE = 32,
     TAG_SIZE = 16
 };
 
-static subject poly1305;
+/* ---- Every short sequence of calls gives the same results on both providers ---- */
 
-/* ---- Each row holds for both providers ---- */
-
-static void new_key_restarts(EVP_MAC_CTX *context)
+/* A last final shows what state each sequence has left. */
+static void play_all(const twin_call *calls, size_t count, size_t length)
 {
-    assert_true(set_key(&poly1305, context, 0));
-    feed(context, 40);
-    assert_true(EVP_MAC_init(context, keys[1], KEY_SIZE, NULL));
-    assert_final(context, tag_of(&poly1305, 1, 0, 0));
-    assert_true(EVP_MAC_init(context, NULL, 0, PARAMS(BYTES("key", keys[0], KEY_SIZE))));
-    assert_final(context, tag_of(&poly1305, 0, 0, 0));
-}
-
-static void key_argument_wins(EVP_MAC_CTX *context)
-{
-    assert_true(EVP_MAC_init(context, keys[1], KEY_SIZE, PARAMS(BYTES("key", keys[0], KEY_SIZE))));
-    assert_final(context, tag_of(&poly1305, 1, 0, 0));
-}
-
-static void duplicate_is_independent(EVP_MAC_CTX *context)
-{
-    EVP_MAC_CTX *fresh = EVP_MAC_CTX_dup(context);
-    assert_true(set_key(&poly1305, context, 0));
-    feed(context, 40);
-    EVP_MAC_CTX *running = EVP_MAC_CTX_dup(context);
-    assert_true(set_key(&poly1305, fresh, 1));
-    assert_true(EVP_MAC_update(running, message + 40, 900));
-    assert_final(running, tag_of(&poly1305, 0, 0, 940));
-    assert_final(fresh, tag_of(&poly1305, 1, 0, 0));
-    assert_final(context, tag_of(&poly1305, 0, 0, 40));
-    EVP_MAC_CTX_free(fresh);
-    EVP_MAC_CTX_free(running);
-}
-
-static void wrong_key_size_keeps_the_state(EVP_MAC_CTX *context)
-{
-    static const size_t sizes[] = {0, 16, 31, 33};
-    assert_true(set_key(&poly1305, context, 0));
-    feed(context, 40);
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        OSSL_PARAM *params = PARAMS(BYTES("key", keys[1], sizes[i]));
-        assert_refused(EVP_MAC_init(context, keys[1], sizes[i], NULL), "invalid key length");
-        assert_refused(EVP_MAC_CTX_set_params(context, params), "invalid key length");
-        assert_refused(EVP_MAC_init(context, keys[1], KEY_SIZE, params), "invalid key length");
+    size_t total = 1;
+    for (size_t i = 0; i < length; i++) {
+        total *= count;
     }
-    assert_final(context, tag_of(&poly1305, 0, 0, 40));
-}
-
-static void short_or_null_buffer_keeps_the_state(EVP_MAC_CTX *context)
-{
-    assert_true(set_key(&poly1305, context, 0));
-    feed(context, 40);
-    uint8_t out[TAG_SIZE - 1];
-    size_t size = 0;
-    assert_refused(EVP_MAC_final(context, out, &size, sizeof out), "buffer too small");
-    assert_true(EVP_MAC_final(context, NULL, &size, 0));
-    assert_int_equal(size, TAG_SIZE);
-    assert_final(context, tag_of(&poly1305, 0, 0, 40));
-}
-
-static void sizes_before_init(EVP_MAC_CTX *context)
-{
-    assert_int_equal(EVP_MAC_CTX_get_mac_size(context), TAG_SIZE);
-    assert_int_equal(EVP_MAC_CTX_get_block_size(context), 0);
-}
-
-static void unknown_parameters_are_ignored(EVP_MAC_CTX *context)
-{
-    size_t size = 8;
-    assert_true(set_key(&poly1305, context, 0));
-    feed(context, 40);
-    assert_true(SET(context, BYTES("iv", ivs[0], IV_SIZE), TEXT("keying", "fixed"),
-                    OSSL_PARAM_construct_size_t("size", &size), TEXT("digest", "SHA256")));
-    assert_final(context, tag_of(&poly1305, 0, 0, 40));
-}
-
-/* ---- These hold for ours alone: some versions of the default provider's crash or differ ---- */
-
-static void key_may_be_text(EVP_MAC_CTX *context)
-{
-    assert_true(SET(context, OSSL_PARAM_construct_utf8_string("key", (char *)keys[0], KEY_SIZE),
-                    BYTES("key", keys[1], KEY_SIZE)));
-    assert_final(context, tag_of(&poly1305, 0, 0, 0));
-}
-
-static void misuse_is_an_error(EVP_MAC_CTX *context)
-{
-    assert_refused(EVP_MAC_update(context, message, 40), "no key set");
-    assert_refused(final_and_discard(context), "no key set");
-    assert_refused(SET(context, BYTES("key", NULL, KEY_SIZE)), "null");
-    assert_true(set_key(&poly1305, context, 0));
-    assert_final(context, tag_of(&poly1305, 0, 0, 0));
-    assert_refused(final_and_discard(context), "the one-time key is used up");
-    assert_refused(EVP_MAC_update(context, message, 40), "the one-time key is used up");
-}
-
-static void tag_is_refused(EVP_MAC_CTX *context)
-{
-    OSSL_PARAM *params = PARAMS(BYTES("key", keys[1], KEY_SIZE), BYTES("tag", message, TAG_SIZE));
-    assert_true(set_key(&poly1305, context, 0));
-    assert_refused(EVP_MAC_CTX_set_params(context, params), "does not check a 'tag'");
-    assert_refused(EVP_MAC_init(context, keys[1], KEY_SIZE, params), "does not check a 'tag'");
-    assert_final(context, tag_of(&poly1305, 0, 0, 0));
-}
-
-typedef struct row {
-    const char *provider;
-    void (*check)(EVP_MAC_CTX *context);
-} row;
-
-static void check_row(void **state)
-{
-    const row *the_row = *state;
-    EVP_MAC_CTX *context = test_mac_new(library, "POLY1305", the_row->provider);
-    the_row->check(context);
-    EVP_MAC_CTX_free(context);
-    ERR_clear_error();
-}
-
-#define ROW(provider, check)                                                                       \
-    {                                                                                              \
-        provider ": " #check, check_row, NULL, NULL, &(row)                                        \
-        {                                                                                          \
-            provider, check                                                                        \
-        }                                                                                          \
-    }
-#define BOTH(check) ROW("default", check), ROW("polymac", check)
-
-/* ---- Every sequence of five calls gives the same results on both ---- */
-
-typedef enum call {
-    INIT,
-    INIT_WITH_KEY,
-    SET_KEY,
-    SHORT_KEY,
-    EMPTY_UPDATE,
-    UPDATE,
-    FINAL,
-    DUPLICATE,
-    CALL_COUNT
-} call;
-
-static int make_call(EVP_MAC_CTX **handle, call what, tag *out)
-{
-    EVP_MAC_CTX *context = *handle;
-    switch (what) {
-    case INIT:
-        return EVP_MAC_init(context, NULL, 0, NULL);
-    case INIT_WITH_KEY:
-    case SHORT_KEY:
-        return EVP_MAC_init(context, keys[0], KEY_SIZE - (what == SHORT_KEY), NULL);
-    case SET_KEY:
-        return set_key(&poly1305, context, 1);
-    case EMPTY_UPDATE:
-    case UPDATE:
-        return EVP_MAC_update(context, message, what == UPDATE ? 37 : 0);
-    case FINAL:
-        return final_into(context, out);
-    default:
-        *handle = EVP_MAC_CTX_dup(context);
-        EVP_MAC_CTX_free(context);
-        return *handle != NULL;
+    for (size_t number = 0; number < total; number++) {
+        twins pair = twins_new(library);
+        for (size_t i = 0, digits = number; i <= length; i++, digits /= count) {
+            twin_call final = {TWIN_FINAL, .size = sizeof(tag)};
+            if (!twins_agree(&pair, i < length ? calls[digits % count] : final)) {
+                fail_msg("call %zu differs in %zu, read from the right in base %zu", i, number,
+                         count);
+            }
+        }
+        twins_free(pair);
     }
 }
+
+#define KEY_1(size) PARAMS(BYTES("key", keys[1], size))
 
 static void sequences_match(void **state)
 {
     (void)state;
-    enum {
-        LENGTH = 5,
-        TOTAL = CALL_COUNT * CALL_COUNT * CALL_COUNT * CALL_COUNT * CALL_COUNT
+    size_t eight = 8;
+    const twin_call calls[] = {
+        {.kind = TWIN_INIT},
+        {TWIN_INIT, keys[0], .size = KEY_SIZE},
+        {TWIN_INIT, keys[0], KEY_SIZE - 1, .refusal = "invalid key length"},
+        {TWIN_SET, .params = KEY_1(KEY_SIZE)},
+        {TWIN_UPDATE, message, .size = 0},
+        {TWIN_UPDATE, message, .size = 37},
+        {TWIN_FINAL, .size = sizeof(tag)},
+        {.kind = TWIN_DUPLICATE},
+        /* Only the shorter sequences have these. */
+        {TWIN_INIT, .params = KEY_1(KEY_SIZE)},
+        {TWIN_INIT, keys[0], KEY_SIZE, .params = KEY_1(KEY_SIZE)},
+        {TWIN_FINAL, .size = TAG_SIZE - 1, .refusal = "buffer too small"},
+        {.kind = TWIN_ASK_SIZE},
+        {TWIN_SET,
+         .params = PARAMS(BYTES("iv", ivs[0], IV_SIZE), TEXT("keying", "fixed"),
+                          OSSL_PARAM_construct_size_t("size", &eight), TEXT("digest", "SHA256"))},
     };
-    for (unsigned number = 0; number < TOTAL; number++) {
-        EVP_MAC_CTX *ours = test_mac_new(library, "POLY1305", "polymac");
-        EVP_MAC_CTX *theirs = test_mac_new(library, "POLY1305", "default");
-        bool keyed = false;
-        for (unsigned i = 0, digits = number; i <= LENGTH; i++, digits /= CALL_COUNT) {
-            call what = i < LENGTH ? (call)(digits % CALL_COUNT) : FINAL;
-            bool would_crash = !keyed && what >= EMPTY_UPDATE && what <= FINAL;
-            tag actual = {{0}};
-            tag expected = {{0}};
-            int result = would_crash ? 0 : make_call(&theirs, what, &expected);
-            if (make_call(&ours, what, &actual) != result ||
-                memcmp(&actual, &expected, sizeof actual) != 0) {
-                fail_msg("call %u of the sequence %o, read from the right, differs", i, number);
-            }
-            keyed = what == INIT_WITH_KEY || what == SET_KEY || (keyed && what != FINAL);
-        }
-        EVP_MAC_CTX_free(ours);
-        EVP_MAC_CTX_free(theirs);
-        ERR_clear_error();
+    play_all(calls, 8, 5);
+    play_all(calls, COUNT_OF(calls), 3);
+
+    static const size_t wrong_sizes[] = {0, 16, 31, 33};
+    for (size_t i = 0; i < COUNT_OF(wrong_sizes); i++) {
+        const OSSL_PARAM *params = KEY_1(wrong_sizes[i]);
+        const twin_call with_wrong_size[] = {
+            {TWIN_SET, .params = KEY_1(KEY_SIZE)},
+            {TWIN_UPDATE, message, .size = 37},
+            {TWIN_INIT, keys[0], wrong_sizes[i], NULL, "invalid key length"},
+            {TWIN_INIT, keys[0], KEY_SIZE, params, "invalid key length"},
+            {TWIN_SET, NULL, 0, params, "invalid key length"}};
+        play_all(with_wrong_size, COUNT_OF(with_wrong_size), 3);
     }
+}
+
+/* ---- Ours alone: some versions of the default provider's crash or differ ---- */
+
+static void key_may_be_text(const subject *s, EVP_MAC_CTX *context)
+{
+    assert_true(SET(context, OSSL_PARAM_construct_utf8_string("key", (char *)keys[0], KEY_SIZE),
+                    BYTES("key", keys[1], KEY_SIZE)));
+    assert_final(context, tag_of(s, 0, 0, 0));
+}
+
+static void misuse_is_an_error(const subject *s, EVP_MAC_CTX *context)
+{
+    assert_refused(EVP_MAC_update(context, message, 40), "no key set");
+    assert_refused(final_and_discard(context), "no key set");
+    assert_refused(SET(context, BYTES("key", NULL, KEY_SIZE)), "null");
+    assert_true(set_key(s, context, 0));
+    assert_final(context, tag_of(s, 0, 0, 0));
+    assert_refused(final_and_discard(context), "the one-time key is used up");
+    assert_refused(EVP_MAC_update(context, message, 40), "the one-time key is used up");
+}
+
+static void tag_is_refused(const subject *s, EVP_MAC_CTX *context)
+{
+    OSSL_PARAM *params = PARAMS(BYTES("key", keys[1], KEY_SIZE), BYTES("tag", message, TAG_SIZE));
+    assert_true(set_key(s, context, 0));
+    assert_refused(EVP_MAC_CTX_set_params(context, params), "does not check a 'tag'");
+    assert_refused(EVP_MAC_init(context, keys[1], KEY_SIZE, params), "does not check a 'tag'");
+    assert_final(context, tag_of(s, 0, 0, 0));
+}
+
+static void our_own_rules_hold(void **state)
+{
+    (void)state;
+    subject s = subject_of(polymac_algorithm_find("POLY1305"), POLYMAC_KEYING_DEFAULT);
+    EVP_MAC_CTX *context = context_for(&s);
+    assert_int_equal(EVP_MAC_CTX_get_block_size(context), 0);
+    misuse_is_an_error(&s, context);
+    key_may_be_text(&s, context);
+    tag_is_refused(&s, context);
+    EVP_MAC_CTX_free(context);
 }
 
 /* ---- Callers that hide the EVP_MAC. The module's allocations show that it answered. ---- */
@@ -253,18 +159,8 @@ static void digest_sign_matches(void **state)
 int main(void)
 {
     ledger_install();
-    poly1305 = subject_of(polymac_algorithm_find("POLY1305"), POLYMAC_KEYING_DEFAULT);
     const struct CMUnitTest tests[] = {
-        BOTH(new_key_restarts),
-        BOTH(key_argument_wins),
-        BOTH(duplicate_is_independent),
-        BOTH(wrong_key_size_keeps_the_state),
-        BOTH(short_or_null_buffer_keeps_the_state),
-        BOTH(sizes_before_init),
-        BOTH(unknown_parameters_are_ignored),
-        ROW("polymac", key_may_be_text),
-        ROW("polymac", misuse_is_an_error),
-        ROW("polymac", tag_is_refused),
+        cmocka_unit_test(our_own_rules_hold),
         cmocka_unit_test(sequences_match),
         cmocka_unit_test(q_mac_matches),
         cmocka_unit_test(digest_sign_matches),

@@ -3,28 +3,14 @@
 
 #include <openssl/provider.h>
 
-static subject recommended(void)
-{
-    return subject_of(polymac_algorithm_find("4-HASH1271"), POLYMAC_KEYING_NONCE);
-}
-
-static void registers_its_parameters(const subject *s, EVP_MAC_CTX *context)
+/* cli/options.t has the names of the settable parameters. */
+static void registers_itself_but_not_for_fips(const subject *s, EVP_MAC_CTX *context)
 {
     const EVP_MAC *mac = EVP_MAC_CTX_get0_mac(context);
     assert_string_equal(EVP_MAC_get0_description(mac), polymac_algorithm_description(s->algorithm));
-    const OSSL_PARAM *settable = EVP_MAC_settable_ctx_params(mac);
-    assert_ptr_equal(settable, EVP_MAC_CTX_settable_params(context));
-    assert_non_null(OSSL_PARAM_locate_const(settable, "key"));
-    assert_non_null(OSSL_PARAM_locate_const(settable, "iv"));
-    assert_non_null(OSSL_PARAM_locate_const(settable, "tag"));
-    assert_int_equal(OSSL_PARAM_locate_const(settable, "keying") != NULL, s->keying_name != NULL);
+    assert_ptr_equal(EVP_MAC_settable_ctx_params(mac), EVP_MAC_CTX_settable_params(context));
     assert_non_null(OSSL_PARAM_locate_const(EVP_MAC_CTX_gettable_params(context), "backend"));
     assert_non_null(OSSL_PARAM_locate_const(EVP_MAC_gettable_params(mac), "size"));
-}
-
-static void never_claims_fips(const subject *s, EVP_MAC_CTX *context)
-{
-    (void)context;
     assert_refused(EVP_MAC_fetch(library, s->name, "fips=yes") != NULL, "unsupported");
 }
 
@@ -47,7 +33,7 @@ static void loads_keep_their_own_options(void **state)
 static void works_alone_and_outlives_an_unload(void **state)
 {
     (void)state;
-    subject s = recommended();
+    subject s = subject_of(polymac_algorithm_find("4-HASH1271"), POLYMAC_KEYING_NONCE);
     OSSL_LIB_CTX *alone = OSSL_LIB_CTX_new();
     assert_true(OSSL_PROVIDER_set_default_search_path(alone, test_module_folder()));
     OSSL_PROVIDER *provider = OSSL_PROVIDER_load(alone, "polymac");
@@ -69,8 +55,7 @@ static void works_alone_and_outlives_an_unload(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RULE(registers_its_parameters),
-        RULE(never_claims_fips),
+        RULE(registers_itself_but_not_for_fips),
         cmocka_unit_test(loads_keep_their_own_options),
         cmocka_unit_test(works_alone_and_outlives_an_unload),
     };

@@ -119,14 +119,19 @@ int name_failed_subject(void **state)
     return 0;
 }
 
-int subjects_set_up(void **state)
+void subjects_fill(void)
 {
-    (void)state;
     test_random random = {2};
     test_random_fill(&random, keys, sizeof keys);
     test_random_fill(&random, ivs, sizeof ivs);
     test_random_fill(&random, message, sizeof message);
     ivs[0][0] &= 0x7f; /* VMAC's longest iv is below 2^127 */
+}
+
+int subjects_set_up(void **state)
+{
+    (void)state;
+    subjects_fill();
     library = test_module_load(test_backend());
     return 0;
 }

@@ -10,7 +10,7 @@ enum {
     MESSAGE_SIZE = 2500
 };
 
-/* Filled by subjects_set_up(). Two distinct keys and ivs, each longer than any algorithm needs. */
+/* Filled by subjects_fill(). Two distinct keys and ivs, each longer than any algorithm needs. */
 extern OSSL_LIB_CTX *library;
 extern uint8_t keys[2][KEY_ROOM];
 extern uint8_t ivs[2][64];
@@ -57,6 +57,8 @@ typedef struct rule {
 void check_rule(void **state);
 int name_failed_subject(void **state);
 
+void subjects_fill(void);
+/* Also loads the module as `library`. */
 int subjects_set_up(void **state);
 int subjects_tear_down(void **state);
 
