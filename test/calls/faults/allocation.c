@@ -8,8 +8,12 @@
 #include <openssl/provider.h>
 #include <stdlib.h>
 
-/* Each fails its nth allocation, and returns whether the operation succeeded. */
-typedef bool operation(const session *it, size_t nth);
+typedef struct operation {
+    /* Fails its nth allocation, and returns whether it succeeded. */
+    bool (*attempt)(const session *it, size_t nth, bool is_copy);
+    bool is_copy;
+    size_t session_number;
+} operation;
 
 static ledger_failure failure;
 
@@ -27,9 +31,9 @@ static OSSL_LIB_CTX *empty_library(void)
     return fresh;
 }
 
-static bool load(const session *it, size_t nth)
+static bool load(const session *it, size_t nth, bool is_copy)
 {
-    (void)it;
+    (void)it, (void)is_copy;
     OSSL_LIB_CTX *fresh = empty_library();
     ledger_fail_in_module(nth);
     OSSL_PROVIDER *provider = OSSL_PROVIDER_load(fresh, "polymac");
@@ -68,16 +72,6 @@ static bool make_mac(const session *it, size_t nth, bool is_copy)
     return use_and_free(&other, succeeded, is_copy);
 }
 
-static bool new_mac(const session *it, size_t nth)
-{
-    return make_mac(it, nth, false);
-}
-
-static bool copy_mac(const session *it, size_t nth)
-{
-    return make_mac(it, nth, true);
-}
-
 static bool make_cipher(const session *it, size_t nth, bool is_copy)
 {
     session other = session_copy(it);
@@ -90,27 +84,19 @@ static bool make_cipher(const session *it, size_t nth, bool is_copy)
     return use_and_free(&other, succeeded, is_copy);
 }
 
-static bool new_cipher(const session *it, size_t nth)
+static void fail_each(void **state)
 {
-    return make_cipher(it, nth, false);
-}
-
-static bool copy_cipher(const session *it, size_t nth)
-{
-    return make_cipher(it, nth, true);
-}
-
-static void fail_each(operation *attempt, size_t session_number, const char *explanation)
-{
+    const operation *op = *state;
     OSSL_LIB_CTX *from = test_module_load(POLYMAC_BACKEND_AUTO);
-    session it = session_open(from, session_number);
+    session it = session_open(from, op->session_number);
     size_t ours = 0;
     size_t nth = 0;
     do {
-        bool succeeded = attempt(&it, ++nth);
+        bool succeeded = op->attempt(&it, ++nth, op->is_copy);
         assert_true(succeeded || failure != LEDGER_NONE);
         if (failure == LEDGER_IN_MODULE) {
-            assert_refused(succeeded, explanation);
+            assert_refused(succeeded, op->attempt == load ? "could not allocate"
+                                                          : "out of memory: could not allocate");
             ours++;
         }
         ERR_clear_error();
@@ -122,19 +108,6 @@ static void fail_each(operation *attempt, size_t session_number, const char *exp
     assert_int_equal(ledger_live(), 0);
     print_message("failed %zu allocations in turn\n", nth - 1);
 }
-
-#define FAIL_EACH(attempt, number, explanation)                                                    \
-    static void in_##attempt(void **state)                                                         \
-    {                                                                                              \
-        (void)state;                                                                               \
-        fail_each(attempt, number, explanation);                                                   \
-    }
-
-FAIL_EACH(load, 0, "could not allocate")
-FAIL_EACH(new_mac, 1, "out of memory: could not allocate")
-FAIL_EACH(copy_mac, 2, "out of memory: could not allocate")
-FAIL_EACH(new_cipher, 3, "out of memory: could not allocate")
-FAIL_EACH(copy_cipher, 4, "out of memory: could not allocate")
 
 /*
  * When its own allocations fail in a load, OpenSSL 3.0 may leak, skip our teardown, or lose its
@@ -188,12 +161,13 @@ static void a_message_allocates_nothing(void **state)
 int main(int argc, char **argv)
 {
     suite_begin(argc, argv);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(in_load),
-                                       cmocka_unit_test(in_openssls_part_of_the_load),
-                                       cmocka_unit_test(in_new_mac),
-                                       cmocka_unit_test(in_copy_mac),
-                                       cmocka_unit_test(in_new_cipher),
-                                       cmocka_unit_test(in_copy_cipher),
-                                       cmocka_unit_test(a_message_allocates_nothing)};
+    const struct CMUnitTest tests[] = {
+        {"in_load", fail_each, .initial_state = &(operation){load, false, 0}},
+        {"in_new_mac", fail_each, .initial_state = &(operation){make_mac, false, 1}},
+        {"in_copy_mac", fail_each, .initial_state = &(operation){make_mac, true, 2}},
+        {"in_new_cipher", fail_each, .initial_state = &(operation){make_cipher, false, 3}},
+        {"in_copy_cipher", fail_each, .initial_state = &(operation){make_cipher, true, 4}},
+        cmocka_unit_test(in_openssls_part_of_the_load),
+        cmocka_unit_test(a_message_allocates_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,110 +7,66 @@
 #include "verify.h"
 #include "workload.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <fnmatch.h>
 
-static const findings content = {
-    .backend = POLYMAC_BACKEND_AVX2,
-    .best_backend = POLYMAC_BACKEND_AVX2,
-    .query = "?polymac.preferred=yes",
-    .activate = "1",
-    .is_replaced = {true, true},
-    .speed = {1.5, 0.97, 0.5, 0.5, 0.5},
-};
+#define PREFERRED .query = "?polymac.preferred=yes", .activate = "1"
 
-static const char *output_of(void (*adviser)(FILE *, const findings *), const findings *found)
-{
-    static char text[2048];
-    memset(text, 0, sizeof text);
-    FILE *out = fmemopen(text, sizeof text - 1, "w");
-    assert_non_null(out);
-    adviser(out, found);
-    assert_int_equal(fclose(out), 0);
-    return text;
-}
-
-static bool mentions(const findings *found, const char *words)
-{
-    return strstr(output_of(advise, found), words) != NULL;
-}
-
-static void a_win_or_a_tie_needs_no_advice(void **state)
-{
-    (void)state;
-    assert_string_equal(output_of(advise, &content), "");
-}
-
-static void the_slower_algorithm_is_named(void **state)
-{
-    (void)state;
-    findings found = content;
-    found.speed[SUBJECT_CHACHA20_POLY1305] = 0.8;
-    assert_true(mentions(&found, "ChaCha20-Poly1305 is slower"));
-    assert_false(mentions(&found, "GCM"));
-    assert_false(mentions(&found, "POLY1305 is slower"));
-}
-
-static void the_replace_line_has_the_clear_wins(void **state)
+static void findings_get_their_advice(void **state)
 {
     (void)state;
     static const struct {
+        void (*adviser)(FILE *, const findings *);
         findings found;
-        const char *line;
-    } cases[] = {{{.speed = {1.1, 1.2, 2, 2, 2}}, "replace = all\n"},
-                 {{.speed = {1.1, 1.2, 1, 1, 1, 0, 0, 9}},
-                  "replace = POLY1305, ChaCha20-Poly1305, AES-256-GCM-SIV\n"},
-                 {{.speed = {0.4, 1.04, 0.1, 0.1, 0.1}}, "replace = no\n"},
-                 {{.speed = {1.5, 1, 0.9, 0, 1.9}}, "replace = POLY1305, AES-256-GCM\n"},
-                 {{.speed = {0, 1.3}}, "replace = ChaCha20-Poly1305\n"}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_string_equal(strstr(output_of(advise_replace, &cases[i].found), "replace ="),
-                            cases[i].line);
-    }
-    assert_string_equal(output_of(advise_replace, &(findings){0}), "");
-}
-
-static void a_failed_self_test_is_pointed_out(void **state)
-{
-    (void)state;
-    findings found = content;
-    found.best_backend = POLYMAC_BACKEND_AVX512;
-    found.failed_self_test = true;
-    assert_true(mentions(&found, "FAILED its self-test on this CPU, so avx2 answers"));
-    assert_false(mentions(&found, "`backend = avx512`"));
-}
-
-static void a_low_ceiling_is_pointed_out(void **state)
-{
-    (void)state;
-    findings found = content;
-    found.backend = POLYMAC_BACKEND_PORTABLE;
-    assert_true(mentions(&found, "`backend = avx2`"));
-}
-
-static void winning_by_order_is_pointed_out(void **state)
-{
-    (void)state;
-    findings found = content;
-    found.query = NULL;
-    assert_true(mentions(&found, "listed first"));
-}
-
-static void the_verdict_says_whether_default_tls_gains(void **state)
-{
-    (void)state;
-    static const struct {
-        findings found;
-        const char *words;
+        const char *pattern; /* for all of the output */
     } cases[] = {
-        {{.is_replaced = {true, true}},
-         "only POLY1305, ChaCha20-Poly1305.\nTLS with default settings does NOT reach it"},
-        {{.is_replaced = {[SUBJECT_AES_192_GCM] = true}}, "does NOT reach it"},
-        {{.is_replaced = {[SUBJECT_AES_128_GCM] = true}}, "only where the peers choose AES-128"},
-        {{.is_replaced = {[SUBJECT_AES_128_GCM] = true, [SUBJECT_AES_256_GCM] = true}},
-         "in use, and TLS with default settings reaches it."}};
+        /* A win or a tie needs no advice, and nor does a name that is left to OpenSSL. */
+        {advise,
+         {PREFERRED, .backend = POLYMAC_BACKEND_AVX2, .best_backend = POLYMAC_BACKEND_AVX2,
+          .is_replaced = {true, true}, .speed = {1.5, 0.97, 0.5, 0.5, 0.5}},
+         ""},
+        {advise,
+         {PREFERRED, .is_replaced = {true, true}, .speed = {1.5, 0.8, 0.5, 0.5, 0.5}},
+         "Warning: polymac's ChaCha20-Poly1305 is slower than the default provider's here.\n"},
+        {advise,
+         {PREFERRED, .backend = POLYMAC_BACKEND_AVX2, .best_backend = POLYMAC_BACKEND_AVX512,
+          .failed_self_test = true},
+         "*FAILED its self-test on this CPU, so avx2 answers*--report`.\n"},
+        {advise,
+         {PREFERRED, .backend = POLYMAC_BACKEND_PORTABLE, .best_backend = POLYMAC_BACKEND_AVX2},
+         "*`backend = avx2`*"},
+        {advise, {.activate = "1"}, "*listed first*"},
+
+        /* The `replace` line has the clear wins. */
+        {advise_replace, {.speed = {1.1, 1.2, 2, 2, 2}}, "*replace = all\n"},
+        {advise_replace,
+         {.speed = {1.1, 1.2, 1, 1, 1, 0, 0, 9}},
+         "*replace = POLY1305, ChaCha20-Poly1305, AES-256-GCM-SIV\n"},
+        {advise_replace, {.speed = {0.4, 1.04, 0.1, 0.1, 0.1}}, "*replace = no\n"},
+        {advise_replace, {.speed = {1.5, 1, 0.9, 0, 1.9}}, "*replace = POLY1305, AES-256-GCM\n"},
+        {advise_replace, {.speed = {0, 1.3}}, "*replace = ChaCha20-Poly1305\n"},
+        {advise_replace, {.speed = {0}}, ""},
+
+        /* The verdict says whether default TLS gains. */
+        {give_verdict,
+         {.is_replaced = {true, true}},
+         "*only POLY1305, ChaCha20-Poly1305.\nTLS with default settings does NOT reach it*"},
+        {give_verdict, {.is_replaced = {[SUBJECT_AES_192_GCM] = true}}, "*does NOT reach it*"},
+        {give_verdict,
+         {.is_replaced = {[SUBJECT_AES_128_GCM] = true}},
+         "*only where the peers choose AES-128*"},
+        {give_verdict,
+         {.is_replaced = {[SUBJECT_AES_128_GCM] = true, [SUBJECT_AES_256_GCM] = true}},
+         "*in use, and TLS with default settings reaches it.*"},
+    };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_non_null(strstr(output_of(give_verdict, &cases[i].found), cases[i].words));
+        char text[2048] = "";
+        FILE *out = fmemopen(text, sizeof text - 1, "w");
+        assert_non_null(out);
+        cases[i].adviser(out, &cases[i].found);
+        assert_int_equal(fclose(out), 0);
+        if (fnmatch(cases[i].pattern, text, 0) != 0) {
+            fail_msg("expected \"%s\", and got: %s", cases[i].pattern, text);
+        }
     }
 }
 
@@ -158,13 +114,7 @@ static void counted_ivs_go_on_from_batch_to_batch(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_win_or_a_tie_needs_no_advice),
-        cmocka_unit_test(the_slower_algorithm_is_named),
-        cmocka_unit_test(the_replace_line_has_the_clear_wins),
-        cmocka_unit_test(a_failed_self_test_is_pointed_out),
-        cmocka_unit_test(a_low_ceiling_is_pointed_out),
-        cmocka_unit_test(winning_by_order_is_pointed_out),
-        cmocka_unit_test(the_verdict_says_whether_default_tls_gains),
+        cmocka_unit_test(findings_get_their_advice),
         cmocka_unit_test(wrong_answers_are_caught),
         cmocka_unit_test(counted_ivs_go_on_from_batch_to_batch),
     };

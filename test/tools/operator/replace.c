@@ -16,6 +16,7 @@ enum {
     SIV = PMP_AES_GCM_SIV,
     STREAMED = PMP_RFC8439 | PMP_AES_GCM,
     ALL = STREAMED | SIV,
+    XCHACHA = ALL + 1, /* in this test's sets of names */
     AES = POLYMAC_CPU_AES,
     VAES = POLYMAC_CPU_VAES,
     WIDE = POLYMAC_CPU_AVX512
@@ -82,13 +83,13 @@ static void traits_follow_the_cpu_and_the_ceiling(void **state)
     }
 }
 
-/* The standard names that answer to our property, as a set. Our own MACs always do. */
+/* The names that answer to our property, as a set. Our own MACs always do. */
 static pmp_names registered(OSSL_LIB_CTX *library)
 {
     static const char query[] = "polymac.preferred=yes";
     static const char *const ciphers[] = {
-        "ChaCha20-Poly1305", "id-aes128-GCM",   "AES-192-GCM",    "2.16.840.1.101.3.4.1.46",
-        "AES-128-GCM-SIV",   "AES-192-GCM-SIV", "AES-256-GCM-SIV"};
+        "ChaCha20-Poly1305", "id-aes128-GCM",   "AES-192-GCM",     "2.16.840.1.101.3.4.1.46",
+        "AES-128-GCM-SIV",   "AES-192-GCM-SIV", "AES-256-GCM-SIV", "XChaCha20-Poly1305"};
     EVP_MAC *macs[] = {EVP_MAC_fetch(library, "POLY1305", query),
                        EVP_MAC_fetch(library, "POLY1305-FAST", query)};
     assert_non_null(macs[1]);
@@ -104,57 +105,70 @@ static pmp_names registered(OSSL_LIB_CTX *library)
     return names;
 }
 
-static const char *info_from_replace(OSSL_LIB_CTX *library)
-{
-    return strstr(test_module_text(library, "buildinfo"), "replace=") + strlen("replace=");
-}
+typedef struct load {
+    const char *options;
+    const char *info; /* the end of the build info, after "replace=" */
+    pmp_names names;
+    const char *variable, *value;
+} load;
 
-static void assert_load(const char *option, const char *variable, pmp_names names, const char *info)
+static void assert_load(load it)
 {
-    char options[128];
-    (void)snprintf(options, sizeof options, "%s%s", option != NULL ? "replace = " : "",
-                   option != NULL ? option : "");
-    assert_int_equal(
-        variable != NULL ? setenv("POLYMAC_REPLACE", variable, 1) : unsetenv("POLYMAC_REPLACE"), 0);
-    OSSL_LIB_CTX *library = test_module_load_with(options);
-    assert_string_equal(info_from_replace(library), info);
-    assert_int_equal(registered(library), names);
+    assert_true(it.variable == NULL || setenv(it.variable, it.value, 1) == 0);
+    OSSL_LIB_CTX *library = test_module_load_with(it.options);
+    assert_true(it.variable == NULL || unsetenv(it.variable) == 0);
+    const char *info = strstr(test_module_text(library, "buildinfo"), "replace=");
+    assert_string_equal(info + strlen("replace="), it.info);
+    assert_int_equal(registered(library), it.names);
     OSSL_LIB_CTX_free(library);
 }
 
 static void every_word_for_true_and_false_works(void **state)
 {
     (void)state;
-    static const char *const words[][2] = {{"1", "0"},        {"yes", "no"}, {"YES", "No"},
-                                           {"true", "FALSE"}, {"On", "off"}, {"y", "N"}};
+    static const char *const words[] = {"1",    "0",     "yes", "no",  "YES", "No",
+                                        "true", "FALSE", "On",  "off", "y",   "N"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        assert_load(words[i][0], NULL, PMP_RFC8439, "yes");
-        assert_load(words[i][1], NULL, 0, "no");
+        char option[32];
+        (void)snprintf(option, sizeof option, "replace = %s", words[i]);
+        assert_load((load){option, i % 2 ? "no" : "yes", .names = i % 2 ? 0 : PMP_RFC8439});
     }
 }
 
-static void aes_gcm_must_be_asked_for(void **state)
+static void options_and_variables_choose_the_names(void **state)
 {
     (void)state;
-    assert_load(NULL, NULL, PMP_RFC8439, "yes");
-    assert_load("", NULL, PMP_RFC8439, "yes");
-    assert_load("AES-GCM", NULL, PMP_RFC8439, "yes; ignored unknown replace \"AES-GCM\"");
-    assert_load("ALL", NULL, ALL, "all");
-    assert_load("aes-128-gcm-siv", NULL, 1 << 5, "AES-128-GCM-SIV");
-    assert_load("aes-256-gcm", NULL, 1 << 4, "AES-256-GCM");
-    assert_load("AES-192-GCM, poly1305:AES-128-GCM ,", NULL, 13,
-                "POLY1305,AES-128-GCM,AES-192-GCM");
-    assert_load("POLY1305 AES-256", NULL, 1, "POLY1305; ignored unknown replace \"AES-256\"");
-}
-
-static void the_variable_overrides_the_option(void **state)
-{
-    (void)state;
-    assert_load("no", "all", ALL, "all");
-    assert_load("all", "0", 0, "no");
-    assert_load("all", "POLY1305", 1, "POLY1305");
-    assert_load("no", "", 0, "no");
-    assert_load("no", "most", 0, "no; ignored unknown POLYMAC_REPLACE \"most\"");
+    static const load cases[] = {
+        /* AES-GCM must be asked for. */
+        {"", "yes", .names = PMP_RFC8439},
+        {"replace =", "yes", .names = PMP_RFC8439},
+        {"replace = AES-GCM", "yes; ignored unknown replace \"AES-GCM\"", .names = PMP_RFC8439},
+        {"replace = ALL", "all", .names = ALL},
+        {"replace = aes-128-gcm-siv", "AES-128-GCM-SIV", .names = 1 << 5},
+        {"replace = aes-256-gcm", "AES-256-GCM", .names = 1 << 4},
+        {"replace = AES-192-GCM, poly1305:AES-128-GCM ,", "POLY1305,AES-128-GCM,AES-192-GCM",
+         .names = 13},
+        {"replace = POLY1305 AES-256", "POLY1305; ignored unknown replace \"AES-256\"", .names = 1},
+        /* So must XChaCha20-Poly1305. */
+        {"xchacha = Yes\nreplace = no", "no; xchacha=yes", .names = XCHACHA},
+        {"xchacha = sure", "yes; ignored unknown xchacha \"sure\"", .names = PMP_RFC8439},
+        /* A variable overrides its option. */
+        {"replace = no", "all", ALL, "POLYMAC_REPLACE", "all"},
+        {"replace = all", "no", 0, "POLYMAC_REPLACE", "0"},
+        {"replace = all", "POLY1305", 1, "POLYMAC_REPLACE", "POLY1305"},
+        {"replace = no", "no", 0, "POLYMAC_REPLACE", ""},
+        {"replace = no", "no; ignored unknown POLYMAC_REPLACE \"most\"", 0, "POLYMAC_REPLACE",
+         "most"},
+        {"", "yes; xchacha=yes", PMP_RFC8439 | XCHACHA, "POLYMAC_XCHACHA", "yes"},
+        {"", "yes", PMP_RFC8439, "POLYMAC_XCHACHA", ""},
+        {"xchacha = on", "yes; xchacha=yes", PMP_RFC8439 | XCHACHA, "POLYMAC_XCHACHA", ""},
+        {"xchacha = on", "yes", PMP_RFC8439, "POLYMAC_XCHACHA", "0"},
+        {"xchacha = 1", "yes; xchacha=yes; ignored unknown POLYMAC_XCHACHA \"-\"",
+         PMP_RFC8439 | XCHACHA, "POLYMAC_XCHACHA", "-"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_load(cases[i]);
+    }
 }
 
 static void auto_is_told_this_machine(void **state)
@@ -165,46 +179,20 @@ static void auto_is_told_this_machine(void **state)
                      OpenSSL_version(OPENSSL_VERSION_STRING)};
     pmp_replace expected = {0};
     assert_null(pmp_replace_read(&expected, "auto", &host));
-    assert_load("Auto", NULL, expected.names, expected.text);
-    assert_load("auto\nbackend = portable", NULL, 0, "auto (none)");
-}
-
-static void xchacha_must_be_asked_for(void **state)
-{
-    static const struct {
-        const char *options, *variable, *info;
-    } cases[] = {{"", "", "yes"},
-                 {"replace = all", "", "all"},
-                 {"xchacha = Yes\nreplace = no", "", "no; xchacha=yes"},
-                 {"", "yes", "yes; xchacha=yes"},
-                 {"xchacha = on", "0", "yes"},
-                 {"xchacha = sure", "", "yes; ignored unknown xchacha \"sure\""},
-                 {"xchacha = 1", "-", "yes; xchacha=yes; ignored unknown POLYMAC_XCHACHA \"-\""}};
-    (void)state;
-    assert_int_equal(unsetenv("POLYMAC_REPLACE"), 0);
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_int_equal(setenv("POLYMAC_XCHACHA", cases[i].variable, 1), 0);
-        OSSL_LIB_CTX *library = test_module_load_with(cases[i].options);
-        EVP_CIPHER *cipher = EVP_CIPHER_fetch(library, "XChaCha20-Poly1305", NULL);
-        assert_string_equal(info_from_replace(library), cases[i].info);
-        assert_int_equal(cipher != NULL, strstr(cases[i].info, "xchacha=yes") != NULL);
-        EVP_CIPHER_free(cipher);
-        OSSL_LIB_CTX_free(library);
-    }
-    assert_int_equal(unsetenv("POLYMAC_XCHACHA"), 0);
+    assert_load((load){"replace = Auto", expected.text, .names = expected.names});
+    assert_load((load){"replace = auto\nbackend = portable", "auto (none)", .names = 0});
 }
 
 int main(void)
 {
-    TEST_REQUIRE(unsetenv("POLYMAC_BACKEND") == 0 && unsetenv("POLYMAC_XCHACHA") == 0);
+    TEST_REQUIRE(unsetenv("POLYMAC_BACKEND") == 0 && unsetenv("POLYMAC_REPLACE") == 0 &&
+                 unsetenv("POLYMAC_XCHACHA") == 0);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_takes_what_should_be_faster),
         cmocka_unit_test(traits_follow_the_cpu_and_the_ceiling),
         cmocka_unit_test(every_word_for_true_and_false_works),
-        cmocka_unit_test(aes_gcm_must_be_asked_for),
-        cmocka_unit_test(the_variable_overrides_the_option),
+        cmocka_unit_test(options_and_variables_choose_the_names),
         cmocka_unit_test(auto_is_told_this_machine),
-        cmocka_unit_test(xchacha_must_be_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
