@@ -2,8 +2,7 @@
 # Each error that a user of `openssl mac` can meet says what to do.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use Polymac::Test qw(openssl_mac passes_keyfile_on temp_file);
 use Test::More;

@@ -2,8 +2,7 @@
 # The programs and the configuration in evp_examples.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use Polymac::Test qw(build_dir openssl openssl_mac run source_dir temp_file);
 use Test::More;

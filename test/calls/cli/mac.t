@@ -2,8 +2,7 @@
 # The stock `openssl mac` gives the frozen answers, however it gets the module and the message.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use FindBin qw($RealBin);
 use lib "$RealBin/../../answers/reference/lib";

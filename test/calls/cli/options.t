@@ -1,9 +1,8 @@
 #!/usr/bin/env perl
-# What `openssl list` shows, and the options `backend` and `replace`.
+# What `openssl list` shows, and the option `backend`. tools/operator/replace.c has `replace`.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use Polymac::Test qw(config_file openssl);
 use Test::More;
@@ -52,13 +51,5 @@ for my $entry (@macs) {
     like $entry, qr/description: \w.*backend:/s, "$name has a description and a backend";
     is "@settable", $expected, "$name lists its parameters";
 }
-
-my @both = qw(-mac-algorithms -cipher-algorithms);
-my ( $with, $without ) = map { list( \@both, { replace => $_ } ) } qw(yes no);
-for my $name (qw(POLY1305 ChaCha20-Poly1305)) {
-    like $with,      qr/ $name \@ polymac/, "$name is registered";
-    unlike $without, qr/ $name \@ polymac/, 'but not with replace = no';
-}
-like $without, qr/ 4-HASH1271 \@ polymac/, 'which keeps our own names';
 
 done_testing;

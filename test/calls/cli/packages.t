@@ -2,8 +2,7 @@
 # How the scripts install packages, against stand-ins for the package tools.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use File::Temp    ();
 use Polymac::Test qw(run source_dir write_file);

@@ -3,8 +3,7 @@
 # The argument `long` tries every algorithm on every backend.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use FindBin ();
 use lib "$FindBin::Bin/lib", "$FindBin::Bin/../../answers/reference/lib", "$FindBin::Bin/../../support";

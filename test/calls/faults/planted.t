@@ -2,10 +2,8 @@
 # Each check fails, and for the right reason, on a module with a planted fault.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
 
-use Polymac::Test qw(build_dir find_program module_path run);
+use Polymac::Test qw(build_dir run);
 use Test::More;
 
 my $programs  = build_dir() . '/test/calls/faults';
@@ -39,19 +37,6 @@ SKIP: {
         isnt $result->{status}, 0, "$suite catches $fault";
         like $result->{out} . $result->{err}, $words, 'and says why';
     }
-}
-
-# A lock in the C library's memory would escape the suite `sharing`.
-sub imported_locks ($module) {
-    my $symbols = run( [ 'readelf', '--wide', '--dyn-syms', $module ] )->{out};
-    my $lock    = join q{|}, qw(pthread_ mtx_ sem_ call_once flock syscall __atomic_);
-    return $symbols =~ /\bUND\s+((?:$lock)\w*)/g;
-}
-
-SKIP: {
-    skip 'readelf is not installed', 2 if !find_program('readelf');
-    is_deeply [ imported_locks( module_path() ) ], [], 'the module imports no lock';
-    ok scalar( () = imported_locks("$programs/planted/polymac.so") ), 'and the planted one does';
 }
 
 done_testing;

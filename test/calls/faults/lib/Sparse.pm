@@ -5,8 +5,7 @@ package Sparse;
 
 use v5.26;
 use warnings;
-use feature qw(signatures);
-no warnings qw(experimental::signatures);
+use experimental qw(signatures);
 
 use Exporter   qw(import);
 use List::Util qw(min);
