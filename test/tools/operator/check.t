@@ -2,8 +2,7 @@
 # Runs polymac-check under working and broken configurations.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use File::Spec ();
 use Test::More;

@@ -2,8 +2,7 @@
 # Merges configurations as sites keep them, and asks OpenSSL what it then loads.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use File::Temp qw(tempdir);
 use FindBin    qw($RealBin);
@@ -11,7 +10,7 @@ use lib "$RealBin/lib";
 use Test::More;
 
 use Polymac::Test qw(build_dir module_path read_file write_file temp_file run openssl);
-use Tools::Merge  qw(merges polymac_answers_under providers_under);
+use Tools::Merge  qw(merged merges polymac_answers_under providers_under);
 
 my $TOOL   = build_dir() . '/polymac-config';
 my $folder = tempdir(CLEANUP => 1);
@@ -211,7 +210,7 @@ for my $case (
         my $policy = temp_file($case->[1]);
         my $text   = "openssl_conf = i\nconfig_diagnostics = 1\n.include $policy\n[i]\n";
         merges('at first', $text);
-        my $merged = temp_file(run([$TOOL, q{-}], stdin => $text)->{out});
+        my $merged = temp_file(merged($text));
         write_file($policy, "${POLICY}default_properties = fips=yes\n");
         like openssl([qw(dgst -sha256)], config => $merged)->{err}, qr/unsupported/,
             'SHA-256 is refused';
@@ -222,7 +221,7 @@ for my $case (
 my $nothing = temp_file();
 subtest 'a later list of providers holds' => sub {
     my $policy = temp_file();
-    my $merged = run([$TOOL, q{-}], stdin => "openssl_conf = i\n[i]\n.include $policy\n")->{out};
+    my $merged = merged("openssl_conf = i\n[i]\n.include $policy\n");
     write_file($policy, "providers = p\n[p]\nbase = b\n[b]\nactivate = 1\n");
     is providers_under(temp_file($merged)), 'base', 'and no other';
 };
@@ -240,8 +239,7 @@ subtest 'large files' => sub {
         'a = ' . "b\\\n" x 30_000 . "\n"
         )
     {
-        my $merged = run([$TOOL, q{-}], stdin => $text)->{out};
-        ok polymac_answers_under(temp_file($merged)), length($text) . ' bytes merge';
+        ok polymac_answers_under(temp_file(merged($text))), length($text) . ' bytes merge';
     }
 };
 

@@ -3,15 +3,14 @@
 # `openssl`.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use FindBin qw($RealBin);
 use lib "$RealBin/lib";
 use Test::More;
 
-use Polymac::Test qw(build_dir run temp_file write_file);
-use Tools::Merge  qw(polymac_answers_under);
+use Polymac::Test qw(run temp_file write_file);
+use Tools::Merge  qw(merged polymac_answers_under);
 
 my $OLD = $ENV{POLYMAC_OLD_OPENSSL} // plan skip_all => 'POLYMAC_OLD_OPENSSL is not set';
 like run( [ $OLD, 'version' ] )->{out}, qr/\AOpenSSL 1[.]1[.]1/, 'it is the old version';
@@ -21,10 +20,6 @@ my $POLICY = "[s]\nsystem_default = d\n[d]\nCipherString = AES128-SHA\n";
 sub is_obeyed ($text) {
     my $list = run( [ $OLD, qw(ciphers -s -tls1_2) ], env => { OPENSSL_CONF => temp_file($text) } );
     return $list->{out} eq "AES128-SHA\n";
-}
-
-sub merged ($text) {
-    return run( [ build_dir() . '/polymac-config', q{-} ], stdin => $text )->{out};
 }
 
 ok !is_obeyed("openssl_conf = i\n[i]\nproviders = p\nssl_conf = s\n[p]\n$POLICY"),

@@ -4,17 +4,18 @@ package Tools::Merge;
 
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use Exporter qw(import);
 use Test::More;
 
 use Polymac::Test qw(build_dir find_program read_file temp_file run openssl);
 
-our @EXPORT_OK = qw(merges polymac_answers_under providers_under);
+our @EXPORT_OK = qw(merged merges polymac_answers_under providers_under);
 
 my $TOOL = build_dir() . '/polymac-config';
+
+sub merged ($text) { return run([$TOOL, q{-}], stdin => $text)->{out} }
 
 sub providers_under ($file) {
     my $list  = openssl([qw(list -providers)], config => $file)->{out};
