@@ -4,8 +4,7 @@ package Installed;
 
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use Exporter   qw(import);
 use File::Find qw(find);
@@ -20,47 +19,44 @@ my $KEY     = '85d6be7857556d337f4452fe42d506a80103808afb0db2fd4abff6af4149f51b'
 my $MESSAGE = 'Cryptographic Forum Research Group';
 my $TAG     = 'a8061dc1305136c6c22b8baf0c0127a9';
 
+my $CONSUMER = source_dir() . '/test/integration/package/consumer';
+
 # Returns the command's output.
-sub succeeds ($title, $command, %how) {
-    my $result = run($command, %how);
-    is $result->{status}, 0, $title or diag "@$command\n$result->{out}$result->{err}";
+sub succeeds ( $command, %how ) {
+    my $result = run( $command, %how );
+    is $result->{status}, 0, "@$command" or diag $result->{out}, $result->{err};
     return $result->{out};
 }
 
 sub host_modules_folder () {
-    return openssl([qw(info -modulesdir)])->{out} =~ s/\n\z//r;
+    return openssl( [qw(info -modulesdir)] )->{out} =~ s/\n\z//r;
 }
 
 sub files_under ($root) {
     my @files;
-    find({no_chdir => 1, wanted => sub { push @files, $_ if !-d }}, $root);
+    find( { no_chdir => 1, wanted => sub { push @files, $_ if !-d } }, $root );
     return @files;
 }
 
-sub check_program ($title, $program, $is_shared, %how) {
-    is succeeds("$title runs", [$program], %how), "$TAG\n", "$title gives RFC 8439's tag";
-    my $needs = succeeds('readelf', [qw(readelf -d), $program]);
+sub check_program ( $title, $program, $is_shared, %how ) {
+    is succeeds( [$program], %how ), "$TAG\n", "$title gives RFC 8439's tag";
+    my $needs = succeeds( [ qw(readelf -d), $program ] );
     is $needs =~ /\[libpolymac[.]so[.]0\]/ ? 1 : 0, $is_shared, "$title: the soname, if shared";
     unlike $needs, qr/libcrypto/, "$title needs no libcrypto";
     return;
 }
 
 # Builds the outside project in a folder of its own, with more options for CMake.
-sub check_consumer ($language, @options) {
+sub check_consumer ( $language, @options ) {
 SKIP: {
         skip 'there is no C++ compiler', 1 if $language eq 'CXX' && !find_program('c++');
-        my $folder = tempdir(CLEANUP => 1);
-        succeeds('copy', [qw(cp -R), source_dir() . '/test/integration/package/consumer', $folder]);
-        succeeds(
-            "configure a $language project",
-            [
-                'cmake', '-S', "$folder/consumer", '-B', "$folder/b", "-DLANGUAGE=$language",
-                @options
-            ]
-        );
-        succeeds('build it', [qw(cmake --build), "$folder/b", qw(--parallel 2)]);
-        check_program("$language, shared", "$folder/b/with_polymac", 1);
-        check_program("$language, static", "$folder/b/with_static",  0);
+        my $folder = tempdir( CLEANUP => 1 );
+        succeeds( [ qw(cp -R), $CONSUMER, $folder ] );
+        my @folders = ( -S => "$folder/consumer", -B => "$folder/b" );
+        succeeds( [ 'cmake', @folders, "-DLANGUAGE=$language", @options ] );
+        succeeds( [ qw(cmake --build), "$folder/b", qw(--parallel 2) ] );
+        check_program( "$language, shared", "$folder/b/with_polymac", 1 );
+        check_program( "$language, static", "$folder/b/with_static",  0 );
     }
     return;
 }
@@ -69,21 +65,12 @@ sub check_pkg_config ($file) {
 SKIP: {
         skip 'pkg-config is not installed', 1 if !find_program('pkg-config');
         my $folder = $file =~ s{/[^/]+\z}{}r;
-        my @flags  = split q{ },
-            succeeds(
-            'pkg-config',
-            [qw(pkg-config --cflags --libs polymac)],
-            env => {PKG_CONFIG_LIBDIR => $folder, PKG_CONFIG_PATH => undef}
-            );
+        my %env    = ( PKG_CONFIG_LIBDIR => $folder, PKG_CONFIG_PATH => undef );
+        my @flags  = split q{ }, succeeds( [qw(pkg-config --cflags --libs polymac)], env => \%env );
         my $program = temp_file();
         succeeds(
-            'compile as C99 with its flags',
-            [
-                qw(cc -std=c99 -Wpedantic -Werror -o),              $program,
-                source_dir() . '/test/integration/package/consumer/consumer.c', @flags
-            ]
-        );
-        check_program('pkg-config', $program, 1, env => {LD_LIBRARY_PATH => "$folder/.."});
+            [ qw(cc -std=c99 -Wpedantic -Werror -o), $program, "$CONSUMER/consumer.c", @flags ] );
+        check_program( 'pkg-config', $program, 1, env => { LD_LIBRARY_PATH => "$folder/.." } );
     }
     return;
 }
@@ -91,76 +78,66 @@ SKIP: {
 # Each page that a manual page names is installed, and so is all that those link to.
 sub check_references ($folder) {
     my @targets;
-    for my $page (files_under($folder)) {
+    for my $page ( files_under($folder) ) {
         my $here = $page =~ s{/[^/]+\z}{}r;
         my $text = read_file($page);
-        push @targets, map {"$folder/docs/$_"} $text =~ m{F<(?:docs/)?([\w-]+[.]md)>}g;
-        push @targets, map {"$here/$_"} $text =~ m{\]\(([\w./-]+)[)#]}g if $page =~ /[.]md\z/;
+        push @targets, map { "$folder/docs/$_" } $text =~ m{F<(?:docs/)?([\w-]+[.]md)>}g;
+        push @targets, map { "$here/$_" } $text =~ m{\]\(([\w./-]+)[)#]}g if $page =~ /[.]md\z/;
     }
     cmp_ok scalar @targets, '>', 20, 'the installed manual has references';
-    is_deeply [grep { !-e } @targets], [], 'and each leads to an installed file';
+    is_deeply [ grep { !-e } @targets ], [], 'and each leads to an installed file';
     return;
 }
 
 # The README's first example, with the installed programs in place of the build's, in a copy of
 # the installed manual.
-sub check_first_example ($prefix, $modules) {
-    my $folder = tempdir(CLEANUP => 1);
-    succeeds('copy', [qw(cp -R), "$prefix/share/doc/polymac/.", $folder]);
+sub check_first_example ( $prefix, $modules ) {
+    my $folder = tempdir( CLEANUP => 1 );
+    succeeds( [ qw(cp -R), "$prefix/share/doc/polymac/.", $folder ] );
     my ($script) = read_file("$folder/README.md") =~ /^```sh\n(.*?)^```/ms;
     $script =~ s{^(?:git|cd|cmake|sudo) .*|-provider-path build |\bbuild/}{}mg;
-    my $out = succeeds(
-        "the README's first example",
-        [qw(sh -ec), qq{cd "\$0"\n$script}, $folder],
-        env => {PATH => "$prefix/bin:$ENV{PATH}", OPENSSL_MODULES => $modules}
-    );
-    return like $out, qr/^[[:xdigit:]]{32}$/m, 'it prints a tag';
+    my %env = ( PATH => "$prefix/bin:$ENV{PATH}", OPENSSL_MODULES => $modules );
+    my $out =
+        succeeds( [ qw(sh -ec), 'cd "$0"; . "$1"', $folder, temp_file($script) ], env => \%env );
+    return like $out, qr/^[[:xdigit:]]{32}$/m, "the README's first example prints a tag";
 }
 
 # $root is DESTDIR, or where a package was unpacked. OPENSSL_MODULES stands in for the modules
 # folder, which is $modules once the tree is at /.
-sub check_installation ($root, $prefix, $modules) {
+sub check_installation ( $root, $prefix, $modules ) {
     my @files = files_under($root);
-    is_deeply [grep { /polymac[.]so\z/ && !/libpolymac/ } @files], ["$root$modules/polymac.so"],
+    is_deeply [ grep { /polymac[.]so\z/ && !/libpolymac/ } @files ], ["$root$modules/polymac.so"],
         "the module is in $modules";
-    is_deeply [grep { !m{\A\Q$root\E(?:\Q$prefix\E|\Q$modules\E)/} || m{[.]cnf} && !m{/share/doc/} } @files], [],
+    is_deeply [
+        grep { !m{\A\Q$root\E(?:\Q$prefix\E|\Q$modules\E)/} || m{[.]cnf} && !m{/share/doc/} }
+            @files ], [],
         'the rest is under the prefix, and no configuration is among it';
 
-    my %env = (OPENSSL_MODULES => "$root$modules", POLYMAC_BACKEND => undef);
-    my @mac = (qw(mac -provider polymac -macopt), "hexkey:$KEY", 'POLY1305');
-    is lc openssl(\@mac, stdin => $MESSAGE, env => \%env)->{out}, "$TAG\n",
+    my %env = ( OPENSSL_MODULES => "$root$modules", POLYMAC_BACKEND => undef );
+    my @mac = ( qw(mac -provider polymac -macopt), "hexkey:$KEY", 'POLY1305' );
+    is lc openssl( \@mac, stdin => $MESSAGE, env => \%env )->{out}, "$TAG\n",
         'a bare -provider polymac works';
 
-    my $merged = succeeds(
-        'polymac-config',
-        ["$root$prefix/bin/polymac-config", temp_file()],
-        env => $modules eq host_modules_folder() ? \%env : {}
-    );
+    # The programs find a module under the prefix by themselves.
+    my %how    = ( env => $modules eq host_modules_folder() ? \%env : {} );
+    my $merged = succeeds( [ "$root$prefix/bin/polymac-config", temp_file() ], %how );
     like $merged, qr{^module = "?\Q$root$modules\E/polymac[.]so}m, 'it finds the installed module';
-    succeeds(
-        'polymac-check passes under the result',
-        ["$root$prefix/bin/polymac-check"],
-        env => {OPENSSL_CONF => temp_file($merged), POLYMAC_REPLACE => 'yes'}
-    );
-
-    succeeds(
-        'polymac-bench finds the module',
-        ["$root$prefix/bin/polymac-bench", qw(-t 0.001 -s 64 POLY1305)],
-        env => $modules eq host_modules_folder() ? \%env : {}
-    );
+    my %site = ( OPENSSL_CONF => temp_file($merged), POLYMAC_REPLACE => 'yes' );
+    succeeds( ["$root$prefix/bin/polymac-check"],                                env => \%site );
+    succeeds( [ "$root$prefix/bin/polymac-bench", qw(-t 0.001 -s 64 POLY1305) ], %how );
     check_references("$root$prefix/share/doc/polymac");
-    check_first_example("$root$prefix", "$root$modules");
+    check_first_example( "$root$prefix", "$root$modules" );
 
 SKIP: {
         skip 'pod2man is not installed', 1 if !find_program('pod2man');
         my @pages = (
-            (map { s{.*/(.*)}{man1/$1.1}r } glob "$root$prefix/bin/*"),
+            ( map { s{.*/(.*)}{man1/$1.1}r } glob "$root$prefix/bin/*" ),
             qw(man7/EVP_MAC-POLYMAC.7 man7/OSSL_PROVIDER-polymac.7)
         );
         ok -s "$root$prefix/share/man/$_", $_ for @pages;
     }
-    check_pkg_config((grep { /polymac[.]pc\z/ } @files)[0]);
-    check_consumer('C', "-DCMAKE_PREFIX_PATH=$root$prefix");
+    check_pkg_config( ( grep { /polymac[.]pc\z/ } @files )[0] );
+    check_consumer( 'C', "-DCMAKE_PREFIX_PATH=$root$prefix" );
     return;
 }
 

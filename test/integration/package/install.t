@@ -13,20 +13,20 @@ use Test::More;
 
 plan skip_all => 'outside programs cannot link a build with sanitizers' if $ENV{POLYMAC_SANITIZE};
 
-my @install = (qw(cmake --install), build_dir(), '--prefix');
+my @install = ( qw(cmake --install), build_dir(), '--prefix' );
 
 subtest 'the default prefix' => sub {
-    my $root = abs_path(tempdir(CLEANUP => 1));
-    succeeds('install', [@install, '/usr/local'], env => {DESTDIR => $root});
+    my $root = abs_path( tempdir( CLEANUP => 1 ) );
+    succeeds( [ @install, '/usr/local' ], env => { DESTDIR => $root } );
     my $module = $root . host_modules_folder() . '/polymac.so';
     ok -f $module, "the module is in OpenSSL's MODULESDIR";
 };
 
 subtest 'a prefix of its own' => sub {
-    my $root = abs_path(tempdir(CLEANUP => 1));
-    succeeds('install', [@install, '/opt/polymac', '--strip'], env => {DESTDIR => $root});
-    check_installation($root, '/opt/polymac', "/opt/polymac/$ENV{POLYMAC_LIBDIR}/ossl-modules");
-    check_consumer('CXX', "-DCMAKE_PREFIX_PATH=$root/opt/polymac");
+    my $root = abs_path( tempdir( CLEANUP => 1 ) );
+    succeeds( [ @install, '/opt/polymac', '--strip' ], env => { DESTDIR => $root } );
+    check_installation( $root, '/opt/polymac', "/opt/polymac/$ENV{POLYMAC_LIBDIR}/ossl-modules" );
+    check_consumer( 'CXX', "-DCMAKE_PREFIX_PATH=$root/opt/polymac" );
 };
 
 done_testing;

@@ -2,8 +2,7 @@
 # What libpolymac exports and needs.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use Test::More;
 use Polymac::Test qw(build_dir source_dir read_file temp_file run);

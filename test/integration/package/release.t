@@ -3,8 +3,7 @@
 # build tree gone. It builds the project four times, so .ci/run runs it and ctest does not.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use Cwd        qw(abs_path);
 use File::Path qw(remove_tree);
@@ -22,18 +21,17 @@ my $modules = host_modules_folder();
 
 sub build_and_install ( $source, $root, @options ) {
     my $build = "$source/build";
-    succeeds( 'configure',
-        [ 'cmake', '-S', $source, '-B', $build, '-DPOLYMAC_TESTS=OFF', @options ] );
-    succeeds( 'build', [ qw(cmake --build), $build, qw(--parallel 2) ] );
-    succeeds( 'install', [ qw(cmake --install), $build ], env => { DESTDIR => $root } );
+    succeeds( [ 'cmake', '-S', $source, '-B', $build, '-DPOLYMAC_TESTS=OFF', @options ] );
+    succeeds( [ qw(cmake --build), $build, qw(--parallel 2) ] );
+    succeeds( [ qw(cmake --install), $build ], env => { DESTDIR => $root } );
     return $build;
 }
 
 subtest 'a clone' => sub {
-    succeeds( 'clone', [ qw(git clone --quiet), 'file://' . source_dir(), "$work/clone" ] );
+    succeeds( [ qw(git clone --quiet), 'file://' . source_dir(), "$work/clone" ] );
     my $build =
         build_and_install( "$work/clone", "$work/from-clone", '-DCMAKE_INSTALL_PREFIX=/usr' );
-    succeeds( "cpack $_", [ 'cpack', '--config', "$build/$_.cmake", '-B', "$work/packages" ] )
+    succeeds( [ 'cpack', '--config', "$build/$_.cmake", '-B', "$work/packages" ] )
         for qw(CPackConfig CPackSourceConfig);
     is run( [ qw(git -C), "$work/clone", qw(status --porcelain) ] )->{out}, q{}, 'it stays clean';
     remove_tree( "$work/clone", "$work/packages/_CPack_Packages" );
@@ -43,9 +41,9 @@ my ($deb)     = glob "$work/packages/polymac_*.deb";
 my ($archive) = glob "$work/packages/polymac-*.tar.gz";
 
 subtest 'the .deb' => sub {
-    succeeds( 'unpack', [ qw(dpkg-deb -x), $deb, "$work/from-deb" ] );
+    succeeds( [ qw(dpkg-deb -x), $deb, "$work/from-deb" ] );
     check_installation( "$work/from-deb", '/usr', $modules );
-    my %field = succeeds( 'its fields', [ qw(dpkg-deb -f), $deb ] ) =~ /^(\w+): (.*)/mg;
+    my %field = succeeds( [ qw(dpkg-deb -f), $deb ] ) =~ /^(\w+): (.*)/mg;
     like $field{Depends},     qr/\Alibc6 [(]>= 2[.]\d+[)]\z/, 'it needs only the C library';
     like $field{Recommends},  qr/\bopenssl\b.*\bperl\b/,      'and recommends the rest';
     like $field{Description}, qr/AES-GCM/,                    'its description has AES-GCM';
@@ -56,14 +54,14 @@ subtest 'the .deb' => sub {
                 run( [ qw(readelf -d), $file ] )->{out} =~ /NEEDED.*\[(.*)\]/g ],
             [], "$file links only that";
     }
-    succeeds( 'its control files', [ qw(dpkg-deb -e), $deb, "$work/control" ] );
+    succeeds( [ qw(dpkg-deb -e), $deb, "$work/control" ] );
     is run( [ qw(grep -r --exclude=control --exclude=md5sums cnf), "$work/control" ] )->{status}, 1,
         'no script touches a configuration';
 };
 
 subtest 'the source archive' => sub {
     mkdir "$work/archive" or die "cannot make $work/archive: $!\n";
-    succeeds( 'unpack', [ qw(tar --strip-components=1 -xf), $archive, '-C', "$work/archive" ] );
+    succeeds( [ qw(tar --strip-components=1 -xf), $archive, '-C', "$work/archive" ] );
     is_deeply [ sort map { substr $_, length "$work/archive/" } files_under("$work/archive") ],
         [
         sort split /\n/,

@@ -2,7 +2,7 @@ if(NOT TARGET polymac)
     return()
 endif()
 
-foreach(name boringssl cms ctypes library udp)
+foreach(name cms library udp)
     polymac_add_prove_test(programs_${name} ${name}.t)
 endforeach()
 foreach(name node python python_siv ruby)

@@ -2,8 +2,7 @@
 # `openssl cms` with AES-GCM, which makes its own iv and reads it back for the message's header.
 use v5.26;
 use warnings;
-use feature 'signatures';
-no warnings 'experimental::signatures';
+use experimental qw(signatures);
 
 use FindBin qw($RealBin);
 use lib "$RealBin/../servers/lib";

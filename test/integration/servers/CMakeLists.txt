@@ -2,7 +2,7 @@ if(NOT TARGET polymac)
     return()
 endif()
 
-foreach(name curl nginx openssl ssh)
+foreach(name nginx openssl ssh)
     polymac_add_prove_test(servers_${name} ${name}.t)
 endforeach()
 foreach(name haproxy stunnel)

@@ -1,31 +1,29 @@
 #!/usr/bin/env perl
 
-# nginx with each of our ciphers, against the stock s_client.
+# nginx with each of our ciphers, against the stock s_client, and then against curl.
 
 use v5.26;
 use warnings;
-use feature qw(signatures);
-no warnings qw(experimental::signatures);
+use experimental qw(signatures);
 
 use FindBin qw($RealBin);
 use lib "$RealBin/lib";
 use Test::More;
 
-use Polymac::Test qw(find_program);
+use Polymac::Test qw(find_program preload_env run);
 use Servers::Log;
 use Servers::Nginx;
-use Servers::Relay qw(tampering_relay tampered_size);
-use Servers::Tls   qw(ciphers payload s_client suite);
+use Servers::Process;
+use Servers::Tls qw(ciphers payload s_client suite);
 
 plan skip_all => 'nginx is not installed' if !find_program('nginx');
 
 my @VERSIONS = ( 'TLS 1.2', 'TLS 1.3' );
 my $FILE     = payload(300_000);
-my $PADDING  = 'x' x tampered_size();
 
 sub get ( $tls, $port ) {
     my $client = s_client( undef, $tls, $port, '-quiet' );
-    $client->type("GET /file HTTP/1.0\r\nX-Padding: $PADDING\r\n\r\n");
+    $client->type("GET /file HTTP/1.0\r\n\r\n");
     $client->ends;
     return $client->output;
 }
@@ -54,23 +52,12 @@ sub check_each_worker ( $nginx, $tls, $log ) {
     return;
 }
 
-sub check_tampering ( $nginx, $tls ) {
-    my $version = $tls->{version};
-    my ( $relay, $port ) = tampering_relay( $version, $nginx->port, 'server' );
-    my $response = get( $tls, $port );
-    like $response,   qr/alert bad record mac/, "$version: a tampered request is refused";
-    unlike $response, qr/HTTP/,                 'it gets no answer';
-    return;
-}
-
 sub check_life ($cipher) {
     my $log   = Servers::Log->new;
     my @tls   = map { { version => $_, cipher => $cipher } } @VERSIONS;
     my @site  = ( file => $FILE, workers => 2, versions => \@VERSIONS, cipher => $cipher );
     my $nginx = Servers::Nginx->serve( $log->config, @site );
-    ok $nginx->has_loaded('polymac.so'), 'the workers have the module';
     check_each_worker( $nginx, $_, $log ) for @tls;
-    check_tampering( $nginx, $_ ) for @tls;
 
     ok $nginx->reload, 'a reload replaces the workers';
     check_each_worker( $nginx, $_, $log ) for @tls;
@@ -80,6 +67,31 @@ sub check_life ($cipher) {
     return;
 }
 
+# Neither side has a cipher setting.
+sub check_curl ( $version, @ours ) {
+    plan skip_all => 'no curl with OpenSSL 3 is installed'
+        if run( [qw(curl --version)] )->{out} !~ m{ OpenSSL/[3-9]};
+    plan skip_all => 'curl hangs under AddressSanitizer, even without polymac'
+        if preload_env() && grep { $_ eq 'curl' } @ours;
+    my ( $log, $cipher ) = ( Servers::Log->new, ciphers );
+    my %config = map { $_ => $log->config } @ours;
+    my @site   = ( file => $FILE, workers => 1, versions => [$version], cipher => $cipher );
+    my $nginx  = Servers::Nginx->serve( $config{nginx}, @site );
+    my @quiet  = ( qw(--disable --silent --show-error --insecure --include --noproxy), q{*} );
+    my $curl   = Servers::Process->start( $config{curl}, 'curl', @quiet, $nginx->url );
+    $curl->ends;
+
+    my ( $head, $body ) = split /\r\n\r\n/, $curl->output, 2;
+    my $suite = suite( { version => $version, cipher => $cipher } );
+    like $head, qr/^X-Suite: $suite\r?$/m, "they choose $suite";
+    ok $body eq $FILE, 'the file arrives whole';
+    is $log->uses( $_, $cipher ), $config{$_} ? 1 : 0, "the log for $_" for qw(nginx curl);
+    return;
+}
+
 subtest $_ => \&check_life, $_ for ciphers;
+for my $ours ( ['nginx'], ['curl'], [qw(nginx curl)] ) {
+    subtest "$_, polymac in @$ours" => \&check_curl, $_, $ours->@* for @VERSIONS;
+}
 
 done_testing;

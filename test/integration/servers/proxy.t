@@ -5,8 +5,7 @@
 
 use v5.26;
 use warnings;
-use feature qw(signatures);
-no warnings qw(experimental::signatures);
+use experimental qw(signatures);
 
 use FindBin qw($RealBin);
 use lib "$RealBin/lib";
@@ -75,7 +74,7 @@ sub check ($version) {
     ok arrives( $server, $client, 40_000 ), 'and the client';
     for my $suite (@suites) {
         my $cipher = first { suite( { version => $version, cipher => $_ } ) eq $suite } ciphers;
-        is $log->uses( $PROGRAM =~ s{.*/}{}r, $cipher // $suite ), 1, "our code ran $suite";
+        is $log->uses( $PROGRAM, $cipher // $suite ), 1, "our code ran $suite";
     }
     return;
 }

@@ -4,8 +4,7 @@
 
 use v5.26;
 use warnings;
-use feature qw(signatures);
-no warnings qw(experimental::signatures);
+use experimental qw(signatures);
 
 use FindBin qw($RealBin);
 use lib "$RealBin/lib";

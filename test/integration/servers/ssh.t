@@ -5,8 +5,7 @@
 
 use v5.26;
 use warnings;
-use feature qw(signatures);
-no warnings qw(experimental::signatures);
+use experimental qw(signatures);
 
 use FindBin qw($RealBin);
 use lib "$RealBin/lib";
@@ -83,8 +82,7 @@ sub check ($ours) {
             exec { $command[0] } @command               or die "cannot run sftp: $!\n";
         }
     );
-    $client->ends;
-    is $client->status, 0, 'sftp succeeds' or return diag $client->output;
+    is $client->ends, 0, 'sftp succeeds' or return diag $client->output;
     ok read_file("$FOLDER/$ours.$_") eq $FILE, "the file is whole $_" for qw(there back);
     is !!$log->uses( $_, 'AES-256-GCM' ), $_ eq $ours, "the log for $_" for qw(ssh sshd);
     return;

@@ -4,8 +4,7 @@ package Servers::Log;
 
 use v5.26;
 use warnings;
-use feature qw(signatures);
-no warnings qw(experimental::signatures);
+use experimental qw(signatures);
 
 use Polymac::Test qw(config_file read_file temp_file);
 
@@ -18,7 +17,8 @@ sub config ($self) { return $self->{config} }
 
 # How many lines say that a process, or any process of a program, used the algorithm.
 sub uses ( $self, $who, $algorithm ) {
-    my $user  = $who                       =~ /\A\d+\z/ ? "pid=$who \\S+" : "\\S+ program=\Q$who\E";
+    my $name  = $who =~ s{.*/}{}r;
+    my $user  = $who =~ /\A\d+\z/ ? "pid=$who \\S+" : "\\S+ program=\Q$name\E";
     my @lines = read_file( $self->{file} ) =~ /^$user algorithm=\Q$algorithm\E backend=\w+$/gm;
     return scalar @lines;
 }

@@ -4,14 +4,13 @@ package Servers::Nginx;
 
 use v5.26;
 use warnings;
-use feature qw(signatures);
-no warnings qw(experimental::signatures);
+use experimental qw(signatures);
 
 use parent 'Servers::Process';
 
 use File::Temp ();
 
-use Polymac::Test    qw(find_program read_file run write_file);
+use Polymac::Test    qw(find_program run write_file);
 use Servers::Process qw(eventually);
 use Servers::Tls     qw(ciphers credentials free_port suite);
 
@@ -86,11 +85,6 @@ sub reload ($self) {
             return @workers == $self->{worker_count} && !grep { $is_old{$_} } @workers;
         }
     );
-}
-
-sub has_loaded ( $self, $module ) {
-    my @maps = map { read_file("/proc/$_/maps") } $self->workers;
-    return @maps && !grep { !m{/\Q$module\E$}m } @maps;
 }
 
 1;

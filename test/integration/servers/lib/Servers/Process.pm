@@ -4,8 +4,7 @@ package Servers::Process;
 
 use v5.26;
 use warnings;
-use feature qw(signatures);
-no warnings qw(experimental::signatures);
+use experimental qw(signatures);
 
 use Exporter    qw(import);
 use File::Spec  ();
@@ -71,14 +70,18 @@ sub type ( $self, $text ) {
     return print { $self->{input} } $text;
 }
 
+sub end_input ($self) { return close $self->{input} }
+
 # Undef while it runs.
 sub status ($self) {
     $self->{status} //= $? if waitpid( $self->{pid}, WNOHANG ) == $self->{pid};
     return $self->{status};
 }
 
+# Its status, or undef if it does not end in time.
 sub ends ($self) {
-    return eventually( sub { defined $self->status } );
+    eventually( sub { defined $self->status } );
+    return $self->status;
 }
 
 # Waits for a pattern in the output. Gives its first group, or 1; undef if it never comes.
@@ -88,17 +91,19 @@ sub prints ( $self, $pattern ) {
     return $found;
 }
 
+sub next_line ($self) {
+    my $before = $self->{lines_read}++;
+    return $self->prints(qr/\A(?:.*\n){$before}(.*)\n/) // 'nothing';
+}
+
 sub signal ( $self, $name ) {
     return !defined $self->status && kill $name, $self->{pid};
 }
 
 sub stop ($self) {
     $self->signal('TERM');
-    if ( !$self->ends ) {
-        $self->signal('KILL');
-        $self->ends;
-    }
-    return $self->status;
+    $self->signal('KILL') if !defined $self->ends;
+    return $self->ends;
 }
 
 sub DESTROY ($self) {

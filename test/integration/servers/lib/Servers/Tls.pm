@@ -4,8 +4,7 @@ package Servers::Tls;
 
 use v5.26;
 use warnings;
-use feature qw(signatures);
-no warnings qw(experimental::signatures);
+use experimental qw(signatures);
 
 use Exporter         qw(import);
 use IO::Socket::INET ();
