@@ -118,13 +118,13 @@ sub _lea ( $m, $to, $from ) {
     return _set( $m, $to, sum(@values) );
 }
 
-# 32-bit arithmetic is known only as a way to clear a register, and for counters.
+# 32-bit arithmetic is known only as a way to clear a register. Any other still reads its operands.
 sub _narrow ( $name, $m, $to, @sources ) {
     $m->{flags} = {};
     return _set( $m, $to, q{} )
         if $name eq 'xor' && $to->{register} && $to->{register} eq ( $sources[0]{register} // q{} );
-    my @values = _bits( $m, $to, @sources );
-    return _set( $m, $to, $name eq 'add' ? add_words(@values) : unknown(32) );
+    _bits( $m, $to, @sources );
+    return _set( $m, $to, unknown(32) );
 }
 
 my %GENERAL = (
