@@ -10,7 +10,7 @@ use FindBin qw($RealBin);
 use lib "$RealBin/lib";
 use Test::More;
 
-use Polymac::Test qw(read_file temp_file);
+use Polymac::Test qw(config_file openssl read_file temp_file);
 use Servers::Log;
 use Servers::Process qw(eventually);
 use Servers::Relay   qw(tampering_relay tampered_size);
@@ -106,7 +106,10 @@ sub check_default_cipher ( $replace, $uses ) {
 subtest 'with replace = yes, the default cipher stays with OpenSSL', \&check_default_cipher,
     yes => 0;
 
-my $has_vaes = read_file('/proc/cpuinfo') =~ /\bvaes vpclmulqdq\b/ ? 1 : 0;
+# Under an emulator, the flags are the host's.
+my $is_x86 =
+    openssl( [qw(list -providers -verbose)], config => config_file() )->{out} =~ /backend=avx/;
+my $has_vaes = $is_x86 && read_file('/proc/cpuinfo') =~ /\bvaes vpclmulqdq\b/ ? 1 : 0;
 subtest 'with replace = auto, any OpenSSL gives it to us just where the CPU has VAES',
     \&check_default_cipher, auto => $has_vaes;
 

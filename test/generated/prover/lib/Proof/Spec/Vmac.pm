@@ -1,6 +1,6 @@
 package Proof::Spec::Vmac;
 
-# The kernels of hash/vmac.h, in the terms of docs/algorithms.md.
+# The kernels of hash/vmac.h, in the terms of draft-krovetz-vmac-01.
 
 use v5.26;
 use warnings;
