@@ -200,7 +200,7 @@ static size_t stitch(const pm_gcm_key *key, pm_gcm_core *core, const pm_aead_tex
     const size_t size = (text->size & ~(kernel->batch - 1)) - ahead;
     absorb_lead(key, core);
     if (ahead != 0) {
-        kernel->crypt(core, text->out, text->in, ahead, &key->tables, rounds);
+        kernel->crypt_batch(core, text->out, text->in, &key->tables, rounds);
         core->block += ahead / BLOCK;
     }
     kernel->stitched[rounds / 2 - 5](core, text->out + ahead, text->in + ahead, size, &key->tables,

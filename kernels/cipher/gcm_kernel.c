@@ -82,7 +82,7 @@ static void finish_portable(const pm_gcm_core *core, uint8_t *tag, const pm_gcm_
      vector,                                                                                       \
      (size_t)(vector) * PM_GCM_BATCH,                                                              \
      {PM_GCM_STITCHED_FROM_##width},                                                               \
-     pm_gcm_crypt_##width,                                                                         \
+     pm_gcm_batch_##width,                                                                         \
      {pm_gcm_stitched10_##width, pm_gcm_stitched12_##width, pm_gcm_stitched14_##width},            \
      {pm_gcm_seal_##width, pm_gcm_open_##width},                                                   \
      {PM_GCM_END_##width},                                                                         \

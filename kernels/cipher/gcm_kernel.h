@@ -54,12 +54,14 @@ typedef struct pm_gcm_kernel {
     size_t vector;
     size_t batch;
     size_t stitched_from[2]; /* at least two batches, and one */
-    pm_gcm_crypt *crypt;
+    /* XORs one batch with keystream, to get ahead of the stitched loop. */
+    void (*crypt_batch)(pm_gcm_core *core, uint8_t *out, const uint8_t *in,
+                        const pm_gcm_tables *tables, size_t rounds);
     pm_gcm_stitched *stitched[3]; /* for 10, 12 and 14 rounds */
     /*
-     * For at most a run. It also hashes and clears the lead, and hashes the whole vectors of
-     * ciphertext. If there is an `end`, it goes on to XOR the bytes that are left, and makes their
-     * ciphertext the core's `held`.
+     * For at most a run. Besides the XOR, it hashes and clears the lead, and hashes the whole
+     * vectors of ciphertext. If there is an `end`, it goes on to XOR the bytes that are left, and
+     * makes their ciphertext the core's `held`.
      */
     pm_gcm_crypt *run[2];
     /*

@@ -38,9 +38,9 @@ sub missed ( $routine, $addresses ) {
         grep { $_->{mnemonic} ne 'nop' && !$ran{ $_->{address} } } $routine->{code}->@*;
 }
 
+# It has neither AVX-512, nor AES and carry-less products on 256 bits.
 sub valgrind_lacks ($routine) {
-    return $routine->{name} =~ /avx512/
-        || grep { $_->{text} =~ /^v(?:pclmul|aes).*%ymm/ } $routine->{code}->@*;
+    return $routine->{name} =~ /avx512|_256$/;
 }
 
 my @routines = grep { !valgrind_lacks($_) } map { routines($_) } assembly_objects();

@@ -136,15 +136,15 @@ for (
         qr/block \d is wrong/
     ],
     [   'a vector is not written',
-        pm_gcm_crypt_128 => sub { s/movdqu \S+ 112\(%rsi\)// },
+        pm_gcm_batch_128 => sub { s/movdqu \S+ 112\(%rsi\)// },
         qr/too little/
     ],
     [   "a ragged end's keystream is not kept",
-        pm_gcm_crypt_256 => sub { s/.*Keeps a vector of keystream \*\/\n\K[^\n]*//s },
+        pm_siv_crypt_256 => sub { s/.*Keeps a vector of keystream \*\/\n\K[^\n]*//s },
         qr/keystream that is kept/
     ],
     [   'the input is read again, which fails in place',
-        pm_gcm_crypt_256 => sub { s/, \(%rsi\)\K/; vmovdqu (%rax), %ymm15/ },
+        pm_siv_crypt_256 => sub { s/, \(%rsi\)\K/; vmovdqu (%rax), %ymm15/ },
         qr/`in` is used after/
     ],
     [   'the hash reads text that may be decrypted by then',

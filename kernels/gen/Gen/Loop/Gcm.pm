@@ -150,12 +150,20 @@ sub _crypt_batches ( $self, $hashes = q{} ) {
 }
 
 sub crypt_text ($self) {
-    my $first = $self->{is_gcm} ? '`block`' : 'the counter';
-    $self->{r}->describe(
-        "out = in XOR the keystream from $first on. The core keeps the vector for a ragged end.");
+    $self->{r}->describe('out = in XOR the keystream. The core keeps the vector for a ragged end.');
     $self->{aes}->prepare;
     $self->_start_counting;
     return $self->_crypt_batches;
+}
+
+sub crypt_batch ($self) {
+    my $r = $self->{r};
+    $r->describe('out = in XOR a batch of keystream, from `block` on.');
+    $self->{aes}->prepare;
+    $self->_start_counting;
+    my @keystream = $self->{aes}->encrypt( sub { $self->_next_counters($BATCH) } );
+    return $r->block( 'out = in XOR the batch',
+        sub { $self->_apply( $_, $r->take( $keystream[$_] ) ) for keys @keystream } );
 }
 
 # The bytes that follow the `whole` vectors. Their ciphertext is held, unless the message `ends`.

@@ -29,12 +29,12 @@ sub _hash_routines ($name) {
 my %ROUTINES = (
     ( map { _hash_routines($_) } qw(ghash polyval) ),
     gcm => [
-        [ crypt    => ['crypt_text'],   @GCM,  'size_t rounds' ],
-        [ seal     => [ run => 'out' ], @GCM,  'size_t rounds' ],
-        [ open     => [ run => 'in' ],  @GCM,  'size_t rounds' ],
-        [ end_seal => [ end => 'out' ], @GCM,  'size_t rounds' ],
-        [ end_open => [ end => 'in' ],  @GCM,  'size_t rounds' ],
-        [ finish   => ['finish'],       @LAST, 'size_t rounds' ],
+        [ batch    => ['crypt_batch'], @GCM[ 0 .. 2 ], @KEY, 'size_t rounds' ],
+        [ seal     => [ run => 'out' ], @GCM, 'size_t rounds' ],
+        [ open     => [ run => 'in' ],  @GCM, 'size_t rounds' ],
+        [ end_seal => [ end => 'out' ], @GCM, 'size_t rounds' ],
+        [ end_open => [ end => 'in' ],  @GCM, 'size_t rounds' ],
+        [ finish   => ['finish'], @LAST, 'size_t rounds' ],
         map { [ "stitched$_" => [ stitched => $_ ], @GCM, 'const uint8_t *hashed' ] } qw(10 12 14)
     ],
     siv => [ [ crypt => ['crypt_text'], @SIV, 'size_t rounds' ] ],

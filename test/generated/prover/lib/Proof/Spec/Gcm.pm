@@ -95,11 +95,10 @@ sub _expect_kept ( $m, $kept, $size, $vector, $keystream ) {
         @blocks );
 }
 
-sub _crypt ( $routine, $prefix, $suffix, $rounds ) {
-    my ( $mode, $vector ) = ( mode($prefix), vector_size($suffix) );
-    my $core   = _core_writing( $mode, keystream => $mode->{room} );
-    my $tables = $mode->{block} && region( 'tables', $TABLES{size} );
-    my ( $stream, $arguments, $keystream ) = _stream( $mode, $core, $tables, $rounds, unit => 1 );
+sub _siv_crypt ( $routine, $suffix, $rounds ) {
+    my ( $mode, $vector ) = ( mode('siv'), vector_size($suffix) );
+    my $core = _core_writing( $mode, keystream => $mode->{room} );
+    my ( $stream, $arguments, $keystream ) = _stream( $mode, $core, undef, $rounds, unit => 1 );
     $stream->{ends} = sub ( $m, @ ) {
         _expect_kept( $m, offset_by( $core, $mode->{keystream} ),
             $stream->{size}, $vector, $keystream );
@@ -116,6 +115,17 @@ sub _crypt ( $routine, $prefix, $suffix, $rounds ) {
 sub _core_writing ( $mode, %sizes ) {
     return region( 'core', $mode->{size},
         writable => [ map { [ $mode->{$_}, $mode->{$_} + $sizes{$_} ] } keys %sizes ] );
+}
+
+sub _batch ( $routine, $batch, $rounds ) {
+    my ( $core, $tables ) = ( _core_writing($GCM), region( 'tables', $TABLES{size} ) );
+    my ($stream) = _stream( $GCM, $core, $tables, $rounds, unit => $batch );
+    my $arguments = [ $core, @{$stream}{qw(out in)}, $tables, $rounds ];
+    return finish(
+        $routine,
+        [ start( $routine, $arguments, 1, 1 ) ],
+        sub ($m) { $stream->check( $m, $batch ) }
+    );
 }
 
 # In sealing, C starts a batch ahead.
@@ -216,6 +226,9 @@ sub rules ( $header, $routines ) {
     my $stitched = sub ( $routine, $rounds, $suffix ) {
         _stitched( $routine, $count * vector_size($suffix), $rounds );
     };
+    my $batch = sub ( $routine, $suffix, $rounds ) {
+        _batch( $routine, $count * vector_size($suffix), $rounds );
+    };
     my $run = sub ( $routine, $ends, $kind, $suffix, $rounds ) {
         _run(
             $routine, $rounds,
@@ -226,7 +239,8 @@ sub rules ( $header, $routines ) {
         );
     };
     return [ qr/gcm_stitched(\d+)_(\w+)/ => $stitched ],
-        [ qr/(gcm|siv)_crypt_(\w+)/        => \&_crypt, 10, 12, 14 ],
+        [ qr/gcm_batch_(\w+)/              => $batch, 10, 12, 14 ],
+        [ qr/siv_crypt_(\w+)/              => \&_siv_crypt, 10, 12, 14 ],
         [ qr/gcm_(end_|)(seal|open)_(\w+)/ => $run, 10, 12, 14 ],
         [ qr/gcm_finish_(\w+)/             => \&_finish, 10, 12, 14 ];
 }
