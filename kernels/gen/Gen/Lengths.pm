@@ -51,8 +51,8 @@ my $TABLE = <<~'END';
     two_level.repaid_from/light          -      -   2600    700   2600
 
     # GCM's stitched loop. Shorter text is hashed as it leaves the cipher, a run at a time.
-    gcm.seal_from                        -    512    512   1024    256
-    gcm.open_from                        -    256    512   1024    256
+    gcm.seal_from                        -    512    768   1024    256
+    gcm.open_from                        -    256    768   1024    256
 
     # ChaCha20 and Poly1305 in one loop. The tail is a last batch that is cut short, in sealing.
     STITCH_SEAL_FROM                     -      -   1473      -   1473

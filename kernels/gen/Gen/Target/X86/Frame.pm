@@ -96,7 +96,7 @@ sub framed (%routine) {
         'ret',
         '.cfi_endproc',
     );
-    return join "\n", ".globl $name", ".hidden $name", ".type $name, \@function", '.p2align 5',
+    return join "\n", ".globl $name", ".hidden $name", ".type $name, \@function", '.p2align 6',
         "$name:", ( map { m{:$|^/[*]} ? $_ : "    $_" } @lines ), ".size $name, . - $name", q{};
 }
 
