@@ -179,9 +179,10 @@ static size_t absorb_groups(two_level_key *key, pm_element *h, const uint8_t *da
  * The first update is often the only one, so it leaves no whole group to be held back. A message
  * that has had two is likely to go on: it stays in the lanes, and is gathered into whole strides.
  */
-static PM_NOINLINE size_t absorb_any(two_level_key *key, two_level_state *state,
-                                     const uint8_t *data, size_t size)
+static size_t absorb(pm_hash_key *base, pm_hash_state *head, const uint8_t *data, size_t size)
 {
+    two_level_key *key = (two_level_key *)base;
+    two_level_state *state = (two_level_state *)head;
     const pm_two_level_kernels *vector = vector_kernels(key);
     const bool goes_on = state->has_groups;
     size_t left = size;
@@ -208,21 +209,6 @@ static PM_NOINLINE size_t absorb_any(two_level_key *key, two_level_state *state,
         enter_lanes(vector, state);
     }
     return left;
-}
-
-/* Most first updates do not repay a table. */
-static size_t absorb(pm_hash_key *base, pm_hash_state *head, const uint8_t *data, size_t size)
-{
-    two_level_key *key = (two_level_key *)base;
-    two_level_state *state = (two_level_state *)head;
-    if (state->has_groups || key->tables != 0 ||
-        size + key->seen >= vector_kernels(key)->repaid_from) {
-        return absorb_any(key, state, data, size);
-    }
-    key->seen += (uint32_t)size;
-    state->has_groups = true;
-    state->base.gather_size = key->group_size;
-    return absorb_groups(key, &state->h, data, size);
 }
 
 static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, const uint8_t *pad,
