@@ -8,7 +8,6 @@
 
 #include "cipher/xor.h"
 #include "hash/binary.h"
-#include "util/big_endian.h"
 #include "util/block.h"
 #include "util/registers.h"
 #include "util/secret.h"

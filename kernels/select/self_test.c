@@ -285,13 +285,15 @@ static uint64_t try_nonces(const void *subject, pm_features features)
     memcpy(nonce, pad, sizeof nonce);
     for (size_t done = 0, count = 1; done < 16; done += count) {
         nonce[AT] = (uint8_t)(pad[AT] ^ done);
-        pm_chacha20_block(features, out, key, 7, nonce);
 #ifdef PM_ASSEMBLY
         if ((features & PM_VECTORS) != 0) {
             count = pm_chacha20_nonce_count(features, HALF);
             pm_chacha20_nonces(count, out, key, 7, nonce, AT);
         }
 #endif
+        if (count == 1) {
+            pm_chacha20_block(features, out, key, 7, nonce);
+        }
         for (size_t i = 0; i < count; i++) {
             sum = mix(sum, out + i * (count == 16 ? HALF : 2 * HALF), HALF);
         }

@@ -17,7 +17,8 @@ my @SIGMA = qw(0x61707865 0x3320646e 0x79622d32 0x6b206574);
 
 # A pass makes so many `blocks`. They count up, unless it has `nonces`: four more words then
 # follow the position, and block i has the number i XORed into each byte of the nonce, as far as they
-# have bits set there. With `halves`, one set of columns gives only the first half of each block.
+# have bits set there. Such a pass must be whole sets of columns. With `halves`, one set of columns
+# gives only the first half of each block.
 sub new ( $class, $routine, $blocks, %options ) {
     my $v    = $routine->blocks;
     my $sets = $blocks < 8 ? 0 : int( $blocks / ( 4 * $v->count ) );
@@ -123,14 +124,7 @@ sub _start_in_rows ( $self, $first ) {
     my ( $r, $v ) = @{$self}{qw(r v)};
     my @rows    = map { $v->load_all( $r->at( @{$_} ) ) } [ 'key', 0 ], [ 'key', 16 ], ['position'];
     my @numbers = $first .. $first + $v->count - 1;
-    if ( $self->{nonces} ) {
-        $rows[2] = $self->_varied(
-            $rows[2],
-            $v->load_all( $r->at( 'position', 16 ) ),
-            map { ( 0, ($_) x 3 ) } @numbers
-        );
-    }
-    elsif ( $numbers[-1] ) {
+    if ( $numbers[-1] ) {
         $rows[2] = $v->add_numbers( $rows[2], $v->constant( map { ( $_, 0, 0, 0 ) } @numbers ) );
     }
     return $v->constant(@SIGMA), @rows;

@@ -128,7 +128,7 @@ sub _crypt_vectors ( $self, $count, $leave, $hashes ) {
 }
 
 # A batch, or a quarter or a half of one for the end of the text.
-sub _crypt_batch ( $self, $leave, $hashes = q{} ) {
+sub _crypt_up_to_batch ( $self, $leave, $hashes = q{} ) {
     for my $count ( $BATCH / 4, $BATCH / 2 ) {
         $self->{r}->only_if( [ 'size', '<=', $count * $self->{v}->size ],
             sub { $self->_crypt_vectors( $count, $leave, $hashes ); $leave->() } );
@@ -139,7 +139,7 @@ sub _crypt_batch ( $self, $leave, $hashes = q{} ) {
 sub _crypt_batches ( $self, $hashes = q{} ) {
     my $r    = $self->{r};
     my $trip = sub ($leave) {
-        $self->_crypt_batch( $leave, $hashes );
+        $self->_crypt_up_to_batch( $leave, $hashes );
         $r->control( 'add', $_, $BATCH * $self->{v}->size ) for qw(in out), $hashes ? 'power' : ();
     };
     return $r->section(
@@ -185,7 +185,7 @@ sub _ragged_end ( $self, $hashes, $ends ) {
 # A vector that has parts is so wide that a run is one batch, and the pointers stay.
 sub _crypt_in_parts ( $self, $hashes, $ends ) {
     my ( $v, $r ) = @{$self}{qw(v r)};
-    $r->section( sub ($leave) { $self->_crypt_batch( $leave, $hashes ) } );
+    $r->section( sub ($leave) { $self->_crypt_up_to_batch( $leave, $hashes ) } );
     $r->release(qw(rounds half_way));
     return $r->only_if( [ 'size', 'any', $v->size - 1 ],
         sub { $self->_ragged_end( $hashes, $ends ) } );
