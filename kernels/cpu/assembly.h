@@ -13,6 +13,10 @@ enum {
     PM_VECTORS = PM_AVX2 | PM_NEON
 };
 
+enum {
+    PM_MASKED_VECTOR = 64 /* the bytes of the one vector that can be loaded in part */
+};
+
 #define PM_QUOTED(text) #text
 
 /*

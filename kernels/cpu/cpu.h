@@ -55,6 +55,13 @@ static inline size_t pm_features_width(pm_features features, pm_features wide)
     return (features & wide) == 0 ? 0 : (features & PM_AVX512) == 0 ? 1 : 2;
 }
 
+/* Whether AES can run in a routine of the width that carry-less products have. */
+static inline bool pm_features_mix_aes(pm_features features)
+{
+    const pm_features needs = PM_CLMUL | ((features & PM_CLMUL256) != 0 ? PM_VAES : PM_AESNI);
+    return (features & needs) == needs;
+}
+
 /* This CPU's features, under POLYMAC_BACKEND if that names a backend, else under the ceiling. */
 pm_features pm_features_detect(polymac_backend ceiling);
 

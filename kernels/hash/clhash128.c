@@ -15,7 +15,6 @@ typedef struct PM_MAY_ALIAS clhash128_key {
             pm_hash_key base;
             const pm_clhash128_kernel *kernel;
             size_t keyed; /* how many bytes of the run keys are set */
-            bool has_aes; /* of the kernel's width */
         };
         uint8_t line[64]; /* keeps what follows as well aligned as the whole */
     };
@@ -38,8 +37,12 @@ typedef struct PM_MAY_ALIAS clhash128_state {
 #include PM_GENERATED(clhash)
 
 #define KERNEL(width, vector, name, aes_name)                                                      \
-    {name, pm_clhash128_powers_##width, pm_clhash128_absorb_##width, pm_clhash128_finish_##width,  \
-     pm_clhash128_encrypted_##width}
+    {name,                                                                                         \
+     pm_clhash128_powers_##width,                                                                  \
+     pm_clhash128_absorb_##width,                                                                  \
+     pm_clhash128_finish_##width,                                                                  \
+     pm_clhash128_whole_##width,                                                                   \
+     (vector) == PM_MASKED_VECTOR}
 static const pm_clhash128_kernel by_width[] = {PM_EACH_WIDTH(KERNEL)};
 #endif
 
@@ -62,10 +65,7 @@ const pm_clhash128_kernel *pm_clhash128_select(pm_features features)
 static void init(pm_hash_key *base, const pm_hash_shape *shape, pm_features features)
 {
     (void)shape;
-    clhash128_key *key = (clhash128_key *)base;
-    const pm_features needs = PM_CLMUL | ((features & PM_CLMUL256) != 0 ? PM_VAES : PM_AESNI);
-    key->kernel = pm_clhash128_select(features);
-    key->has_aes = (features & needs) == needs;
+    ((clhash128_key *)base)->kernel = pm_clhash128_select(features);
 }
 
 static uint8_t *lazy_key(pm_hash_key *base, size_t size)
@@ -132,47 +132,22 @@ static size_t absorb(pm_hash_key *base, pm_hash_state *head, const uint8_t *data
     return size - whole;
 }
 
-/* Lengthens the tail's padding to a whole run. */
-static inline uint8_t *padded_tail(pm_stream *stream)
-{
-    uint8_t *tail = pm_stream_bytes(stream);
-    if (stream->size != 0) {
-        pm_wipe_blocks(tail + (stream->size & ~15U) + PM_TAIL_PADDING, RUN - PM_TAIL_PADDING);
-    }
-    return tail;
-}
-
 static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, const uint8_t *pad,
                    uint8_t *tag)
 {
     const clhash128_key *key = (clhash128_key *)base;
-    key->kernel->finish(&key->parts, &((clhash128_state *)head)->sums, padded_tail(stream),
-                        stream->length, pad, tag);
-    restart(base, head);
-}
-
-bool pm_clhash128_try_finish_encrypted(pm_hash_key *base, pm_hash_state *head,
-                                       const pm_aes_key aes[2], const uint8_t iv[16], uint8_t *tag)
-{
-    const clhash128_key *key = (clhash128_key *)base;
-    clhash128_state *state = (clhash128_state *)head;
-    pm_clhash128_message *message = (pm_clhash128_message *)(void *)&state->sums;
-    if (!key->has_aes) {
-        return false;
+    uint8_t *tail = pm_stream_bytes(stream);
+    if (stream->size != 0) { /* lengthens the padding to a whole run */
+        pm_wipe_blocks(tail + (stream->size & ~15U) + PM_TAIL_PADDING, RUN - PM_TAIL_PADDING);
     }
-    const uint64_t length = message->stream.length;
-    padded_tail(&message->stream);
-    pm_stream_restart(&message->stream);
-    state->used = 0;
-    state->has_runs = false;
-    key->kernel->finish_encrypted(&key->parts, message, iv, length, aes, tag);
-    return true;
+    key->kernel->finish(&key->parts, &((clhash128_state *)head)->sums, tail, stream->length, pad,
+                        tag);
+    restart(base, head);
 }
 
 const pm_hash pm_hash_clhash128 = {.key_size = sizeof(clhash128_key),
                                    .state_size = sizeof(clhash128_state),
-                                   .buffer_size =
-                                       2 * RUN - 16 - PM_TAIL_PADDING, /* see padded_tail */
+                                   .buffer_size = 2 * RUN - 16 - PM_TAIL_PADDING, /* see finish */
                                    .init = init,
                                    .set_key = set_key,
                                    .wipe = wipe,
@@ -183,3 +158,59 @@ const pm_hash pm_hash_clhash128 = {.key_size = sizeof(clhash128_key),
                                    .lazy_key_size = CHUNK,
                                    .set_key_end = set_key_end,
                                    .lazy_key = lazy_key};
+
+/* ---- A whole message ---- */
+
+static pm_clhash128_message *message_in(pm_hash_state *head)
+{
+    return (pm_clhash128_message *)(void *)&((clhash128_state *)head)->sums;
+}
+
+static PM_NOINLINE void sign_with_copied_tail(const clhash128_key *key, const pm_aes_key *aes,
+                                              pm_clhash128_message *message, const uint8_t *data,
+                                              size_t size)
+{
+    pm_wipe_blocks(message->tail, RUN);
+    pm_copy_in_blocks(message->tail, data + (size - size % RUN), size % RUN);
+    pm_clear_dead_registers();
+    key->kernel->whole(&key->parts, aes, message, data, size);
+    pm_guard(POLYMAC_OK);
+}
+
+void pm_clhash128_sign(const pm_hash_key *key, pm_hash_state *state, const uint8_t *data,
+                       size_t size, const pm_aes_key aes[2], const uint8_t iv[16])
+{
+    const clhash128_key *own = (const clhash128_key *)key;
+    pm_clhash128_message *message = message_in(state);
+    message->stream.length = size;
+    memcpy(message->block, iv, sizeof message->block);
+    if (own->kernel->masks || size % RUN == 0) {
+        own->kernel->whole(&own->parts, aes, message, data, size);
+    } else {
+        sign_with_copied_tail(own, aes, message, data, size);
+    }
+}
+
+void pm_clhash128_take_tag(pm_hash_state *state, uint8_t *tag)
+{
+    pm_clhash128_message *message = message_in(state);
+    const uint64_t length = message->stream.length;
+    message->stream.length = 0;
+    pm_copy_unseen(tag, message->block, sizeof message->block);
+    pm_wipe(message->block, sizeof message->block);
+    if (length % RUN != 0) {
+        pm_wipe_blocks(message->tail, RUN);
+    }
+    if (length >= RUN) {
+        pm_wipe_blocks(&message->sums, sizeof message->sums);
+    }
+}
+
+void pm_clhash128_resume(pm_hash_state *state)
+{
+    clhash128_state *own = (clhash128_state *)state;
+    pm_stream *stream = &message_in(state)->stream;
+    pm_stream_adopt(stream, RUN);
+    own->used = (uint32_t)(stream->length % CHUNK) - stream->size;
+    own->has_runs = true;
+}

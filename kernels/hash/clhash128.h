@@ -14,13 +14,6 @@ enum {
 
 extern const pm_hash pm_hash_clhash128;
 
-/*
- * Its finish in one kernel with both AES-256 blocks of `encrypted` keying, for a state that its
- * stream follows. Returns false, and does nothing, where the CPU has no such kernel.
- */
-bool pm_clhash128_try_finish_encrypted(pm_hash_key *base, pm_hash_state *head,
-                                       const pm_aes_key aes[2], const uint8_t iv[16], uint8_t *tag);
-
 typedef struct PM_MAY_ALIAS pm_clhash128_key {
     uint8_t run_keys[PM_CLHASH128_CHUNK];
     uint8_t parity_key[PM_CLHASH128_RUN];
@@ -39,10 +32,12 @@ typedef struct PM_MAY_ALIAS pm_clhash128_sums {
     uint8_t sum[64]; /* POLYVAL of the whole chunks */
 } pm_clhash128_sums;
 
+/* The end of its state, and the stream that follows in a MAC. */
 typedef struct PM_MAY_ALIAS pm_clhash128_message {
     pm_clhash128_sums sums;
     pm_stream stream;
     uint8_t tail[PM_CLHASH128_RUN];
+    uint8_t block[PM_AES_BLOCK_SIZE]; /* the iv's, and then the tag */
 } pm_clhash128_message;
 
 typedef struct pm_clhash128_kernel {
@@ -58,15 +53,27 @@ typedef struct pm_clhash128_kernel {
      */
     void (*finish)(const pm_clhash128_key *key, const pm_clhash128_sums *sums, const uint8_t *tail,
                    uint64_t length, const uint8_t *pad, uint8_t *tag);
-    /* tag = AES(aes[1], the digest XOR AES(aes[0], iv)). It zeroes the sums. Null without assembly.
+    /*
+     * A whole message of the stream's length: block = AES(aes[1], the digest XOR AES(aes[0],
+     * block)). It leaves the sums as absorb would. If it masks, it copies a short run to the tail,
+     * with zeros; else it finds the run there. Null without assembly.
      */
-    void (*finish_encrypted)(const pm_clhash128_key *key, pm_clhash128_message *message,
-                             const uint8_t *iv, uint64_t length, const pm_aes_key *aes,
-                             uint8_t *tag);
+    void (*whole)(const pm_clhash128_key *key, const pm_aes_key *aes, pm_clhash128_message *message,
+                  const uint8_t *data, size_t size);
+    bool masks;
 } pm_clhash128_kernel;
 
 extern const pm_clhash128_kernel pm_clhash128_portable;
 
 const pm_clhash128_kernel *pm_clhash128_select(pm_features features);
+
+/*
+ * A whole message with both AES-256 blocks of `encrypted` keying, where pm_features_mix_aes()
+ * allows. They are a pm_whole's sign, finish and resume (mac/key.h).
+ */
+void pm_clhash128_sign(const pm_hash_key *key, pm_hash_state *state, const uint8_t *data,
+                       size_t size, const pm_aes_key aes[2], const uint8_t iv[16]);
+void pm_clhash128_take_tag(pm_hash_state *state, uint8_t *tag);
+void pm_clhash128_resume(pm_hash_state *state);
 
 #endif

@@ -110,4 +110,5 @@ static void finish(const pm_clhash128_key *key, const pm_clhash128_sums *sums, c
     pm_wipe_stack();
 }
 
-const pm_clhash128_kernel pm_clhash128_portable = {"portable", NULL, absorb, finish, NULL};
+const pm_clhash128_kernel pm_clhash128_portable = {
+    .name = "portable", .absorb = absorb, .finish = finish};

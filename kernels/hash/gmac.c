@@ -3,8 +3,22 @@
 #include "cpu/assembly.h"
 #include "hash/stream.h"
 
+/*
+ * A whole message of the stream's length: block = the digest XOR AES(block). It leaves the sum as
+ * absorb would. If it masks, it copies a short block to the tail, with zeros; else it finds the
+ * block there.
+ */
+typedef struct whole_kernel {
+    void (*run)(const pm_ghash_key *key, const void *round_keys, pm_gmac_message *message,
+                const uint8_t *data, size_t size, size_t rounds);
+    bool masks;
+} whole_kernel;
+
 #ifdef PM_ASSEMBLY
 #include PM_GENERATED(gmac)
+
+#define KERNEL(width, vector, name, aes_name) {pm_gmac_whole_##width, (vector) == PM_MASKED_VECTOR}
+static const whole_kernel by_width[] = {PM_EACH_WIDTH(KERNEL)};
 #endif
 
 typedef struct PM_MAY_ALIAS gmac_key {
@@ -12,6 +26,7 @@ typedef struct PM_MAY_ALIAS gmac_key {
         struct {
             pm_hash_key base;
             const pm_ghash_kernel *kernel;
+            whole_kernel whole;
         };
         uint8_t line[64]; /* keeps what follows as well aligned as the whole */
     };
@@ -27,7 +42,11 @@ typedef struct PM_MAY_ALIAS gmac_state {
 static void init(pm_hash_key *base, const pm_hash_shape *shape, pm_features features)
 {
     (void)shape;
-    ((gmac_key *)base)->kernel = pm_ghash_select(features);
+    gmac_key *key = (gmac_key *)base;
+    key->kernel = pm_ghash_select(features);
+#ifdef PM_ASSEMBLY
+    key->whole = by_width[pm_features_width(features, PM_CLMUL256)];
+#endif
 }
 
 static void set_key(pm_hash_key *base, const uint8_t *bytes)
@@ -64,24 +83,6 @@ static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, co
                     stream->size != 0 ? PM_GHASH_BLOCK : 0, stream->length, 0, pad, tag);
 }
 
-bool pm_gmac_try_finish(pm_features features, pm_hash_key *base, pm_hash_state *head,
-                        const pm_aes_key *aes, const uint8_t counter[16], uint8_t *tag)
-{
-#ifdef PM_ASSEMBLY
-    if ((features & (PM_AESNI | PM_CLMUL)) == (PM_AESNI | PM_CLMUL)) {
-        pm_gmac_message *message = (pm_gmac_message *)(void *)((gmac_state *)head)->sum;
-        const uint64_t length = message->stream.length;
-        pm_stream_restart(&message->stream);
-        memcpy(message->counter, counter, sizeof message->counter);
-        PM_ON_ONE_BLOCK(pm_gmac_finish)(&((gmac_key *)base)->parts, message, aes->round_keys,
-                                        length, (size_t)aes->rounds, tag);
-        return true;
-    }
-#endif
-    (void)features, (void)base, (void)head, (void)aes, (void)counter, (void)tag;
-    return false;
-}
-
 const pm_hash pm_hash_gmac = {.key_size = sizeof(gmac_key),
                               .state_size = sizeof(gmac_state),
                               .buffer_size = PM_GHASH_BLOCK,
@@ -92,3 +93,50 @@ const pm_hash pm_hash_gmac = {.key_size = sizeof(gmac_key),
                               .restart = start,
                               .absorb = absorb,
                               .finish = finish};
+
+/* ---- A whole message ---- */
+
+static pm_gmac_message *message_in(pm_hash_state *head)
+{
+    return (pm_gmac_message *)(void *)((gmac_state *)head)->sum;
+}
+
+static PM_NOINLINE void sign_with_copied_tail(const gmac_key *key, const pm_aes_key *aes,
+                                              pm_gmac_message *message, const uint8_t *data,
+                                              size_t size)
+{
+    const size_t left = size % PM_GHASH_BLOCK;
+    pm_store_block(message->tail, pm_load_short(data + size - left, left));
+    pm_clear_dead_registers();
+    key->whole.run(&key->parts, aes->round_keys, message, data, size, (size_t)aes->rounds);
+    pm_guard(POLYMAC_OK);
+}
+
+void pm_gmac_sign(const pm_hash_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                  const pm_aes_key *aes, const uint8_t counter[16])
+{
+    const gmac_key *own = (const gmac_key *)key;
+    pm_gmac_message *message = message_in(state);
+    message->stream.length = size;
+    memcpy(message->block, counter, sizeof message->block);
+    if (own->whole.masks || size % PM_GHASH_BLOCK == 0) {
+        own->whole.run(&own->parts, aes->round_keys, message, data, size, (size_t)aes->rounds);
+    } else {
+        sign_with_copied_tail(own, aes, message, data, size);
+    }
+}
+
+void pm_gmac_take_tag(pm_hash_state *state, uint8_t *tag)
+{
+    pm_gmac_message *message = message_in(state);
+    message->stream.length = 0;
+    pm_copy_unseen(tag, message->block, sizeof message->block);
+    pm_wipe(message->sum, sizeof message->sum);
+    pm_wipe(message->tail, sizeof message->tail);
+    pm_wipe(message->block, sizeof message->block);
+}
+
+void pm_gmac_resume(pm_hash_state *state)
+{
+    pm_stream_adopt(&message_in(state)->stream, PM_GHASH_BLOCK);
+}

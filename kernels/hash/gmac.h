@@ -12,14 +12,16 @@ typedef struct PM_MAY_ALIAS pm_gmac_message {
     uint8_t sum[PM_GHASH_BLOCK];
     pm_stream stream;
     uint8_t tail[PM_GHASH_BLOCK];
-    uint8_t counter[PM_AES_BLOCK_SIZE]; /* for the kernel, in place of the tail's padding */
+    uint8_t block[PM_AES_BLOCK_SIZE]; /* the first counter, and then the tag */
 } pm_gmac_message;
 
 /*
- * Its finish in one kernel with the pad, which is AES of `counter`. Returns false, and does
- * nothing, where the CPU has no such kernel.
+ * A whole message with its pad, which is AES of `counter`, where pm_features_mix_aes() allows.
+ * They are a pm_whole's sign, finish and resume (mac/key.h).
  */
-bool pm_gmac_try_finish(pm_features features, pm_hash_key *base, pm_hash_state *head,
-                        const pm_aes_key *aes, const uint8_t counter[16], uint8_t *tag);
+void pm_gmac_sign(const pm_hash_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                  const pm_aes_key *aes, const uint8_t counter[16]);
+void pm_gmac_take_tag(pm_hash_state *state, uint8_t *tag);
+void pm_gmac_resume(pm_hash_state *state);
 
 #endif

@@ -1,5 +1,7 @@
 #include "hash/horner.h"
 
+#include "gen/lengths.h"
+
 #include <assert.h>
 
 enum {
@@ -21,13 +23,22 @@ static uint8_t *kept_table(pm_horner_key *key)
     return (uint8_t *)key + KEY_SIZE;
 }
 
-static void init(pm_hash_key *base, const pm_hash_shape *shape, pm_features features)
+void pm_horner_init(pm_horner_key *key, const pm_kernels *kernels)
 {
-    pm_horner_key *key = (pm_horner_key *)base;
-    key->powers.kernels = pm_prime_kernels(shape->prime, features);
+    key->powers.kernels = kernels;
     key->base.keeps_table = false;
     key->kept = (pm_horner_contents){0, 0};
     key->seen = 0;
+}
+
+static void init(pm_hash_key *key, const pm_hash_shape *shape, pm_features features)
+{
+    pm_horner_init((pm_horner_key *)key, pm_prime_kernels(shape->prime, features));
+}
+
+static void set_key(pm_hash_key *key, const uint8_t *bytes)
+{
+    pm_powers_set_key(&((pm_horner_key *)key)->powers, bytes);
 }
 
 static void wipe_table(const pm_kernels *kernels, uint8_t *table, pm_horner_contents *has)
@@ -84,10 +95,18 @@ static void complete(pm_hash_key *base)
     }
 }
 
-PM_NOINLINE void pm_horner_wipe_tables(pm_horner_key *key)
+void pm_horner_wipe(pm_horner_key *key)
 {
+    key->seen = 0;
     pm_powers_wipe(&key->powers);
-    wipe_table(key->powers.kernels, kept_table(key), &key->kept);
+    if (key->kept.groups != 0) {
+        wipe_table(key->powers.kernels, kept_table(key), &key->kept);
+    }
+}
+
+static void wipe(pm_hash_key *key)
+{
+    pm_horner_wipe((pm_horner_key *)key);
 }
 
 /* ---- A message ---- */
@@ -151,13 +170,16 @@ static PM_NOINLINE size_t absorb_long(pm_horner_key *key, pm_element *h, const u
                : pm_powers_horner(&key->powers, true, h, data + size - left, left);
 }
 
-static size_t absorb(pm_hash_key *base, pm_hash_state *state, const uint8_t *data, size_t size)
+size_t pm_horner_absorb(pm_horner_key *key, pm_element *h, const uint8_t *data, size_t size)
 {
-    pm_horner_key *key = (pm_horner_key *)base;
-    pm_element *h = &((pm_horner_state *)state)->h;
     PM_ASSERT_BOUND(key->powers.kernels, h, 1);
     return size < PM_HORNER_SHORT ? key->powers.kernels->marked(h, key->powers.at, data, size)
                                   : absorb_long(key, h, data, size);
+}
+
+static size_t absorb(pm_hash_key *key, pm_hash_state *state, const uint8_t *data, size_t size)
+{
+    return pm_horner_absorb((pm_horner_key *)key, &((pm_horner_state *)state)->h, data, size);
 }
 
 static void finish(pm_hash_key *key, pm_hash_state *state, pm_stream *stream, const uint8_t *pad,
@@ -174,9 +196,9 @@ const pm_hash pm_horner = {.key_size = KEY_SIZE,
                            .state_size = sizeof(pm_horner_state),
                            .buffer_size = MAX_BLOCK_SIZE,
                            .init = init,
-                           .set_key = pm_horner_set_key,
+                           .set_key = set_key,
                            .complete = complete,
-                           .wipe = pm_horner_wipe,
+                           .wipe = wipe,
                            .start = start,
                            .restart = restart,
                            .absorb = absorb,

@@ -2,7 +2,6 @@
 #ifndef PM_HASH_HORNER_H
 #define PM_HASH_HORNER_H
 
-#include "gen/lengths.h"
 #include "hash/hash.h"
 #include "hash/powers.h"
 
@@ -27,35 +26,9 @@ typedef struct PM_MAY_ALIAS pm_horner_state {
 extern const pm_hash pm_horner;
 extern const pm_hash_shape pm_poly1305_shape;
 
-/* Members of pm_horner, for a caller that knows its hash and so can save the calls. */
-
-static inline void pm_horner_set_key(pm_hash_key *key, const uint8_t *bytes)
-{
-    pm_powers_set_key(&((pm_horner_key *)key)->powers, bytes);
-}
-
-void pm_horner_wipe_tables(pm_horner_key *key);
-
-static inline void pm_horner_wipe(pm_hash_key *base)
-{
-    pm_horner_key *key = (pm_horner_key *)base;
-    key->seen = 0;
-    pm_wipe(&key->powers.at[0], sizeof(pm_element));
-    if (PM_UNLIKELY(key->powers.count > 1 || key->kept.groups != 0)) {
-        pm_horner_wipe_tables(key);
-    }
-}
-
-/* Absorbs the first update under a one-time Poly1305 key, which has no wide scalar loop. */
-static inline void pm_horner_begin(pm_hash_key *key, pm_hash_state *state, const uint8_t *data,
-                                   size_t size)
-{
-    const pm_powers *powers = &((pm_horner_key *)key)->powers;
-    if (size >= powers->kernels->horner[0].repaid_from && size >= PM_HORNER_SHORT) {
-        pm_horner.absorb(key, state, data, size);
-    } else if (size != 0) {
-        powers->kernels->marked(&((pm_horner_state *)state)->h, powers->at, data, size);
-    }
-}
+/* Members of pm_horner, for a caller that has neither a state nor a stream. */
+void pm_horner_init(pm_horner_key *key, const pm_kernels *kernels);
+size_t pm_horner_absorb(pm_horner_key *key, pm_element *h, const uint8_t *data, size_t size);
+void pm_horner_wipe(pm_horner_key *key);
 
 #endif

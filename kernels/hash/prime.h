@@ -35,6 +35,10 @@ typedef struct PM_MAY_ALIAS pm_element {
 
 typedef size_t pm_loop(pm_element *h, const pm_element *powers, const uint8_t *data, size_t size);
 
+struct pm_poly1305_message;
+typedef void pm_whole_kernel(const uint8_t *key, struct pm_poly1305_message *message,
+                             const uint8_t *data, size_t size);
+
 /* Horner's rule on marked blocks, from a table with groups of key powers. */
 typedef struct pm_horner_kernels {
     size_t group_size;
@@ -112,10 +116,12 @@ typedef struct pm_kernels {
     void (*finish_block)(uint8_t *tag, const pm_element *h, const uint8_t *pad,
                          const pm_element *powers, const uint8_t *data);
     /*
-     * Only in assembly, for the clamped key: from Poly1305's 32 bytes of key to the tag. It reads
-     * the whole blocks of the data. If a short one is left, that follows the key, with its mark.
+     * Only in assembly, for the clamped key: see hash/poly1305.h. The first needs at least 8 bytes.
+     * From `whole_below` on it is slower than a vector loop, which AVX-512 has in the same form.
      */
-    void (*whole)(uint8_t *tag, const uint8_t *key, const uint8_t *data, size_t size);
+    pm_whole_kernel *whole;
+    pm_whole_kernel *whole_in_lanes;
+    size_t whole_below;
 
     /* Only for the primes that have BRW hashes. */
     pm_loop *plain;

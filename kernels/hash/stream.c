@@ -18,11 +18,18 @@ static inline void append(pm_stream *stream, const uint8_t *data, size_t size)
 
 void pm_stream_hold(pm_stream *stream, const uint8_t *data, size_t size)
 {
-    if (size < SHORT_TAIL) {
-        pm_stream_hold_short(stream, data, size, SHORT_TAIL);
-    } else {
+    if (size >= SHORT_TAIL) {
         append(stream, data, size);
+        return;
     }
+    uint8_t *last_block = pm_stream_bytes(stream) + (size & ~(size_t)15);
+    stream->size = (uint32_t)size;
+    if (stream->dirty < size) {
+        stream->dirty = (uint32_t)size;
+    }
+    memset(last_block + (size & 15) + 16, 0, 16);
+    memset(last_block, 0, PM_TAIL_PADDING);
+    pm_copy_in_blocks(pm_stream_bytes(stream), data, size);
 }
 
 PM_NOINLINE void pm_stream_continue(pm_stream *stream, const pm_hash *hash, pm_hash_key *key,

@@ -41,27 +41,14 @@ static inline void pm_stream_wipe(pm_stream *stream)
 }
 
 /*
- * pm_stream_hold() for fewer than `limit` bytes. They are stored in whole units of 16, which a
- * kernel's loads can take without waiting.
+ * For the stream of a whole message, whose kernel has left the tail in a unit of so many bytes,
+ * with zeros. What follows the unit is erased.
  */
-static inline void pm_stream_hold_short(pm_stream *stream, const uint8_t *data, size_t size,
-                                        size_t limit)
+static inline void pm_stream_adopt(pm_stream *stream, size_t unit)
 {
-    uint8_t *to = pm_stream_bytes(stream);
-    stream->size = (uint32_t)size;
-    if (limit > PM_TAIL_PADDING && stream->dirty < size) {
-        stream->dirty = (uint32_t)size;
-    }
-    memset(to + size + 16, 0, 16);
-    for (; limit > 16 && size >= 16; size -= 16, data += 16, to += 16) {
-        pm_copy_block(to, data);
-    }
-    memset(to + 16, 0, 16);
-    if (size != 0) {
-        pm_store_block(to, pm_load_short(data, size));
-    } else {
-        memset(to, 0, 16);
-    }
+    stream->size = (uint32_t)(stream->length & (unit - 1));
+    stream->dirty = stream->dirty > unit ? stream->dirty : (uint32_t)unit;
+    pm_wipe(pm_stream_bytes(stream) + unit, PM_TAIL_PADDING);
 }
 
 /* Makes these bytes the tail of a stream that has none. */
@@ -77,24 +64,6 @@ static inline void pm_stream_pass(pm_stream *stream, const pm_hash *hash, pm_has
     if (left != 0) {
         pm_stream_hold(stream, data + size - left, left);
     }
-}
-
-/*
- * Starts a message's first update, for a hash that always gathers `unit` bytes, a constant power of
- * two. It stores the tail, so that nothing is left to do after the kernel, and returns the size of
- * the rest, which the caller absorbs.
- */
-static inline size_t pm_stream_begin(const pm_hash *hash, size_t unit, pm_hash_state *state,
-                                     const uint8_t *data, size_t size)
-{
-    pm_stream *stream = pm_stream_after(hash, state);
-    const size_t left = size & (unit - 1);
-    stream->length = size;
-    if (left != 0) {
-        pm_stream_hold_short(stream, data + size - left, left, unit);
-        pm_clear_dead_registers();
-    }
-    return size - left;
 }
 
 /* `size` is not 0. */

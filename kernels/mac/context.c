@@ -49,6 +49,7 @@ polymac_mac *polymac_mac_init_in(void *memory, size_t size, const polymac_algori
     pm_mac_use_keying(mac, keying);
     mac->phase = PM_PHASE_IDLE;
     mac->check = PM_CHECK_NONE;
+    mac->was_in_pieces = false;
     mac->last.keying = NULL;
     pm_stream_init(pm_mac_stream(mac));
     algorithm->hash->start(pm_key_hash(&mac->key), pm_mac_state(mac));
@@ -75,8 +76,8 @@ polymac_mac *polymac_mac_copy_in(void *memory, size_t size, const polymac_mac *f
     }
     const size_t stream_at = PM_MAC_STATE_AT + key->hash->state_size;
     const pm_stream *stream = (const void *)(bytes + stream_at);
-    pm_mac *copy =
-        memcpy(memory, bytes, stream_at + sizeof *stream + stream->size + PM_TAIL_PADDING);
+    const size_t tail_end = stream_at + sizeof *stream + stream->size + PM_TAIL_PADDING;
+    pm_mac *copy = memcpy(memory, bytes, mac->phase == PM_PHASE_SIGNED ? key->cipher_at : tail_end);
     memcpy(pm_key_cipher(&copy->key), bytes + key->cipher_at, key->cipher_filled);
     memcpy(pm_key_hash(&copy->key), hash_key, end - key->hash_at);
     pm_key_hash(&copy->key)->keeps_table = size >= full_size;

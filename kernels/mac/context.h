@@ -18,6 +18,7 @@ typedef enum pm_nonce {
 
 typedef enum pm_phase {
     PM_PHASE_IDLE,
+    PM_PHASE_SIGNED, /* the first update went through the key's `whole` */
     PM_PHASE_RUNNING,
     PM_PHASE_TOO_LONG
 } pm_phase;
@@ -44,6 +45,7 @@ typedef struct PM_MAY_ALIAS pm_mac {
     pm_nonce nonce;
     pm_phase phase;
     pm_check check;
+    bool was_in_pieces; /* the last message had several updates, so the next is likely to */
     pm_iv iv;
     uint8_t expected[POLYMAC_MAX_TAG_SIZE];
     pm_record last;
@@ -76,7 +78,7 @@ static inline pm_stream *pm_mac_stream(pm_mac *mac)
 /* For a context with no key. It is then without an iv too, which may be an empty one. */
 static inline void pm_mac_use_keying(pm_mac *mac, const pm_keying *keying)
 {
-    mac->key.keying = keying;
+    pm_key_use_keying(&mac->key, keying);
     mac->nonce = PM_NONCE_NONE;
     if (keying->rule == PM_OPTIONAL_IV) {
         keying->read_iv(&mac->iv, NULL, 0);

@@ -28,6 +28,7 @@ typedef struct PM_MAY_ALIAS pm_iv {
 typedef struct PM_MAY_ALIAS pm_key {
     const polymac_algorithm *algorithm;
     const struct pm_keying *keying;
+    const struct pm_whole *whole; /* the keying's, or null if this CPU has no kernel for it */
     const pm_hash *hash;
     pm_features features;
     uint32_t tag_size;
@@ -40,7 +41,8 @@ typedef struct PM_MAY_ALIAS pm_key {
     /* How long a message the hash's key can serve: all, unless it is lazy or absent. */
     uint64_t reach;
     uint8_t bytes[PM_MAX_LASTING_KEY_SIZE]; /* the caller's, unless it is a one-time key */
-    uint8_t pad[POLYMAC_MAX_TAG_SIZE];      /* of a one-time key, given or derived */
+    /* The end of a one-time key, given or derived: its pad, and for Poly1305 all of it. */
+    uint8_t one_time[POLYMAC_MAX_TAG_SIZE];
 } pm_key;
 
 /* What makes one message differ from the next. docs/keying.md has the rules for each. */
@@ -50,6 +52,22 @@ typedef enum pm_rule {
     PM_UNIQUE_IV,
     PM_OPTIONAL_IV
 } pm_rule;
+
+/*
+ * Most messages come in one piece. EVP hands that over before it asks for the tag, so one kernel
+ * goes from the first byte to the tag at once, and leaves in the state what more data would need.
+ * Their C touches no secret, or else calls the guard itself; so does a one-time key's set_key.
+ */
+typedef struct pm_whole {
+    bool (*runs_on)(pm_features features);
+    /* Takes a first update within the key's reach. It reads nothing of the state or the stream. */
+    void (*sign)(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                 const pm_iv *iv);
+    /* Then either: writes the tag, and erases what sign wrote and a one-time key. */
+    void (*finish)(pm_key *key, pm_hash_state *state, uint8_t *tag);
+    /* Or: erases the tag, and leaves all as if the stream had taken the update. */
+    void (*resume)(pm_key *key, pm_hash_state *state);
+} pm_whole;
 
 /* How a key and an iv become a hash key and a pad. */
 typedef struct pm_keying {
@@ -67,15 +85,15 @@ typedef struct pm_keying {
     /* Optional. Derives more of a lazy hash key, for a message of `length` bytes. */
     void (*extend)(pm_key *key, uint64_t length);
 
+    /* Optional, for messages in one piece. */
+    const pm_whole *whole;
+
     /*
-     * Most messages come in one piece, and take just these two calls. The hash's state is followed
-     * by its stream, through which any further updates go.
-     *
-     * Begin takes the first update, which may be empty. Finish writes the tag, restarts the state
-     * and the stream, and erases a one-time key.
+     * Any other goes through the stream, which follows the hash's state. Begin is optional, and
+     * gives the hash a one-time key. Finish writes the tag, restarts the state and the stream, and
+     * erases such a key.
      */
-    void (*begin)(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
-                  const pm_iv *iv);
+    void (*begin)(pm_key *key, const pm_iv *iv);
     void (*finish)(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag);
 } pm_keying;
 
@@ -146,15 +164,22 @@ static inline size_t pm_key_cipher_room(const polymac_algorithm *algorithm)
     return pm_whole_lines(largest->cipher_size);
 }
 
+static inline void pm_key_use_keying(pm_key *key, const pm_keying *keying)
+{
+    const pm_whole *whole = keying->whole;
+    key->keying = keying;
+    key->whole = whole != NULL && whole->runs_on(key->features) ? whole : NULL;
+}
+
 /* Lays out a key with nothing in it, whose parts start `parts_at` bytes from it. */
 static inline void pm_key_init(pm_key *key, const polymac_algorithm *algorithm,
                                const pm_keying *keying, pm_features features, size_t parts_at,
                                bool has_table_room)
 {
     key->algorithm = algorithm;
-    key->keying = keying;
     key->hash = algorithm->hash;
     key->features = features;
+    pm_key_use_keying(key, keying);
     key->tag_size = (uint32_t)algorithm->tag_size;
     key->cipher_at = (uint32_t)parts_at;
     key->cipher_filled = 0;
@@ -189,7 +214,7 @@ static inline void pm_key_set_hash(pm_key *key, const uint8_t *hash_key)
 
 static inline void pm_key_wipe_hash(pm_key *key)
 {
-    pm_wipe(key->pad, sizeof key->pad);
+    pm_wipe(key->one_time, sizeof key->one_time);
     if (key->hash_is_keyed) {
         key->hash_is_keyed = false;
         key->hash->wipe(pm_key_hash(key));
@@ -208,27 +233,21 @@ static inline void pm_key_wipe(pm_key *key)
     key->reach = 0;
 }
 
-/* ---- What keyings share ---- */
+/* ---- A message in the stream ---- */
 
-/* A keying's begin, once the hash has its key. */
-static inline void pm_begin_any_hash(pm_key *key, pm_hash_state *state, const uint8_t *data,
-                                     size_t size, const pm_iv *iv)
+static inline void pm_begin_hash(pm_key *key, const pm_iv *iv)
 {
-    (void)iv;
-    if (size != 0) {
-        pm_stream_update(pm_stream_after(key->hash, state), key->hash, pm_key_hash(key), state,
-                         data, size);
+    if (key->keying->begin != NULL) {
+        key->keying->begin(key, iv);
     }
 }
 
-/* The same where the hash is known, and so is the unit that it gathers. */
-static inline void pm_begin_in_units(const pm_hash *hash, size_t unit, pm_key *key,
-                                     pm_hash_state *state, const uint8_t *data, size_t size)
+/* `size` is not 0. */
+static inline void pm_update_hash(pm_key *key, pm_hash_state *state, const uint8_t *data,
+                                  size_t size)
 {
-    const size_t whole = pm_stream_begin(hash, unit, state, data, size);
-    if (whole != 0) {
-        hash->absorb(pm_key_hash(key), state, data, whole);
-    }
+    pm_stream_update(pm_stream_after(key->hash, state), key->hash, pm_key_hash(key), state, data,
+                     size);
 }
 
 static inline void pm_finish_hash(pm_key *key, pm_hash_state *state, const uint8_t *pad,

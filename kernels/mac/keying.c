@@ -1,8 +1,9 @@
 /* The keyings `raw`, `nonce`, `fixed` and `encrypted`. docs/keying.md defines them. */
 #include "mac/keying.h"
 
+#include "cpu/assembly.h"
 #include "hash/clhash128.h"
-#include "hash/horner.h"
+#include "hash/poly1305.h"
 #include "mac/derive.h"
 #include "mac/keying_aes.h"
 
@@ -15,17 +16,22 @@ enum {
 
 /* ---- One-time keys: `raw` and `nonce` ---- */
 
+static uint8_t *pad_of(pm_key *key)
+{
+    return key->one_time + sizeof key->one_time - key->tag_size;
+}
+
 /* The bytes are the hash key, then the pad. */
 static void set_one_time_key(pm_key *key, const uint8_t *bytes, size_t size)
 {
-    pm_copy_tag(key->pad, bytes + size - key->tag_size, key->tag_size);
+    pm_copy_tag(pad_of(key), bytes + size - key->tag_size, key->tag_size);
     pm_key_set_hash(key, bytes);
 }
 
 static void finish_one_time(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
 {
     (void)iv;
-    pm_finish_hash(key, state, key->pad, tag);
+    pm_finish_hash(key, state, pad_of(key), tag);
     pm_key_wipe_hash(key);
 }
 
@@ -63,67 +69,92 @@ static PM_NOINLINE void derive_and_set(pm_key *key, uint32_t counter, const pm_i
     pm_wipe(spare, sizeof spare);
 }
 
-static inline void set_key_of_iv(pm_key *key, uint32_t counter, const pm_iv *iv, key_setter *set)
+/* Returns whether the batch had the key, so that nothing was derived. */
+static inline bool set_key_of_iv(pm_key *key, uint32_t counter, const pm_iv *iv, key_setter *set)
 {
     const uint8_t *block = pm_batch_find_short(key, iv);
-    if (block != NULL) {
-        set(key, block, key->algorithm->hash_key_size + key->tag_size);
-    } else {
+    if (block == NULL) {
         derive_and_set(key, counter, iv, set);
+        return false;
     }
+    set(key, block, key->algorithm->hash_key_size + key->tag_size);
+    return true;
 }
 
-static void begin_nonce(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
-                        const pm_iv *iv)
+static void begin_nonce(pm_key *key, const pm_iv *iv)
 {
     set_key_of_iv(key, pm_counter_for(key, PM_FOR_ONE_TIME_KEY), iv, set_one_time_key);
-    pm_begin_any_hash(key, state, data, size, iv);
 }
 
-/* ---- The same for Poly1305, whose hash and sizes are known ---- */
+/* ---- Poly1305's, which reach the hash only if a message comes in pieces ---- */
 
 static void set_poly1305_key(pm_key *key, const uint8_t *bytes, size_t size)
 {
     (void)size;
-    pm_copy_tag(key->pad, bytes + KEY_SIZE / 2, KEY_SIZE / 2);
-    key->hash_is_keyed = true;
-    pm_horner_set_key(pm_key_hash(key), bytes);
+    pm_copy_unseen(key->one_time, bytes, PM_POLY1305_KEY_SIZE);
 }
 
-static void begin_poly1305(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
-                           const pm_iv *iv)
+static void begin_poly1305(pm_key *key, const pm_iv *iv)
 {
     (void)iv;
-    pm_horner_begin(pm_key_hash(key), state, data,
-                    pm_stream_begin(&pm_horner, 16, state, data, size));
+    pm_key_set_hash(key, key->one_time);
 }
 
-/* As in RFC 8439 section 2.6. */
-static void begin_rfc8439(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+static bool has_words(pm_features features)
+{
+    return (features & PM_WORDS) != 0;
+}
+
+static pm_poly1305_message *poly1305_message(pm_hash_state *state)
+{
+    return (pm_poly1305_message *)(void *)&((pm_horner_state *)state)->h;
+}
+
+static void sign_poly1305(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
                           const pm_iv *iv)
 {
-    set_key_of_iv(key, 0, iv, set_poly1305_key);
-    begin_poly1305(key, state, data, size, iv);
-}
-
-/* Apart, so that few values have to outlive the kernel's call. */
-static PM_NOINLINE void erase_poly1305(pm_key *key, pm_hash_state *state)
-{
-    key->hash_is_keyed = false;
-    pm_stream_restart(pm_stream_after(&pm_horner, state));
-    pm_wipe(&((pm_horner_state *)state)->h, sizeof(pm_element));
-    pm_wipe(key->pad, KEY_SIZE / 2);
-    pm_horner_wipe(pm_key_hash(key));
-}
-
-static void finish_poly1305(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
-{
     (void)iv;
-    pm_stream *stream = pm_stream_after(&pm_horner, state);
-    pm_finish_marked(&((pm_horner_key *)pm_key_hash(key))->powers, &((pm_horner_state *)state)->h,
-                     pm_stream_bytes(stream), stream->size, key->pad, tag);
-    erase_poly1305(key, state);
+    pm_poly1305_message *message = poly1305_message(state);
+    message->stream.length = size;
+    pm_poly1305(((pm_horner_key *)pm_key_hash(key))->powers.kernels, key->one_time, message, data,
+                size);
 }
+
+static void finish_poly1305(pm_key *key, pm_hash_state *state, uint8_t *tag)
+{
+    pm_poly1305_message *message = poly1305_message(state);
+    message->stream.length = 0;
+    pm_copy_unseen(tag, message->tag, sizeof message->tag);
+    pm_poly1305_wipe(message);
+    pm_wipe(key->one_time, sizeof key->one_time);
+}
+
+static void resume_poly1305(pm_key *key, pm_hash_state *state)
+{
+    pm_poly1305_message *message = poly1305_message(state);
+    pm_stream_adopt(&message->stream, PM_POLY1305_BLOCK);
+    message->tail[message->stream.size] = 0; /* the mark */
+    begin_poly1305(key, NULL);
+}
+
+/* The block counter is 0, as in RFC 8439 section 2.6. */
+static void begin_rfc8439(pm_key *key, const pm_iv *iv)
+{
+    set_key_of_iv(key, 0, iv, set_poly1305_key);
+    begin_poly1305(key, iv);
+}
+
+static void sign_rfc8439(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                         const pm_iv *iv)
+{
+    if (!set_key_of_iv(key, 0, iv, set_poly1305_key)) {
+        pm_guard(POLYMAC_OK);
+    }
+    sign_poly1305(key, state, data, size, iv);
+}
+
+static const pm_whole whole_poly1305 = {has_words, sign_poly1305, finish_poly1305, resume_poly1305};
+static const pm_whole whole_rfc8439 = {has_words, sign_rfc8439, finish_poly1305, resume_poly1305};
 
 /* ---- Lasting hash keys: `fixed` and `encrypted` ---- */
 
@@ -215,20 +246,26 @@ static void finish_encrypted(pm_key *key, pm_hash_state *state, const pm_iv *iv,
     pm_wipe(sum, sizeof sum);
 }
 
-static void begin_clhash128(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
-                            const pm_iv *iv)
+static void sign_clhash128(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                           const pm_iv *iv)
 {
-    (void)iv;
-    pm_begin_in_units(&pm_hash_clhash128, PM_CLHASH128_RUN, key, state, data, size);
+    pm_clhash128_sign(pm_key_hash(key), state, data, size, pm_key_cipher(key), iv->bytes);
 }
 
-static void finish_clhash128(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
+static void finish_clhash128(pm_key *key, pm_hash_state *state, uint8_t *tag)
 {
-    if (!pm_clhash128_try_finish_encrypted(pm_key_hash(key), state, pm_key_cipher(key), iv->bytes,
-                                           tag)) {
-        finish_encrypted(key, state, iv, tag);
-    }
+    (void)key;
+    pm_clhash128_take_tag(state, tag);
 }
+
+static void resume_clhash128(pm_key *key, pm_hash_state *state)
+{
+    (void)key;
+    pm_clhash128_resume(state);
+}
+
+static const pm_whole whole_clhash128 = {pm_features_mix_aes, sign_clhash128, finish_clhash128,
+                                         resume_clhash128};
 
 /* ---- The keyings, and their sets ---- */
 
@@ -239,28 +276,25 @@ static void finish_clhash128(pm_key *key, pm_hash_state *state, const pm_iv *iv,
 #define ENCRYPTED                                                                                  \
     .name = POLYMAC_KEYING_ENCRYPTED, .rule = PM_OPTIONAL_IV, .key_size = KEY_SIZE,                \
     .cipher_size = sizeof(encrypted_keys), .set_key = set_encrypted_key,                           \
-    .read_iv = read_optional_iv
+    .read_iv = read_optional_iv, .finish = finish_encrypted
+#define POLY1305_KEY                                                                               \
+    .set_key = set_poly1305_key, .whole = &whole_poly1305, .begin = begin_poly1305,                \
+    .finish = finish_one_time
 
-static const pm_keying raw = {RAW, .set_key = set_one_time_key, .begin = pm_begin_any_hash,
-                              .finish = finish_one_time};
+static const pm_keying raw = {RAW, .set_key = set_one_time_key, .finish = finish_one_time};
 static const pm_keying nonce = {FROM_NONCE(POLYMAC_KEYING_NONCE), .set_key = set_nonce_key,
                                 .begin = begin_nonce, .finish = finish_one_time};
 static const pm_keying fixed = {FROM_NONCE(POLYMAC_KEYING_FIXED), .set_key = set_fixed_key,
-                                .extend = extend_hash_key, .begin = pm_begin_any_hash,
-                                .finish = finish_fixed};
-static const pm_keying encrypted = {ENCRYPTED, .begin = pm_begin_any_hash,
-                                    .finish = finish_encrypted};
+                                .extend = extend_hash_key, .finish = finish_fixed};
+static const pm_keying encrypted = {ENCRYPTED};
 
-static const pm_keying drop_in = {.rule = PM_DROP_IN,
-                                  .set_key = set_poly1305_key,
-                                  .begin = begin_poly1305,
-                                  .finish = finish_poly1305};
-static const pm_keying raw_poly1305 = {RAW, .set_key = set_poly1305_key, .begin = begin_poly1305,
-                                       .finish = finish_poly1305};
+static const pm_keying drop_in = {.rule = PM_DROP_IN, POLY1305_KEY};
+static const pm_keying raw_poly1305 = {RAW, POLY1305_KEY};
 static const pm_keying rfc8439 = {FROM_NONCE(POLYMAC_KEYING_NONCE), .set_key = set_nonce_key,
-                                  .begin = begin_rfc8439, .finish = finish_poly1305};
+                                  .whole = &whole_rfc8439, .begin = begin_rfc8439,
+                                  .finish = finish_one_time};
 static const pm_keying encrypted_clhash128 = {ENCRYPTED, .extend = extend_hash_key,
-                                              .begin = begin_clhash128, .finish = finish_clhash128};
+                                              .whole = &whole_clhash128};
 
 const pm_keying *const pm_keyings_all[PM_KEYING_COUNT] = {&nonce, &nonce, &fixed, &raw, &encrypted};
 const pm_keying *const pm_keyings_odd_tag[PM_KEYING_COUNT] = {&nonce, &nonce, &fixed, &raw};

@@ -26,22 +26,26 @@ static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
     return POLYMAC_OK;
 }
 
-static void begin(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
-                  const pm_iv *iv)
+static void sign(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+                 const pm_iv *iv)
 {
-    (void)iv;
-    pm_begin_in_units(&pm_hash_gmac, PM_GHASH_BLOCK, key, state, data, size);
+    pm_gmac_sign(pm_key_hash(key), state, data, size, pm_key_cipher(key), iv->bytes);
 }
 
-static void finish(pm_key *key, pm_hash_state *state, const pm_iv *iv, uint8_t *tag)
+static void finish(pm_key *key, pm_hash_state *state, uint8_t *tag)
 {
-    if (!pm_gmac_try_finish(key->features, pm_key_hash(key), state, pm_key_cipher(key), iv->bytes,
-                            tag)) {
-        pm_finish_with_aes_pad(key, state, iv, tag);
-    }
+    (void)key;
+    pm_gmac_take_tag(state, tag);
 }
 
+static void resume(pm_key *key, pm_hash_state *state)
+{
+    (void)key;
+    pm_gmac_resume(state);
+}
+
+static const pm_whole whole = {pm_features_mix_aes, sign, finish, resume};
 static const pm_keying gmac = {PM_FROM_AES_KEY, .set_key = set_key, .read_iv = read_iv,
-                               .begin = begin, .finish = finish};
+                               .whole = &whole, .finish = pm_finish_with_aes_pad};
 
 const pm_keying *const pm_keyings_gmac[PM_KEYING_COUNT] = {&gmac};

@@ -94,6 +94,6 @@ static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
 }
 
 static const pm_keying vmac = {PM_FROM_AES_KEY, .set_key = set_key, .read_iv = read_iv,
-                               .begin = pm_begin_any_hash, .finish = finish};
+                               .finish = finish};
 
 const pm_keying *const pm_keyings_vmac[PM_KEYING_COUNT] = {&vmac};

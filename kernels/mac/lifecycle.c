@@ -8,15 +8,26 @@ static inline pm_rule rule_of(const pm_mac *mac)
     return mac->key.keying->rule;
 }
 
+/* Hands a message that was taken to be whole over to the stream. */
+static inline void resume_message(pm_mac *mac)
+{
+    if (mac->phase == PM_PHASE_SIGNED) {
+        mac->phase = PM_PHASE_RUNNING;
+        mac->key.whole->resume(&mac->key, pm_mac_state(mac));
+    }
+}
+
 static PM_NOINLINE void erase_message(pm_mac *mac)
 {
     pm_key *key = &mac->key;
+    resume_message(mac);
     mac->phase = PM_PHASE_IDLE;
     pm_stream_restart(pm_mac_stream(mac));
     key->hash->restart(pm_key_hash(key), pm_mac_state(mac));
     if (pm_keying_is_one_time(key->keying)) {
         pm_key_wipe_hash(key);
     }
+    pm_guard(POLYMAC_OK);
 }
 
 static inline void abandon_message(pm_mac *mac)
@@ -98,7 +109,7 @@ polymac_status polymac_mac_set_key(polymac_mac *handle, const void *bytes, size_
     }
     mac->nonce = PM_NONCE_UNUSED;
     key->keying->set_key(key, bytes, size);
-    return pm_guard(POLYMAC_OK);
+    return key->whole != NULL ? POLYMAC_OK : pm_guard(POLYMAC_OK);
 }
 
 polymac_status polymac_mac_set_iv(polymac_mac *handle, const void *bytes, size_t size)
@@ -142,51 +153,64 @@ static PM_NOINLINE polymac_status what_is_missing(const pm_mac *mac)
     return rule_of(mac) == PM_UNIQUE_IV ? POLYMAC_ERR_IV_USED : POLYMAC_ERR_KEY_USED;
 }
 
-static inline void begin_message(pm_mac *mac, const uint8_t *data, size_t size)
+/* The first update, within the key's reach. It may be empty. */
+static inline polymac_status begin_message(pm_mac *mac, const uint8_t *data, size_t size)
 {
+    pm_key *key = &mac->key;
     mac->nonce = PM_NONCE_USED;
-    mac->phase = PM_PHASE_RUNNING;
-    mac->key.keying->begin(&mac->key, pm_mac_state(mac), data, size, &mac->iv);
-}
-
-/* Starts a message unless one is under way. */
-static polymac_status enter_message(pm_mac *mac)
-{
-    if (mac->phase == PM_PHASE_IDLE) {
-        if (mac->key.size == 0 || mac->nonce != PM_NONCE_UNUSED) {
-            return what_is_missing(mac);
-        }
-        begin_message(mac, NULL, 0);
+    if (key->whole != NULL && !mac->was_in_pieces) {
+        mac->phase = PM_PHASE_SIGNED;
+        key->whole->sign(key, pm_mac_state(mac), data, size, &mac->iv);
+        return POLYMAC_OK;
     }
-    return POLYMAC_OK;
+    mac->phase = PM_PHASE_RUNNING;
+    mac->was_in_pieces = false;
+    pm_begin_hash(key, &mac->iv);
+    if (size != 0) {
+        pm_update_hash(key, pm_mac_state(mac), data, size);
+    }
+    return pm_guard(POLYMAC_OK);
 }
 
-static inline void continue_message(pm_mac *mac, const uint8_t *data, size_t size)
+static inline polymac_status continue_message(pm_mac *mac, const uint8_t *data, size_t size)
 {
-    pm_stream_update(pm_mac_stream(mac), mac->key.hash, pm_key_hash(&mac->key), pm_mac_state(mac),
-                     data, size);
+    mac->was_in_pieces = true;
+    pm_update_hash(&mac->key, pm_mac_state(mac), data, size);
+    return pm_guard(POLYMAC_OK);
+}
+
+static polymac_status check_ready(const pm_mac *mac)
+{
+    return mac->phase != PM_PHASE_IDLE || (mac->key.size != 0 && mac->nonce == PM_NONCE_UNUSED)
+               ? POLYMAC_OK
+               : what_is_missing(mac);
 }
 
 static PM_NOINLINE polymac_status update_with_rules(pm_mac *mac, const uint8_t *data, size_t size)
 {
     pm_key *key = &mac->key;
-    polymac_status status = data == NULL && size != 0 ? POLYMAC_ERR_NULL : enter_message(mac);
+    polymac_status status = data == NULL && size != 0 ? POLYMAC_ERR_NULL : check_ready(mac);
     if (status != POLYMAC_OK) {
         return status;
     }
     const uint64_t length = pm_mac_stream(mac)->length;
-    if (mac->phase == PM_PHASE_TOO_LONG ||
-        (size > PM_MAX_MESSAGE_SIZE - length && rule_of(mac) != PM_DROP_IN)) {
+    const bool is_too_long = mac->phase == PM_PHASE_TOO_LONG ||
+                             (size > PM_MAX_MESSAGE_SIZE - length && rule_of(mac) != PM_DROP_IN);
+    const size_t taken = is_too_long ? 0 : size;
+    if (key->reach != PM_MAX_MESSAGE_SIZE && length + taken > key->reach) {
+        key->keying->extend(key, length + taken);
+    }
+    if (mac->phase == PM_PHASE_IDLE) {
+        begin_message(mac, data, taken);
+    } else if (taken != 0) {
+        resume_message(mac);
+        continue_message(mac, data, taken);
+    }
+    if (is_too_long) {
+        resume_message(mac);
         mac->phase = PM_PHASE_TOO_LONG;
-        return POLYMAC_ERR_TOO_LONG;
     }
-    if (key->reach != PM_MAX_MESSAGE_SIZE && length + size > key->reach) {
-        key->keying->extend(key, length + size);
-    }
-    if (size != 0) {
-        continue_message(mac, data, size);
-    }
-    return POLYMAC_OK;
+    return pm_guard(is_too_long ? POLYMAC_ERR_TOO_LONG : POLYMAC_OK);
 }
 
 /* The usual case is some data, within the key's reach. Without a key, nothing is. */
@@ -194,25 +218,29 @@ polymac_status polymac_mac_update(polymac_mac *handle, const void *data, size_t 
 {
     pm_mac *mac = pm_mac_inside(handle);
     const uint64_t last_byte = (uint64_t)size - 1;
-    polymac_status status = POLYMAC_OK;
     if (PM_LIKELY(mac->nonce == PM_NONCE_UNUSED && mac->phase == PM_PHASE_IDLE && data != NULL &&
                   last_byte < mac->key.reach)) {
-        begin_message(mac, data, size);
-    } else if (PM_LIKELY(mac->phase == PM_PHASE_RUNNING && data != NULL &&
-                         last_byte < mac->key.reach - pm_mac_stream(mac)->length)) {
-        continue_message(mac, data, size);
-    } else {
-        status = update_with_rules(mac, data, size);
+        return begin_message(mac, data, size);
     }
-    return pm_guard(status);
+    if (PM_LIKELY(mac->phase == PM_PHASE_RUNNING && data != NULL &&
+                  last_byte < mac->key.reach - pm_mac_stream(mac)->length)) {
+        return continue_message(mac, data, size);
+    }
+    return update_with_rules(mac, data, size);
 }
 
 /* ---- Tags ---- */
 
 static inline void end_message(pm_mac *mac, uint8_t *tag)
 {
+    pm_key *key = &mac->key;
+    const bool is_signed = mac->phase == PM_PHASE_SIGNED;
     mac->phase = PM_PHASE_IDLE;
-    mac->key.keying->finish(&mac->key, pm_mac_state(mac), &mac->iv, tag);
+    if (is_signed) {
+        key->whole->finish(key, pm_mac_state(mac), tag);
+    } else {
+        key->keying->finish(key, pm_mac_state(mac), &mac->iv, tag);
+    }
 }
 
 static inline bool repeats_last_iv(const pm_mac *mac)
@@ -229,7 +257,7 @@ static inline void release_tag(pm_mac *mac, uint8_t *tag)
     last->key_size = mac->key.size;
     last->iv.size = mac->iv.size;
     pm_copy_words(last->iv.bytes, mac->iv.bytes, sizeof last->iv.bytes);
-    memcpy(last->key, mac->key.bytes, sizeof last->key);
+    pm_copy_unseen(last->key, mac->key.bytes, sizeof last->key);
     pm_copy_tag(tag, last->tag, mac->key.tag_size);
 }
 
@@ -259,9 +287,12 @@ static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_
     if (tag_capacity < mac->key.tag_size) {
         return POLYMAC_ERR_BUFFER;
     }
-    polymac_status status = tag != NULL ? enter_message(mac) : POLYMAC_ERR_NULL;
+    polymac_status status = tag != NULL ? check_ready(mac) : POLYMAC_ERR_NULL;
     if (status != POLYMAC_OK) {
         return status;
+    }
+    if (mac->phase == PM_PHASE_IDLE) {
+        begin_message(mac, NULL, 0);
     }
     const bool is_too_long = mac->phase == PM_PHASE_TOO_LONG;
     uint8_t computed[POLYMAC_MAX_TAG_SIZE];
@@ -279,33 +310,24 @@ static PM_NOINLINE polymac_status final_with_rules(pm_mac *mac, void *tag, size_
     return status;
 }
 
-static PM_NOINLINE polymac_status final_under_unique_iv(pm_mac *mac, void *tag, size_t tag_capacity)
-{
-    if (PM_UNLIKELY(repeats_last_iv(mac))) {
-        return final_with_rules(mac, tag, tag_capacity);
-    }
-    end_message(mac, mac->last.tag);
-    release_tag(mac, tag);
-    return POLYMAC_OK;
-}
-
-/* The usual case is a message under way, room for its tag, and no check. */
-static inline polymac_status final(pm_mac *mac, void *tag, size_t tag_capacity)
-{
-    if (PM_UNLIKELY(mac->phase != PM_PHASE_RUNNING || mac->check != PM_CHECK_NONE || tag == NULL ||
-                    tag_capacity < mac->key.tag_size)) {
-        return final_with_rules(mac, tag, tag_capacity);
-    }
-    if (rule_of(mac) == PM_UNIQUE_IV) {
-        return final_under_unique_iv(mac, tag, tag_capacity);
-    }
-    end_message(mac, tag);
-    return POLYMAC_OK;
-}
-
+/* The usual case is a message under way, room for its tag, no check, and a new iv. */
 polymac_status polymac_mac_final(polymac_mac *handle, void *tag, size_t tag_capacity)
 {
-    return pm_guard(final(pm_mac_inside(handle), tag, tag_capacity));
+    pm_mac *mac = pm_mac_inside(handle);
+    const bool is_signed = mac->phase == PM_PHASE_SIGNED;
+    const bool is_recorded = rule_of(mac) == PM_UNIQUE_IV;
+    if (PM_UNLIKELY((!is_signed && mac->phase != PM_PHASE_RUNNING) || mac->check != PM_CHECK_NONE ||
+                    tag == NULL || tag_capacity < mac->key.tag_size ||
+                    (is_recorded && repeats_last_iv(mac)))) {
+        return pm_guard(final_with_rules(mac, tag, tag_capacity));
+    }
+    if (is_recorded) {
+        end_message(mac, mac->last.tag);
+        release_tag(mac, tag);
+    } else {
+        end_message(mac, tag);
+    }
+    return is_signed ? POLYMAC_OK : pm_guard(POLYMAC_OK);
 }
 
 polymac_status polymac_mac_expect(polymac_mac *handle, const void *tag, size_t tag_size)

@@ -49,29 +49,42 @@ static inline polymac_status check(const polymac_algorithm *algorithm, const pm_
                                                                        : POLYMAC_ERR_TOO_LONG;
 }
 
-static inline polymac_status conclude(const request *call, uint8_t computed[POLYMAC_MAX_TAG_SIZE])
+static PM_NOINLINE polymac_status compare(const uint8_t *expected, uint8_t *computed, size_t size)
 {
-    if (!call->verifies) {
-        return POLYMAC_OK;
-    }
-    bool match = pm_equal(computed, call->expected, call->tag_size);
-    pm_wipe(computed, POLYMAC_MAX_TAG_SIZE);
-    return match ? POLYMAC_OK : POLYMAC_ERR_MISMATCH;
+    bool match = pm_equal(computed, expected, size);
+    pm_wipe(computed, size);
+    return pm_guard(match ? POLYMAC_OK : POLYMAC_ERR_MISMATCH);
 }
 
-/* The message's state is on the stack, with its stream behind it. */
+static PM_NOINLINE void stream_through(pm_key *key, pm_hash_state *state, const uint8_t *data,
+                                       size_t size, const pm_iv *iv, uint8_t *tag)
+{
+    pm_stream *stream = pm_stream_after(key->hash, state);
+    pm_stream_init(stream);
+    key->hash->start(pm_key_hash(key), state);
+    pm_begin_hash(key, iv);
+    if (size != 0) {
+        pm_update_hash(key, state, data, size);
+    }
+    key->keying->finish(key, state, iv, tag);
+    pm_stream_wipe(stream);
+    pm_guard(POLYMAC_OK);
+}
+
+/* The message's state is on the stack, with its stream behind it. It needs no further guard. */
 static inline polymac_status answer(pm_key *key, const pm_iv *iv, const request *call)
 {
     _Alignas(64) uint8_t room[PM_MAX_HASH_STATE + sizeof(pm_stream)];
     uint8_t computed[POLYMAC_MAX_TAG_SIZE];
     pm_hash_state *state = (pm_hash_state *)(void *)room;
-    pm_stream *stream = pm_stream_after(key->hash, state);
-    pm_stream_init(stream);
-    key->hash->start(pm_key_hash(key), state);
-    key->keying->begin(key, state, call->message, call->size, iv);
-    key->keying->finish(key, state, iv, call->verifies ? computed : call->out);
-    pm_stream_wipe(stream);
-    return conclude(call, computed);
+    uint8_t *tag = call->verifies ? computed : call->out;
+    if (key->whole != NULL) {
+        key->whole->sign(key, state, call->message, call->size, iv);
+        key->whole->finish(key, state, tag);
+    } else {
+        stream_through(key, state, call->message, call->size, iv, tag);
+    }
+    return call->verifies ? compare(call->expected, computed, call->tag_size) : POLYMAC_OK;
 }
 
 /* Expands a key only as far as this message needs. */
@@ -89,7 +102,7 @@ static PM_NOINLINE polymac_status answer_with_own_key(const polymac_algorithm *a
     }
     polymac_status status = answer(key, iv, call);
     pm_key_wipe(key);
-    return status;
+    return pm_guard(status);
 }
 
 /* ---- Prepared keys ---- */
@@ -138,10 +151,9 @@ static inline polymac_status answer_prepared(const polymac_key *handle, const re
     if (PM_UNLIKELY(status != POLYMAC_OK)) {
         return status;
     }
-    return pm_guard(key->hash_is_keyed
-                        ? answer(key, &iv, call)
-                        : answer_with_own_key(key->algorithm, key->keying, key->features,
-                                              key->bytes, key->size, &iv, call));
+    return key->hash_is_keyed ? answer(key, &iv, call)
+                              : answer_with_own_key(key->algorithm, key->keying, key->features,
+                                                    key->bytes, key->size, &iv, call);
 }
 
 polymac_status polymac_key_sign(const polymac_key *key, const void *iv, size_t iv_size,
@@ -177,11 +189,18 @@ static inline polymac_status answer_plain(const polymac_algorithm *algorithm, co
     }
     const pm_features features = pm_features_select(POLYMAC_BACKEND_AUTO);
     if (keying->rule != PM_DROP_IN) {
-        return pm_guard(answer_with_own_key(algorithm, keying, features, bytes, size, &iv, call));
+        return answer_with_own_key(algorithm, keying, features, bytes, size, &iv, call);
     }
-    uint8_t computed[POLYMAC_MAX_TAG_SIZE];
-    pm_poly1305(features, call->verifies ? computed : call->out, bytes, call->message, call->size);
-    return pm_guard(conclude(call, computed));
+    pm_poly1305_message message;
+    pm_poly1305(pm_prime_kernels(algorithm->shape.prime, features), bytes, &message, call->message,
+                call->size);
+    if (call->verifies) {
+        status = compare(call->expected, message.tag, sizeof message.tag);
+    } else {
+        pm_copy_unseen(call->out, message.tag, sizeof message.tag);
+    }
+    pm_poly1305_wipe(&message);
+    return status;
 }
 
 polymac_status polymac_sign(const polymac_algorithm *algorithm, const void *key, size_t key_size,

@@ -70,9 +70,11 @@ static uint64_t try_scalar(const void *prime, pm_features features)
 
 static uint64_t try_whole(const void *prime, pm_features features)
 {
-    uint8_t tag[16];
-    pm_poly1305_short(pm_prime_kernels(prime, features), tag, key, input, 70);
-    return mix(0, tag, sizeof tag);
+    pm_poly1305_message message;
+    pm_poly1305(pm_prime_kernels(prime, features), key, &message, input, 70);
+    uint64_t sum = mix(0, message.tag, sizeof message.tag);
+    pm_poly1305(pm_prime_kernels(prime, features), key, &message, input, 250);
+    return mix(sum, message.tag, sizeof message.tag);
 }
 
 static uint64_t try_brw(const void *prime, pm_features features)
@@ -207,21 +209,28 @@ typedef struct hash_case {
     unsigned aes_blocks; /* for a hash that has a kernel with the pad's, or with the tag's too */
 } hash_case;
 
-static void finish_with_aes(const hash_case *test, pm_features features, pm_hash_key *hash_key,
-                            pm_hash_state *state, uint8_t *tag)
+/* The whole message in one kernel if the CPU has it, and else through the stream. */
+static void sign_with_aes(const hash_case *test, pm_features features, pm_hash_key *hash_key,
+                          pm_hash_state *state, uint8_t *tag)
 {
+    pm_stream *stream = pm_stream_after(test->hash, state);
     pm_aes_key aes[2];
     uint8_t block[PM_AES_BLOCK_SIZE];
     pm_aes_set_key(features, &aes[0], key, 32);
     pm_aes_set_key(features, &aes[1], key + 1, 32);
-    if (test->aes_blocks == 1 ? pm_gmac_try_finish(features, hash_key, state, aes, pad, tag)
-                              : pm_clhash128_try_finish_encrypted(hash_key, state, aes, pad, tag)) {
-        return;
-    }
-    pm_aes_encrypt(features, &aes[0], block, pad, 1);
-    test->hash->finish(hash_key, state, pm_stream_after(test->hash, state), block, tag);
-    if (test->aes_blocks == 2) {
-        pm_aes_encrypt(features, &aes[1], tag, tag, 1);
+    if (!pm_features_mix_aes(features)) {
+        pm_aes_encrypt(features, &aes[0], block, pad, 1);
+        pm_stream_update(stream, test->hash, hash_key, state, input, test->size);
+        test->hash->finish(hash_key, state, stream, block, tag);
+        if (test->aes_blocks == 2) {
+            pm_aes_encrypt(features, &aes[1], tag, tag, 1);
+        }
+    } else if (test->aes_blocks == 2) {
+        pm_clhash128_sign(hash_key, state, input, test->size, aes, pad);
+        pm_clhash128_take_tag(state, tag);
+    } else {
+        pm_gmac_sign(hash_key, state, input, test->size, aes, pad);
+        pm_gmac_take_tag(state, tag);
     }
 }
 
@@ -241,10 +250,10 @@ static uint64_t try_hash(const void *subject, pm_features features)
     hash->set_key(hash_key, key);
     hash->start(hash_key, state);
     pm_stream_init(stream);
-    pm_stream_update(stream, hash, hash_key, state, input, test->size);
     if (test->aes_blocks != 0) {
-        finish_with_aes(test, features, hash_key, state, tag);
+        sign_with_aes(test, features, hash_key, state, tag);
     } else {
+        pm_stream_update(stream, hash, hash_key, state, input, test->size);
         hash->finish(hash_key, state, stream, pad, tag);
     }
     return mix(0, tag, sizeof tag);
@@ -375,7 +384,7 @@ static const pm_trial trials[] = {
     PRIME(scalar, 1503, PM_NEON, 0xb983f89b061df240),
     PRIME(scalar, 1743, PM_NEON, 0x27cf64f2cffd551f),
     PRIME(scalar, 2663, PM_NEON, 0xb89105d2a82684bc),
-    PRIME(whole, 1305_clamped, PM_NEON, 0xc02ec37598d4b11b),
+    PRIME(whole, 1305_clamped, 0, 0xa6c304cc65514a37),
     PRIME(horner, 1305, 0, 0x505c890f77882934),
     PRIME(horner, 1305_clamped, PM_NEON, 0xef641f490d5ae3d4),
     PRIME(horner, 1271, 0, 0xa0629562c2d797db),
@@ -395,6 +404,7 @@ static const pm_trial trials[] = {
     HASH(clhash, 0, 1300, 0, PM_NEON | PM_CLMUL, 0x78857383c1b64ea5),
     HASH(clhash128, 0, 4300, 0, PM_CLMUL, 0xcc17d25963da64b4),
     HASH(clhash128, 0, 200, 2, PM_AESNI | PM_CLMUL, 0xa0b77edb870598e3),
+    HASH(gmac, 0, 600, 0, PM_CLMUL, 0x8063069f817013c9),
     HASH(gmac, 0, 700, 1, PM_CLMUL, 0x87e36ea0d2dc9dc9),
     {"chacha20", try_chacha20, NULL, 0, 0x0dd02621b65674e4},
     {"nonces", try_nonces, NULL, 0, 0x50dbe86806467c09},

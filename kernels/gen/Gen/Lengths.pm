@@ -27,8 +27,8 @@ my $TABLE = <<~'END';
 
     # Below this, Horner's rule takes one block at a time.
     HORNER_SHORT                       128    128    128    128    128
-    # Up to this, one scalar routine takes Poly1305 from the key to the tag.
-    POLY1305_SHORT                     256    256    256    256    256
+    # Below this, a whole message of Poly1305 takes one block at a time.
+    whole_below                          -      -    448    208    448
     # Four blocks at a time.
     wide_from_blocks                    12     12      -      -     12
 

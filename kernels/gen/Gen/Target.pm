@@ -29,8 +29,9 @@ package Gen::Target;
 #   sets_flags    changes the carry flag           takes_carry   reads it
 #
 # Its words, a Gen::IR::Words:
-#   operation(name, ...)     down, up, down_pair (low, high, bits), and (x, number), or, multiply,
-#                            reverse_bytes, times (x, number; by 2 it keeps the flags), and
+#   operation(name, ...)     down, up, down_by (x, word), down_pair (low, high, bits), and
+#                            (x, number), or, multiply, reverse_bytes,
+#                            times (x, number; by 2 it keeps the flags), and
 #                            detach_top_bit, which clears bit 63 and leaves it as the carry
 #   sum(x, y or undef, takes a carry, leaves a carry), wide_product(x, y), load_half(address)
 #

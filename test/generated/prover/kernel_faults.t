@@ -14,10 +14,8 @@ use Test::More;
 
 use Polymac::Test    qw(temp_file tool_output);
 use Proof::Catalogue qw(generated routines proofs objection);
-use Proof::Sizes     qw(in_c);
 
 my $routines = routines();
-my %C        = in_c( ['hash/poly1305.h'], short => 'PM_POLY1305_SHORT' );
 my @proofs   = proofs($routines);
 
 sub first_objection ( $changed, @chosen ) {
@@ -80,10 +78,35 @@ for (
         pm_1305_avx2_two_level4_absorb => sub { s/ 32\(%rsp\)/ -512(%rbp)/g },
         qr/below the stack/
     ],
-    [   'a block is lost at the greatest size that C allows',
+    [   'a block is lost at one size',
         pm_1305_clamped_mulx_whole =>
-            sub { s/endbr64/cmpq \$$C{short}, %rcx; jne 1f; subq \$16, %rcx; 1:/ },
+            sub { s/endbr64/cmpq \$256, %rcx; jne 1f; subq \$16, %rcx; 1:/ },
+        qr/result for 256 bytes/
+    ],
+    [   'a short block of one size takes a byte from before it',
+        pm_1305_clamped_avx512_whole =>
+            sub { s/addq \$120, (\S+)\K/; cmpq \$5, %rcx; jne 1f; subq \$8, $1; 1:/ },
+        qr/tail of 5 bytes/
+    ],
+    [   'a short block is kept, but half of it is not hashed',
+        pm_1305_clamped_mulx_whole => sub { s/movq (\S+), 64\(%rsi\)\K/; xorq $1, $1/ },
         qr/least residue/
+    ],
+    [   'h is overwritten after it was kept',
+        pm_1305_clamped_mulx_whole => sub { s/movq (\S+), 80\(%rsi\)\K/; movq $1, (%rsi)/ },
+        qr/^h is wrong/
+    ],
+    [   "a short run's second half is read whole",
+        pm_clhash128_whole_avx512 => sub { s/vmovdqu8( 64\S+ %zmm\d+)\S+/vmovdqu64$1/ },
+        qr/outside `data`/
+    ],
+    [   'the parity is not kept for more data',
+        pm_clhash128_whole_256 => sub { s/Stores a, b.*?\Kvmovdqu \S+ 96\(\S+//s },
+        qr/chunk's state is wrong/
+    ],
+    [   "GMAC's short block is hashed, but not kept",
+        pm_gmac_whole_avx512 => sub { s/vmovdqu64 \S+ 32\(%rax\)// },
+        qr/does not copy/
     ],
     [   'the message is loaded as aligned',
         pm_ghash_absorb_256 => sub { s/vmovdqu(?= \(%rax\))/vmovdqa/ },

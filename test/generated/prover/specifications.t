@@ -71,8 +71,11 @@ sub check_horner ( $name, $f, $mac, $key ) {
     return if !$f->{is_clamped};
     for my $size ( 0, 15, 16, 17, 143 ) {
         my ( $whole, $rest ) = unpack 'a' . ( $size & ~15 ) . ' a' . $size % 16, $message;
-        $h = Proof::Spec::Prime::poly1305( $f, bits_of($whole),
-            $size % 16 ? bits_of("$rest\1") : q{} );
+        $h = Proof::Spec::Prime::after_short_block(
+            $f,
+            folded( length $whole, start => $f->{ring}->element(0), @steps ),
+            $size % 16 ? bits_of("$rest\1") : q{}
+        );
         is_number( number_of($h) % two_to(128), $tag->( $whole . $rest ), "Poly1305, $size bytes" );
     }
     return;

@@ -77,7 +77,7 @@ is_deeply [ never_run($reports) ], [], 'each of the ' . @routines . ' avx512 rou
 
 # An EVEX instruction is 0x62, three bytes of prefix, and its opcode.
 my $MAP_0F38  = join q{}, map { sprintf '\x%x2', $_ } 0 .. 15;
-my $victim    = 'pm_1305_avx512_registers_absorb';
+my $victim    = 'pm_1305_clamped_avx512_whole';
 my $two_level = 'pm_1271_avx512_two_level4_absorb';
 my $brief     = make_plan('brief');
 my $low_half  = sub { s/(\x62[$MAP_0F38].[\x40\x48])\xb5/$1\xb4/s };
@@ -90,9 +90,9 @@ is $failure, q{}, 'and avx2 gives the right answers';
 my $untested = $guest->patched( 'pm_self_test', sub { s/\A.{6}/\xb8\x01\0\0\0\xc3/s } );
 my @faults   = (
     [ 'vpmadd52luq for one vpmadd52huq', qr/^wrong answer/, $low_half ],
-    [   'the last blocks read one byte late',
+    [   'the short block read one byte late',
         qr/^touched an unmapped page at instruction $victim/,
-        sub { s/\Q@{[ pack 'l<', -48 ]}\E/pack 'l<', -47/e }
+        sub { s/\x8b[\x44-\x7c].\K\xf8/\xf9/s }
     ],
     [   'the last block of a stride read one byte late',
         qr/^touched an unmapped page at instruction $two_level/,

@@ -84,7 +84,7 @@ sub _assign ( $self, $register, $value ) {
     return $register;
 }
 
-sub _vacate ( $self, $value ) {
+sub vacate ( $self, $value ) {
     my $register = delete $self->{in}{$value} or return;
     delete $self->{holds}{$register};
     return;
@@ -92,7 +92,7 @@ sub _vacate ( $self, $value ) {
 
 sub _release_if_dead ( $self, $value ) {
     return if $self->_next_use($value) < $NEVER;
-    $self->_vacate($value);
+    $self->vacate($value);
     my $slot = delete $self->{slot}{$value};
     $self->{slots}{ $value->{class} }[$slot] = 0 if defined $slot;
     return;
@@ -132,7 +132,7 @@ sub _evict ( $self, $value ) {
         $self->_add_lines(
             [ $self->{r}->spill_text( $self->{in}{$value}, $self->_memory($value) ) ] );
     }
-    return $self->_vacate($value);
+    return $self->vacate($value);
 }
 
 sub _free_register ( $self, $class, @preferred ) {
@@ -199,7 +199,7 @@ sub arrange ( $self, $instruction, $instructions ) {
 sub _overwritable ( $self, $source, $result, $locked ) {
     my $register = $self->{in}{$source};
     if ( $register && $self->_next_use($source) == $NEVER ) {
-        $self->_vacate($source);
+        $self->vacate($source);
         return $register;
     }
     $register = $self->_take_register( $source->{class}, $locked, $self->{hint}{$result} );
@@ -228,7 +228,7 @@ sub _instruction ( $self, $instruction, $instructions ) {
         if $instruction->{tied};
 
     # A result may take a dead operand's register. Its slot must last until it has been read.
-    $self->_vacate($_) for grep { $self->_next_use($_) == $NEVER } @read;
+    $self->vacate($_) for grep { $self->_next_use($_) == $NEVER } @read;
     for my $result ( grep { !$self->{in}{$_} } @out ) {
         my $register = $self->_take_register(
             $result->{class}, \%locked,
@@ -255,7 +255,7 @@ sub _set_aside ( $self, $value, $exit ) {
         first { !$self->{holds}{$_} && !$exit->{$_} } @{ $self->{registers}{ $value->{class} } };
     return $self->_evict($value) if !$spare;
     $self->copy_into( $spare, $value );
-    $self->_vacate($value);
+    $self->vacate($value);
     return $self->_assign( $spare, $value );
 }
 

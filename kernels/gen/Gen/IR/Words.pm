@@ -104,6 +104,12 @@ sub word_down ( $self, $x, $bits ) {
     return _bounded( $self->operation( 'down', $x, $bits ), shifted_down( $x->{max}, $bits ) );
 }
 
+# The same by a public register's count of bits, modulo 64.
+sub word_down_by ( $self, $x, $name ) {
+    return _bounded( $self->operation( 'down_by', $x, $self->{r}->public_value($name) ),
+        $x->{max} );
+}
+
 # x * 2^bits mod 2^64.
 sub word_up ( $self, $x, $bits ) {
     return $x if !$bits;

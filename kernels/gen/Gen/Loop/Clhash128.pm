@@ -26,7 +26,12 @@ my %LAYOUTS = (
     sums => struct( parity => bytes($RUN), map { $_ => bytes(64) } qw(a b sum) ),
 );
 
-$LAYOUTS{message} = struct( sums => $LAYOUTS{sums}, stream => bytes(16), tail => bytes($RUN) );
+$LAYOUTS{message} = struct(
+    sums   => $LAYOUTS{sums},
+    stream => bytes(16),
+    tail   => bytes($RUN),
+    block  => bytes(16)
+);
 
 # Of a pm_aes_key, which ends with its count of rounds.
 my $AES_KEY_SIZE = Gen::Loop::Aes::layout()->size + 8;
@@ -36,9 +41,11 @@ sub c_assertions () {
         map { $LAYOUTS{$_}->c_assertions("pm_clhash128_$_") } sort keys %LAYOUTS;
 }
 
-sub new ( $class, $r ) {
+# `has_parts`: the vectors can be loaded under a mask.
+sub new ( $class, $r, $has_parts ) {
     $r->declare( $_, $LAYOUTS{$_} ) for keys %LAYOUTS;
-    return bless { f => Gen::Field::Binary->new( $r->blocks ), v => $r->blocks, r => $r }, $class;
+    my %parts = ( f => Gen::Field::Binary->new( $r->blocks ), v => $r->blocks, r => $r );
+    return bless { %parts, has_parts => $has_parts }, $class;
 }
 
 sub _at ( $self, $name ) {
@@ -81,31 +88,27 @@ sub _homes ($self) {
     return $self->_at('a'), $self->_at('b'), $self->_places( $self->_at('parity') );
 }
 
-sub _resume ($self) {
-    my ( $v, $r ) = @{$self}{qw(v r)};
-    my @homes = $self->_homes;
-    my @variables;
+sub _start ($self) {
+    my ( $v, $r, @variables ) = @{$self}{qw(v r)};
     $r->block(
         'a, b and the parity start at zero',
         sub {
-            @variables = map { $r->variable( $v->zero ) } @homes;
-        }
-    );
-    $r->only_if(
-        [qw(used != 0)],
-        sub {
-            $r->update(
-                'Within a chunk they are loaded',
-                \@variables,
-                sub (@) {
-                    map { $v->load($_) } @homes;
-                }
-            );
+            @variables = map { $r->variable( $v->zero ) } $self->_homes;
         }
     );
     @{$self}{qw(a b parity all)} =
-        ( @variables[ 0, 1 ], [ @variables[ 2 .. $#homes ] ], \@variables );
+        ( @variables[ 0, 1 ], [ @variables[ 2 .. $#variables ] ], \@variables );
     return;
+}
+
+sub _resume ($self) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    my $load = sub (@) {
+        map { $v->load($_) } $self->_homes;
+    };
+    $self->_start;
+    return $r->only_if( [qw(used != 0)],
+        sub { $r->update( 'Within a chunk they are loaded', $self->{all}, $load ) } );
 }
 
 sub _add_to ( $self, $variable, @terms ) {
@@ -186,10 +189,9 @@ sub _chunk_product ( $self, $n ) {
         $self->_power($n), $f->multiply( $first, $self->_power( $n + 1 ) ) );
 }
 
-sub absorb ($self) {
+# Takes runs from `data` for as long as `size` meets the condition, and stores the variables.
+sub _add_whole_runs ( $self, $condition ) {
     my ( $f, $v, $r ) = @{$self}{qw(f v r)};
-    $r->describe('Adds whole runs to a, b and the parity, and each full chunk to the sum.');
-    $self->_resume;
     my $end_chunk = sub {
         $v->store( $self->_at('sum'), $f->reduce( $self->_chunk_product(1) ) );
         $r->assign( $_, $v->zero ) for @{ $self->{all} };
@@ -204,93 +206,124 @@ sub absorb ($self) {
         $r->only_if( [qw(used == 0)],
             sub { $r->block( 'sum = (sum + a) key^2 + (b + NH(parity)) key', $end_chunk ) } );
     };
-    $r->repeat_while( [qw(size != 0)], $trip );
+    $r->repeat_while( $condition, $trip );
 
     my @homes = $self->_homes;
-    $r->block( 'Stores a, b and the parity',
-        sub { $v->store( $homes[$_], $r->take( $self->{all}[$_] ) ) for 0 .. $#homes } );
-    return;
+    return $r->block( 'Stores a, b and the parity',
+        sub { $v->store( $homes[$_], $r->current( $self->{all}[$_] ) ) for keys @homes } );
 }
 
-# The digest is the reduction of `product` plus `final` times the key, where L is added to `final`.
-sub _digest ( $self, $product, $final ) {
-    my ( $f, $v ) = @{$self}{qw(f v)};
-    $final = $v->sum( $v->words_up( $v->public_word('length'), 3 ), $final );
-    return $v->total( $f->reduce( $f->multiply( $final, $self->_power(1), $product ) ) );
+sub absorb ($self) {
+    $self->{r}->describe('Adds whole runs to a, b and the parity, and each full chunk to the sum.');
+    $self->_resume;
+    return $self->_add_whole_runs( [qw(size != 0)] );
 }
 
-sub _add_short_run ($self) {
-    my ( $v, $r ) = @{$self}{qw(v r)};
-    $r->block(
-        'Adds the short run',
-        sub {
-            $self->_add_run( 0, map { $v->load_singly($_) } $self->_places( $r->at('tail') ) );
-        }
-    );
-    $r->control( 'add', 'used', $RUN );
+# ---- The end of a message ----
+
+# `read` gives the run's vectors, with their zeros.
+sub _add_short_run ( $self, $read ) {
+    $self->{r}->block( 'Adds the short run', sub { $self->_add_run( 0, $read->() ) } );
+    $self->{r}->control( 'add', 'used', $RUN );
     return $self->_end_run(0);
 }
 
-sub _finish_within_chunk ( $self, $write_tag ) {
-    my $r = $self->{r};
-    $r->counter( 'used', 'length' );
-    $r->control( 'and', 'used', $CHUNK - $RUN );
-    $self->_resume;
-    $r->only_if( [ 'length', 'any', $RUN - 1 ], sub { $self->_add_short_run } );
-    $r->block(
-        'The tag, with the last chunk',
+sub _add_stored_run ( $self, $tail ) {
+    my $v = $self->{v};
+    return $self->_add_short_run(
         sub {
-            $write_tag->( $self->_digest( $self->_chunk_product(2), undef ) );
-            $r->take($_) for @{ $self->{all} };
+            map { $v->load_singly($_) } $self->_places($tail);
         }
     );
-    return $r->release('used');
 }
 
-sub _finish ( $self, $write_tag ) {
-    my ( $v, $r ) = @{$self}{qw(v r)};
+# The `size` bytes at `data` come in two vectors, of which one is a part. They go to `tail` too.
+sub _add_masked_run ( $self, $tail ) {
+    my ( $v, $r, @run ) = @{$self}{qw(v r)};
+    $r->limit_parts('size');
+    $r->block(
+        'The short run, or its first half',
+        sub {
+            @run = map { $r->variable($_) } $v->load_part( $r->at('data') ), $v->zero;
+        }
+    );
+    my $second_half = sub {
+        $r->control( 'sub', 'size', $v->size );
+        $r->limit_parts('size');
+        $r->block( 'Its second half',
+            sub { $r->assign( $run[1], $v->load_part( $r->at( 'data', $v->size ) ) ) } );
+    };
+    $r->only_if( [ 'size', '>', $v->size ], $second_half );
+    my $keep = sub {
+        my ( $vectors, @places ) = ( [ map { $r->take($_) } @run ], $self->_places($tail) );
+        $v->store( $places[$_], $vectors->[$_] ) for keys @places;
+        return @{$vectors};
+    };
+    return $self->_add_short_run($keep);
+}
+
+# The last block of POLYVAL is L, for the count of bytes that `length` gives as a vector.
+sub _write_digest ( $self, $length, $write ) {
+    my ( $f, $v, $r ) = @{$self}{qw(f v r)};
+    my $digest = sub ( $product, $addend ) {
+        my $final = $v->sum( $v->words_up( $length->(), 3 ), $addend );
+        $write->( $v->total( $f->reduce( $f->multiply( $final, $self->_power(1), $product ) ) ) );
+    };
     return $r->only_if(
-        [ 'length', 'none', $CHUNK - 1 ],
+        [qw(used != 0)],
+        sub {
+            $r->block( 'The tag, with the last chunk',
+                sub { $digest->( $self->_chunk_product(2), undef ) } );
+        },
         sub {
             $r->block( 'The tag, after whole chunks',
-                sub { $write_tag->( $self->_digest( undef, $v->load( $self->_at('sum') ) ) ) } );
-        },
-        sub { $self->_finish_within_chunk($write_tag) }
+                sub { $digest->( undef, $v->load( $self->_at('sum') ) ) } );
+        }
     );
 }
 
 sub finish ($self) {
     my ( $v, $r ) = @{$self}{qw(v r)};
     $r->describe('tag = the digest XOR the pad, after any short run.');
-    return $self->_finish(
+    $r->control( 'and', $r->counter( 'used', 'length' ), $CHUNK - $RUN );
+    $self->_resume;
+    $r->only_if( [ 'length', 'any', $RUN - 1 ], sub { $self->_add_stored_run( $r->at('tail') ) } );
+    return $self->_write_digest(
+        sub { $v->public_word('length') },
         sub ($digest) {
             $v->store_first( $r->at('tag'), $v->sum( $digest, $v->load_first( $r->at('pad') ) ) );
         }
     );
 }
 
-# The pad does not wait for the hash, so it goes first and the core overlaps the two.
-sub encrypted ($self) {
+# The pad does not wait for the hash, so the core overlaps it with the hash's end.
+sub whole ($self) {
     my ( $v, $r, $pad ) = @{$self}{qw(v r)};
-    $r->describe('tag = AES(the digest XOR AES(iv)), after any short run. The sums are zeroed.');
-    $r->alias( $_, $r->field( 'message', $_ ) ) for qw(sums tail);
+    $r->describe( 'The sums take the whole runs, and the tail any short one; '
+            . 'block = AES(the digest XOR AES(block)).' );
+    $r->alias( 'sums', $r->field( 'message', 'sums' ) );
+    my ( $stream, $tail, $block ) = map { $r->field( 'message', $_ ) } qw(stream tail block);
     my $aes = sub ( $index, $x ) {
-        my $cipher = Gen::Loop::Aes->new( $v->first_block, $r->at( 'aes', $AES_KEY_SIZE * $index ) );
+        my $cipher =
+            Gen::Loop::Aes->new( $v->first_block, $r->at( 'aes', $AES_KEY_SIZE * $index ) );
         ($x) = $cipher->round( $_, $x ) for 0 .. 13;
         return ( $cipher->finish( 14, $x ) )[0];
     };
-    $r->block( 'The pad', sub { $pad = $r->variable( $aes->( 0, $v->load_first( $r->at('iv') ) ) ) } );
-    $self->_finish(
+    my $has_run = [ 'size', '>=', $RUN ];
+    $r->counter( 'used', 0 );
+    $r->block( 'The sum starts at zero', sub { $v->store( $self->_at('sum'), $v->zero ) } );
+    $self->_start;
+    $r->only_if( $has_run, sub { $self->_add_whole_runs($has_run) } );
+    $r->block( 'The pad', sub { $pad = $r->variable( $aes->( 0, $v->load_first($block) ) ) } );
+    $r->only_if( [qw(size != 0)],
+        sub { $self->{has_parts} ? $self->_add_masked_run($tail) : $self->_add_stored_run($tail) }
+    );
+    return $self->_write_digest(
+        sub { $v->load_word($stream) },
         sub ($digest) {
-            $v->store_first( $r->at('tag'), $aes->( 1, $v->sum( $digest, $r->current($pad) ) ) );
+            $v->store_first( $block, $aes->( 1, $v->sum( $digest, $r->current($pad) ) ) );
         }
     );
-    $r->take($pad);
-    my $wipe = sub {
-        my $zero = $v->zero;
-        $v->store( $_, $zero ) for $self->_homes, $self->_at('sum');
-    };
-    return $r->block( 'Zeroes the sums', $wipe );
 }
 
 1;

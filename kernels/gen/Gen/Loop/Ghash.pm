@@ -149,27 +149,43 @@ sub digest ( $self, $element ) {
     return $self->_element( $self->_reduced_run );
 }
 
-sub _short_run ($self) {
-    $self->start_run('size');
+sub _short_run ( $self, $size ) {
+    $self->start_run($size);
     $self->extend_run($_) for 'load', $self->{v}->count > 1 ? 'load_first' : ();
     return $self->end_run;
 }
 
-sub absorb ($self) {
-    my ( $v, $r ) = @{$self}{qw(v r)};
-    $r->describe('For each block: sum = (sum + block) H.');
-    $r->for_each_run(
-        16 * $self->{count},
-        sub {
-            $r->block(
-                "$self->{count} blocks times their powers, with one reduction",
-                sub {
-                    $_->() for $self->steps( $r->at('data'), 16 * $self->{count}, $v->sums_three );
-                }
-            );
-        }
+sub _long_runs ($self) {
+    my ( $v, $r, $size ) = ( @{$self}{qw(v r)}, 16 * $self->{count} );
+    my $body = sub { $_->() for $self->steps( $r->at('data'), $size, $v->sums_three ) };
+    return $r->for_each_run( $size,
+        sub { $r->block( "$self->{count} blocks times their powers, with one reduction", $body ) }
     );
-    return $r->only_if( [qw(size != 0)], sub { $self->_short_run } );
+}
+
+sub absorb ($self) {
+    $self->{r}->describe('For each block: sum = (sum + block) H.');
+    $self->_long_runs;
+    return $self->{r}->only_if( [qw(size != 0)], sub { $self->_short_run('size') } );
+}
+
+# The same for any `size`. A short block is left at `data`.
+sub absorb_whole_blocks ($self) {
+    my $r = $self->{r};
+    $self->_long_runs;
+    $r->control( 'and', $r->counter( 'whole', 'size' ), -16 );
+    $r->only_if( [qw(whole != 0)], sub { $self->_short_run('whole') } );
+    return $r->release('whole');
+}
+
+# Within a block: POLYVAL's form of the sum after one or two more elements, in the first block.
+sub sum_after ( $self, $first, @others ) {
+    my ( $f, $v, $product ) = @{$self}{qw(f v)};
+    my $power =
+        sub ($n) { $f->factor( $self->_power_for( 16 * $n ), $self->{count}, 'load_first' ) };
+    $product = $f->multiply( $_, $power->(1) ) for @others;
+    $first   = $v->sum( $first, $v->load_first( $self->{sum} ) );
+    return $f->reduce( $f->multiply( $first, $power->( 1 + @others ), $product ) );
 }
 
 1;

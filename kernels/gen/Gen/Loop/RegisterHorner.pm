@@ -20,6 +20,7 @@ use Gen::Field::Choose qw(scalar_field vector_field);
 use Gen::IR::Bound     qw(larger);
 use Gen::IR::Layout    qw(rows struct);
 use Gen::Lengths       qw(length_for);
+use Gen::Loop::Poly1305;
 use Gen::Loop::Scalar;
 
 my $LANES = 8;
@@ -43,22 +44,31 @@ sub _first_lane ( $f, $x ) {
     return [ map { $f->lanes->first_lane($_) } @{$x} ];
 }
 
-# r^2 and r by turns. The scalar unit squares sooner than the vector unit.
-sub _square_and_key ($f) {
+# r^2 and r by turns, from a number of the scalar unit, which squares sooner, and r's words in lanes.
+sub _by_turns ( $f, $square, $key ) {
     my ( $lanes, $prime ) = ( $f->lanes, $f->prime );
     my $scalar = scalar_field( $f->routine, $prime );
-    my $square = $scalar->reduce( $scalar->times_key( $scalar->power(0) ), 1 );
+    $square = $scalar->reduce( $square, 1 );
     my @square = $scalar->parts( $square, 1 );
-    my $key    = $f->load_words( $f->power_at(0), $prime->{key_max} );
     my @words =
         map { $lanes->by_turns( $lanes->spread( $square[$_] ), $key->[$_] // $lanes->zero ) }
         keys @square;
     return $f->from_words( \@words, larger( $square->{max}, $prime->{key_max} ) );
 }
 
+# The same for the key at `powers`.
+sub _square_and_key ($f) {
+    my $scalar = scalar_field( $f->routine, $f->prime );
+    return _by_turns(
+        $f,
+        $scalar->times_key( $scalar->power(0) ),
+        $f->load_words( $f->power_at(0), $f->prime->{key_max} )
+    );
+}
+
 # r^8 down to r. Each product doubles the count of powers.
-sub _lowest_powers ($f) {
-    my ( $lanes, $powers ) = ( $f->lanes, _square_and_key($f) );
+sub _lowest_powers ( $f, $powers ) {
+    my $lanes = $f->lanes;
     for my $known ( 2, 4 ) {
         my $highest_or_one = $lanes->pattern( map { $_ & $known ? $LANES : 0 } 0 .. $LANES - 1 );
         my $factor         = $f->picked( $powers, [ $lanes->constant(1) ], $highest_or_one );
@@ -68,8 +78,8 @@ sub _lowest_powers ($f) {
 }
 
 # r^8 down to r, and r^16 down to r^9.
-sub _powers ($f) {
-    my $low = _lowest_powers($f);
+sub _powers ( $f, $square_and_key ) {
+    my $low = _lowest_powers( $f, $square_and_key );
     return $low, $f->reduce( $f->multiply( _first_lane( $f, $low ), $low ) );
 }
 
@@ -86,7 +96,7 @@ sub _seed ( $self, $r ) {
     my ( $f, @places ) = $self->_field($r);
     $r->describe('Fills the table with the limbs of r^16 down to r.');
     my $body = sub {
-        my @powers = _powers($f);
+        my @powers = _powers( $f, _square_and_key($f) );
         $f->store_limbs( $places[$_], $powers[$_] ) for keys @places;
     };
     return $r->block( 'r^16 down to r', $body );
@@ -124,7 +134,8 @@ sub _highest_powers ( $f, $low, $high ) {
     return sub { $load->(0) }, sub { $load->(1) }, sub { $load->(2) };
 }
 
-# `size` is one block short, so that at least one is left.
+# `size` is one block short, so that at least one is left. Afterwards `data` and `size` are what
+# follows the whole blocks. Returns a function that gives h within a block.
 sub _ending ( $f, $held, $low, $high ) {
     my ( $r, $lanes, $size ) = ( $f->routine, $f->lanes, $f->prime->{block} );
     $r->counter( 'more', 'size' );
@@ -134,52 +145,29 @@ sub _ending ( $f, $held, $low, $high ) {
         for [qw(sub taken more)], [ 'multiply', 'more', $size ], [qw(add data more)],
         [qw(sub size more)];
     $r->release('more');
+    $r->control( 'add', 'data', $size );
 
-    my $scalar = scalar_field( $r, $f->prime );
-    my $body   = sub {
+    return sub {
         my $taken = $lanes->spread(
             $r->bounded_public( 'taken', $LANES - 1, 'one to eight blocks are left' ) );
         my $is_new  = $lanes->lanes_from($taken);
         my $powers  = $f->take($low);
         my $weights = $f->picked( $f->take($high), $powers,
             $lanes->add( $taken, $lanes->pattern( 0 .. $LANES - 1 ) ) );
-        my $sum = $f->multiply( _blocks( $f, ( 1 - $LANES ) * $size ),
+        my $sum = $f->multiply( _blocks( $f, -$LANES * $size ),
             [ map { $lanes->selected( $_, $is_new ) } @{$powers} ] );
         $sum = $f->multiply( $f->take($held), $weights, $sum );
-        $scalar->store( $r->at('h'), $f->total_as_words( $scalar, $sum ) );
+        return $f->total_as_words( scalar_field( $r, $f->prime ), $sum );
     };
-    return $r->block( 'h = the total of the lanes and the last blocks, times their weights',
-        $body );
 }
 
-sub _absorb ( $self, $r ) {
-    my ( $f, @places ) = $self->_field($r);
-    my $size = $f->prime->{block};
-    my $step = $LANES * $size;
-    $r->describe( 'For each marked block, of at least nine: h = (h + block) r. '
-            . 'A stride of 0 means no table.' );
+my $TOTAL = 'h = the total of the lanes and the last blocks, times their weights';
 
-    my ( $held, $low, $high, $eighth, $sixteenth );
-    my $set_powers = sub (@powers) {
-        $f->assign( $low,  $powers[0] );
-        $f->assign( $high, $powers[1] );
-    };
-    my $load = sub {
-        $set_powers->( map { $f->load_limbs($_) } @places );
-    };
-    $r->block(
-        'Room for the powers',
-        sub {
-            ( $low, $high ) = map { $f->hold( [] ) } 1, 2;
-        }
-    );
-    my $make = sub {
-        $r->release(qw(table stride));
-        $r->block( 'Makes r^16 down to r', sub { $set_powers->( _powers($f) ) } );
-    };
-    $r->only_if( [qw(stride != 0)], sub { $r->block( 'Loads r^16 down to r', $load ) }, $make );
-    $r->release('powers');
-
+# Takes every whole block, given the held powers, and returns as `_ending` does. `start` gives what
+# the first blocks are added to, if anything.
+sub _run ( $self, $f, $low, $high, $start ) {
+    my ( $r, $size, $held, $eighth, $sixteenth ) = ( $f->routine, $f->prime->{block} );
+    my $step   = $LANES * $size;
     my $spread = sub ($powers) {
         [ map { $r->variable($_) } $f->factor_parts( _first_lane( $f, $f->current($powers) ) ) ];
     };
@@ -188,12 +176,11 @@ sub _absorb ( $self, $r ) {
             $f->from_factor_parts( map { $r->current($_) } @{$parts} );
         }
     };
-    my $start = sub {
+    my $first_step = sub {
         $eighth = $spread->($low);
-        $held   = $f->hold_sum(
-            $f->add( _blocks( $f, 0 ), $f->gather( $r->at('h'), (undef) x ( $LANES - 1 ) ) ) );
+        $held   = $f->hold_sum( $f->add( _blocks( $f, 0 ), $start->() ) );
     };
-    $r->block( 'lanes = the first blocks, with h in the first', $start );
+    $r->block( 'lanes = the first blocks, with any h in the first', $first_step );
     $r->control( 'add', 'data', $step );
     $r->control( 'sub', 'size', $step + $size );
 
@@ -211,8 +198,59 @@ sub _absorb ( $self, $r ) {
     $r->only_if( [ 'size', '>=', 2 * $step ], $two_steps );
     _strides( $f, $held, $factor->($eighth) );
     $r->take($_) for @{$eighth};
-    _ending( $f, $held, $low, $high );
+    return _ending( $f, $held, $low, $high );
+}
+
+sub _absorb ( $self, $r ) {
+    my ( $f, @places ) = $self->_field($r);
+    $r->describe( 'For each marked block, of at least nine: h = (h + block) r. '
+            . 'A stride of 0 means no table.' );
+
+    my @held;
+    my $set_powers = sub (@powers) { $f->assign( $held[$_], $powers[$_] ) for keys @held };
+    my $load       = sub {
+        $set_powers->( map { $f->load_limbs($_) } @places );
+    };
+    $r->block(
+        'Room for the powers',
+        sub {
+            @held = map { $f->hold( [] ) } @places;
+        }
+    );
+    my $make = sub {
+        $r->release(qw(table stride));
+        $r->block( 'Makes r^16 down to r',
+            sub { $set_powers->( _powers( $f, _square_and_key($f) ) ) } );
+    };
+    $r->only_if( [qw(stride != 0)], sub { $r->block( 'Loads r^16 down to r', $load ) }, $make );
+    $r->release('powers');
+
+    my $total =
+        $self->_run( $f, @held, sub { $f->gather( $r->at('h'), (undef) x ( $LANES - 1 ) ) } );
+    $r->block( $TOTAL, sub { scalar_field( $r, $f->prime )->store( $r->at('h'), $total->() ) } );
     return $r->result('size');
+}
+
+sub _whole ( $self, $r ) {
+    my ( $f, @held ) = vector_field( $r, $self->{prime}->clamped );
+    my $poly1305 = Gen::Loop::Poly1305->new( $r, $self->{prime} );
+    my $make     = sub {
+        my ( $key, $square ) = $poly1305->key_and_square;
+        my @words = map { $f->lanes->spread($_) } @{ $key->{words} };
+        @held = map { $f->hold($_) } _powers( $f, _by_turns( $f, $square, \@words ) );
+    };
+    $r->block( 'Makes r^16 down to r', $make );
+    return $poly1305->finish( $TOTAL, $self->_run( $f, @held, sub { [] } ) );
+}
+
+# Poly1305 of a whole message of at least nine blocks. Returns the routine's name.
+sub emit_whole ( $self, $file, $name ) {
+    return $file->routine(
+        $name,
+        [ Gen::Loop::Poly1305::arguments() ],
+        sub ($r) { $self->_whole($r) },
+        vector => $self->{vector}
+    );
 }
 
 # Returns the members of pm_horner_kernels.

@@ -10,6 +10,7 @@ use experimental qw(signatures);
 use Gen::IR::Bound  qw(ones);
 use Gen::IR::Layout qw(number);
 use Gen::Loop::Brw  qw(brw);
+use Gen::Loop::Poly1305;
 use Gen::Prime;
 use Gen::Sizes qw(size_in_c);
 
@@ -81,52 +82,6 @@ sub _horner ($marked) {
         $r->result('size');
     };
     return [ \@LOOP, $body ];
-}
-
-# From a clamped key to the tag, in registers. x is the sum that waits for its product, as above.
-sub _whole () {
-    my $body = sub ($f) {
-        my ( $r, $size, $x, @key ) = ( $f->routine, $f->prime->{block} );
-        $r->describe('tag = Poly1305 of the whole blocks, and of a short one that follows the key.');
-        my $is_ragged = [ 'size', 'any', $size - 1 ];
-        my $marked    = sub { _block_at( $f, 0, 1 ) };
-        my $short     = sub { $f->block( $r->at( 'key', 2 * $size ) ) };
-        my $times_key = sub ( $sum, $addend = undef ) {
-            $f->times_clamped( $sum, [ map { $r->current($_) } @key ], $addend, 1 );
-        };
-        my $start = sub ($block) {
-            $r->block( 'x = block', sub { $f->assign( $x, $block->() ) } );
-        };
-        my $step = sub ($block) {
-            $r->block( 'x = x r + block',
-                sub { $f->assign( $x, $times_key->( $f->current($x), $block->() ) ) } );
-        };
-        my $clamp = sub {
-            @key = map { $r->variable($_) } $f->clamp( $r->at('key') );
-            $x   = $f->hold_sum( $f->zero );
-        };
-        my $finish = sub {
-            my $digest = $f->reduce( $times_key->( $f->take($x) ) );
-            $f->store_tag( $r->at('tag'), $digest, $r->at( 'key', $size ) );
-        };
-
-        $r->block( 'Clamps r; x = 0', $clamp );
-        $r->only_if(
-            [ 'size', 'gives', $size ],
-            sub {
-                $start->($marked);
-                $r->count_down( 'size', $size,
-                    sub { $r->control( 'add', 'data', $size ); $step->($marked) } );
-                $r->only_if( $is_ragged, sub { $step->($short) } );
-            },
-            sub {
-                $r->only_if( $is_ragged, sub { $start->($short) } );
-            }
-        );
-        $r->release(qw(data size));
-        $r->block( 'tag = digest of x r, plus the pad', $finish );
-    };
-    return [ [ 'uint8_t *tag', 'const uint8_t *key', @LOOP[ 2, 3 ] ], $body ];
 }
 
 # r^2, r^3 and r^4. Products with a clamped key are cheap enough to wait for one another.
@@ -204,7 +159,9 @@ sub kernels ($prime) {
         finish_block => _finish_block(),
         first_powers => _first_powers()
     );
-    return %narrow, whole => _whole() if $prime->{is_clamped};
+    my $whole = sub ($f) { Gen::Loop::Poly1305->new( $f->routine, $prime )->in_words };
+    return %narrow, whole => [ [ Gen::Loop::Poly1305::arguments() ], $whole ]
+        if $prime->{is_clamped};
     my %kernels = (
         %narrow,
         wide_marked => _wide_horner(1),

@@ -20,9 +20,11 @@ my %CLHASH128    = (
     absorb => [ @KEY_AND_SUMS, @ABSORB[ 2 .. 4 ] ],
     finish =>
         [ $KEY_AND_SUMS[0], "const $KEY_AND_SUMS[1]", 'const uint8_t *tail', @FINISH[ 2 .. 4 ] ],
-    encrypted => [
-        $KEY_AND_SUMS[0], 'struct pm_clhash128_message *message',
-        'const uint8_t *iv', 'uint64_t length', 'const struct pm_aes_key *aes', 'uint8_t *tag'
+    whole => [
+        $KEY_AND_SUMS[0],
+        'const struct pm_aes_key *aes',
+        'struct pm_clhash128_message *message',
+        @ABSORB[ 2, 3 ]
     ],
 );
 
@@ -40,15 +42,16 @@ sub generate ($target) {
     for my $width ( $target->binary_widths ) {
         for my $name ( sort keys %CLHASH128 ) {
             $file->routine(
-                "pm_clhash128_${name}_$width->{suffix}", $CLHASH128{$name},
-                sub ($r) { Gen::Loop::Clhash128->new($r)->$name },
+                "pm_clhash128_${name}_$width->{suffix}",
+                $CLHASH128{$name},
+                sub ($r) { Gen::Loop::Clhash128->new( $r, $width->{has_parts} )->$name },
                 vector => $width->{vector}
             );
         }
     }
     return $file->files(
         'clhash',
-        ( map {qq{#include "hash/$_.h"}} qw(clhash clhash128) ),
+        ( map { qq{#include "hash/$_.h"} } qw(clhash clhash128) ),
         Gen::Loop::Clhash::layout()->c_assertions('pm_clhash_key'),
         Gen::Loop::Clhash128::c_assertions()
     );

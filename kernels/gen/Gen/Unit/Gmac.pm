@@ -1,6 +1,7 @@
 package Gen::Unit::Gmac;
 
-# The end of AES-GMAC, on vectors of one block: a short block, the length, and the pad.
+# AES-GMAC of a whole message, in each vector width. On the way it fills the pm_gmac_message at
+# `message`, so that C can go on if more data follows after all.
 
 use v5.26;
 use warnings;
@@ -11,50 +12,66 @@ use Gen::IR::Layout qw(bytes struct);
 use Gen::Loop::Aes;
 use Gen::Loop::Ghash;
 
-my $MESSAGE = struct( map { $_ => bytes(16) } qw(sum stream tail counter) );
+my $MESSAGE = struct( map { $_ => bytes(16) } qw(sum stream tail block) );
 
-# In POLYVAL's order of bytes, the length in bits is the high word of its block.
-sub _finish ($r) {
+my @ARGUMENTS = (
+    'const struct pm_ghash_key *key',
+    'const void *round_keys',
+    'struct pm_gmac_message *message',
+    'const uint8_t *data',
+    'size_t size',
+    'size_t rounds'
+);
+
+sub _whole ( $r, $has_parts ) {
     my ( $v, $message ) = ( $r->blocks, $r->declare( 'message', $MESSAGE ) );
-    my $f = Gen::Field::Binary->new($v);
-    my ( $table, $powers ) = reverse Gen::Loop::Ghash::layout()->part('powers');
-    $powers = $r->declare( 'key', Gen::Loop::Ghash::layout() )->plus( $powers + $table->size );
-    my $power = sub ($n) { $f->factor( $powers->plus( -16 * $n ), $table->size / 16 ) };
-    $r->describe('tag = GHASH of the sum, any short block and the length, XOR AES(counter).');
+    my ( $sum, $stream, $tail, $block ) = map { $message->field($_) } qw(sum stream tail block);
+    my $hash = Gen::Loop::Ghash->new( Gen::Field::Binary->new($v),
+        $r->declare( 'key', Gen::Loop::Ghash::layout() ), $sum );
+    my $aes =
+        Gen::Loop::Aes->new( $v->first_block,
+        $r->declare( 'round_keys', Gen::Loop::Aes::layout() ) );
+    $r->describe( 'The sum takes the whole blocks, and the tail any short one; '
+            . 'block = the digest XOR AES(block).' );
 
-    my $aes = Gen::Loop::Aes->new( $v, $r->declare( 'round_keys', Gen::Loop::Aes::layout() ) );
+    $r->block( 'The sum starts at zero', sub { $v->store_first( $sum, $v->zero ) } );
+    $hash->absorb_whole_blocks;
     $aes->prepare;
-    my ($pad) = $aes->encrypt( sub { $v->load( $message->field('counter') ) } );
-    my $write_tag = sub ($has_tail) {
-        my $sum  = $v->load( $message->field('sum') );
-        my $bits = $v->bytes_up( $v->words_up( $v->public_word('length'), 3 ), 8 );
-        my $tail = $has_tail && $v->reverse_bytes( $v->load( $message->field('tail') ) );
-        my $product =
-              $has_tail
-            ? $f->multiply( $v->sum( $sum, $tail ), $power->(2), $f->multiply( $bits, $power->(1) ) )
-            : $f->multiply( $v->sum( $sum, $bits ), $power->(1) );
-        my $digest = $v->reverse_bytes( $f->reduce($product) );
-        $v->store( $r->at('tag'),          $v->sum( $digest, $r->current($pad) ) );
-        $v->store( $message->field('sum'), $v->zero );
+    my ($pad) = $aes->encrypt( sub { $v->load_first($block) } );
+    $r->release(qw(rounds half_way));
+
+    # In POLYVAL's order of bytes, the length in bits is the high word of its block.
+    my $write_tag = sub (@short) {
+        my $bits   = $v->bytes_up( $v->words_up( $v->load_word($stream), 3 ), 8 );
+        my $digest = $hash->sum_after( ( map { $v->reverse_bytes($_) } @short ), $bits );
+        $v->store_first( $block, $v->sum( $v->reverse_bytes($digest), $r->current($pad) ) );
+    };
+    my $short_block = sub {
+        return $v->load_first($tail) if !$has_parts;
+        my $part = $v->load_part( $r->at('data') );
+        $v->store_first( $tail, $part );
+        return $part;
     };
     return $r->only_if(
-        [qw(length any 15)],
-        sub { $r->block( 'The tag, with a short block', sub { $write_tag->(1) } ) },
-        sub { $r->block( 'The tag, after whole blocks', sub { $write_tag->(0) } ) }
+        [qw(size != 0)],
+        sub {
+            $r->limit_parts('size') if $has_parts;
+            $r->block( 'The tag, with a short block', sub { $write_tag->( $short_block->() ) } );
+        },
+        sub { $r->block( 'The tag, after whole blocks', $write_tag ) }
     );
 }
 
 sub generate ($target) {
-    my ( $file, $width ) = ( $target->file, $target->binary_widths );
-    $file->routine(
-        "pm_gmac_finish_$width->{suffix}",
-        [   'const struct pm_ghash_key *key', 'struct pm_gmac_message *message',
-            'const void *round_keys',         'uint64_t length',
-            'size_t rounds',                  'uint8_t *tag'
-        ],
-        \&_finish,
-        vector => $width->{vector}
-    );
+    my $file = $target->file;
+    for my $width ( $target->binary_widths ) {
+        $file->routine(
+            "pm_gmac_whole_$width->{suffix}",
+            \@ARGUMENTS,
+            sub ($r) { _whole( $r, $width->{has_parts} ) },
+            vector => $width->{vector}
+        );
+    }
     return $file->files( 'gmac', '#include "hash/gmac.h"',
         $MESSAGE->c_assertions('pm_gmac_message') );
 }

@@ -12,6 +12,7 @@ use Gen::IR::Bound     qw(power_of_two shifted_down hex_of);
 use Gen::Field::Choose qw(scalar_field);
 use Gen::Lengths       qw(length_for);
 use Gen::Loop::LaneHorner;
+use Gen::Loop::Poly1305;
 use Gen::Loop::RegisterHorner;
 use Gen::Loop::Scalar;
 use Gen::Loop::Tree;
@@ -88,6 +89,28 @@ sub _vector_kernels ( $file, $prefix, $prime, $plan, $fallback ) {
         $own->{table_at} = $narrower->{table_size};
     }
     return %members;
+}
+
+# Gives each backend in assembly the kernels that it has for a clamped key alone.
+sub _add_clamped_kernels ( $file, $target, $prime, $backends ) {
+    my $stem   = "pm_$prime->{name}_clamped";
+    my %scalar = (
+        _scalar_kernels( $file, $stem, $target->scalar_backend, $prime->clamped ),
+        whole_below => 'SIZE_MAX'
+    );
+    $backends->{$_} = { %{ $backends->{$_} }, %scalar }
+        for grep { $_ ne 'portable' } keys %{$backends};
+    for my $plan ( $target->vector_backends($prime) ) {
+        my ( $backend, $members ) = ( $plan->{name}, $backends->{ $plan->{name} } );
+        $members->{whole_below} = length_for( $backend, 'whole_below' );
+        next if $plan->{horner}[0]{name} ne 'registers';
+        $members->{whole_in_lanes} = Gen::Loop::RegisterHorner->new(
+            prime   => $prime,
+            backend => $backend,
+            %{$plan}{vector}
+        )->emit_whole( $file, "${stem}_${backend}_whole" );
+    }
+    return;
 }
 
 # Static assertions that C has room for the tables of a backend's kernels.
@@ -182,13 +205,10 @@ sub generate ( $target, $name ) {
     my @descriptors = _descriptor( "pm_prime$name", $prime, \%backends );
 
     if ( $prime->{clamp} ) {
-        my %faster =
-            $target
-            ? _scalar_kernels( $assembly, "pm_${name}_clamped", $scalar, $prime->clamped )
-            : ();
-        $backends{$_} = { %{ $backends{$_} }, %faster }
-            for grep { $_ ne 'portable' } keys %backends;
-        push @descriptors, _descriptor( "pm_prime${name}_clamped", $prime->clamped, \%backends );
+        _add_clamped_kernels( $assembly, $target, $prime, \%backends ) if $target;
+        push @descriptors, _descriptor( "pm_prime${name}_clamped", $prime->clamped, \%backends ),
+            '#include "hash/poly1305.h"',
+            Gen::Loop::Poly1305::layout($prime)->c_assertions('pm_poly1305_message');
     }
 
     my $source = join "\n",

@@ -10,8 +10,14 @@ use parent qw(Gen::IR::Words);
 
 use Gen::IR::Bound qw(ones bit_length);
 
-my %MNEMONICS =
-    ( down => 'lsr', up => 'lsl', or => 'orr', multiply => 'mul', reverse_bytes => 'rev' );
+my %MNEMONICS = (
+    down          => 'lsr',
+    down_by       => 'lsr',
+    up            => 'lsl',
+    or            => 'orr',
+    multiply      => 'mul',
+    reverse_bytes => 'rev'
+);
 
 sub _times ( $self, $x, $factor ) {
     my ( $r, $shift ) = ( $self->{r}, bit_length($factor) - 1 );

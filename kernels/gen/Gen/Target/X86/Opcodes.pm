@@ -21,6 +21,7 @@ my $TABLE = <<~'END';
     imulq         2  other     3  tied commutes memory sets_flags
     shlq          2  other     1  tied sets_flags
     shrq          2  other     1  tied sets_flags
+    shrxq         2  other     1
     shrdq         3  other     2  tied sets_flags
     btrq          2  other     1  tied sets_flags
     bswapq        1  other     1  tied

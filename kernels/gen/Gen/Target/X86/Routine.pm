@@ -130,7 +130,7 @@ sub branch_text ( $self, $label, $x = undef, $relation = undef, $y = undef ) {
     return $self->public_line( $mnemonic // 'cmp', $x, $y ), $jump;
 }
 
-# Lets loads and stores of a part of a vector reach so many bytes: a public count below 64.
+# Lets loads and stores of a part of a vector reach so many bytes: a public count below 256.
 sub limit_parts ( $self, $count ) {
     my $mask = $self->public_text( $self->counter( 'mask', -1 ) );
     $self->emit( 'bzhiq ' . $self->public_text($count) . ", $mask, $mask", "kmovq $mask, %k1" );

@@ -12,6 +12,7 @@ use Gen::IR::Bound qw(ones power_of_two);
 
 my %MNEMONICS = (
     down          => 'shrq',
+    down_by       => 'shrxq',
     up            => 'shlq',
     down_pair     => 'shrdq',
     or            => 'orq',

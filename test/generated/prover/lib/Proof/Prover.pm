@@ -47,7 +47,8 @@ sub start ( $routine, $arguments, $least, $most ) {
     return $machine;
 }
 
-# Runs to the end, or with `to_head` to the next head of a loop, where the flags are forgotten.
+# Runs to the end, or with `to_head` to the next head of a loop, where the flags are forgotten. A
+# region's guard can end a path early, by setting `is_paused`.
 sub run ( $routine, $machine, $to_head = 0 ) {
     my ( $code, $target ) = @{$routine}{qw(code target)};
     my $ok = eval {
@@ -55,6 +56,7 @@ sub run ( $routine, $machine, $to_head = 0 ) {
             die "it does not end\n" if ++$machine->{steps} > 200_000;
             $target->step( $machine, $code->[ $machine->{pc} ] // die "it runs past its end\n" );
             $machine->{pc} = delete $machine->{next} // $machine->{pc} + 1;
+            $machine->{done} ||= $machine->{is_paused};
             next if !$to_head || !$routine->{heads}{ $machine->{pc} };
             delete $machine->{flags};
             last;

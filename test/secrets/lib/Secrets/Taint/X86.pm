@@ -24,7 +24,9 @@ my @RULES = (
     [ { reads => 1 }, qw(bswap not aesenc aesenclast pxor ps[lr]ld?q pclmul\w+) ],
     [ { reads => 1 }, qw(pand paddd pshufb punpcklqdq) ],
     [ { reads => 1 }, qw(vpmadd52[hl]uq vperm[it]2[bdq] vpternlog[dq]) ],
-    [ {}, qw(mov[ldq]? movabs lea kmovq vmov[dq] v?movdq[au] vmovdq[au](?:8|64) vp?broadcast\w+) ],
+    [   {},
+        qw(mov[ldq]? movabs lea shrx kmovq vmov[dq] v?movdq[au] vmovdq[au](?:8|64) vp?broadcast\w+)
+    ],
     [ {}, qw(vpadd[dq] vpsub[dq] vpandn?[dq]? vpx?or[dq]? vpmuludq vpclmul\w+ vpcmpgtq) ],
     [ {}, qw(vps[lr]ld?q vps[lr]ld vprold vpblendd pshufd vpshuf[bd] vshuf\w+ vpunpck\w+) ],
     [ {}, qw(vperm2i128 vpermq vinserti\w+ vextracti\w+ vaesenc vaesenclast) ],

@@ -81,7 +81,7 @@ my %ARITHMETIC = (
         slice( product( map { $m->bits($_) } @xy ), 64, 64 );
     },
     lsl  => sub ( $m, $x, $count ) { _shift_up( $m, $x, _count($count) ) },
-    lsr  => sub ( $m, $x, $count ) { shift_down( $m, $x, _count($count) ) },
+    lsr  => sub ( $m, $x, $count ) { shift_down( $m, $x, _count( $m->bits($count) ) ) },
     extr =>
         sub ( $m, $high, $low, $count ) { down( $m->bits($low) . $m->bits($high), _count($count) ) }
     ,

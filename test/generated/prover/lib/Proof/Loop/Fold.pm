@@ -34,7 +34,9 @@ sub _fold ( $spec, $machine, $value, $from, $to ) {
 # How many bytes a finished path took.
 sub _taken ( $spec, $machine ) {
     my $size = [ $spec->{unit}, 0 ];
-    return $spec->{leaves} ? taken( $machine, $size, $spec->{leaves} ) : $machine->quotient($size);
+    return taken( $machine, $size, $spec->{leaves} ) if $spec->{leaves};
+    return $machine->quotient($size)                 if !$spec->{is_ragged};
+    return $machine->settle( $size, sub ($bytes) { $bytes - $bytes % $spec->{block} } );
 }
 
 # A guess at the accumulator after `at` bytes: the weight of each word of the general state, from
@@ -171,6 +173,7 @@ sub _fold_by_induction ( $routine, $spec, $entry, $first, $later ) {
 #            depend on the offset modulo `period`.
 #   result   (machine) checks the bounds of the result, and gives it as terms [value, weight]
 #   leaves   if the routine returns a count of bytes that it left: they must be fewer than this
+#   is_ragged   if it takes the whole blocks, and does not say what it left
 #   shared   a hash, for calls with one stream that differ only in a count, and in memory that grows
 #   stream   a Proof::Loop::Stream, if the same loop writes one
 sub prove_fold ( $routine, %spec ) {

@@ -11,7 +11,8 @@ use List::Util qw(first reduce);
 use Proof::Bits            qw(:all);
 use Proof::Claim           qw(expect_equal expect_same);
 use Proof::Loop::Resumable qw(prove_resumable);
-use Proof::Machine         qw(holding offset_by region);
+use Proof::Loop::Whole     qw(prove_whole to_the_end);
+use Proof::Machine         qw(contents offset_by region);
 use Proof::Operations      qw(shift_rows);
 use Proof::Prover          qw(call);
 use Proof::Sizes           qw(in_c fields vector_size);
@@ -22,12 +23,13 @@ my %C = in_c(
     ['hash/clhash128.h'],
     fields( 'pm_clhash128_sums', qw(parity a b sum) ),
     fields( 'pm_clhash128_key',  qw(run_keys parity_key powers halves) ),
-    sums  => 'sizeof(pm_clhash128_sums)',
-    tail  => 'offsetof(pm_clhash128_message, tail)',
-    aes   => 'sizeof(pm_aes_key)',
-    count => 'PM_CLHASH128_POWERS',
-    run   => 'PM_CLHASH128_RUN',
-    runs  => 'PM_CLHASH128_CHUNK / PM_CLHASH128_RUN'
+    sums => 'sizeof(pm_clhash128_sums)',
+    ( map { $_ => "offsetof(pm_clhash128_message, $_)" } qw(tail block) ),
+    length => 'offsetof(pm_clhash128_message, stream.length)',
+    aes    => 'sizeof(pm_aes_key)',
+    count  => 'PM_CLHASH128_POWERS',
+    run    => 'PM_CLHASH128_RUN',
+    runs   => 'PM_CLHASH128_CHUNK / PM_CLHASH128_RUN'
 );
 my ( $RUN, $RUNS ) = @C{qw(run runs)};
 
@@ -94,6 +96,13 @@ sub _state ( $c, $read, $runs ) {
     return { %s, sum => $sum, runs => $runs, parity => $read->( $C{parity}, $RUN ) };
 }
 
+sub _expect_same_chunk ( $c, @states ) {
+    my ( $x, $y ) = map { [ pieces( join( q{}, @{$_}{qw(a b parity)} ), 128 ) ] } @states;
+    expect_equal( "a chunk's state", map { $c->{ring}->value($_) } $x->[$_], $y->[$_] )
+        for keys @{$x};
+    return;
+}
+
 sub _absorb ( $routine, $suffix ) {
     my $c    = _core($suffix);
     my $sums = region( 'sums', $C{sums}, writable => [ [ 0, $C{sums} ] ] );
@@ -111,78 +120,100 @@ sub _absorb ( $routine, $suffix ) {
                 for 0 .. $count - 1;
             my $got = _state( $c, $after, $s->{runs} );
             expect_equal( 'the sum', $got->{sum}, $s->{sum} );
-            my ( $x, $y ) = map { [ pieces( join( q{}, @{$_}{qw(a b parity)} ), 128 ) ] } $got, $s;
-            expect_equal( "a chunk's state", map { $c->{ring}->value($_) } $x->[$_], $y->[$_] )
-                for keys @{$x};
+            _expect_same_chunk( $c, $got, $s );
         },
     );
 }
 
 # For each count of whole runs in the last chunk, and any rest.
-# `check` gets a pm_clhash128_message, its length and its digest.
-sub _for_each_ending ( $c, $is_written, $check ) {
-    my @rests = any_number(7);
-    my ( $m, $bits ) = (
-        Proof::Machine->new( 0, 0 ),
-        join q{}, map { unknown(64) } 1 .. ( $C{tail} + $RUN ) / 8
-    );
-    my $read = sub ( $at, $size ) { slice( $bits, 8 * $at, 8 * $size ) };
+sub _finish ( $routine, $suffix ) {
+    my ( $c, @rests ) = ( _core($suffix), any_number(7) );
+    my ( $sums, $tail, $pad ) =
+        ( region( 'sums', $C{sums} ), region( 'tail', $RUN ), region( 'pad', 16 ) );
+    my $read = sub ( $at, $size ) { contents( offset_by( $sums, $at ), $size ) };
     for my $runs ( 0 .. $RUNS - 1 ) {
         for my $rest (@rests) {
-            my $length  = $rest . constant( $runs, 5 ) . unknown(49) . zeros(3);
-            my $message = region(
-                'the message', $C{tail} + $RUN,
-                holds    => { 0 => $bits },
-                writable => [ $is_written ? [ 0, $C{sums} ] : () ]
-            );
-            my $s = _state( $c, $read, $runs );
-            $s = after_run( $c, $m, $s, $read->( $C{tail}, $RUN ) ) if $rest ne $rests[0];
-            $check->( $message, $length, digest( $c, $m, $s, $length ) );
+            my $length = $rest . constant( $runs, 5 ) . unknown(49) . zeros(3);
+            my $tag    = region( 'tag', 16, writable => 1 );
+            my $m      = call( $routine, $c->{core}, $sums, $tail, $length, $pad, $tag );
+            my $s      = _state( $c, $read, $runs );
+            $s = after_run( $c, $m, $s, contents( $tail, $RUN ) ) if $rest ne $rests[0];
+            my ( $got, $addend ) = map { $c->{ring}->value( $m->load( $_, 16 ) ) } $tag, $pad;
+            expect_equal( 'the tag', $got, digest( $c, $m, $s, $length ) + $addend );
         }
     }
     return;
 }
 
-sub _finish ( $routine, $suffix ) {
-    my ( $c, $pad ) = ( _core($suffix), region( 'pad', 16 ) );
-    my $check = sub ( $message, $length, $digest ) {
-        my $tag = region( 'tag', 16, writable => 1 );
-        my $m   = call( $routine, $c->{core}, $message, offset_by( $message, $C{tail} ),
-            $length, $pad, $tag );
-        my ( $got, $addend ) = map { $c->{ring}->value( $m->load( $_, 16 ) ) } $tag, $pad;
-        expect_equal( 'the tag', $got, $digest + $addend );
-    };
-    return _for_each_ending( $c, 0, $check );
+# Runs a paused path to its end, where `block` must be the AES of `sum` under these round keys. The
+# block, with its first round key, is guessed from what meets the S-box in the last 14 rounds, and
+# then checked. Three more shifts of the rows undo one.
+sub _ends_encrypted ( $c, $paused, $block, $sum, $keys ) {
+    local $Proof::Operations::SUBSTITUTED = my $seen = [];
+    my ( $end, $first_key, @keys ) = ( to_the_end($paused), @{$keys} );
+    my $keyed = shift_rows( shift_rows( shift_rows( $seen->[-14] // die "it has no AES\n" ) ) );
+    expect_equal( 'the sum', $c->{ring}->value($keyed), $sum + $c->{ring}->value($first_key) );
+    expect_same( 'the tag', $end->load( $block, 16 ), encrypted( $keyed, zeros(128), @keys ) );
+    return $end;
 }
 
-# The tag's block, with its first round key, is guessed from what meets the S-box after the pad's 14
-# rounds, and then checked. Three more shifts of the rows undo one.
-sub _encrypted ( $routine, $suffix ) {
-    my ( $c, $aes, $block ) = ( _core($suffix), region( 'aes', 2 * $C{aes} ), unknown(128) );
-    my $iv  = holding( iv => $block );
-    my $pad = encrypted( $block, round_keys_at( $aes, 14 ) );
-    my ( $first_key, @keys ) = round_keys_at( offset_by( $aes, $C{aes} ), 14 );
-    my $check = sub ( $message, $length, $digest ) {
-        local $Proof::Operations::SUBSTITUTED = my $seen = [];
-        my $tag   = region( 'tag', 16, writable => 1 );
-        my $m     = call( $routine, $c->{core}, $message, $iv, $length, $aes, $tag );
-        my $keyed = shift_rows( shift_rows( shift_rows( $seen->[14] // die "it has no AES\n" ) ) );
-        my ( $got, @addends ) = map { $c->{ring}->value($_) } $keyed, $pad, $first_key;
-        expect_equal( 'the sum', $got, $digest + $addends[0] + $addends[1] );
-        expect_same( 'the tag', $m->load( $tag, 16 ), encrypted( $keyed, zeros(128), @keys ) );
-        expect_same(
-            'the sum of a new message',
-            $m->load( offset_by( $message, $C{sum} ), $c->{vector} ),
-            zeros( 8 * $c->{vector} )
-        );
+# The fold's blocks are chunks. The length is whatever the stream has.
+sub _whole ( $routine, $suffix ) {
+    my ( $c, $iv, $length ) = ( _core($suffix), unknown(128), unknown(61) . zeros(3) );
+    my ( $ring, $masks )    = ( $c->{ring}, $c->{vector} == 64 );
+    my ( $aes, $data )      = ( region( 'aes', 2 * $C{aes} ), region( 'data', [ 1, 0 ] ) );
+    my $message = region(
+        'the message', $C{block} + 16,
+        writable => [ [ 0, $C{sums} ], [ $C{ $masks ? 'tail' : 'block' }, $C{block} + 16 ] ],
+        holds    => { $C{block} => $iv, $C{length} => $length }
+    );
+    my ( $tail, $block ) = map { offset_by( $message, $C{$_} ) } qw(tail block);
+    my $pad  = $ring->value( encrypted( $iv, round_keys_at( $aes, 14 ) ) );
+    my @keys = round_keys_at( offset_by( $aes, $C{aes} ), 14 );
+
+    my $stored = sub ( $m, $whole ) {
+        my $read = sub ( $at, $size ) { $m->load( offset_by( $message, $at ), $size ) };
+        _state( $c, $read, $whole / $RUN % $RUNS );
     };
-    return _for_each_ending( $c, 1, $check );
+    my $after_runs = sub ( $m, $sum, $from, $count ) {
+        reduce { after_run( $c, $m, $a, $m->load( offset_by( $data, $from + $RUN * $b ), $RUN ) ) }
+            between_chunks($sum), 0 .. $count - 1;
+    };
+    my $result = sub ( $m, $whole ) {
+        my $s = $stored->( $m, $whole );
+        _expect_same_chunk( $c, $s,
+            $after_runs->( $m, $s->{sum}, $whole - $RUN * $s->{runs}, $s->{runs} ) );
+        map { [ $_, 1 ] } pieces( $m->load( offset_by( $message, $C{sum} ), $c->{vector} ), 128 );
+    };
+    my $ends = sub ( $paused, $whole, $short ) {
+        my $s = $stored->( $paused, $whole );
+        $s = after_run( $c, $paused, $s, $short ) if $short ne q{};
+        my $sum = digest( $c, $paused, $s, $length ) + $pad;
+        my $end = _ends_encrypted( $c, $paused, $block, $sum, \@keys );
+        expect_same( 'what is kept', map { $_->load( $message, $C{block} ) } $end, $paused );
+    };
+    return prove_whole(
+        $routine,
+        ring      => $ring,
+        arguments => [ $c->{core}, $aes, $message, $data, [ 1, 0 ] ],
+        data      => $data,
+        least     => 0,
+        start     => $ring->element(0),
+        block     => $RUN * $RUNS,
+        step      => sub ( $m, $sum, $at ) { $after_runs->( $m, $sum, $at, $RUNS )->{sum} },
+        result    => $result,
+        pause     => $block,
+        short_of  => $RUN,
+        tail      => $tail,
+        copies    => $masks ? 64 : undef,
+        ends      => $ends
+    );
 }
 
 sub rules () {
     return [ qr/clhash128_powers_\w+/ => sub ($routine) { fills_table( \%C, $routine ) } ],
         [ qr/clhash128_absorb_(\w+)/ => \&_absorb ], [ qr/clhash128_finish_(\w+)/ => \&_finish ],
-        [ qr/clhash128_encrypted_(\w+)/ => \&_encrypted ];
+        [ qr/clhash128_whole_(\w+)/ => \&_whole ];
 }
 
 1;

@@ -9,13 +9,14 @@ use experimental qw(signatures);
 
 use Exporter qw(import);
 
-use Proof::Bits       qw(:all);
-use Proof::Claim      qw(expect_equal expect_same);
-use Proof::Loop::Fold qw(prove_fold);
-use Proof::Machine    qw(fill offset_by region);
-use Proof::Prover     qw(call);
+use Proof::Bits        qw(:all);
+use Proof::Claim       qw(expect_equal expect_same);
+use Proof::Loop::Fold  qw(prove_fold);
+use Proof::Loop::Whole qw(prove_whole to_the_end);
+use Proof::Machine     qw(fill offset_by region);
+use Proof::Prover      qw(call);
 use Proof::Ring;
-use Proof::Sizes     qw(in_c fields);
+use Proof::Sizes     qw(in_c fields vector_size);
 use Proof::Spec::Aes qw(encrypted round_keys_at);
 
 our @EXPORT_OK = qw(keyed with_table fills_table table_layout polyval_fold);
@@ -120,29 +121,45 @@ sub gmac_digest ( $c, $sum, $tail, $length ) {
     return ( $sum + $c->{ring}->value( zeros(67) . slice( $length, 0, 61 ) ) ) * $c->{t};
 }
 
-# For any length of the short block.
-sub _gmac_finish ( $routine, $rounds ) {
-    my %at = in_c( ['hash/gmac.h'], fields( 'pm_gmac_message', qw(sum tail counter) ) );
-    my $c  = with_table( { table_layout('ghash') } );
-    my ( $ring, %has ) = ( $c->{ring}, map { $_ => unknown(128) } qw(sum tail counter) );
-    my $keys = region( 'round keys', 16 * ( $rounds + 1 ) );
-    my $pad  = encrypted( $has{counter}, round_keys_at( $keys, $rounds ) );
-    for my $rest ( any_number(4) ) {
-        my ( $length, $tag ) =
-            ( $rest . unknown(57) . zeros(3), region( 'tag', 16, writable => 1 ) );
-        my $message = region(
-            'the message', $at{size},
-            writable => [ [ $at{sum}, $at{sum} + 16 ] ],
-            holds    => { map { $at{$_} => $has{$_} } keys %has }
-        );
-        my $m    = call( $routine, $c->{core}, $message, $keys, $length, $rounds, $tag );
-        my $tail = $rest eq zeros(4) ? q{} : $has{tail};
-        my $sum  = gmac_digest( $c, $ring->value( $has{sum} ), $tail, $length );
-        my ( $got, $addend ) = map { $ring->value( reversed($_) ) } $m->load( $tag, 16 ), $pad;
-        expect_equal( 'the tag', $got, $sum + $addend );
-        expect_same( 'the next sum', $m->load( offset_by( $message, $at{sum} ), 16 ), zeros(128) );
-    }
-    return;
+# The length is whatever the stream has.
+sub _gmac_whole ( $routine, $suffix, $rounds ) {
+    my %at = in_c(
+        ['hash/gmac.h'],
+        fields( 'pm_gmac_message', qw(sum tail block) ),
+        length => 'offsetof(pm_gmac_message, stream.length)'
+    );
+    my ( $c, $masks ) = ( with_table( { table_layout('ghash') } ), vector_size($suffix) == 64 );
+    my ( $ring, $counter, $length ) = ( $c->{ring}, unknown(128), unknown(61) . zeros(3) );
+    my $message = region(
+        'the message', $at{size},
+        writable => [ map { [ $at{$_}, $at{$_} + 16 ] } qw(sum block), $masks ? 'tail' : () ],
+        holds    => { $at{block} => $counter, $at{length} => $length }
+    );
+    my ( $sum, $tail, $block ) = map { offset_by( $message, $at{$_} ) } qw(sum tail block);
+    my ( $keys, $data ) =
+        ( region( 'round keys', 16 * ( $rounds + 1 ) ), region( 'data', [ 1, 0 ] ) );
+    my $pad  = encrypted( $counter, round_keys_at( $keys, $rounds ) );
+    my $ends = sub ( $paused, $, $short ) {
+        my ( $end, $stored ) = ( to_the_end($paused), $paused->load( $sum, 16 ) );
+        my ( $got, $addend ) = map { $ring->value( reversed($_) ) } $end->load( $block, 16 ), $pad;
+        expect_equal( 'the tag', $got,
+            gmac_digest( $c, $ring->value($stored), $short, $length ) + $addend );
+        expect_same( 'the sum',  $end->load( $sum,  16 ), $stored );
+        expect_same( 'the tail', $end->load( $tail, 16 ), $short ) if $short ne q{};
+    };
+    return prove_whole(
+        $routine,
+        arguments => [ $c->{core}, $keys, $message, $data, [ 1, 0 ], $rounds ],
+        polyval_fold( $c, $sum, $data ),
+        least    => 0,
+        start    => $ring->element(0),
+        result   => sub ( $m, $ ) { [ $m->load( $sum, 16 ), 1 ] },
+        pause    => $block,
+        short_of => 16,
+        tail     => $tail,
+        copies   => $masks ? 0 : undef,
+        ends     => $ends
+    );
 }
 
 sub _fills ( $routine, $hash ) {
@@ -152,7 +169,7 @@ sub _fills ( $routine, $hash ) {
 sub rules () {
     return [ qr/(ghash|polyval)_powers_[^_]+/ => \&_fills ],
         [ qr/(ghash|polyval)_absorb_[^_]+/ => \&_absorb ],
-        [ qr/gmac_finish_\w+/              => \&_gmac_finish, 10, 12, 14 ];
+        [ qr/gmac_whole_(\w+)/             => \&_gmac_whole, 10, 12, 14 ];
 }
 
 1;

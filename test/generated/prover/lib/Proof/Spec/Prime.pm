@@ -15,6 +15,7 @@ use POSIX      qw(ceil);
 use Proof::Bits           qw(:all);
 use Proof::Claim          qw(expect_same);
 use Proof::Loop::Fold     qw(prove_fold);
+use Proof::Loop::Whole    qw(prove_whole to_the_end with_memory);
 use Proof::Machine        qw(fill holding offset_by region);
 use Proof::Prover         qw(call);
 use Proof::Residue        qw(expect_least_residue expect_padded);
@@ -24,7 +25,11 @@ use Proof::Spec::Field;
 
 my $N = [ 1, 0 ];    # the length in bytes
 
-my %C = in_c( ['hash/poly1305.h'], short => 'PM_POLY1305_SHORT' );
+my %C = in_c(
+    ['hash/poly1305.h'],
+    fields( 'pm_poly1305_message', qw(h tail tag) ),
+    least => 'PM_POLY1305_LEAST_SIZE'
+);
 
 my %EXCEPTIONS = (
     1271 => { size => 16, key_mask => ones(126), digest_bits => 126 },
@@ -49,9 +54,7 @@ sub two_level ( $f, $data, $height ) {
 }
 
 # Poly1305 before its last step. A short last block comes with its mark, or is empty.
-sub poly1305 ( $f, $whole_blocks, $short ) {
-    my $h = $f->{ring}->element(0);
-    $h = ( $h + $f->{ring}->value($_) + $f->mark ) * $f->{r} for pieces( $whole_blocks, 128 );
+sub after_short_block ( $f, $h, $short ) {
     return $short eq q{} ? $h : ( $h + $f->{ring}->value($short) ) * $f->{r};
 }
 
@@ -169,32 +172,57 @@ sub _finish_block ( $f, $routine ) {
     );
 }
 
-# All of Poly1305, for each size that it is used for. A short last block follows the key.
-sub _whole ( $f, $routine ) {
-    my ( $short, @blocks ) = map { unknown(128) } 0 .. $C{short} / 16;
-    for my $size ( 0 .. $C{short} ) {
-        my ( $message, $rest ) =
-            ( join( q{}, @blocks[ 0 .. ( $size >> 4 ) - 1 ] ), $size % 16 ? $short : q{} );
-        my $run = sub ( $tag, $pad ) {
-            my $key = holding( key => slice( $f->{raw_key}, 0, 128 ) . $pad . $rest );
-            call( $routine, $tag, $key, holding( data => $message ), $size );
-        };
-        _tag( $f, poly1305( $f, $message, $rest ), $run );
-    }
-    return;
+# All of Poly1305 from so many bytes on, with h and the marked tail on the way.
+sub _whole ( $f, $routine, $least ) {
+    my $message = region( 'the message', $C{size}, writable => 1 );
+    my ( $h, $tail, $tag ) = map { offset_by( $message, $C{$_} ) } qw(h tail tag);
+    my ( $key, $data ) = ( region( 'key', 32 ), region( 'data', $N ) );
+    fill( $key, 0, slice( $f->{raw_key}, 0, 128 ) );
+    $message->[2]{writable} =
+        [ map { [ $C{$_}, $C{$_} + ( $_ eq 'h' ? 24 : 16 ) ] } qw(h tail tag) ];
+    my $ends = sub ( $paused, $, $short ) {
+        my ( $ring, $pad, $stored ) = ( $f->{ring}, unknown(128), $paused->load( $h, 24 ) );
+        my ( $digest, $padded ) = map {
+            my $end = to_the_end( with_memory( $paused, offset_by( $key, 16 ), $_ ) );
+            expect_same( 'h',        $end->load( $h,    24 ), $stored );
+            expect_same( 'the tail', $end->load( $tail, 16 ), $short ) if $short ne q{};
+            $end->load( $tag, 16 );
+        } zeros(128), $pad;
+        expect_least_residue( 'the digest', $ring,
+            after_short_block( $f, $ring->value($stored), $short ),
+            $digest, 128 );
+        expect_padded( $padded, $digest, $pad );
+    };
+    return prove_whole(
+        $routine,
+        ring      => $f->{ring},
+        arguments => [ $key, $message, $data, $N ],
+        data      => $data,
+        least     => $least,
+        start     => $f->{ring}->element(0),
+        horner( $f, $data, $f->mark ),
+        result   => sub ( $m, $ ) { $f->read_element( $m, $h ) },
+        pause    => offset_by( $h, 16 ),
+        short_of => 16,
+        tail     => $tail,
+        mark     => constant( 1, 8 ),
+        copies   => 8,
+        ends     => $ends
+    );
 }
 
 my %SCALAR = (
-    marked       => sub ( $f, $routine ) { _narrow( $f, $routine, $f->mark ) },
-    plain        => sub ( $f, $routine ) { _narrow( $f, $routine, 0 ) },
-    wide_marked  => sub ( $f, $routine ) { _wide( $f, $routine, $f->mark ) },
-    wide_plain   => sub ( $f, $routine ) { _wide( $f, $routine, 0 ) },
-    load_key     => \&_load_key,
-    first_powers => \&_first_powers,
-    finish       => \&_finish,
-    finish_block => \&_finish_block,
-    whole        => \&_whole,
-    add          => sub (@both) {
+    marked         => sub ( $f, $routine ) { _narrow( $f, $routine, $f->mark ) },
+    plain          => sub ( $f, $routine ) { _narrow( $f, $routine, 0 ) },
+    wide_marked    => sub ( $f, $routine ) { _wide( $f, $routine, $f->mark ) },
+    wide_plain     => sub ( $f, $routine ) { _wide( $f, $routine, 0 ) },
+    load_key       => \&_load_key,
+    first_powers   => \&_first_powers,
+    finish         => \&_finish,
+    finish_block   => \&_finish_block,
+    whole          => sub (@both) { _whole( @both, $C{least} ) },
+    whole_in_lanes => sub ( $f, $routine ) { _whole( $f, $routine, $f->{whole_below} ) },
+    add            => sub (@both) {
         _binary( @both, sub ( $x, $y, $block ) { $x + $y } );
     },
     multiply => sub (@both) {
@@ -449,6 +477,7 @@ sub row ( $name, $members ) {
         size        => $block,
         key_mask    => ones( 8 * $block ),
         digest_bits => 8 * $block,
+        whole_below => $members->{whole_below},
         %{ $EXCEPTIONS{$name} // {} };
 }
 

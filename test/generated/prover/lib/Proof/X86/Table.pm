@@ -155,6 +155,10 @@ my %GENERAL = (
     },
     jmp  => sub ( $m, $to ) { $m->{next} = $to->{place} },
     ret  => sub ($m) { $m->{done} = 1 },
+    shrx => sub ( $m, $to, @sources ) {
+        my ( $x, $count ) = _bits( $m, @sources );
+        _set( $m, $to, down( $x, known( slice( $count, 0, 6 ) ) ) );
+    },
     bzhi => sub ( $m, $to, @sources ) {
         my ( $x, $count ) = _bits( $m, @sources );
         $m->{flags} = {};
@@ -359,8 +363,8 @@ sub meaning ( $name, @operands ) {
         return sub (@arguments) { _narrow( $name, @arguments ) }
             if $ARITHMETIC{$name};
     }
-    die "unknown form\n"   if $name eq 'mulx'          && $to->{width} != 64;
-    die "unknown form\n"   if $name =~ /^v?ps[lr][la]/ && !exists $operands[-1]{immediate};
+    die "unknown form\n"   if $name =~ /^(?:mulx|shrx)$/ && $to->{width} != 64;
+    die "unknown form\n"   if $name =~ /^v?ps[lr][la]/   && !exists $operands[-1]{immediate};
     return $GENERAL{$name} if $GENERAL{$name};
     state %known;
     return $known{$name} //= do {
