@@ -209,8 +209,10 @@ void pm_clhash128_take_tag(pm_hash_state *state, uint8_t *tag)
 void pm_clhash128_resume(pm_hash_state *state)
 {
     clhash128_state *own = (clhash128_state *)state;
-    pm_stream *stream = &message_in(state)->stream;
-    pm_stream_adopt(stream, RUN);
+    pm_clhash128_message *message = message_in(state);
+    pm_stream *stream = &message->stream;
+    pm_wipe(message->block, sizeof message->block);
+    pm_stream_adopt(stream, (size_t)(stream->length % RUN));
     own->used = (uint32_t)(stream->length % CHUNK) - stream->size;
     own->has_runs = true;
 }

@@ -138,5 +138,6 @@ void pm_gmac_take_tag(pm_hash_state *state, uint8_t *tag)
 
 void pm_gmac_resume(pm_hash_state *state)
 {
-    pm_stream_adopt(&message_in(state)->stream, PM_GHASH_BLOCK);
+    pm_stream *stream = &message_in(state)->stream;
+    pm_stream_adopt(stream, (size_t)(stream->length % PM_GHASH_BLOCK)); /* over the tag */
 }

@@ -5,9 +5,7 @@
 #include "hash/horner.h"
 
 enum {
-    PM_POLY1305_BLOCK = 16,
-    PM_POLY1305_KEY_SIZE = 32,
-    PM_POLY1305_LEAST_SIZE = 8 /* that a kernel takes */
+    PM_POLY1305_BLOCK = 16
 };
 
 /* In a MAC, this lies over the end of a pm_horner_state, and over its stream. */
@@ -28,7 +26,7 @@ static inline void pm_poly1305(const pm_kernels *kernels, const uint8_t *key,
 {
     pm_whole_kernel *kernel =
         size < kernels->whole_below ? kernels->whole : kernels->whole_in_lanes;
-    if (PM_LIKELY(kernel != NULL && size >= PM_POLY1305_LEAST_SIZE)) {
+    if (PM_LIKELY(kernel != NULL && size >= PM_WHOLE_LEAST_SIZE)) {
         kernel(key, message, data, size);
     } else {
         pm_poly1305_in_steps(kernels, key, message, data, size);

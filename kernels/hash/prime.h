@@ -35,9 +35,13 @@ typedef struct PM_MAY_ALIAS pm_element {
 
 typedef size_t pm_loop(pm_element *h, const pm_element *powers, const uint8_t *data, size_t size);
 
-struct pm_poly1305_message;
-typedef void pm_whole_kernel(const uint8_t *key, struct pm_poly1305_message *message,
-                             const uint8_t *data, size_t size);
+enum {
+    PM_WHOLE_KEY_SIZE = 32,
+    PM_WHOLE_LEAST_SIZE = 8
+};
+
+/* From a one-time key to the tag of a whole message, of at least the least size. */
+typedef void pm_whole_kernel(const uint8_t *key, void *message, const uint8_t *data, size_t size);
 
 /* Horner's rule on marked blocks, from a table with groups of key powers. */
 typedef struct pm_horner_kernels {
@@ -116,8 +120,9 @@ typedef struct pm_kernels {
     void (*finish_block)(uint8_t *tag, const pm_element *h, const uint8_t *pad,
                          const pm_element *powers, const uint8_t *data);
     /*
-     * Only in assembly, for the clamped key: see hash/poly1305.h. The first needs at least 8 bytes.
-     * From `whole_below` on it is slower than a vector loop, which AVX-512 has in the same form.
+     * Only in assembly: Poly1305 for the clamped key (hash/poly1305.h), and 4-Hash for 2^127 - 1
+     * (hash/two_level.h). From `whole_below` on a vector loop is faster, which Poly1305 has in the
+     * same form for AVX-512.
      */
     pm_whole_kernel *whole;
     pm_whole_kernel *whole_in_lanes;

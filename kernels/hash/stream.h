@@ -40,15 +40,12 @@ static inline void pm_stream_wipe(pm_stream *stream)
     pm_stream_init(stream);
 }
 
-/*
- * For the stream of a whole message, whose kernel has left the tail in a unit of so many bytes,
- * with zeros. What follows the unit is erased.
- */
-static inline void pm_stream_adopt(pm_stream *stream, size_t unit)
+/* Takes a tail that a whole message's kernel has left there, and pads it. */
+static inline void pm_stream_adopt(pm_stream *stream, size_t size)
 {
-    stream->size = (uint32_t)(stream->length & (unit - 1));
-    stream->dirty = stream->dirty > unit ? stream->dirty : (uint32_t)unit;
-    pm_wipe(pm_stream_bytes(stream) + unit, PM_TAIL_PADDING);
+    stream->size = (uint32_t)size;
+    stream->dirty = stream->dirty > size ? stream->dirty : (uint32_t)size;
+    pm_wipe(pm_stream_bytes(stream) + size, PM_TAIL_PADDING);
 }
 
 /* Makes these bytes the tail of a stream that has none. */

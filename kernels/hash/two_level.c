@@ -1,6 +1,7 @@
 #include "hash/two_level.h"
 
 #include "hash/powers.h"
+#include "hash/stream.h"
 
 typedef struct PM_MAY_ALIAS two_level_key {
     pm_hash_key base;
@@ -30,6 +31,10 @@ _Static_assert(sizeof(two_level_state) + PM_MAX_GATHER_SIZE + PM_TAIL_PADDING <=
 _Static_assert(offsetof(two_level_key, table) % 64 == 0 &&
                    offsetof(two_level_state, lanes) % 64 == 0,
                "slow loads");
+
+_Static_assert(offsetof(two_level_state, h) + offsetof(pm_two_level_message, stream) ==
+                   sizeof(two_level_state),
+               "the streams do not coincide");
 
 /* ---- The key ---- */
 
@@ -244,3 +249,51 @@ const pm_hash pm_two_level = {.key_size = sizeof(two_level_key),
                               .restart = restart,
                               .absorb = absorb,
                               .finish = finish};
+
+/* ---- A whole message ---- */
+
+static pm_two_level_message *message_in(pm_hash_state *head)
+{
+    return (pm_two_level_message *)(void *)&((two_level_state *)head)->h;
+}
+
+const pm_kernels *pm_two_level_kernels_of(const pm_hash_key *key)
+{
+    return ((const two_level_key *)key)->powers.kernels;
+}
+
+void pm_two_level_sign(const pm_kernels *kernels, pm_hash_state *state, const uint8_t *data,
+                       size_t size, const uint8_t one_time_key[PM_WHOLE_KEY_SIZE])
+{
+    pm_two_level_message *message = message_in(state);
+    message->stream.length = size;
+    kernels->whole(one_time_key, message, data, size);
+}
+
+/* Erases the tag and the key's powers, and returns the size of the tail. */
+static inline size_t erase_beside_tail(pm_two_level_message *message)
+{
+    const size_t size = (size_t)message->stream.length;
+    pm_wipe(message->tag, sizeof message->tag);
+    pm_wipe_blocks(&message->powers, PM_WHOLE_POWERS * sizeof message->powers.key);
+    return size <= PM_WHOLE_GROUP ? size : size % PM_WHOLE_GROUP;
+}
+
+void pm_two_level_take_tag(pm_hash_state *state, uint8_t *tag)
+{
+    pm_two_level_message *message = message_in(state);
+    pm_copy_unseen(tag, message->tag, sizeof message->tag);
+    pm_wipe_blocks(message->tail, erase_beside_tail(message) + 16);
+    pm_wipe(&message->h, sizeof message->h);
+    message->stream.length = 0;
+}
+
+void pm_two_level_resume(pm_hash_state *state)
+{
+    pm_two_level_message *message = message_in(state);
+    pm_stream_adopt(&message->stream, erase_beside_tail(message));
+    if (message->stream.length > PM_WHOLE_GROUP) {
+        ((two_level_state *)state)->has_groups = true;
+        state->gather_size = PM_WHOLE_GROUP;
+    }
+}

@@ -11,6 +11,30 @@ enum {
 
 _Static_assert(sizeof(pm_batch) <= PM_MAX_CIPHER_SIZE, "the batch does not fit");
 
+void pm_batch_set_key(pm_key *key, const uint8_t *bytes, size_t size)
+{
+    (void)bytes;
+    (void)size;
+    key->cipher_filled = offsetof(pm_batch, blocks);
+    memset(pm_key_cipher(key), 0, offsetof(pm_batch, blocks));
+}
+
+/* In whole words, which is how it is read. */
+polymac_status pm_read_nonce(pm_iv *iv, const uint8_t *bytes, size_t size)
+{
+    if (size == NONCE_SIZE) {
+        pm_store_le64(iv->bytes, pm_load_le64(bytes));
+        pm_store_le64(iv->bytes + 8, pm_load_le32(bytes + 8));
+        pm_store_le64(iv->bytes + 16, 0);
+    } else if (size == PM_MAX_IV_SIZE) {
+        memcpy(iv->bytes, bytes, PM_MAX_IV_SIZE);
+    } else {
+        return POLYMAC_ERR_IV_SIZE;
+    }
+    iv->size = size;
+    return POLYMAC_OK;
+}
+
 void pm_derive_from_key(const pm_key *key, pm_purpose why, uint8_t *out, size_t from, size_t size)
 {
     static const uint8_t zero_nonce[NONCE_SIZE];

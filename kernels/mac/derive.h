@@ -40,12 +40,14 @@ typedef struct PM_MAY_ALIAS pm_batch {
     uint8_t blocks[8 * PM_CHACHA20_BLOCK_SIZE];
 } pm_batch;
 
-/* Makes a pm_batch the key's cipher part. */
-static inline void pm_batch_init(pm_key *key)
-{
-    key->cipher_filled = offsetof(pm_batch, blocks);
-    memset(pm_key_cipher(key), 0, offsetof(pm_batch, blocks));
-}
+/* A keying's set_key and read_iv, which make a pm_batch the key's cipher part, and take a nonce. */
+void pm_batch_set_key(pm_key *key, const uint8_t *bytes, size_t size);
+polymac_status pm_read_nonce(pm_iv *iv, const uint8_t *bytes, size_t size);
+
+/* The members of a pm_keying that derives from each iv. */
+#define PM_FROM_NONCE(keying)                                                                      \
+    .name = (keying), .rule = PM_UNIQUE_IV, .key_size = PM_CHACHA20_KEY_SIZE,                      \
+    .cipher_size = sizeof(pm_batch), .read_iv = pm_read_nonce
 
 static inline uint64_t pm_iv_word(const uint8_t *bytes, size_t index)
 {

@@ -60,8 +60,11 @@ typedef enum pm_rule {
  */
 typedef struct pm_whole {
     bool (*runs_on)(pm_features features);
-    /* Takes a first update within the key's reach. It reads nothing of the state or the stream. */
-    void (*sign)(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+    /*
+     * Takes a first update within the key's reach, and reads nothing of the state or the stream. It
+     * does nothing and returns false for a size that it leaves to the stream.
+     */
+    bool (*sign)(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
                  const pm_iv *iv);
     /* Then either: writes the tag, and erases what sign wrote and a one-time key. */
     void (*finish)(pm_key *key, pm_hash_state *state, uint8_t *tag);

@@ -1,15 +1,16 @@
-/* The sets of keyings that the table of algorithms chooses from, by polymac_keying. */
+/* The keyings that the table of algorithms chooses from. docs/keying.md defines them. */
 #ifndef PM_MAC_KEYING_H
 #define PM_MAC_KEYING_H
 
 #include "mac/key.h"
 
-extern const pm_keying *const pm_keyings_all[PM_KEYING_COUNT];
-extern const pm_keying *const pm_keyings_odd_tag[PM_KEYING_COUNT];
-extern const pm_keying *const pm_keyings_rfc8439[PM_KEYING_COUNT];
-extern const pm_keying *const pm_keyings_long_key[PM_KEYING_COUNT];
-extern const pm_keying *const pm_keyings_clhash128[PM_KEYING_COUNT];
-extern const pm_keying *const pm_keyings_drop_in[PM_KEYING_COUNT];
-extern const pm_keying *const pm_keyings_gmac[PM_KEYING_COUNT];
+/* For any hash. */
+extern const pm_keying pm_keying_raw, pm_keying_nonce, pm_keying_fixed, pm_keying_encrypted;
+
+/* For one hash each, which has a kernel for a whole message. */
+extern const pm_keying pm_keying_drop_in, pm_keying_raw_poly1305, pm_keying_rfc8439;
+extern const pm_keying pm_keying_raw_4hash, pm_keying_nonce_4hash;
+extern const pm_keying pm_keying_encrypted_clhash128;
+extern const pm_keying pm_keying_gmac;
 
 #endif

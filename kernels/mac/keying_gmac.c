@@ -26,10 +26,11 @@ static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
     return POLYMAC_OK;
 }
 
-static void sign(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
+static bool sign(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
                  const pm_iv *iv)
 {
     pm_gmac_sign(pm_key_hash(key), state, data, size, pm_key_cipher(key), iv->bytes);
+    return true;
 }
 
 static void finish(pm_key *key, pm_hash_state *state, uint8_t *tag)
@@ -45,7 +46,5 @@ static void resume(pm_key *key, pm_hash_state *state)
 }
 
 static const pm_whole whole = {pm_features_mix_aes, sign, finish, resume};
-static const pm_keying gmac = {PM_FROM_AES_KEY, .set_key = set_key, .read_iv = read_iv,
-                               .whole = &whole, .finish = pm_finish_with_aes_pad};
-
-const pm_keying *const pm_keyings_gmac[PM_KEYING_COUNT] = {&gmac};
+const pm_keying pm_keying_gmac = {PM_FROM_AES_KEY, .set_key = set_key, .read_iv = read_iv,
+                                  .whole = &whole, .finish = pm_finish_with_aes_pad};

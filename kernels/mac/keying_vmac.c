@@ -93,7 +93,5 @@ static polymac_status read_iv(pm_iv *iv, const uint8_t *bytes, size_t size)
     return POLYMAC_OK;
 }
 
-static const pm_keying vmac = {PM_FROM_AES_KEY, .set_key = set_key, .read_iv = read_iv,
-                               .finish = finish};
-
-const pm_keying *const pm_keyings_vmac[PM_KEYING_COUNT] = {&vmac};
+const pm_keying pm_keying_vmac = {PM_FROM_AES_KEY, .set_key = set_key, .read_iv = read_iv,
+                                  .finish = finish};

@@ -5,7 +5,7 @@
 #include "hash/vmac.h"
 #include "mac/keying.h"
 
-extern const pm_keying *const pm_keyings_vmac[PM_KEYING_COUNT];
+extern const pm_keying pm_keying_vmac;
 
 /*
  * The draft draws pairs of words for the last layer until enough have both words below 2^64 - 257.

@@ -153,23 +153,27 @@ static PM_NOINLINE polymac_status what_is_missing(const pm_mac *mac)
     return rule_of(mac) == PM_UNIQUE_IV ? POLYMAC_ERR_IV_USED : POLYMAC_ERR_KEY_USED;
 }
 
+static PM_NOINLINE polymac_status begin_stream(pm_mac *mac, const uint8_t *data, size_t size)
+{
+    mac->phase = PM_PHASE_RUNNING;
+    mac->was_in_pieces = false;
+    pm_begin_hash(&mac->key, &mac->iv);
+    if (size != 0) {
+        pm_update_hash(&mac->key, pm_mac_state(mac), data, size);
+    }
+    return pm_guard(POLYMAC_OK);
+}
+
 /* The first update, within the key's reach. It may be empty. */
 static inline polymac_status begin_message(pm_mac *mac, const uint8_t *data, size_t size)
 {
-    pm_key *key = &mac->key;
+    const pm_whole *whole = mac->key.whole;
     mac->nonce = PM_NONCE_USED;
-    if (key->whole != NULL && !mac->was_in_pieces) {
-        mac->phase = PM_PHASE_SIGNED;
-        key->whole->sign(key, pm_mac_state(mac), data, size, &mac->iv);
-        return POLYMAC_OK;
-    }
-    mac->phase = PM_PHASE_RUNNING;
-    mac->was_in_pieces = false;
-    pm_begin_hash(key, &mac->iv);
-    if (size != 0) {
-        pm_update_hash(key, pm_mac_state(mac), data, size);
-    }
-    return pm_guard(POLYMAC_OK);
+    mac->phase = PM_PHASE_SIGNED;
+    return whole != NULL && !mac->was_in_pieces &&
+                   whole->sign(&mac->key, pm_mac_state(mac), data, size, &mac->iv)
+               ? POLYMAC_OK
+               : begin_stream(mac, data, size);
 }
 
 static inline polymac_status continue_message(pm_mac *mac, const uint8_t *data, size_t size)

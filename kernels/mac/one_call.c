@@ -78,8 +78,7 @@ static inline polymac_status answer(pm_key *key, const pm_iv *iv, const request 
     uint8_t computed[POLYMAC_MAX_TAG_SIZE];
     pm_hash_state *state = (pm_hash_state *)(void *)room;
     uint8_t *tag = call->verifies ? computed : call->out;
-    if (key->whole != NULL) {
-        key->whole->sign(key, state, call->message, call->size, iv);
+    if (key->whole != NULL && key->whole->sign(key, state, call->message, call->size, iv)) {
         key->whole->finish(key, state, tag);
     } else {
         stream_through(key, state, call->message, call->size, iv, tag);

@@ -8,6 +8,27 @@
 #include "mac/keying.h"
 #include "mac/keying_vmac.h"
 
+/* By polymac_keying: the default, `nonce`, `fixed`, `raw` and `encrypted`. */
+typedef const pm_keying *const keyings[PM_KEYING_COUNT];
+
+static keyings all = {&pm_keying_nonce, &pm_keying_nonce, &pm_keying_fixed, &pm_keying_raw,
+                      &pm_keying_encrypted};
+static keyings odd_tag = {&pm_keying_nonce, &pm_keying_nonce, &pm_keying_fixed, &pm_keying_raw};
+static keyings long_key = {&pm_keying_fixed, NULL, &pm_keying_fixed, &pm_keying_raw};
+static keyings rfc8439 = {&pm_keying_rfc8439, &pm_keying_rfc8439, &pm_keying_fixed,
+                          &pm_keying_raw_poly1305, &pm_keying_encrypted};
+static keyings four_hash = {&pm_keying_nonce_4hash, &pm_keying_nonce_4hash, &pm_keying_fixed,
+                            &pm_keying_raw_4hash, &pm_keying_encrypted};
+static keyings clhash128 = {&pm_keying_encrypted_clhash128, NULL, &pm_keying_fixed, &pm_keying_raw,
+                            &pm_keying_encrypted_clhash128};
+static keyings drop_in = {&pm_keying_drop_in};
+static keyings gmac = {&pm_keying_gmac};
+static keyings vmac = {&pm_keying_vmac};
+
+enum {
+    ID_4HASH1271 = 0x1c
+};
+
 /* A hash over a prime, whose key and tag have `size` bytes. The rest is its pm_hash_shape. */
 #define ROW(name_, description_, id_, size, keyings_, hash_, ...)                                  \
     {                                                                                              \
@@ -18,12 +39,12 @@
     }
 
 #define POLY(p, modulus, id, size)                                                                 \
-    ROW("POLY" #p, "Polynomial hash modulo " modulus, id, size, pm_keyings_odd_tag, pm_horner,     \
+    ROW("POLY" #p, "Polynomial hash modulo " modulus, id, size, odd_tag, pm_horner,                \
         .prime = &pm_prime##p)
 
 #define MEMBER(p, modulus, name, description, id, hash, size, variant)                             \
-    ROW("" name #p, "" description " modulo " modulus, id, 16, pm_keyings_all, hash, &pm_prime##p, \
-        size, variant)
+    ROW("" name #p, "" description " modulo " modulus, id, 16,                                     \
+        (id) == ID_4HASH1271 ? four_hash : all, hash, &pm_prime##p, size, variant)
 
 #define SIZED_MEMBERS(p, modulus, id, n)                                                           \
     MEMBER(p, modulus, #n "-BRWHASH", "BRW hash of multiples of 2^" #n " blocks", (id) + (n),      \
@@ -47,15 +68,15 @@
      .description = "VMAC with AES and a " #bits "-bit tag (draft-krovetz-vmac-01)",               \
      .hash_key_size = sizeof(pm_vmac_key),                                                         \
      .tag_size = (bits) / 8,                                                                       \
-     .keyings = pm_keyings_vmac,                                                                   \
+     .keyings = vmac,                                                                              \
      .hash = &pm_hash_vmac,                                                                        \
      .shape = {.size = (bits) / 64}}
 
 static const polymac_algorithm algorithms[] = {
-    ROW("POLY1305", "Poly1305 with a one-time key (RFC 8439)", 0x00, 16, pm_keyings_drop_in,
-        pm_horner, .prime = &pm_prime1305_clamped),
+    ROW("POLY1305", "Poly1305 with a one-time key (RFC 8439)", 0x00, 16, drop_in, pm_horner,
+        .prime = &pm_prime1305_clamped),
     ROW("POLY1305-FAST", "Poly1305 with a one-time key from ChaCha20 and a nonce", 0x00, 16,
-        pm_keyings_rfc8439, pm_horner, .prime = &pm_prime1305_clamped),
+        rfc8439, pm_horner, .prime = &pm_prime1305_clamped),
     FAMILY(1271, "2^127-1", 0x10),
     FAMILY(1305, "2^130-5", 0x20),
     POLY(1163, "2^116-3", 0x30, 14),
@@ -68,7 +89,7 @@ static const polymac_algorithm algorithms[] = {
      .id = 0x40,
      .hash_key_size = PM_CLHASH_KEY_SIZE,
      .tag_size = PM_CLHASH_TAG_SIZE,
-     .keyings = pm_keyings_long_key,
+     .keyings = long_key,
      .hash = &pm_hash_clhash},
     VMAC(64),
     VMAC(128),
@@ -77,13 +98,13 @@ static const polymac_algorithm algorithms[] = {
      .id = 0x41,
      .hash_key_size = PM_CLHASH128_KEY_SIZE,
      .tag_size = 16,
-     .keyings = pm_keyings_clhash128,
+     .keyings = clhash128,
      .hash = &pm_hash_clhash128},
     {.name = "AES-GMAC",
      .description = "GMAC with AES and a 12-byte iv (NIST SP 800-38D)",
      .hash_key_size = PM_GHASH_BLOCK,
      .tag_size = 16,
-     .keyings = pm_keyings_gmac,
+     .keyings = gmac,
      .hash = &pm_hash_gmac},
 };
 

@@ -12,6 +12,7 @@
 #include "hash/gmac.h"
 #include "hash/poly1305.h"
 #include "hash/stream.h"
+#include "hash/two_level.h"
 #include "hash/vmac.h"
 
 /* ---- Input and checksum ---- */
@@ -75,6 +76,26 @@ static uint64_t try_whole(const void *prime, pm_features features)
     uint64_t sum = mix(0, message.tag, sizeof message.tag);
     pm_poly1305(pm_prime_kernels(prime, features), key, &message, input, 250);
     return mix(sum, message.tag, sizeof message.tag);
+}
+
+static uint64_t try_whole_two_level(const void *prime, pm_features features)
+{
+    enum {
+        SIZE = PM_WHOLE_GROUP + 20
+    };
+    pm_powers powers;
+    const pm_kernels *kernels = set_key(&powers, prime, features);
+    pm_two_level_message message = {.stream.length = SIZE};
+    if (kernels->whole != NULL) {
+        kernels->whole(key, &message, input, SIZE);
+    } else {
+        memcpy(message.tail, input + PM_WHOLE_GROUP, SIZE - PM_WHOLE_GROUP);
+        pm_powers_square(&powers, 4);
+        kernels->groups[4](&message.h, powers.at, input, SIZE);
+        pm_finish_with_length(&powers, &message.h, message.tail, 2 * (size_t)PM_WHOLE_BLOCK, SIZE,
+                              key + 16, message.tag);
+    }
+    return mix(0, message.tag, sizeof message.tag);
 }
 
 static uint64_t try_brw(const void *prime, pm_features features)
@@ -385,6 +406,7 @@ static const pm_trial trials[] = {
     PRIME(scalar, 1743, PM_NEON, 0x27cf64f2cffd551f),
     PRIME(scalar, 2663, PM_NEON, 0xb89105d2a82684bc),
     PRIME(whole, 1305_clamped, 0, 0xa6c304cc65514a37),
+    PRIME(whole_two_level, 1271, PM_NEON, 0x43fccedb749e117d),
     PRIME(horner, 1305, 0, 0x505c890f77882934),
     PRIME(horner, 1305_clamped, PM_NEON, 0xef641f490d5ae3d4),
     PRIME(horner, 1271, 0, 0xa0629562c2d797db),

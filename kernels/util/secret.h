@@ -26,7 +26,7 @@ static inline void pm_wipe(void *memory, size_t size)
 #endif
 }
 
-/* The same for a constant few multiples of 32 bytes, with no call. */
+/* The same with no call, for a few units of 32 bytes. The size is rounded up to those. */
 static inline void pm_wipe_blocks(void *memory, size_t size)
 {
 #if defined(__GNUC__)

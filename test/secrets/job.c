@@ -35,6 +35,7 @@ static const size_t plans[][JOB_MAX_UPDATES + 1] = {
     {4999},
     {70001},
     {3, 61, 7, 600, 1, 130},
+    {256, 128, 16, 2048},
     {1100, 3000, 17, 5000, 260, 2111},
     {900, 200, 850, 200, 1850, 200},
 };
@@ -42,8 +43,12 @@ static const size_t plans[][JOB_MAX_UPDATES + 1] = {
 /* Those on which every ending is tried. The others are only signed and rejected. */
 static bool takes_every_ending(const job *task)
 {
-    if (task->through.algorithm == polymac_algorithm_find("POLY1305") && task->size <= 64) {
-        return true; /* the call for a whole message has a kernel of its own */
+    static const char *const with_whole_kernels[] = {"POLY1305", "POLY1305-FAST", "4-HASH1271",
+                                                     "CLHASH-128", "AES-GMAC"};
+    for (size_t i = 0; i < COUNT_OF(with_whole_kernels) && task->size < 5000; i++) {
+        if (task->through.algorithm == polymac_algorithm_find(with_whole_kernels[i])) {
+            return true;
+        }
     }
     return task->size == 45 || task->size == 4999 || task->updates[1] != 0;
 }

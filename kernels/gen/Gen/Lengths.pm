@@ -27,8 +27,9 @@ my $TABLE = <<~'END';
 
     # Below this, Horner's rule takes one block at a time.
     HORNER_SHORT                       128    128    128    128    128
-    # Below this, a whole message of Poly1305 takes one block at a time.
+    # Below this, a whole message of Poly1305 or 4-HASH1271 stays in general registers.
     whole_below                          -      -    448    208    448
+    whole_below/two_level                -      -   2700   1350   2700
     # Four blocks at a time.
     wide_from_blocks                    12     12      -      -     12
 

@@ -16,11 +16,12 @@ use Gen::Sizes      qw(size_in_c);
 
 # block: bytes in a block. Keys and tags have as many, unless `size` says otherwise.
 # key_bits, digest_bits: where fewer than all bits count. brw: also emit the BRW hashes.
+# whole: also emit a kernel for a whole message of d-Hash, with this d.
 # clamp: also emit a variant whose keys are masked with this.
 #<<<
 my @ROWS = (
     { name => '1271', bits => 127, c => 1, block => 15, brw => 1,
-      size => 16, key_bits => 126, digest_bits => 126 },
+      size => 16, key_bits => 126, digest_bits => 126, whole => 4 },
     { name => '1305', bits => 130, c => 5, block => 16, brw => 1,
       clamp => '0x0ffffffc0ffffffc0ffffffc0fffffff' },
     { name => '1163', bits => 116, c => 3, block => 14 },

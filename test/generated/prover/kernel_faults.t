@@ -94,7 +94,7 @@ for (
     ],
     [   'h is overwritten after it was kept',
         pm_1305_clamped_mulx_whole => sub { s/movq (\S+), 80\(%rsi\)\K/; movq $1, (%rsi)/ },
-        qr/^h is wrong/
+        qr/the kept h is wrong/
     ],
     [   "a short run's second half is read whole",
         pm_clhash128_whole_avx512 => sub { s/vmovdqu8( 64\S+ %zmm\d+)\S+/vmovdqu64$1/ },

@@ -62,21 +62,16 @@ sub is_number ( $got, $wanted, $title ) {
 
 sub check_horner ( $name, $f, $mac, $key ) {
     my $message = random_bytes( 9 * $f->{block} );
-    my @steps   = Proof::Spec::Prime::horner( $f, holding( bits_of($message) ), $f->mark );
+    my @steps   = $f->horner( holding( bits_of($message) ), $f->mark );
     my $tag     = sub ($bytes) { from_le( $mac->{seal}->( $key, "\0", $bytes ) ) };
     my $h       = folded( length $message, start => $f->{ring}->element(0), @steps );
     is_number( number_of($h) % two_to( $f->{digest_bits} ),
         $tag->($message), "Horner's rule, $name" );
     is $f->{size}, $mac->{tag_size}, 'and the size of its tag';
-    return if !$f->{is_clamped};
-    for my $size ( 0, 15, 16, 17, 143 ) {
-        my ( $whole, $rest ) = unpack 'a' . ( $size & ~15 ) . ' a' . $size % 16, $message;
-        $h = Proof::Spec::Prime::after_short_block(
-            $f,
-            folded( length $whole, start => $f->{ring}->element(0), @steps ),
-            $size % 16 ? bits_of("$rest\1") : q{}
-        );
-        is_number( number_of($h) % two_to(128), $tag->( $whole . $rest ), "Poly1305, $size bytes" );
+    for my $part ( map { substr $message, 0, $_ } 0, 13, 16, 17, 9 * $f->{block} - 1 ) {
+        $h = $f->after_blocks( $f->{ring}->element(0), bits_of($part), 1 );
+        is_number( number_of($h) % two_to( $f->{digest_bits} ),
+            $tag->($part), 'and with any short block, on ' . length($part) . ' bytes' );
     }
     return;
 }
@@ -91,7 +86,7 @@ sub check_brw ( $name, $f, $field ) {
         my $h    = folded(
             length $part,
             start => $f->{ring}->element(0),
-            Proof::Spec::Prime::two_level( $f, $data, $height )
+            $f->two_level( $data, $height )
         );
         is_number(
             number_of($h),
@@ -110,6 +105,19 @@ sub check_brw ( $name, $f, $field ) {
     );
 }
 
+sub check_four_hash ( $f, $key ) {
+    my $mac     = first { $_->{name} eq '4-HASH1271' } algorithms();
+    my $message = random_bytes( 450 + 37 );
+    my @steps   = $f->two_level( holding( bits_of($message) ), 4 );
+    my $h       = $f->after_groups(
+        folded( 450, start => $f->{ring}->element(0), @steps ),
+        bits_of( substr $message, 450 ),
+        constant( length $message, 64 )
+    );
+    return is_number( number_of($h) % two_to( $f->{digest_bits} ),
+        from_le( $mac->{seal}->( $key, "\0", $message ) ), '4-Hash' );
+}
+
 sub check_prime ( $name, $members ) {
     my %row = Proof::Spec::Prime::row( $name, $members );
     my $mac = first {
@@ -121,6 +129,7 @@ sub check_prime ( $name, $members ) {
     my $all = Proof::Spec::Field->new( %row, raw_key => bits_of( "\xff" x length $key ) );
     is_number( number( $all->{key} ), from_le( $mac->{mask} ), "the key's mask, $name" );
     check_horner( $name, $f, $mac, $key );
+    check_four_hash( $f, $key ) if $name eq '1271';
     check_brw( $name, $f, { %{$mac}{qw(p block)}, tau => from_le( $key & $mac->{mask} ) } )
         if $members->{node};
     return;

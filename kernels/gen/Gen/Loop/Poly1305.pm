@@ -7,15 +7,14 @@ use v5.26;
 use warnings;
 use experimental qw(signatures);
 
-use Gen::Field::Choose qw(scalar_field);
-use Gen::IR::Bound     qw(power_of_two);
-use Gen::IR::Layout    qw(bytes struct);
+use Gen::Field::Choose    qw(scalar_field);
+use Gen::IR::Layout       qw(bytes struct);
+use Gen::Loop::ShortBlock qw(short_block);
 
 my $BLOCK = 16;
 
 sub arguments () {
-    return 'const uint8_t *key', 'struct pm_poly1305_message *message', 'const uint8_t *data',
-        'size_t size';
+    return 'const uint8_t *key', 'void *message', 'const uint8_t *data', 'size_t size';
 }
 
 sub layout ($prime) {
@@ -39,31 +38,11 @@ sub key_and_square ($self) {
     return $r, $self->{f}->times_clamped( $r, \@key, undef, 1 );
 }
 
-# Returns two variables with the `size` bytes at `data` and their mark. Those that fill no word come
-# from a load that ends with the message, and a shift drops what lies before them.
-sub _short_block ($self) {
-    my ( $r, $words, @block ) = ( $self->{r}, $self->{r}->words );
-    $r->assume('the message has at least 8 bytes');
-    $r->counter( 'shift', 'size' );
-    $r->control( @{$_} ) for [qw(multiply shift -8)], [qw(add shift 120)];
-    my $last_word = sub {
-        my $end    = $words->load_bytes( $r->at( 'data', -8, 'size' ), 8 );
-        my $marked = $words->high( $words->add( $end, $words->constant( power_of_two(64) ) ), 8 );
-        @block = map { $r->variable($_) } $words->word_down_by( $marked->{words}[0], 'shift' ),
-            $r->word_constant(0);
-    };
-    $r->block( 'The last word of the short block', $last_word );
-    $r->release('shift');
-    my $both_words = sub ( $word, $ ) { ( $words->load_word( $r->at('data') ), $word ) };
-    $r->only_if( [qw(size >= 8)], sub { $r->update( 'It is the second', \@block, $both_words ) } );
-    return @block;
-}
-
 sub _add_short_block ( $self, $h ) {
-    my ( $r, $f, @words ) = ( @{$self}{qw(r f)}, $self->_short_block );
+    my ( $r, $f, $read ) = ( @{$self}{qw(r f)}, short_block( $self->{r}, 1 ) );
     $r->release(qw(data size));
     my $body = sub {
-        my $block = $r->words->number( [ map { $r->take($_) } @words ] );
+        my $block = $read->();
         $r->words->store_bytes( $r->field( 'message', 'tail' ), $block, $BLOCK );
         my $sum = $f->add( $f->current($h), $block );
         $f->assign( $h, $f->times_clamped( $sum, [ $self->_clamp ], undef, 1 ) );

@@ -11,6 +11,7 @@ use Gen::IR::Bound  qw(ones);
 use Gen::IR::Layout qw(number);
 use Gen::Loop::Brw  qw(brw);
 use Gen::Loop::Poly1305;
+use Gen::Loop::WholeTwoLevel;
 use Gen::Prime;
 use Gen::Sizes qw(size_in_c);
 
@@ -152,16 +153,27 @@ sub _groups ($height) {
     );
 }
 
-# Maps each member of pm_kernels to [arguments, body].
+# The member `whole`, where the prime has one. C has no words, and so none of these.
+sub whole_kernel ($prime) {
+    my @arguments = Gen::Loop::Poly1305::arguments();
+    return whole =>
+        [ \@arguments, sub ($f) { Gen::Loop::Poly1305->new( $f->routine, $prime )->in_words } ]
+        if $prime->{is_clamped};
+    my $height = $prime->{whole} // return;
+    my $body   = sub ($f) {
+        Gen::Loop::WholeTwoLevel->new( $f, $height, sub { group( $f, $height, 0 ) } )->emit;
+    };
+    return whole => [ \@arguments, $body ];
+}
+
+# Maps each other member of pm_kernels to [arguments, body].
 sub kernels ($prime) {
     my %narrow = (
         marked       => _horner(1),
         finish_block => _finish_block(),
         first_powers => _first_powers()
     );
-    my $whole = sub ($f) { Gen::Loop::Poly1305->new( $f->routine, $prime )->in_words };
-    return %narrow, whole => [ [ Gen::Loop::Poly1305::arguments() ], $whole ]
-        if $prime->{is_clamped};
+    return %narrow if $prime->{is_clamped};
     my %kernels = (
         %narrow,
         wide_marked => _wide_horner(1),

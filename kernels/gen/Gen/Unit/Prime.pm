@@ -17,6 +17,7 @@ use Gen::Loop::RegisterHorner;
 use Gen::Loop::Scalar;
 use Gen::Loop::Tree;
 use Gen::Loop::TwoLevel;
+use Gen::Loop::WholeTwoLevel;
 use Gen::Loop::WordHorner;
 use Gen::Prime;
 use Gen::Sizes qw(size_in_c);
@@ -29,7 +30,10 @@ my %HORNER_LOOPS = (
 );
 
 sub _scalar_kernels ( $file, $stem, $backend, $prime ) {
-    my %kernels = Gen::Loop::Scalar::kernels($prime);
+    my %kernels = (
+        Gen::Loop::Scalar::kernels($prime),
+        $backend ne 'portable' ? Gen::Loop::Scalar::whole_kernel($prime) : ()
+    );
     my %members;
     for my $member ( sort keys %kernels ) {
         my ( $arguments, $body ) = @{ $kernels{$member} };
@@ -39,6 +43,7 @@ sub _scalar_kernels ( $file, $stem, $backend, $prime ) {
 
     # With a clamped key, one block at a time is as fast.
     my $wide_from = length_for( $backend, 'wide_from_blocks' ) * $prime->{block};
+    $members{whole_below} = 'SIZE_MAX' if $members{whole};
     return %members, wide_from => $prime->{is_clamped} ? 'SIZE_MAX' : $wide_from;
 }
 
@@ -65,7 +70,8 @@ sub _vector_kernels ( $file, $prefix, $prime, $plan, $fallback ) {
             };
         }
     }
-    return %members if !$prime->{brw};
+    $members{whole_below} = length_for( $plan->{name}, 'whole_below/two_level' ) if $prime->{whole};
+    return %members                                                              if !$prime->{brw};
 
     $members{tree} =
         Gen::Loop::Tree::emit( $file, "${prefix}_tree", $prime, %common, %{ $plan->{tree} } )
@@ -94,10 +100,7 @@ sub _vector_kernels ( $file, $prefix, $prime, $plan, $fallback ) {
 # Gives each backend in assembly the kernels that it has for a clamped key alone.
 sub _add_clamped_kernels ( $file, $target, $prime, $backends ) {
     my $stem   = "pm_$prime->{name}_clamped";
-    my %scalar = (
-        _scalar_kernels( $file, $stem, $target->scalar_backend, $prime->clamped ),
-        whole_below => 'SIZE_MAX'
-    );
+    my %scalar = _scalar_kernels( $file, $stem, $target->scalar_backend, $prime->clamped );
     $backends->{$_} = { %{ $backends->{$_} }, %scalar }
         for grep { $_ ne 'portable' } keys %{$backends};
     for my $plan ( $target->vector_backends($prime) ) {
@@ -210,6 +213,10 @@ sub generate ( $target, $name ) {
             '#include "hash/poly1305.h"',
             Gen::Loop::Poly1305::layout($prime)->c_assertions('pm_poly1305_message');
     }
+
+    push @descriptors, '#include "hash/two_level.h"',
+        Gen::Loop::WholeTwoLevel::layout($prime)->c_assertions('pm_two_level_message')
+        if $prime->{whole};
 
     my $source = join "\n",
         ( map { qq{#include "$_.h"} } qw(hash/hash hash/prime util/bytes util/secret) ),

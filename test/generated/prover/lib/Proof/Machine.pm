@@ -81,6 +81,13 @@ sub copy ($self) {
         ref $self;
 }
 
+# A copy for fewer lengths.
+sub within ( $self, $least, $most ) {
+    my $copy = $self->copy;
+    @{$copy}{qw(least most)} = ( $least, $most );
+    return $copy;
+}
+
 # ---- Public numbers ----
 
 # A register's contents as a public number, or nothing if they are secret. The top bit is a sign.

@@ -31,10 +31,10 @@ sub _pausing (@offsets) {
     };
 }
 
-# The machines in which a paused one ends or next pauses, for n within these limits.
-sub _resumed ( $machine, $least = $machine->{least}, $most = $machine->{most} ) {
+# The machines in which a paused one ends or next pauses.
+sub _resumed ($machine) {
     my ( $copy, @ends ) = $machine->copy;
-    @{$copy}{qw(least most done is_paused)} = ( $least, $most );
+    delete @{$copy}{qw(done is_paused)};
     finish( $machine->{routine}, [$copy], sub ($end) { push @ends, $end } );
     return @ends;
 }
@@ -83,12 +83,12 @@ sub _joined ( $first, @others ) {
 
 # For the ragged lengths after `whole` bytes: machines that have copied the tail, or that find it.
 sub _ragged ( $spec, $machine, $whole ) {
-    my @limits = ( max( $machine->{least}, $whole + 1 ), $machine->{most} );
-    return if $limits[0] > $limits[1];
-    return bless { %{ $machine->copy }, least => $limits[0] }, ref $machine if !$spec->{copies};
+    return if $machine->{most} == $whole;
+    my $ragged = $machine->within( max( $machine->{least}, $whole + 1 ), $machine->{most} );
+    return $ragged if !$spec->{copies};
 
     my %by_place;
-    for my $end ( _resumed( $machine, @limits ) ) {
+    for my $end ( _resumed($ragged) ) {
         my $size = $end->{least} - $whole;
         die "it does not copy the short unit\n"
             if !$end->{is_paused} || $end->{most} != $end->{least};
@@ -120,10 +120,8 @@ sub prove_whole ( $routine, %spec ) {
         die "it ends too soon\n" if !$machine->{is_paused};
         my $whole = $machine->settle( [ 1, 0 ], sub ($n) { $n - $n % $unit } );
         my @terms = $result->( $machine, $whole );
-        if ( $machine->{least} == $whole ) {
-            my $even = bless { %{ $machine->copy }, most => $whole }, ref $machine;
-            $spec{ends}->( $even, $whole, q{} );
-        }
+        $spec{ends}->( $machine->within( $whole, $whole ), $whole, q{} )
+            if $machine->{least} == $whole;
         $spec{ends}->( $_, $whole, $_->load( $tail, $unit ) )
             for _ragged( \%spec, $machine, $whole );
         return @terms;

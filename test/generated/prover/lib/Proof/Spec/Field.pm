@@ -148,4 +148,37 @@ sub brw ( $self, @m ) {
         $self->brw( @m[ $k .. $#m ] );
 }
 
+# ---- Steps, for prove_fold ----
+
+# h = (h + block) r, with or without marks.
+sub horner ( $self, $data, $mark ) {
+    return block => $self->{block},
+        step     =>
+        sub ( $m, $h, $at ) { ( $h + $self->block( $m, $data, $at ) + $mark ) * $self->{r} };
+}
+
+# h = h r^(2^height) + BRW(r; 2^height - 1 blocks).
+sub two_level ( $self, $data, $height ) {
+    return block => ( 2**$height - 1 ) * $self->{block},
+        step     => sub ( $m, $h, $at ) {
+        $h * $self->power( 2**$height ) +
+            $self->brw( map { $self->block( $m, $data, $at + $_ * $self->{block} ) }
+                0 .. 2**$height - 2 );
+        };
+}
+
+# Horner's rule on the bytes of a value, whose last block may be short.
+sub after_blocks ( $self, $h, $bytes, $is_marked ) {
+    my $mark = $is_marked ? constant( 1, 8 ) : q{};
+    $h = ( $h + $self->{ring}->value( $_ . $mark ) ) * $self->{r}
+        for pieces( $bytes, 8 * $self->{block} );
+    return $h;
+}
+
+# d-2LHash before its last step, from the whole groups' value, the rest, and the length in bytes.
+sub after_groups ( $self, $h, $rest, $length ) {
+    $h = $self->after_blocks( $h * $self->{r}, $rest, 0 );
+    return ( $h + $self->{ring}->value( zeros(3) . $length ) ) * $self->{r};
+}
+
 1;

@@ -15,21 +15,15 @@ use POSIX      qw(ceil);
 use Proof::Bits           qw(:all);
 use Proof::Claim          qw(expect_same);
 use Proof::Loop::Fold     qw(prove_fold);
-use Proof::Loop::Whole    qw(prove_whole to_the_end with_memory);
 use Proof::Machine        qw(fill holding offset_by region);
 use Proof::Prover         qw(call);
 use Proof::Residue        qw(expect_least_residue expect_padded);
 use Proof::Sizes          qw(in_c fields);
 use Proof::Spec::Chacha20 qw(chacha20_stream);
 use Proof::Spec::Field;
+use Proof::Spec::Whole;
 
 my $N = [ 1, 0 ];    # the length in bytes
-
-my %C = in_c(
-    ['hash/poly1305.h'],
-    fields( 'pm_poly1305_message', qw(h tail tag) ),
-    least => 'PM_POLY1305_LEAST_SIZE'
-);
 
 my %EXCEPTIONS = (
     1271 => { size => 16, key_mask => ones(126), digest_bits => 126 },
@@ -37,26 +31,6 @@ my %EXCEPTIONS = (
 );
 
 # ---- Steps ----
-
-# h = (h + block) r, with or without marks.
-sub horner ( $f, $data, $mark ) {
-    return block => $f->{block},
-        step     => sub ( $m, $h, $at ) { ( $h + $f->block( $m, $data, $at ) + $mark ) * $f->{r} };
-}
-
-# h = h r^(2^height) + BRW(r; 2^height - 1 blocks).
-sub two_level ( $f, $data, $height ) {
-    return block => ( 2**$height - 1 ) * $f->{block},
-        step     => sub ( $m, $h, $at ) {
-        $h * $f->power( 2**$height ) +
-            $f->brw( map { $f->block( $m, $data, $at + $_ * $f->{block} ) } 0 .. 2**$height - 2 );
-        };
-}
-
-# Poly1305 before its last step. A short last block comes with its mark, or is empty.
-sub after_short_block ( $f, $h, $short ) {
-    return $short eq q{} ? $h : ( $h + $f->{ring}->value($short) ) * $f->{r};
-}
 
 # The BRW of each of four runs of 2^height blocks, without its last.
 sub subtrees ( $f, $m, $data, $height, $is_decimated ) {
@@ -68,7 +42,7 @@ sub subtrees ( $f, $m, $data, $height, $is_decimated ) {
     return @values;
 }
 
-# A pm_loop, which may take `more` arguments. `step` is one of the above and its parameter.
+# A pm_loop, which may take `more` arguments. `step` is one of the field's, and its parameter.
 sub _loop ( $f, $routine, %how ) {
     my ( $h, $start ) = @{ $how{h} // [ $f->element( 'h', 1 ) ] };
     my $data = $how{data} // region( 'data', $N );
@@ -82,7 +56,7 @@ sub _loop ( $f, $routine, %how ) {
         leaves    => $how{leaves},
         shared    => $how{shared},
         start     => $start,
-        $step->( $f, $data, $parameter ),
+        $f->$step( $data, $parameter ),
         result => sub ($m) { $f->read_element( $m, $h ) },
     );
 }
@@ -91,19 +65,19 @@ sub _loop ( $f, $routine, %how ) {
 
 sub _narrow ( $f, $routine, $mark ) {
     my %sizes = ( least => $f->{block}, leaves => $f->{block} );
-    return _loop( $f, $routine, powers => $f->powers(1), step => [ \&horner, $mark ], %sizes );
+    return _loop( $f, $routine, powers => $f->powers(1), step => [ 'horner', $mark ], %sizes );
 }
 
 sub _wide ( $f, $routine, $mark ) {
     my %sizes = ( leaves => 4 * $f->{block} );
-    return _loop( $f, $routine, powers => $f->powers(4), step => [ \&horner, $mark ], %sizes );
+    return _loop( $f, $routine, powers => $f->powers(4), step => [ 'horner', $mark ], %sizes );
 }
 
 sub _groups ( $f, $routine, $height ) {
     return _loop(
         $f, $routine,
         powers => $f->powers( $height + 2 ),
-        step   => [ \&two_level, $height ],
+        step   => [ 'two_level', $height ],
         leaves => ( 2**$height - 1 ) * $f->{block}
     );
 }
@@ -172,57 +146,17 @@ sub _finish_block ( $f, $routine ) {
     );
 }
 
-# All of Poly1305 from so many bytes on, with h and the marked tail on the way.
-sub _whole ( $f, $routine, $least ) {
-    my $message = region( 'the message', $C{size}, writable => 1 );
-    my ( $h, $tail, $tag ) = map { offset_by( $message, $C{$_} ) } qw(h tail tag);
-    my ( $key, $data ) = ( region( 'key', 32 ), region( 'data', $N ) );
-    fill( $key, 0, slice( $f->{raw_key}, 0, 128 ) );
-    $message->[2]{writable} =
-        [ map { [ $C{$_}, $C{$_} + ( $_ eq 'h' ? 24 : 16 ) ] } qw(h tail tag) ];
-    my $ends = sub ( $paused, $, $short ) {
-        my ( $ring, $pad, $stored ) = ( $f->{ring}, unknown(128), $paused->load( $h, 24 ) );
-        my ( $digest, $padded ) = map {
-            my $end = to_the_end( with_memory( $paused, offset_by( $key, 16 ), $_ ) );
-            expect_same( 'h',        $end->load( $h,    24 ), $stored );
-            expect_same( 'the tail', $end->load( $tail, 16 ), $short ) if $short ne q{};
-            $end->load( $tag, 16 );
-        } zeros(128), $pad;
-        expect_least_residue( 'the digest', $ring,
-            after_short_block( $f, $ring->value($stored), $short ),
-            $digest, 128 );
-        expect_padded( $padded, $digest, $pad );
-    };
-    return prove_whole(
-        $routine,
-        ring      => $f->{ring},
-        arguments => [ $key, $message, $data, $N ],
-        data      => $data,
-        least     => $least,
-        start     => $f->{ring}->element(0),
-        horner( $f, $data, $f->mark ),
-        result   => sub ( $m, $ ) { $f->read_element( $m, $h ) },
-        pause    => offset_by( $h, 16 ),
-        short_of => 16,
-        tail     => $tail,
-        mark     => constant( 1, 8 ),
-        copies   => 8,
-        ends     => $ends
-    );
-}
-
 my %SCALAR = (
-    marked         => sub ( $f, $routine ) { _narrow( $f, $routine, $f->mark ) },
-    plain          => sub ( $f, $routine ) { _narrow( $f, $routine, 0 ) },
-    wide_marked    => sub ( $f, $routine ) { _wide( $f, $routine, $f->mark ) },
-    wide_plain     => sub ( $f, $routine ) { _wide( $f, $routine, 0 ) },
-    load_key       => \&_load_key,
-    first_powers   => \&_first_powers,
-    finish         => \&_finish,
-    finish_block   => \&_finish_block,
-    whole          => sub (@both) { _whole( @both, $C{least} ) },
-    whole_in_lanes => sub ( $f, $routine ) { _whole( $f, $routine, $f->{whole_below} ) },
-    add            => sub (@both) {
+    marked       => sub ( $f, $routine ) { _narrow( $f, $routine, $f->mark ) },
+    plain        => sub ( $f, $routine ) { _narrow( $f, $routine, 0 ) },
+    wide_marked  => sub ( $f, $routine ) { _wide( $f, $routine, $f->mark ) },
+    wide_plain   => sub ( $f, $routine ) { _wide( $f, $routine, 0 ) },
+    load_key     => \&_load_key,
+    first_powers => \&_first_powers,
+    finish       => \&_finish,
+    finish_block => \&_finish_block,
+    Proof::Spec::Whole::members(),
+    add => sub (@both) {
         _binary( @both, sub ( $x, $y, $block ) { $x + $y } );
     },
     multiply => sub (@both) {
@@ -246,7 +180,7 @@ sub _lanes ( $f, $k, %routines ) {
             $f, $routines{absorb},
             powers => $powers,
             more   => $more,
-            step   => [ \&horner, $f->mark ],
+            step   => [ 'horner', $f->mark ],
             least  => $k->{least_size},
             leaves => $f->{block}
         );
@@ -319,7 +253,7 @@ sub _words ( $f, $k, %routines ) {
             $f, $routines{absorb}, %shared,
             powers => $powers,
             more   => [ $table,   $groups * $k->{group_span} ],
-            step   => [ \&horner, $f->mark ],
+            step   => [ 'horner', $f->mark ],
             least  => $k->{least_size},
             leaves => $k->{group_span} / 4
         );
@@ -377,7 +311,7 @@ sub _strides ( $f, $k, %routines ) {
         least     => 0,
         leaves    => $k->{stride},
         start     => $value,
-        two_level( $f, $data, $k->{height} ),
+        $f->two_level( $data, $k->{height} ),
         result => $read,
     );
 }
@@ -437,7 +371,7 @@ sub _stitched ( $f, $routine ) {
         data      => $data,
         least     => 0,
         start     => $f->put_element($h),
-        horner( $f, $data, $f->mark ),
+        $f->horner( $data, $f->mark ),
         result => sub ($m) { $f->read_element( $m, $h ) },
     );
 }
