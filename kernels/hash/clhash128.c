@@ -148,6 +148,7 @@ static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, co
 const pm_hash pm_hash_clhash128 = {.key_size = sizeof(clhash128_key),
                                    .state_size = sizeof(clhash128_state),
                                    .buffer_size = 2 * RUN - 16 - PM_TAIL_PADDING, /* see finish */
+                                   .unseen_with = PM_CLMUL,
                                    .init = init,
                                    .set_key = set_key,
                                    .wipe = wipe,
@@ -166,15 +167,25 @@ static pm_clhash128_message *message_in(pm_hash_state *head)
     return (pm_clhash128_message *)(void *)&((clhash128_state *)head)->sums;
 }
 
+/* The tail is written in whole blocks, which the kernel's loads can take without waiting. */
 static PM_NOINLINE void sign_with_copied_tail(const clhash128_key *key, const pm_aes_key *aes,
                                               pm_clhash128_message *message, const uint8_t *data,
                                               size_t size)
 {
+    const uint8_t *tail = data + (size - size % RUN);
+    const size_t in_blocks = size % RUN / 16 * 16;
     pm_wipe_blocks(message->tail, RUN);
-    pm_copy_in_blocks(message->tail, data + (size - size % RUN), size % RUN);
-    pm_clear_dead_registers();
+    if (in_blocks != 0) {
+        pm_copy_unseen(message->tail, tail, in_blocks);
+    }
+    if (size % 16 != 0) {
+        pm_store_block(message->tail + in_blocks, pm_load_short(tail + in_blocks, size % 16));
+        pm_clear_dead_registers();
+    }
     key->kernel->whole(&key->parts, aes, message, data, size);
-    pm_guard(POLYMAC_OK);
+    if (size % 16 != 0) {
+        pm_guard(POLYMAC_OK);
+    }
 }
 
 void pm_clhash128_sign(const pm_hash_key *key, pm_hash_state *state, const uint8_t *data,
@@ -196,7 +207,7 @@ void pm_clhash128_take_tag(pm_hash_state *state, uint8_t *tag)
     pm_clhash128_message *message = message_in(state);
     const uint64_t length = message->stream.length;
     message->stream.length = 0;
-    pm_copy_unseen(tag, message->block, sizeof message->block);
+    pm_copy_words_unseen(tag, message->block, sizeof message->block);
     pm_wipe(message->block, sizeof message->block);
     if (length % RUN != 0) {
         pm_wipe_blocks(message->tail, RUN);

@@ -86,6 +86,7 @@ static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, co
 const pm_hash pm_hash_gmac = {.key_size = sizeof(gmac_key),
                               .state_size = sizeof(gmac_state),
                               .buffer_size = PM_GHASH_BLOCK,
+                              .unseen_with = PM_CLMUL,
                               .init = init,
                               .set_key = set_key,
                               .wipe = wipe,
@@ -130,7 +131,7 @@ void pm_gmac_take_tag(pm_hash_state *state, uint8_t *tag)
 {
     pm_gmac_message *message = message_in(state);
     message->stream.length = 0;
-    pm_copy_unseen(tag, message->block, sizeof message->block);
+    pm_copy_words_unseen(tag, message->block, sizeof message->block);
     pm_wipe(message->sum, sizeof message->sum);
     pm_wipe(message->tail, sizeof message->tail);
     pm_wipe(message->block, sizeof message->block);

@@ -66,6 +66,9 @@ typedef struct pm_hash {
     size_t buffer_size;
     size_t (*buffer_size_for)(const pm_hash_shape *shape);
 
+    /* With any of these features, only assembly sees what absorb does, so it needs no guard. */
+    pm_features unseen_with;
+
     /* Chooses the kernels. It is on the path of every new context, so it does little. */
     void (*init)(pm_hash_key *key, const pm_hash_shape *shape, pm_features features);
     /* For a key that is new or wiped. */

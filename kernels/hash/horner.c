@@ -1,5 +1,6 @@
 #include "hash/horner.h"
 
+#include "cpu/assembly.h"
 #include "gen/lengths.h"
 
 #include <assert.h>
@@ -195,6 +196,7 @@ const pm_hash pm_horner = {.key_size = KEY_SIZE,
                            .table_size = PM_HORNER_TABLE_SIZE,
                            .state_size = sizeof(pm_horner_state),
                            .buffer_size = MAX_BLOCK_SIZE,
+                           .unseen_with = PM_WORDS,
                            .init = init,
                            .set_key = set_key,
                            .complete = complete,

@@ -40,7 +40,7 @@ static inline void pm_stream_wipe(pm_stream *stream)
     pm_stream_init(stream);
 }
 
-/* Takes a tail that a whole message's kernel has left there, and pads it. */
+/* Makes so many of its bytes the tail, and pads that. */
 static inline void pm_stream_adopt(pm_stream *stream, size_t size)
 {
     stream->size = (uint32_t)size;
@@ -48,9 +48,18 @@ static inline void pm_stream_adopt(pm_stream *stream, size_t size)
     pm_wipe(pm_stream_bytes(stream) + size, PM_TAIL_PADDING);
 }
 
-/* Makes these bytes the tail of a stream that has none. */
-void pm_stream_hold(pm_stream *stream, const uint8_t *data, size_t size);
-/* For an update that meets a tail. */
+/*
+ * `size` is not 0. The padding is written now, so that it has reached the cache when finish reads
+ * across it.
+ */
+static inline void pm_stream_append(pm_stream *stream, const uint8_t *data, size_t size)
+{
+    uint8_t *end = pm_stream_bytes(stream) + stream->size;
+    pm_stream_adopt(stream, stream->size + size);
+    pm_copy_unseen(end, data, size);
+}
+
+/* For an update that completes a tail. */
 void pm_stream_continue(pm_stream *stream, const pm_hash *hash, pm_hash_key *key,
                         pm_hash_state *state, const uint8_t *data, size_t size);
 
@@ -59,16 +68,18 @@ static inline void pm_stream_pass(pm_stream *stream, const pm_hash *hash, pm_has
 {
     size_t left = size < state->gather_size ? size : hash->absorb(key, state, data, size);
     if (left != 0) {
-        pm_stream_hold(stream, data + size - left, left);
+        pm_stream_append(stream, data + size - left, left);
     }
 }
 
-/* `size` is not 0. */
+/* `size` is not 0. Only the hash's absorb may leave a secret in a register. */
 static inline void pm_stream_update(pm_stream *stream, const pm_hash *hash, pm_hash_key *key,
                                     pm_hash_state *state, const uint8_t *data, size_t size)
 {
     stream->length += size;
-    if (PM_UNLIKELY(stream->size != 0)) {
+    if (size < state->gather_size - stream->size) {
+        pm_stream_append(stream, data, size);
+    } else if (PM_UNLIKELY(stream->size != 0)) {
         pm_stream_continue(stream, hash, key, state, data, size);
     } else {
         pm_stream_pass(stream, hash, key, state, data, size);

@@ -1,5 +1,6 @@
 #include "hash/two_level.h"
 
+#include "cpu/assembly.h"
 #include "hash/powers.h"
 #include "hash/stream.h"
 
@@ -241,6 +242,7 @@ static void finish(pm_hash_key *base, pm_hash_state *head, pm_stream *stream, co
 const pm_hash pm_two_level = {.key_size = sizeof(two_level_key),
                               .state_size = sizeof(two_level_state),
                               .buffer_size_for = buffer_size_for,
+                              .unseen_with = PM_WORDS,
                               .init = init,
                               .set_key = set_key,
                               .complete = complete,
@@ -282,7 +284,7 @@ static inline size_t erase_beside_tail(pm_two_level_message *message)
 void pm_two_level_take_tag(pm_hash_state *state, uint8_t *tag)
 {
     pm_two_level_message *message = message_in(state);
-    pm_copy_unseen(tag, message->tag, sizeof message->tag);
+    pm_copy_words_unseen(tag, message->tag, sizeof message->tag);
     pm_wipe_blocks(message->tail, erase_beside_tail(message) + 16);
     pm_wipe(&message->h, sizeof message->h);
     message->stream.length = 0;

@@ -58,7 +58,7 @@ static void begin_nonce(pm_key *key, const pm_iv *iv)
 static void keep_key(pm_key *key, const uint8_t *bytes, size_t size)
 {
     (void)size;
-    pm_copy_unseen(key->one_time, bytes, PM_WHOLE_KEY_SIZE);
+    pm_copy_words_unseen(key->one_time, bytes, PM_WHOLE_KEY_SIZE);
 }
 
 static inline void keep_key_of_any_iv(pm_key *key, const pm_iv *iv)
@@ -106,7 +106,7 @@ static void finish_poly1305(pm_key *key, pm_hash_state *state, uint8_t *tag)
 {
     pm_poly1305_message *message = poly1305_message(state);
     message->stream.length = 0;
-    pm_copy_unseen(tag, message->tag, sizeof message->tag);
+    pm_copy_words_unseen(tag, message->tag, sizeof message->tag);
     pm_poly1305_wipe(message);
     pm_wipe(key->one_time, sizeof key->one_time);
 }

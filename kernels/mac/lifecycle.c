@@ -153,15 +153,22 @@ static PM_NOINLINE polymac_status what_is_missing(const pm_mac *mac)
     return rule_of(mac) == PM_UNIQUE_IV ? POLYMAC_ERR_IV_USED : POLYMAC_ERR_KEY_USED;
 }
 
+static inline polymac_status feed_stream(pm_mac *mac, const uint8_t *data, size_t size)
+{
+    pm_key *key = &mac->key;
+    pm_update_hash(key, pm_mac_state(mac), data, size);
+    return (key->features & key->hash->unseen_with) != 0 ? POLYMAC_OK : pm_guard(POLYMAC_OK);
+}
+
 static PM_NOINLINE polymac_status begin_stream(pm_mac *mac, const uint8_t *data, size_t size)
 {
     mac->phase = PM_PHASE_RUNNING;
     mac->was_in_pieces = false;
-    pm_begin_hash(&mac->key, &mac->iv);
-    if (size != 0) {
-        pm_update_hash(&mac->key, pm_mac_state(mac), data, size);
+    if (mac->key.keying->begin != NULL) {
+        pm_begin_hash(&mac->key, &mac->iv);
+        pm_guard(POLYMAC_OK);
     }
-    return pm_guard(POLYMAC_OK);
+    return size != 0 ? feed_stream(mac, data, size) : POLYMAC_OK;
 }
 
 /* The first update, within the key's reach. It may be empty. */
@@ -179,8 +186,7 @@ static inline polymac_status begin_message(pm_mac *mac, const uint8_t *data, siz
 static inline polymac_status continue_message(pm_mac *mac, const uint8_t *data, size_t size)
 {
     mac->was_in_pieces = true;
-    pm_update_hash(&mac->key, pm_mac_state(mac), data, size);
-    return pm_guard(POLYMAC_OK);
+    return feed_stream(mac, data, size);
 }
 
 static polymac_status check_ready(const pm_mac *mac)
@@ -261,7 +267,7 @@ static inline void release_tag(pm_mac *mac, uint8_t *tag)
     last->key_size = mac->key.size;
     last->iv.size = mac->iv.size;
     pm_copy_words(last->iv.bytes, mac->iv.bytes, sizeof last->iv.bytes);
-    pm_copy_unseen(last->key, mac->key.bytes, sizeof last->key);
+    pm_copy_words_unseen(last->key, mac->key.bytes, sizeof last->key);
     pm_copy_tag(tag, last->tag, mac->key.tag_size);
 }
 

@@ -196,7 +196,7 @@ static inline polymac_status answer_plain(const polymac_algorithm *algorithm, co
     if (call->verifies) {
         status = compare(call->expected, message.tag, sizeof message.tag);
     } else {
-        pm_copy_unseen(call->out, message.tag, sizeof message.tag);
+        pm_copy_words_unseen(call->out, message.tag, sizeof message.tag);
     }
     pm_poly1305_wipe(&message);
     return status;

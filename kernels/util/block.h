@@ -7,7 +7,7 @@
 
 #include "util/bytes.h"
 #include "util/hints.h"
-#include "util/registers.h"
+#include "util/unseen.h"
 #include "util/wide.h"
 
 static inline void pm_store_block(uint8_t *to, pm_wide block)
@@ -55,7 +55,7 @@ static inline void pm_copy_words(uint8_t *to, const uint8_t *from, size_t size)
 static inline void pm_copy_tag(uint8_t *to, const uint8_t *from, size_t size)
 {
     if (PM_LIKELY(size == 16)) {
-        pm_copy_unseen(to, from, 16);
+        pm_copy_words_unseen(to, from, 16);
     } else {
         memcpy(to, from, size);
     }
@@ -76,17 +76,6 @@ static inline pm_wide pm_load_short(const uint8_t *from, size_t size)
         word |= (uint64_t)from[i] << 8 * i;
     }
     return (pm_wide){word, 0};
-}
-
-/* Writes the bytes in whole blocks, which a kernel's loads can take without waiting. */
-static inline void pm_copy_in_blocks(uint8_t *to, const uint8_t *from, size_t size)
-{
-    for (; size >= 16; size -= 16, from += 16, to += 16) {
-        pm_copy_block(to, from);
-    }
-    if (size != 0) {
-        pm_store_block(to, pm_load_short(from, size));
-    }
 }
 
 /* Up to 15 bytes, and then the byte 0x01. */

@@ -2,15 +2,12 @@
  * The guard at the public entries. Compiled C and the C library's memcpy leave secrets in scratch
  * registers. The caller's next lazily bound call, printf or signal would save those on its stack.
  * So every public function whose C touches a key, a pad or a message returns through this file.
- * The assembly clears its own registers, and so does pm_copy_unseen().
+ * The assembly clears its own registers, and so do the copies in util/unseen.h.
  */
 #ifndef PM_UTIL_REGISTERS_H
 #define PM_UTIL_REGISTERS_H
 
 #include "cpu/cpu.h"
-#include "util/hints.h"
-
-#include <string.h>
 
 #if defined(__x86_64__) && defined(__GNUC__)
 
@@ -18,7 +15,6 @@
     ".irp r, ecx,edx,esi,edi,r8d,r9d,r10d,r11d\n"                                                  \
     "xorl %%\\r, %%\\r\n"                                                                          \
     ".endr\n"
-#define PM_COPY_TWO_WORDS "movq %3, %2; movq %2, %0; movq %4, %2; movq %2, %1; xorl %k2, %k2"
 #define PM_INTEGERS "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc", "memory"
 
 /*
@@ -28,8 +24,6 @@
 polymac_status pm_guard(polymac_status status);
 
 #elif defined(__aarch64__) && defined(__GNUC__)
-
-#define PM_COPY_TWO_WORDS "ldr %2, %3; str %2, %0; ldr %2, %4; str %2, %1; mov %2, #0"
 
 /* The caller owns the low halves of v8 to v15. Only Linux leaves x18 to the compiler. */
 static inline polymac_status pm_guard(polymac_status status)
@@ -72,28 +66,6 @@ static inline polymac_status pm_guard(polymac_status status)
 #define PM_COMPILER_CLEARS_REGISTERS
 
 #endif
-
-/* Copies a multiple of 16 bytes, word by word, and leaves nothing for the guard to clear. */
-static inline void pm_copy_unseen(uint8_t *to, const uint8_t *from, size_t size)
-{
-#ifdef PM_COPY_TWO_WORDS
-    typedef struct PM_MAY_ALIAS {
-        uint8_t bytes[8];
-    } word;
-    for (size_t at = 0; at < size; at += 16) {
-        word *targets = (word *)(void *)(to + at);
-        const word *sources = (const void *)(from + at);
-        uint64_t carrier;
-        __asm__ volatile(PM_COPY_TWO_WORDS
-                         : "=m"(targets[0]), "=m"(targets[1]), "=&r"(carrier)
-                         : "m"(sources[0]), "m"(sources[1])
-                         : "cc");
-    }
-#else
-    memcpy(to, from, size);
-    polymac_clear_registers();
-#endif
-}
 
 /*
  * For use inside the library. On x86-64, Clang aligns the stack by pushing a dead register, which

@@ -11,6 +11,7 @@ use experimental qw(signatures);
 
 use parent qw(Gen::Target::X86::Avx2);
 
+use Carp       qw(confess);
 use List::Util qw(max min);
 
 use Gen::IR::Bound qw(larger ones shifted_down smaller require_bits);
@@ -158,10 +159,25 @@ sub _picked_bytes ( $self, $vectors, @order ) {
         ->compute( 'vpermi2b', $self->{r}->vector_constant( '.byte', @order ), @{$vectors} );
 }
 
+# The same as `_reader` for blocks of four 32-bit numbers. On Intel's cores their shuffle is one
+# operation, and that of bytes three.
+sub _number_reader ( $self, $vectors, @starts ) {
+    return sub ( $from, $to ) {
+        my $first = int( $from / 32 );
+        my @order = map { ( $_ / 4 + $first, $_ / 4 + $first + 1 ) } @starts;
+        confess 'the bits lie in three numbers' if min( $to, 128 ) > 32 * $first + 64 || $first > 2;
+        my $window =
+            $self->{r}
+            ->compute( 'vpermi2d', $self->{r}->vector_constant( '.long', @order ), @{$vectors} );
+        return $self->low( $self->down( $window, $from % 32 ), $to - $from );
+    };
+}
+
 # Returns a function from a range of a block's bits to their value. Each lane's block starts at
 # one of these bytes of two vectors. A range that ends with a byte goes to the top of its lane, so
 # that one shift also clears the rest.
 sub _reader ( $self, $vectors, $size, @starts ) {
+    return $self->_number_reader( $vectors, @starts ) if $size == 16;
     return sub ( $from, $to ) {
         $to = min( $to, 8 * $size );
         my $first = $from % 8 && $to % 8 == 0 ? $to / 8 - 8 : int( $from / 8 );

@@ -69,6 +69,7 @@ my $TABLE = <<~'END';
     vshufi32x4    3  shuffle   1  memory
     vperm2i128    3  shuffle   1  memory
     vpermi2b      3  shuffle   1  tied memory
+    vpermi2d      3  shuffle   1  tied memory
     vpermi2q      3  shuffle   1  tied memory
     vpunpckldq    2  shuffle   1  memory
     vpunpckhdq    2  shuffle   1  memory

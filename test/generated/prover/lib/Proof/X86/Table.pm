@@ -306,6 +306,7 @@ my %VECTOR = (
         join q{}, map { slice( ${$mask} >> $_ & 1 ? $y : $x, 32 * $_, 32 ) } 0 .. $width / 32 - 1;
     },
     permi2b => _permute(8),
+    permi2d => _permute(32),
     permi2q => _permute(64),
 );
 my $NEEDS_ALIGNMENT   = qr/^vmovdqa|^(?!v|movdqu)/;
