@@ -47,6 +47,8 @@ static const pm_clhash128_kernel by_width[] = {PM_EACH_WIDTH(KERNEL)};
 #endif
 
 _Static_assert(sizeof(clhash128_key) <= PM_MAX_HASH_KEY, "the key is too large");
+_Static_assert(offsetof(clhash128_state, sums) + sizeof(pm_clhash128_message) <= PM_MAX_WHOLE_STATE,
+               "the message is too large");
 _Static_assert(PM_LAZY_KEY_UNIT % RUN == 0, "a short run reads all of its key");
 
 const pm_clhash128_kernel *pm_clhash128_select(pm_features features)
@@ -213,7 +215,7 @@ void pm_clhash128_take_tag(pm_hash_state *state, uint8_t *tag)
         pm_wipe_blocks(message->tail, RUN);
     }
     if (length >= RUN) {
-        pm_wipe_blocks(&message->sums, sizeof message->sums);
+        pm_wipe(&message->sums, sizeof message->sums);
     }
 }
 

@@ -21,7 +21,9 @@ enum {
     PM_MAX_GATHER_SIZE = 4032,
     /* The largest key with its table, and the largest state with its stream's bytes. */
     PM_MAX_HASH_KEY = 6080,
-    PM_MAX_HASH_STATE = 8704
+    PM_MAX_HASH_STATE = 8704,
+    /* The same for what a whole message's kernel uses of those. */
+    PM_MAX_WHOLE_STATE = 640
 };
 
 /* The first member of every construction's key. */

@@ -36,6 +36,8 @@ _Static_assert(offsetof(two_level_key, table) % 64 == 0 &&
 _Static_assert(offsetof(two_level_state, h) + offsetof(pm_two_level_message, stream) ==
                    sizeof(two_level_state),
                "the streams do not coincide");
+_Static_assert(offsetof(two_level_state, h) + sizeof(pm_two_level_message) <= PM_MAX_WHOLE_STATE,
+               "the message is too large");
 
 /* ---- The key ---- */
 

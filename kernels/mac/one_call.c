@@ -56,9 +56,12 @@ static PM_NOINLINE polymac_status compare(const uint8_t *expected, uint8_t *comp
     return pm_guard(match ? POLYMAC_OK : POLYMAC_ERR_MISMATCH);
 }
 
-static PM_NOINLINE void stream_through(pm_key *key, pm_hash_state *state, const uint8_t *data,
-                                       size_t size, const pm_iv *iv, uint8_t *tag)
+/* The message's state is on the stack, with its stream behind it. */
+static PM_NOINLINE void stream_through(pm_key *key, const uint8_t *data, size_t size,
+                                       const pm_iv *iv, uint8_t *tag)
 {
+    _Alignas(64) uint8_t room[PM_MAX_HASH_STATE + sizeof(pm_stream)];
+    pm_hash_state *state = (pm_hash_state *)(void *)room;
     pm_stream *stream = pm_stream_after(key->hash, state);
     pm_stream_init(stream);
     key->hash->start(pm_key_hash(key), state);
@@ -71,17 +74,17 @@ static PM_NOINLINE void stream_through(pm_key *key, pm_hash_state *state, const 
     pm_guard(POLYMAC_OK);
 }
 
-/* The message's state is on the stack, with its stream behind it. It needs no further guard. */
-static inline polymac_status answer(pm_key *key, const pm_iv *iv, const request *call)
+/* It needs no further guard. */
+static PM_ALWAYS_INLINE polymac_status answer(pm_key *key, const pm_iv *iv, const request *call)
 {
-    _Alignas(64) uint8_t room[PM_MAX_HASH_STATE + sizeof(pm_stream)];
+    _Alignas(64) uint8_t room[PM_MAX_WHOLE_STATE];
     uint8_t computed[POLYMAC_MAX_TAG_SIZE];
     pm_hash_state *state = (pm_hash_state *)(void *)room;
     uint8_t *tag = call->verifies ? computed : call->out;
     if (key->whole != NULL && key->whole->sign(key, state, call->message, call->size, iv)) {
         key->whole->finish(key, state, tag);
     } else {
-        stream_through(key, state, call->message, call->size, iv, tag);
+        stream_through(key, call->message, call->size, iv, tag);
     }
     return call->verifies ? compare(call->expected, computed, call->tag_size) : POLYMAC_OK;
 }
@@ -90,16 +93,16 @@ static inline polymac_status answer(pm_key *key, const pm_iv *iv, const request 
 static PM_NOINLINE polymac_status answer_with_own_key(const polymac_algorithm *algorithm,
                                                       const pm_keying *keying, pm_features features,
                                                       const void *bytes, size_t size,
-                                                      const pm_iv *iv, const request *call)
+                                                      const pm_iv *iv, request call)
 {
     _Alignas(64) uint8_t room[KEY_ROOM];
     pm_key *key = (pm_key *)(void *)room;
     pm_key_init(key, algorithm, keying, features, PARTS_AT, true);
     pm_key_set(key, bytes, size);
-    if (call->size > key->reach && keying->extend != NULL) {
-        keying->extend(key, call->size);
+    if (call.size > key->reach && keying->extend != NULL) {
+        keying->extend(key, call.size);
     }
-    polymac_status status = answer(key, iv, call);
+    polymac_status status = answer(key, iv, &call);
     pm_key_wipe(key);
     return pm_guard(status);
 }
@@ -140,7 +143,8 @@ void polymac_key_wipe(polymac_key *handle)
     pm_guard(POLYMAC_OK);
 }
 
-static inline polymac_status answer_prepared(const polymac_key *handle, const request *call)
+static PM_ALWAYS_INLINE polymac_status answer_prepared(const polymac_key *handle,
+                                                       const request *call)
 {
     /* What could grow a key leaves a complete one alone. */
     pm_key *key = (pm_key *)(void *)handle;
@@ -152,7 +156,7 @@ static inline polymac_status answer_prepared(const polymac_key *handle, const re
     }
     return key->hash_is_keyed ? answer(key, &iv, call)
                               : answer_with_own_key(key->algorithm, key->keying, key->features,
-                                                    key->bytes, key->size, &iv, call);
+                                                    key->bytes, key->size, &iv, *call);
 }
 
 polymac_status polymac_key_sign(const polymac_key *key, const void *iv, size_t iv_size,
@@ -188,7 +192,7 @@ static inline polymac_status answer_plain(const polymac_algorithm *algorithm, co
     }
     const pm_features features = pm_features_select(POLYMAC_BACKEND_AUTO);
     if (keying->rule != PM_DROP_IN) {
-        return answer_with_own_key(algorithm, keying, features, bytes, size, &iv, call);
+        return answer_with_own_key(algorithm, keying, features, bytes, size, &iv, *call);
     }
     pm_poly1305_message message;
     pm_poly1305(pm_prime_kernels(algorithm->shape.prime, features), bytes, &message, call->message,

@@ -4,6 +4,7 @@
 
 #if defined(__GNUC__)
 #define PM_NOINLINE __attribute__((noinline))
+#define PM_ALWAYS_INLINE inline __attribute__((always_inline))
 /*
  * For each struct that lives inside a public state. That memory has another declared type, so the
  * compiler must not reason from the struct's own.
@@ -13,6 +14,7 @@
 #define PM_UNLIKELY(condition) __builtin_expect(condition, 0)
 #else
 #define PM_NOINLINE
+#define PM_ALWAYS_INLINE inline
 #define PM_MAY_ALIAS
 #define PM_LIKELY(condition) (condition)
 #define PM_UNLIKELY(condition) (condition)

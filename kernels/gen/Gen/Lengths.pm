@@ -29,7 +29,7 @@ my $TABLE = <<~'END';
     HORNER_SHORT                       128    128    128    128    128
     # Below this, a whole message of Poly1305 or 4-HASH1271 stays in general registers.
     whole_below                          -      -    448    208    448
-    whole_below/two_level                -      -   2700   1350   2700
+    whole_below/two_level                -      -   2700   1800   2700
     # Four blocks at a time.
     wide_from_blocks                    12     12      -      -     12
 

@@ -41,11 +41,9 @@ sub c_assertions () {
         map { $LAYOUTS{$_}->c_assertions("pm_clhash128_$_") } sort keys %LAYOUTS;
 }
 
-# `has_parts`: the vectors can be loaded under a mask.
-sub new ( $class, $r, $has_parts ) {
+sub new ( $class, $r ) {
     $r->declare( $_, $LAYOUTS{$_} ) for keys %LAYOUTS;
-    my %parts = ( f => Gen::Field::Binary->new( $r->blocks ), v => $r->blocks, r => $r );
-    return bless { %parts, has_parts => $has_parts }, $class;
+    return bless { f => Gen::Field::Binary->new( $r->blocks ), v => $r->blocks, r => $r }, $class;
 }
 
 sub _at ( $self, $name ) {
@@ -316,8 +314,7 @@ sub whole ($self) {
     $r->only_if( $has_run, sub { $self->_add_whole_runs($has_run) } );
     $r->block( 'The pad', sub { $pad = $r->variable( $aes->( 0, $v->load_first($block) ) ) } );
     $r->only_if( [qw(size != 0)],
-        sub { $self->{has_parts} ? $self->_add_masked_run($tail) : $self->_add_stored_run($tail) }
-    );
+        sub { $v->has_parts ? $self->_add_masked_run($tail) : $self->_add_stored_run($tail) } );
     return $self->_write_digest(
         sub { $v->load_word($stream) },
         sub ($digest) {

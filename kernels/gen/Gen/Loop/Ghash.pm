@@ -149,9 +149,28 @@ sub digest ( $self, $element ) {
     return $self->_element( $self->_reduced_run );
 }
 
+# The fewer blocks than a vector's that `size` has left, in one part. It ends as the bytes after them.
+sub _extend_run_by_part ($self) {
+    my ( $v, $r ) = @{$self}{qw(v r)};
+    my $step = sub {
+        $self->_add_to_run( $self->_element( $v->load_part( $r->at('data') ) ), 0, 'load_part' );
+    };
+    my $body = sub {
+        $r->control( 'and', $r->counter( 'part', 'size' ), -16 );
+        $r->limit_parts('part');
+        $r->block( 'product += the last blocks times their powers', $step );
+        $r->advance('part');
+        $r->release('part');
+    };
+    return $r->only_if( [qw(size >= 16)], $body );
+}
+
 sub _short_run ( $self, $size ) {
+    my $v = $self->{v};
     $self->start_run($size);
-    $self->extend_run($_) for 'load', $self->{v}->count > 1 ? 'load_first' : ();
+    $self->extend_run('load');
+    if    ( $v->has_parts ) { $self->_extend_run_by_part }
+    elsif ( $v->count > 1 ) { $self->extend_run('load_first') }
     return $self->end_run;
 }
 
@@ -180,7 +199,8 @@ sub absorb_whole_blocks ($self) {
 
 # Within a block: POLYVAL's form of the sum after one or two more elements, in the first block.
 sub sum_after ( $self, $first, @others ) {
-    my ( $f, $v, $product ) = @{$self}{qw(f v)};
+    my $v = $self->{v}->first_block;
+    my ( $f, $product ) = Gen::Field::Binary->new($v);
     my $power =
         sub ($n) { $f->factor( $self->_power_for( 16 * $n ), $self->{count}, 'load_first' ) };
     $product = $f->multiply( $_, $power->(1) ) for @others;

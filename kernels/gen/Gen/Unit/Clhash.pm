@@ -42,10 +42,8 @@ sub generate ($target) {
     for my $width ( $target->binary_widths ) {
         for my $name ( sort keys %CLHASH128 ) {
             $file->routine(
-                "pm_clhash128_${name}_$width->{suffix}",
-                $CLHASH128{$name},
-                sub ($r) { Gen::Loop::Clhash128->new( $r, $width->{has_parts} )->$name },
-                vector => $width->{vector}
+                "pm_clhash128_${name}_$width->{suffix}",           $CLHASH128{$name},
+                sub ($r) { Gen::Loop::Clhash128->new($r)->$name }, vector => $width->{vector}
             );
         }
     }

@@ -23,14 +23,13 @@ my @ARGUMENTS = (
     'size_t rounds'
 );
 
-sub _whole ( $r, $has_parts ) {
+sub _whole ($r) {
     my ( $v, $message ) = ( $r->blocks, $r->declare( 'message', $MESSAGE ) );
     my ( $sum, $stream, $tail, $block ) = map { $message->field($_) } qw(sum stream tail block);
+    my $one  = $v->first_block;
     my $hash = Gen::Loop::Ghash->new( Gen::Field::Binary->new($v),
         $r->declare( 'key', Gen::Loop::Ghash::layout() ), $sum );
-    my $aes =
-        Gen::Loop::Aes->new( $v->first_block,
-        $r->declare( 'round_keys', Gen::Loop::Aes::layout() ) );
+    my $aes = Gen::Loop::Aes->new( $one, $r->declare( 'round_keys', Gen::Loop::Aes::layout() ) );
     $r->describe( 'The sum takes the whole blocks, and the tail any short one; '
             . 'block = the digest XOR AES(block).' );
 
@@ -42,12 +41,12 @@ sub _whole ( $r, $has_parts ) {
 
     # In POLYVAL's order of bytes, the length in bits is the high word of its block.
     my $write_tag = sub (@short) {
-        my $bits   = $v->bytes_up( $v->words_up( $v->load_word($stream), 3 ), 8 );
-        my $digest = $hash->sum_after( ( map { $v->reverse_bytes($_) } @short ), $bits );
-        $v->store_first( $block, $v->sum( $v->reverse_bytes($digest), $r->current($pad) ) );
+        my $bits   = $one->bytes_up( $one->words_up( $one->load_word($stream), 3 ), 8 );
+        my $digest = $hash->sum_after( ( map { $one->reverse_bytes($_) } @short ), $bits );
+        $one->store_first( $block, $one->sum( $one->reverse_bytes($digest), $r->current($pad) ) );
     };
     my $short_block = sub {
-        return $v->load_first($tail) if !$has_parts;
+        return $v->load_first($tail) if !$v->has_parts;
         my $part = $v->load_part( $r->at('data') );
         $v->store_first( $tail, $part );
         return $part;
@@ -55,7 +54,7 @@ sub _whole ( $r, $has_parts ) {
     return $r->only_if(
         [qw(size != 0)],
         sub {
-            $r->limit_parts('size') if $has_parts;
+            $r->limit_parts('size') if $v->has_parts;
             $r->block( 'The tag, with a short block', sub { $write_tag->( $short_block->() ) } );
         },
         sub { $r->block( 'The tag, after whole blocks', $write_tag ) }
@@ -65,12 +64,8 @@ sub _whole ( $r, $has_parts ) {
 sub generate ($target) {
     my $file = $target->file;
     for my $width ( $target->binary_widths ) {
-        $file->routine(
-            "pm_gmac_whole_$width->{suffix}",
-            \@ARGUMENTS,
-            sub ($r) { _whole( $r, $width->{has_parts} ) },
-            vector => $width->{vector}
-        );
+        $file->routine( "pm_gmac_whole_$width->{suffix}",
+            \@ARGUMENTS, \&_whole, vector => $width->{vector} );
     }
     return $file->files( 'gmac', '#include "hash/gmac.h"',
         $MESSAGE->c_assertions('pm_gmac_message') );

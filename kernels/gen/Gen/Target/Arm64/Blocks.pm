@@ -50,6 +50,10 @@ sub load_all ( $self, $address ) {
     return $self->load($address);
 }
 
+sub has_parts ($self) {
+    return 0;
+}
+
 sub load_word ( $self, $address ) {
     return $self->{r}->load( 'vec', $address, bytes => 8 );
 }

@@ -27,7 +27,7 @@ sub count ($self) {
     return $self->size / 16;
 }
 
-# For AES on the first block alone, whose round keys can then stay in memory.
+# For work on the first block alone. AES's round keys can then stay in memory.
 sub first_block ($self) {
     return $self->count == 1 ? $self : bless { %{$self}, is_narrow => 1 }, ref $self;
 }
@@ -103,7 +103,11 @@ sub store_word ( $self, $address, $x ) {
     return $self->{r}->store( $address, $x, 8 );
 }
 
-# A zmm `has_parts`: these two touch only the bytes that the routine's `limit_parts` allows, and a
+sub has_parts ($self) {
+    return $self->{kind} eq 'zmm';
+}
+
+# For a vector that has parts: these two touch only the bytes that the routine's `limit_parts` allows, and a
 # load has zeros after them.
 sub load_part ( $self, $address ) {
     return $self->{r}->load( 'vec', $address, loader => 'vmovdqu8', is_part => 1 );
@@ -154,7 +158,7 @@ sub sum ( $self, @terms ) {
 
 # Whether a sum of three terms is one instruction.
 sub sums_three ($self) {
-    return $self->{kind} eq 'zmm';
+    return $self->{kind} eq 'zmm' && !$self->{is_narrow};
 }
 
 sub masked ( $self, $x, $mask ) {
