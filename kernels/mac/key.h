@@ -8,6 +8,7 @@
 #ifndef PM_MAC_KEY_H
 #define PM_MAC_KEY_H
 
+#include "cpu/assembly.h"
 #include "hash/stream.h"
 #include "mac/algorithm.h"
 
@@ -59,7 +60,7 @@ typedef enum pm_rule {
  * Their C touches no secret, or else calls the guard itself; so does a one-time key's set_key.
  */
 typedef struct pm_whole {
-    bool (*runs_on)(pm_features features);
+    bool has_aes; /* its kernel mixes AES with carry-less products; else it needs only words */
     /*
      * Takes a first update within the key's reach, and reads nothing of the state or the stream. It
      * does nothing and returns false for a size that it leaves to the stream.
@@ -171,7 +172,9 @@ static inline void pm_key_use_keying(pm_key *key, const pm_keying *keying)
 {
     const pm_whole *whole = keying->whole;
     key->keying = keying;
-    key->whole = whole != NULL && whole->runs_on(key->features) ? whole : NULL;
+    const bool runs = whole != NULL && (whole->has_aes ? pm_features_mix_aes(key->features)
+                                                       : (key->features & PM_WORDS) != 0);
+    key->whole = runs ? whole : NULL;
 }
 
 /* Lays out a key with nothing in it, whose parts start `parts_at` bytes from it. */

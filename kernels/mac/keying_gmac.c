@@ -45,6 +45,6 @@ static void resume(pm_key *key, pm_hash_state *state)
     pm_gmac_resume(state);
 }
 
-static const pm_whole whole = {pm_features_mix_aes, sign, finish, resume};
+static const pm_whole whole = {.has_aes = true, .sign = sign, .finish = finish, .resume = resume};
 const pm_keying pm_keying_gmac = {PM_FROM_AES_KEY, .set_key = set_key, .read_iv = read_iv,
                                   .whole = &whole, .finish = pm_finish_with_aes_pad};

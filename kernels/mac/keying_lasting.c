@@ -117,8 +117,10 @@ static void resume_clhash128(pm_key *key, pm_hash_state *state)
     pm_clhash128_resume(state);
 }
 
-static const pm_whole whole_clhash128 = {pm_features_mix_aes, sign_clhash128, finish_clhash128,
-                                         resume_clhash128};
+static const pm_whole whole_clhash128 = {.has_aes = true,
+                                         .sign = sign_clhash128,
+                                         .finish = finish_clhash128,
+                                         .resume = resume_clhash128};
 
 #define ENCRYPTED                                                                                  \
     .name = POLYMAC_KEYING_ENCRYPTED, .rule = PM_OPTIONAL_IV, .key_size = KEY_SIZE,                \

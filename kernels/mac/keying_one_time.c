@@ -1,5 +1,4 @@
 /* The keyings in which each message has a hash key of its own: `raw`, `nonce` and the drop-in's. */
-#include "cpu/assembly.h"
 #include "hash/poly1305.h"
 #include "hash/two_level.h"
 #include "mac/derive.h"
@@ -74,11 +73,6 @@ static void begin_kept(pm_key *key, const pm_iv *iv)
     pm_key_set_hash(key, key->one_time);
 }
 
-static bool has_words(pm_features features)
-{
-    return (features & PM_WORDS) != 0;
-}
-
 static pm_poly1305_message *poly1305_message(pm_hash_state *state)
 {
     return (pm_poly1305_message *)(void *)&((pm_horner_state *)state)->h;
@@ -143,9 +137,12 @@ static void resume_4hash(pm_key *key, pm_hash_state *state)
     pm_key_set_hash(key, key->one_time);
 }
 
-static const pm_whole poly1305 = {has_words, sign_poly1305, finish_poly1305, resume_poly1305};
-static const pm_whole rfc8439 = {has_words, sign_rfc8439, finish_poly1305, resume_poly1305};
-static const pm_whole four_hash = {has_words, sign_4hash, finish_4hash, resume_4hash};
+static const pm_whole poly1305 = {
+    .sign = sign_poly1305, .finish = finish_poly1305, .resume = resume_poly1305};
+static const pm_whole rfc8439 = {
+    .sign = sign_rfc8439, .finish = finish_poly1305, .resume = resume_poly1305};
+static const pm_whole four_hash = {
+    .sign = sign_4hash, .finish = finish_4hash, .resume = resume_4hash};
 
 /* ---- The keyings ---- */
 

@@ -79,6 +79,12 @@ polymac_status polymac_mac_set_keying(polymac_mac *handle, polymac_keying name)
     return POLYMAC_OK;
 }
 
+/* A one-time key for a whole message's kernel is only copied, unseen. */
+static inline polymac_status after_set_key(const pm_key *key)
+{
+    return key->whole != NULL && !pm_keying_has_iv(key->keying) ? POLYMAC_OK : pm_guard(POLYMAC_OK);
+}
+
 static PM_NOINLINE polymac_status set_key_with_rules(pm_mac *mac, const uint8_t *bytes, size_t size)
 {
     pm_key *key = &mac->key;
@@ -94,7 +100,7 @@ static PM_NOINLINE polymac_status set_key_with_rules(pm_mac *mac, const uint8_t 
         pm_key_wipe(key);
         pm_key_set(key, bytes, size);
     }
-    return POLYMAC_OK;
+    return after_set_key(key);
 }
 
 /* The usual case is a one-time key that follows one whose message has ended. */
@@ -105,11 +111,11 @@ polymac_status polymac_mac_set_key(polymac_mac *handle, const void *bytes, size_
     if (PM_UNLIKELY(mac->nonce != PM_NONCE_USED || mac->phase != PM_PHASE_IDLE ||
                     mac->check != PM_CHECK_NONE || pm_keying_has_iv(key->keying) ||
                     size != key->size || bytes == NULL)) {
-        return pm_guard(set_key_with_rules(mac, bytes, size));
+        return set_key_with_rules(mac, bytes, size);
     }
     mac->nonce = PM_NONCE_UNUSED;
     key->keying->set_key(key, bytes, size);
-    return key->whole != NULL ? POLYMAC_OK : pm_guard(POLYMAC_OK);
+    return after_set_key(key);
 }
 
 polymac_status polymac_mac_set_iv(polymac_mac *handle, const void *bytes, size_t size)
