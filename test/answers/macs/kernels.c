@@ -145,11 +145,11 @@ static void check_extreme_keys_and_messages(subject *s)
 
 /* ---- Cuts and reuse ---- */
 
-static void check_splits_of(subject *s, size_t length)
+static void check_splits_of(subject *s, size_t first, size_t length)
 {
-    subject_rekey(s, POLYMAC_KEYING_RAW);
+    subject_rekey(s, s->keying);
     mac_tag expected = subject_tag(s, message, length);
-    for (size_t split = 0; split <= length; split++) {
+    for (size_t split = first; split <= length; split++) {
         polymac_mac mac;
         subject_start(s, &mac, s->backend);
         assert_ok(polymac_mac_update(&mac, message, split));
@@ -157,14 +157,16 @@ static void check_splits_of(subject *s, size_t length)
     }
 }
 
+/* Under the default keying, whose first update may have a kernel that goes on to the tag. */
 static void check_splits(subject *s)
 {
     s->situation = "two updates";
     for (size_t length = 0; length <= 80; length++) {
-        check_splits_of(s, length);
+        check_splits_of(s, 0, length);
     }
-    check_splits_of(s, 257);
-    check_splits_of(s, 1100);
+    check_splits_of(s, 0, 257);
+    check_splits_of(s, 0, 1100);
+    check_splits_of(s, 3960, 4240);
 }
 
 /* Now and then the original finishes at once and is wiped, and its duplicate carries on. */

@@ -1,5 +1,5 @@
 /* What only the library has: sizes, null pointers, wiping, verify and the one-call functions. */
-#define _POSIX_C_SOURCE 200809L /* unsetenv */
+#define _GNU_SOURCE /* memmem */
 
 #include "answers/macs/subject.h"
 
@@ -117,6 +117,37 @@ static void check_wipe(subject *s)
         assert_ok(update(&mac));
         s->iv_size = 0;
         assert_finishes(s, &mac, right_tag(s));
+    }
+}
+
+static bool holds(const polymac_mac *mac, const subject *s, const uint8_t *secret)
+{
+    return memmem(mac, s->state_size, secret, 8) != NULL;
+}
+
+/*
+ * A first update may compute the tag at once. It must not outlive a message that goes on, is
+ * abandoned or is rejected, and nor must a one-time key.
+ */
+static void check_remains(subject *s)
+{
+    const mac_tag tag = right_tag(s);
+    const mac_tag wrong = {{0}};
+    for (int ending = 0; ending < 3; ending++) {
+        polymac_mac mac;
+        start_message(s, &mac);
+        if (ending == 0) {
+            assert_ok(update(&mac));
+            subject_finish(s, &mac);
+        } else if (ending == 1 && s->iv_size != 0) {
+            subject_set_nonce(s, &mac);
+        } else {
+            assert_int_equal(polymac_mac_verify(&mac, wrong.bytes, s->tag_size),
+                             POLYMAC_ERR_MISMATCH);
+        }
+        assert_false(holds(&mac, s, tag.bytes));
+        assert_false(s->iv_size == 0 &&
+                     (holds(&mac, s, s->key) || holds(&mac, s, s->key + s->key_size - 8)));
     }
 }
 
@@ -270,9 +301,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         EACH_KEYING(check_sizes),           EACH_KEYING(check_iv_range),
         EACH_KEYING(check_rejected_values), EACH_KEYING(check_wipe),
-        EACH_KEYING(check_verify),          EACH_KEYING(check_every_iv_bit),
-        EACH_ALGORITHM(check_plain_key),    EACH_KEYING(check_prepared_key),
-        cmocka_unit_test(test_status_texts)};
+        EACH_KEYING(check_remains),         EACH_KEYING(check_verify),
+        EACH_KEYING(check_every_iv_bit),    EACH_ALGORITHM(check_plain_key),
+        EACH_KEYING(check_prepared_key),    cmocka_unit_test(test_status_texts)};
     unsetenv("POLYMAC_BACKEND");
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }
