@@ -22,6 +22,7 @@ static const size_t plans[][JOB_MAX_UPDATES + 1] = {
     {45},
     {64},
     {100},
+    {128},
     {180},
     {250},
     {330},

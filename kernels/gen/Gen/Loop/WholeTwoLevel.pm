@@ -44,30 +44,49 @@ sub _powers ( $self, $height ) {
     return;
 }
 
-# h = (h + block) r for each block that is left. The blocks go to the tail as well.
+# The block that is so many past `data`, which goes to the tail as well.
+sub _take_block ( $self, $index, $is_marked ) {
+    my ( $r, $f ) = @{$self}{qw(r f)};
+    my $size  = $f->prime->{block};
+    my $block = $f->block( $r->at( 'data', $index * $size ) );
+    $r->words->store_bytes( $r->at( 'to', $index * $size ), $block, 16 );
+    return $is_marked
+        ? $f->add( $block, $r->words->constant( power_of_two( 8 * $size ) ) )
+        : $block;
+}
+
+# h = (h + block) r for each block that is left. It takes two at a time, which
+# halves the chain of products that wait for one another.
 sub _horner ( $self, $is_marked ) {
     my ( $r, $f, $h ) = @{$self}{qw(r f h)};
     my ( $size, $tail ) = ( $f->prime->{block}, $r->field( 'message', 'tail' ) );
-    my $step = sub ( $block, @mark ) {
-        $r->words->store_bytes( $r->at('to'), $block, 16 );
-        $block = $f->add( $block, $r->words->constant($_) ) for @mark;
-        $f->assign( $h, $f->times_key( $f->add( $f->current($h), $block ) ) );
+    my $step = sub ( $first, @second ) {
+        my $rest = @second ? $f->times_key(@second) : undef;
+        $f->assign( $h,
+            $f->multiply( $f->add( $f->current($h), $first ), $f->power( scalar @second ), $rest )
+        );
     };
-    my $whole_block = sub {
+    my $whole_blocks = sub ($count) {
         $r->block(
-            'h = (h + block) r',
+            "Horner's rule on the next blocks ($count)",
             sub {
-                $step->( $f->block( $r->at('data') ), $is_marked ? power_of_two( 8 * $size ) : () );
+                $step->( map { $self->_take_block( $_, $is_marked ) } 0 .. $count - 1 );
             }
         );
-        $r->control( 'add', 'to', $size );
+        $r->control( 'add', 'to', $count * $size );
     };
     my $short_block = sub {
         my $read = short_block( $r, $is_marked );
-        $r->block( 'h = (h + the short block) r', sub { $step->( $read->() ) } );
+        my $body = sub {
+            $r->words->store_bytes( $r->at('to'), my $block = $read->(), 16 );
+            $step->($block);
+        };
+        $r->block( 'h = (h + the short block) r', $body );
     };
     $r->points_like( $r->counter( 'to', $tail ), $tail, 'no more than a group is left' );
-    $r->for_each_run( $size, $whole_block );
+    for my $count ( 2, 1 ) {
+        $r->for_each_run( $count * $size, sub { $whole_blocks->($count) } );
+    }
     $r->only_if( [qw(size != 0)], $short_block );
     return $r->release('to');
 }
@@ -105,7 +124,7 @@ sub emit ($self) {
         [ 'size', '>', $span ],
         sub { $self->_two_levels($span) },
         sub {
-            $r->block( 'The key', sub { $self->_powers(0) } );
+            $r->block( 'The key', sub { $self->_powers(1) } );
             $self->_horner(1);
         }
     );
