@@ -26,6 +26,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ${POLYMAC_TOP_LEVEL})
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wconversion>")
 if(POLYMAC_WERROR)
     add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror>)
+    # gcc warns again where it optimises at link time.
+    add_link_options($<$<C_COMPILER_ID:GNU>:-Werror>)
 endif()
 include(kernels/packaging/safeguards.cmake)
 if(POLYMAC_SANITIZE)

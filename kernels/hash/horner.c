@@ -96,18 +96,14 @@ static void complete(pm_hash_key *base)
     }
 }
 
-void pm_horner_wipe(pm_horner_key *key)
+static void wipe(pm_hash_key *base)
 {
+    pm_horner_key *key = (pm_horner_key *)base;
     key->seen = 0;
     pm_powers_wipe(&key->powers);
     if (key->kept.groups != 0) {
         wipe_table(key->powers.kernels, kept_table(key), &key->kept);
     }
-}
-
-static void wipe(pm_hash_key *key)
-{
-    pm_horner_wipe((pm_horner_key *)key);
 }
 
 /* ---- A message ---- */

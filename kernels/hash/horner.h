@@ -26,9 +26,8 @@ typedef struct PM_MAY_ALIAS pm_horner_state {
 extern const pm_hash pm_horner;
 extern const pm_hash_shape pm_poly1305_shape;
 
-/* Members of pm_horner, for a caller that has neither a state nor a stream. */
+/* Members of pm_horner, for a caller that has no state, no stream and no room for a table. */
 void pm_horner_init(pm_horner_key *key, const pm_kernels *kernels);
 size_t pm_horner_absorb(pm_horner_key *key, pm_element *h, const uint8_t *data, size_t size);
-void pm_horner_wipe(pm_horner_key *key);
 
 #endif

@@ -27,6 +27,6 @@ PM_NOINLINE void pm_poly1305_in_steps(const pm_kernels *kernels, const uint8_t *
     } else {
         kernels->finish(message->tag, &message->h, pad);
     }
-    pm_horner_wipe(&hash_key);
+    pm_powers_wipe(&hash_key.powers);
     pm_guard(POLYMAC_OK);
 }

@@ -60,11 +60,10 @@ sub _take_block ( $self, $index, $is_marked ) {
 sub _horner ( $self, $is_marked ) {
     my ( $r, $f, $h ) = @{$self}{qw(r f h)};
     my ( $size, $tail ) = ( $f->prime->{block}, $r->field( 'message', 'tail' ) );
-    my $step = sub ( $first, @second ) {
-        my $rest = @second ? $f->times_key(@second) : undef;
+    my $step = sub ( $first, @next ) {
+        my $rest = @next ? $f->times_key(@next) : undef;
         $f->assign( $h,
-            $f->multiply( $f->add( $f->current($h), $first ), $f->power( scalar @second ), $rest )
-        );
+            $f->multiply( $f->add( $f->current($h), $first ), $f->power( scalar @next ), $rest ) );
     };
     my $whole_blocks = sub ($count) {
         $r->block(
