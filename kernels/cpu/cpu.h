@@ -16,7 +16,7 @@ enum {
     PM_CLMUL = 1 << 2,    /* PCLMULQDQ from mulx up, and PMULL under neon */
     PM_AVX2 = 1 << 3,     /* the avx2 backend */
     PM_CLMUL256 = 1 << 4, /* from the avx2 backend up */
-    PM_AVX512 = 1 << 5,   /* F, VL, BW, VBMI and IFMA: the avx512 backend */
+    PM_AVX512 = 1 << 5,   /* F, VL, BW, VBMI, VBMI2 and IFMA: the avx512 backend */
     PM_VAES = 1 << 6, /* AES on ymm, from the avx2 backend up; implies PM_AESNI and PM_CLMUL256 */
     PM_NEON = 1 << 7  /* the neon backend */
 };

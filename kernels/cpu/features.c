@@ -18,6 +18,7 @@ enum {
     LEAF7_AVX512IFMA = 1 << 21,
     LEAF7_AVX512BW = 1 << 30,
     LEAF7_ECX_AVX512VBMI = 1 << 1,
+    LEAF7_ECX_AVX512VBMI2 = 1 << 6,
     LEAF7_ECX_VAES = 1 << 9,
     LEAF7_ECX_VPCLMULQDQ = 1 << 10,
     XCR0_YMM = 0x06, /* the system saves xmm and ymm */
@@ -61,7 +62,8 @@ pm_features pm_features_decode(const pm_cpuid *cpuid)
     if (has(features, PM_AESNI | PM_CLMUL256) && has(cpuid->leaf7_ecx, LEAF7_ECX_VAES)) {
         features |= PM_VAES;
     }
-    if (has(cpuid->xcr0, XCR0_ZMM) && has(cpuid->leaf7_ecx, LEAF7_ECX_AVX512VBMI) &&
+    if (has(cpuid->xcr0, XCR0_ZMM) &&
+        has(cpuid->leaf7_ecx, LEAF7_ECX_AVX512VBMI | LEAF7_ECX_AVX512VBMI2) &&
         has(cpuid->leaf7_ebx, LEAF7_AVX512F | LEAF7_AVX512IFMA | LEAF7_AVX512BW | LEAF7_AVX512VL)) {
         features |= PM_AVX512;
     }

@@ -35,6 +35,7 @@ static void test_each_missing_bit(void **state)
          [30] = PM_AVX512,                       /* AVX512BW */
          [31] = PM_AVX512},                      /* AVX512VL */
         {[1] = PM_AVX512,                        /* leaf 7, ecx: AVX512VBMI */
+         [6] = PM_AVX512,                        /* AVX512VBMI2 */
          [9] = PM_VAES,                          /* VAES */
          [10] = PM_CLMUL256 | PM_VAES},          /* VPCLMULQDQ */
         {[1] = YMM | PM_AVX512,                  /* XCR0: xmm */
@@ -73,8 +74,9 @@ static void test_generations_under_each_ceiling(void **state)
         {{sandy_bridge, haswell, 0, 0x03}, POLYMAC_BACKEND_MULX}, /* the system lacks AVX */
         {{sandy_bridge, haswell, 0, 0x07}, POLYMAC_BACKEND_AVX2},
         {{sandy_bridge, skylake, 0, 0xe7}, POLYMAC_BACKEND_AVX2}, /* no IFMA */
-        {{sandy_bridge, skylake | BIT(21), BIT(1) | BIT(10), 0x07}, POLYMAC_BACKEND_AVX2},
-        {{sandy_bridge, skylake | BIT(21), BIT(1) | BIT(10), 0xe7}, POLYMAC_BACKEND_AVX512},
+        {{sandy_bridge, skylake | BIT(21), BIT(1) | BIT(6) | BIT(10), 0x07}, POLYMAC_BACKEND_AVX2},
+        {{sandy_bridge, skylake | BIT(21), BIT(1) | BIT(6) | BIT(10), 0xe7},
+         POLYMAC_BACKEND_AVX512},
     };
     for (size_t i = 0; i < COUNT_OF(cpus); i++) {
         pm_features features = pm_features_decode(&cpus[i].cpuid);
@@ -144,7 +146,8 @@ static polymac_backend best_by_compiler(void)
 #ifdef PM_X86_64
     if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2")) {
         if (__builtin_cpu_supports("avx512ifma") && __builtin_cpu_supports("avx512vl") &&
-            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi")) {
+            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
+            __builtin_cpu_supports("avx512vbmi2")) {
             return POLYMAC_BACKEND_AVX512;
         }
         return __builtin_cpu_supports("avx2") ? POLYMAC_BACKEND_AVX2 : POLYMAC_BACKEND_MULX;

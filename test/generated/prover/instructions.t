@@ -21,8 +21,10 @@ my @GENERAL    = qw(rax rcx rbx rdx);
 my @CONDITIONS = qw(e ne b ae be a);
 my ( $VECTOR, $MOVE ) = $IS_WIDE ? qw(zmm vmovdqu64) : qw(ymm vmovdqu);
 
-my @NEEDS =
-    ( qw(avx2 bmi2 vaes vpclmulqdq), $IS_WIDE ? map { "avx512$_" } qw(f vl bw vbmi ifma) : () );
+my @NEEDS = (
+    qw(avx2 bmi2 vaes vpclmulqdq),
+    $IS_WIDE ? map { "avx512$_" } qw(f vl bw vbmi _vbmi2 ifma) : ()
+);
 my $IS_NATIVE = $IS_WIDE ne 'bochs' && !grep { read_file('/proc/cpuinfo') !~ /\b$_\b/ } @NEEDS;
 
 plan skip_all => 'this CPU lacks some instructions' if !$IS_NATIVE && !$IS_WIDE;
@@ -51,7 +53,7 @@ sub form ($text) {
 }
 
 sub has_this_width ($form) {
-    my $needs_avx512 = $form =~ /zmm|k1|ternlog|madd52|prol/
+    my $needs_avx512 = $form =~ /zmm|k1|ternlog|madd52|prol|shrdq/
         || $form =~ /^v\w+(?:x4|64) |^vp(?:xor|and|or)[dq]/;
     return !$needs_avx512 == !$IS_WIDE;
 }

@@ -11,7 +11,6 @@ use experimental qw(signatures);
 
 use parent qw(Gen::Target::X86::Avx2);
 
-use Carp       qw(confess);
 use List::Util qw(max min);
 
 use Gen::IR::Bound qw(larger ones shifted_down smaller require_bits);
@@ -159,25 +158,10 @@ sub _picked_bytes ( $self, $vectors, @order ) {
         ->compute( 'vpermi2b', $self->{r}->vector_constant( '.byte', @order ), @{$vectors} );
 }
 
-# The same as `_reader` for blocks of four 32-bit numbers. On Intel's cores their shuffle is one
-# operation, and that of bytes three.
-sub _number_reader ( $self, $vectors, @starts ) {
-    return sub ( $from, $to ) {
-        my $first = int( $from / 32 );
-        my @order = map { ( $_ / 4 + $first, $_ / 4 + $first + 1 ) } @starts;
-        confess 'the bits lie in three numbers' if min( $to, 128 ) > 32 * $first + 64 || $first > 2;
-        my $window =
-            $self->{r}
-            ->compute( 'vpermi2d', $self->{r}->vector_constant( '.long', @order ), @{$vectors} );
-        return $self->low( $self->down( $window, $from % 32 ), $to - $from );
-    };
-}
-
 # Returns a function from a range of a block's bits to their value. Each lane's block starts at
 # one of these bytes of two vectors. A range that ends with a byte goes to the top of its lane, so
 # that one shift also clears the rest.
 sub _reader ( $self, $vectors, $size, @starts ) {
-    return $self->_number_reader( $vectors, @starts ) if $size == 16;
     return sub ( $from, $to ) {
         $to = min( $to, 8 * $size );
         my $first = $from % 8 && $to % 8 == 0 ? $to / 8 - 8 : int( $from / 8 );
@@ -191,11 +175,37 @@ sub _reader ( $self, $vectors, $size, @starts ) {
     };
 }
 
+# The same for blocks that start at byte `skip` of a low and a high word in each lane. This is the
+# better one, since on Intel's cores a shuffle of bytes from two vectors is three operations.
+sub _word_reader ( $self, $size, $skip, @words ) {
+    my $r = $self->{r};
+    return sub ( $from, $to ) {
+        my ( $first, $count ) = ( $from + 8 * $skip, min( $to, 8 * $size ) - $from );
+        my ( $word, $shift ) = ( $words[ $first / 64 ], $first % 64 );
+        return $self->low( $r->compute( 'vpshrdq', @words, $shift ), $count )
+            if $shift + $count > 64;
+        return $self->low( $self->down( $word, $shift ), $count )
+            if $shift % 8 || $count % 8 || !$shift || $shift + $count == 64;
+        my @order = map { $_ % 8 < $count / 8 ? $_ + $shift / 8 : 0x80 } 0 .. 15;
+        my $bytes = $r->compute( 'vpshufb', $word, $r->vector_constant( '.byte', @order ) );
+        $bytes->{max} = ones($count);
+        return $bytes;
+    };
+}
+
 # A reader for two rows of four blocks. A row is read in 64 bytes, so past its end, unless its flag
 # in `backward` ends them there.
 sub rows_reader ( $self, $rows, $size, @backward ) {
     my @skips   = map { $_ ? 64 - 4 * $size : 0 } @backward;
     my @vectors = map { $self->load( $rows->[$_]->plus( -$skips[$_] ) ) } 0, 1;
+    if ( $size == 16 ) {
+        my @indices = map { 2 * $_ } 0 .. 7;
+        return $self->_word_reader(
+            $size, 0,
+            map { $self->picked( @vectors, $self->pattern( @{$_} ) ) } \@indices,
+            [ map { $_ + 1 } @indices ]
+        );
+    }
     return $self->_reader( \@vectors, $size,
         map { 64 * ( $_ >> 2 ) + $skips[ $_ >> 2 ] + $size * ( $_ % 4 ) } 0 .. 7 );
 }
@@ -212,14 +222,14 @@ sub _halves ( $self, $low, $high ) {
 
 # Returns a function from i to a reader for block i of a run of `count` at each address. Two blocks
 # come in one load of 32 bytes, which stays within the run. Where that allows, they meet in its
-# middle, and a cheaper shuffle parts them.
+# middle, and a cheaper shuffle parts them. One vector gets the even lanes' blocks, and one the odd.
 sub runs_reader ( $self, $runs, $size, $count ) {
     my %loaded;
     return sub ($i) {
         my $at    = min( max( ( $i | 1 ) * $size - 16, 0 ), $count * $size - 32 );
         my $fours = $loaded{$at} //= [
-            map { $self->_halves( $runs->[$_]->plus($at), $runs->[ $_ + 1 ]->plus($at) ) } 0,
-            2, 4, 6
+            map { $self->_halves( $runs->[$_]->plus($at), $runs->[ $_ + 2 ]->plus($at) ) } 0,
+            4, 1, 5
         ];
         my $start    = $i * $size - $at;
         my $is_split = $start < 16 && $start + $size > 16;
@@ -229,8 +239,11 @@ sub runs_reader ( $self, $runs, $size, $count ) {
                 ? $self->_picked_bytes( $_, @order )
                 : $self->{r}->compute( 'vshufi32x4', @{$_}, $start < 16 ? 0x88 : 0xdd )
         } [ @{$fours}[ 0, 1 ] ], [ @{$fours}[ 2, 3 ] ];
-        return $self->_reader( \@vectors, $size,
-            map { 16 * $_ + ( $is_split ? 0 : $start % 16 ) } 0 .. 7 );
+        return $self->_word_reader(
+            $size,
+            $is_split ? 0 : $start % 16,
+            map { $self->rearrange( $_, @vectors ) } qw(vpunpcklqdq vpunpckhqdq)
+        );
     };
 }
 

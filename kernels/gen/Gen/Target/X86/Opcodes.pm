@@ -61,6 +61,7 @@ my $TABLE = <<~'END';
     vpsrld        2  shuffle   1
     vpsllq        2  shuffle   1  sse
     vpsrlq        2  shuffle   1  sse
+    vpshrdq       3  shuffle   1
     vpslldq       2  shuffle   1  sse
     vpsrldq       2  shuffle   1  sse
     vpshufb       2  shuffle   1  sse memory
@@ -69,7 +70,6 @@ my $TABLE = <<~'END';
     vshufi32x4    3  shuffle   1  memory
     vperm2i128    3  shuffle   1  memory
     vpermi2b      3  shuffle   1  tied memory
-    vpermi2d      3  shuffle   1  tied memory
     vpermi2q      3  shuffle   1  tied memory
     vpunpckldq    2  shuffle   1  memory
     vpunpckhdq    2  shuffle   1  memory

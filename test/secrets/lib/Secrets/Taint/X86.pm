@@ -28,7 +28,7 @@ my @RULES = (
         qw(mov[ldq]? movabs lea shrx kmovq vmov[dq] v?movdq[au] vmovdq[au](?:8|64) vp?broadcast\w+)
     ],
     [ {}, qw(vpadd[dq] vpsub[dq] vpandn?[dq]? vpx?or[dq]? vpmuludq vpclmul\w+ vpcmpgtq) ],
-    [ {}, qw(vps[lr]ld?q vps[lr]ld vprold vpblendd pshufd vpshuf[bd] vshuf\w+ vpunpck\w+) ],
+    [ {}, qw(vps[lr]ld?q vps[lr]ld vprold vpshrdq vpblendd pshufd vpshuf[bd] vshuf\w+ vpunpck\w+) ],
     [ {}, qw(vperm2i128 vpermq vinserti\w+ vextracti\w+ vaesenc vaesenclast) ],
 );
 

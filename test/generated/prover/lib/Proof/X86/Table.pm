@@ -281,8 +281,9 @@ my %VECTOR = (
     psrld  => lanes( 32,  \&down ),
     psllq  => lanes( 64,  \&up ),
     psrlq  => lanes( 64,  \&down ),
-    pslldq => lanes( 128, sub ( $x, $count ) { up( $x, 8 * $count ) } ),
-    psrldq => lanes( 128, sub ( $x, $count ) { down( $x, 8 * $count ) } ),
+    pshrdq => lanes( 64,  sub ( $low, $high, $count ) { slice( $low . $high, $count % 64, 64 ) } ),
+    pslldq => lanes( 128, sub ( $x,   $count ) { up( $x, 8 * $count ) } ),
+    psrldq => lanes( 128, sub ( $x,   $count ) { down( $x, 8 * $count ) } ),
 
     punpckldq  => _unpack( 32, 0 ),
     punpckhdq  => _unpack( 32, 1 ),
@@ -306,7 +307,6 @@ my %VECTOR = (
         join q{}, map { slice( ${$mask} >> $_ & 1 ? $y : $x, 32 * $_, 32 ) } 0 .. $width / 32 - 1;
     },
     permi2b => _permute(8),
-    permi2d => _permute(32),
     permi2q => _permute(64),
 );
 my $NEEDS_ALIGNMENT   = qr/^vmovdqa|^(?!v|movdqu)/;
