@@ -60,8 +60,8 @@ typedef enum polymac_status {
 POLYMAC_API const char *polymac_status_text(polymac_status status);
 
 /*
- * Zeroes the scratch registers, which a later call could save on the stack. The library does so
- * itself before it returns. This is for a program that has copied a key.
+ * Zeroes the scratch registers, which a later call could save on the stack. The library leaves
+ * no secret there itself. This is for a program that has copied a key.
  */
 POLYMAC_API void polymac_clear_registers(void);
 
