@@ -42,7 +42,7 @@ typedef struct PM_MAY_ALIAS pm_key {
     /* How long a message the hash's key can serve: all, unless it is lazy or absent. */
     uint64_t reach;
     uint8_t bytes[PM_MAX_LASTING_KEY_SIZE]; /* the caller's, unless it is a one-time key */
-    /* The end of a one-time key, given or derived: its pad, and for Poly1305 all of it. */
+    /* The end of a one-time key, given or derived: its pad, or all that a pm_whole_kernel takes. */
     uint8_t one_time[POLYMAC_MAX_TAG_SIZE];
 } pm_key;
 
@@ -57,7 +57,9 @@ typedef enum pm_rule {
 /*
  * Most messages come in one piece. EVP hands that over before it asks for the tag, so one kernel
  * goes from the first byte to the tag at once, and leaves in the state what more data would need.
- * Their C touches no secret, or else calls the guard itself; so does a one-time key's set_key.
+ *
+ * The caller needs no guard after sign or finish: their C touches no secret, or else calls it. The
+ * same holds for the keying's set_key, if that takes a one-time key.
  */
 typedef struct pm_whole {
     bool has_aes; /* its kernel mixes AES with carry-less products; else it needs only words */

@@ -1,8 +1,8 @@
 package Gen::Lengths;
 
 # Every length at which one loop takes over from another, for each backend. Those of mulx and avx2
-# were measured on AMD Zen 3, but for GCM's. Those, and the column of avx512, are from Zen 5, but for
-# whole_below/two_level, which is from Intel Ice Lake. The column of neon comes from llvm-mca's models.
+# were measured on AMD Zen 3, but for GCM's. Those, and the column of avx512, are from Zen 5.
+# Only whole_below/two_level is from Intel Ice Lake. The column of neon comes from llvm-mca's models.
 #
 # C reads a row in capitals from gen/lengths.h: as PM_ROW if it has one value, and else as
 # PM_ROW_BACKEND. The other rows depend on the prime, and become members of its pm_kernels, which

@@ -55,8 +55,8 @@ sub _take_block ( $self, $index, $is_marked ) {
         : $block;
 }
 
-# h = (h + block) r for each block that is left. It takes two at a time, which
-# halves the chain of products that wait for one another.
+# h = (h + block) r for each block that is left. It takes two at a time, which halves the chain of
+# products that wait for one another.
 sub _horner ( $self, $is_marked ) {
     my ( $r, $f, $h ) = @{$self}{qw(r f h)};
     my ( $size, $tail ) = ( $f->prime->{block}, $r->field( 'message', 'tail' ) );
@@ -123,7 +123,7 @@ sub emit ($self) {
         [ 'size', '>', $span ],
         sub { $self->_two_levels($span) },
         sub {
-            $r->block( 'The key', sub { $self->_powers(1) } );
+            $r->block( 'The key and its square', sub { $self->_powers(1) } );
             $self->_horner(1);
         }
     );
