@@ -139,11 +139,10 @@ sub _trailing_zeros ($number) {
     return $number % 2 ? 0 : 1 + _trailing_zeros( $number / 2 );
 }
 
-# Adds a x^z to b, for the run that ends at `used`. z is at least `least`.
-sub _end_run ( $self, $least ) {
-    my $r    = $self->{r};
-    my $most = _trailing_zeros( $CHUNK / $RUN );
-    my $add  = sub ($z) {
+# Adds a x^z to b, for the run that ends at `used`. z is from `least` to `most`.
+sub _end_run ( $self, $least, $most = _trailing_zeros( $CHUNK / $RUN ) ) {
+    my $r   = $self->{r};
+    my $add = sub ($z) {
         $r->block( "b += a x^$z",
             sub { $self->_add_shifted( (undef) x $z, $r->current( $self->{a} ) ) } );
     };
@@ -158,7 +157,7 @@ sub _end_run ( $self, $least ) {
 }
 
 # Takes `count` runs from `data`, where `used` is a multiple of as many.
-sub _add_runs ( $self, $count ) {
+sub _add_runs ( $self, $count, @most ) {
     my ( $v, $r ) = @{$self}{qw(v r)};
     $r->block(
         "Adds NH of the next runs ($count) to a, and the runs to the parity",
@@ -174,7 +173,7 @@ sub _add_runs ( $self, $count ) {
     );
     $r->advance( $count * $RUN );
     $r->control( 'add', 'used', $count * $RUN );
-    return $self->_end_run( _trailing_zeros($count) );
+    return $self->_end_run( _trailing_zeros($count), @most );
 }
 
 # (sum + a) key^(n + 1) + b key^n, not reduced, with the parity's NH in b.
@@ -188,7 +187,8 @@ sub _chunk_product ( $self, $n ) {
 }
 
 # Takes runs from `data` for as long as `size` meets the condition, and stores the variables.
-sub _add_whole_runs ( $self, $condition ) {
+# `most` limits z after a single run.
+sub _add_whole_runs ( $self, $condition, @most ) {
     my ( $f, $v, $r ) = @{$self}{qw(f v r)};
     my $end_chunk = sub {
         $v->store( $self->_at('sum'), $f->reduce( $self->_chunk_product(1) ) );
@@ -198,7 +198,7 @@ sub _add_whole_runs ( $self, $condition ) {
         $r->only_if(
             [ [ 'size', '>=', $GROUP * $RUN ], [ 'used', 'none', $GROUP * $RUN - 1 ] ],
             sub { $self->_add_runs($GROUP) },
-            sub { $self->_add_runs(1) }
+            sub { $self->_add_runs( 1, @most ) }
         );
         $r->control( 'and', 'used', $CHUNK - 1 );
         $r->only_if( [qw(used == 0)],
@@ -311,7 +311,10 @@ sub whole ($self) {
     $r->counter( 'used', 0 );
     $r->block( 'The sum starts at zero', sub { $v->store( $self->_at('sum'), $v->zero ) } );
     $self->_start;
-    $r->only_if( $has_run, sub { $self->_add_whole_runs($has_run) } );
+
+    # From the start of a message, a single run never ends a group.
+    $r->only_if( $has_run,
+        sub { $self->_add_whole_runs( $has_run, _trailing_zeros($GROUP) - 1 ) } );
     $r->block( 'The pad', sub { $pad = $r->variable( $aes->( 0, $v->load_first($block) ) ) } );
     $r->only_if( [qw(size != 0)],
         sub { $v->has_parts ? $self->_add_masked_run($tail) : $self->_add_stored_run($tail) } );
