@@ -19,6 +19,7 @@ PM_NOINLINE void pm_poly1305_in_steps(const pm_kernels *kernels, const uint8_t *
     if (left != 0) {
         pm_store_block(message->tail, pm_load_marked(data + size - left, left));
     }
+    pm_clear_dead_registers();
     if (size != left) {
         pm_horner_absorb(&hash_key, &message->h, data, size);
     }

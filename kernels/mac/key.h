@@ -218,6 +218,7 @@ static inline void pm_key_set_hash(pm_key *key, const uint8_t *hash_key)
 {
     key->hash_is_keyed = true;
     key->hash->set_key(pm_key_hash(key), hash_key);
+    pm_clear_dead_registers();
 }
 
 static inline void pm_key_wipe_hash(pm_key *key)
