@@ -181,8 +181,7 @@ static PM_NOINLINE void sign_with_copied_tail(const clhash128_key *key, const pm
         pm_copy_unseen(message->tail, tail, in_blocks);
     }
     if (size % 16 != 0) {
-        pm_store_block(message->tail + in_blocks, pm_load_short(tail + in_blocks, size % 16));
-        pm_clear_dead_registers();
+        pm_stream_short_block(message->tail + in_blocks, tail + in_blocks, size % 16, false);
     }
     key->kernel->whole(&key->parts, aes, message, data, size);
     if (size % 16 != 0) {

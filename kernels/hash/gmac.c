@@ -107,8 +107,7 @@ static PM_NOINLINE void sign_with_copied_tail(const gmac_key *key, const pm_aes_
                                               size_t size)
 {
     const size_t left = size % PM_GHASH_BLOCK;
-    pm_store_block(message->tail, pm_load_short(data + size - left, left));
-    pm_clear_dead_registers();
+    pm_stream_short_block(message->tail, data + size - left, left, false);
     key->whole.run(&key->parts, aes->round_keys, message, data, size, (size_t)aes->rounds);
     pm_guard(POLYMAC_OK);
 }

@@ -1,6 +1,6 @@
 #include "hash/poly1305.h"
 
-#include "util/block.h"
+#include "hash/stream.h"
 
 _Static_assert(offsetof(pm_horner_state, h) + offsetof(pm_poly1305_message, stream) ==
                    sizeof(pm_horner_state),
@@ -15,11 +15,11 @@ PM_NOINLINE void pm_poly1305_in_steps(const pm_kernels *kernels, const uint8_t *
     pm_horner_key hash_key;
     pm_horner_init(&hash_key, kernels);
     pm_powers_set_key(&hash_key.powers, key);
+    pm_clear_dead_registers();
     message->h = (pm_element){{0}};
     if (left != 0) {
-        pm_store_block(message->tail, pm_load_marked(data + size - left, left));
+        pm_stream_short_block(message->tail, data + size - left, left, true);
     }
-    pm_clear_dead_registers();
     if (size != left) {
         pm_horner_absorb(&hash_key, &message->h, data, size);
     }

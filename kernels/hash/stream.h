@@ -59,6 +59,12 @@ static inline void pm_stream_append(pm_stream *stream, const uint8_t *data, size
     pm_copy_unseen(end, data, size);
 }
 
+/*
+ * Writes 1 to 15 bytes as one block for a kernel, with a mark if asked and then zeros. The caller
+ * still owes the guard. As a call of its own, it leaves nothing in a register that a kernel saves.
+ */
+void pm_stream_short_block(uint8_t block[16], const uint8_t *data, size_t size, bool is_marked);
+
 /* For an update that completes a tail. */
 void pm_stream_continue(pm_stream *stream, const pm_hash *hash, pm_hash_key *key,
                         pm_hash_state *state, const uint8_t *data, size_t size);
