@@ -75,7 +75,7 @@ static inline size_t counting_byte(pm_batch *batch, const pm_iv *iv)
         changes[i] = pm_iv_word(iv->bytes, i) ^ pm_iv_word(batch->last, i);
         all |= changes[i];
     }
-    pm_copy_words(batch->last, iv->bytes, sizeof batch->last);
+    pm_copy_words_unseen(batch->last, iv->bytes, sizeof batch->last);
     if (PM_LIKELY((all & ~UINT64_C(0x0303030303030303)) != 0) || batch->uses == 0) {
         return NOWHERE;
     }

@@ -59,7 +59,8 @@ typedef enum pm_rule {
  * goes from the first byte to the tag at once, and leaves in the state what more data would need.
  *
  * The caller needs no guard after sign or finish: their C touches no secret, or else calls it. The
- * same holds for the keying's set_key, if that takes a one-time key.
+ * same holds for the keying's set_key, if that takes a one-time key. Sign leaves such a key in
+ * `one_time`: the caller erases it at the finish, or gives it to the hash on resuming.
  */
 typedef struct pm_whole {
     bool has_aes; /* its kernel mixes AES with carry-less products; else it needs only words */
@@ -69,10 +70,10 @@ typedef struct pm_whole {
      */
     bool (*sign)(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
                  const pm_iv *iv);
-    /* Then either: writes the tag, and erases what sign wrote and a one-time key. */
-    void (*finish)(pm_key *key, pm_hash_state *state, uint8_t *tag);
-    /* Or: erases the tag, and leaves all as if the stream had taken the update. */
-    void (*resume)(pm_key *key, pm_hash_state *state);
+    /* Then either: writes the tag, and erases what sign wrote in the state. */
+    void (*finish)(pm_hash_state *state, uint8_t *tag);
+    /* Or: erases the tag, and leaves the state as if the stream had taken the update. */
+    void (*resume)(pm_hash_state *state);
 } pm_whole;
 
 /* How a key and an iv become a hash key and a pad. */

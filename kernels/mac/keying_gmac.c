@@ -33,18 +33,7 @@ static bool sign(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t 
     return true;
 }
 
-static void finish(pm_key *key, pm_hash_state *state, uint8_t *tag)
-{
-    (void)key;
-    pm_gmac_take_tag(state, tag);
-}
-
-static void resume(pm_key *key, pm_hash_state *state)
-{
-    (void)key;
-    pm_gmac_resume(state);
-}
-
-static const pm_whole whole = {.has_aes = true, .sign = sign, .finish = finish, .resume = resume};
+static const pm_whole whole = {
+    .has_aes = true, .sign = sign, .finish = pm_gmac_take_tag, .resume = pm_gmac_resume};
 const pm_keying pm_keying_gmac = {PM_FROM_AES_KEY, .set_key = set_key, .read_iv = read_iv,
                                   .whole = &whole, .finish = pm_finish_with_aes_pad};

@@ -105,22 +105,10 @@ static bool sign_clhash128(pm_key *key, pm_hash_state *state, const uint8_t *dat
     return true;
 }
 
-static void finish_clhash128(pm_key *key, pm_hash_state *state, uint8_t *tag)
-{
-    (void)key;
-    pm_clhash128_take_tag(state, tag);
-}
-
-static void resume_clhash128(pm_key *key, pm_hash_state *state)
-{
-    (void)key;
-    pm_clhash128_resume(state);
-}
-
 static const pm_whole whole_clhash128 = {.has_aes = true,
                                          .sign = sign_clhash128,
-                                         .finish = finish_clhash128,
-                                         .resume = resume_clhash128};
+                                         .finish = pm_clhash128_take_tag,
+                                         .resume = pm_clhash128_resume};
 
 #define ENCRYPTED                                                                                  \
     .name = POLYMAC_KEYING_ENCRYPTED, .rule = PM_OPTIONAL_IV, .key_size = KEY_SIZE,                \

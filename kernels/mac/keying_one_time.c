@@ -96,21 +96,19 @@ static bool sign_rfc8439(pm_key *key, pm_hash_state *state, const uint8_t *data,
     return sign_poly1305(key, state, data, size, iv);
 }
 
-static void finish_poly1305(pm_key *key, pm_hash_state *state, uint8_t *tag)
+static void finish_poly1305(pm_hash_state *state, uint8_t *tag)
 {
     pm_poly1305_message *message = poly1305_message(state);
     message->stream.length = 0;
     pm_copy_words_unseen(tag, message->tag, sizeof message->tag);
     pm_poly1305_wipe(message);
-    pm_wipe(key->one_time, sizeof key->one_time);
 }
 
 /* The tail's padding covers its mark and the tag. */
-static void resume_poly1305(pm_key *key, pm_hash_state *state)
+static void resume_poly1305(pm_hash_state *state)
 {
     pm_stream *stream = &poly1305_message(state)->stream;
     pm_stream_adopt(stream, (size_t)(stream->length % PM_POLY1305_BLOCK));
-    pm_key_set_hash(key, key->one_time);
 }
 
 static bool sign_4hash(pm_key *key, pm_hash_state *state, const uint8_t *data, size_t size,
@@ -125,24 +123,12 @@ static bool sign_4hash(pm_key *key, pm_hash_state *state, const uint8_t *data, s
     return true;
 }
 
-static void finish_4hash(pm_key *key, pm_hash_state *state, uint8_t *tag)
-{
-    pm_two_level_take_tag(state, tag);
-    pm_wipe(key->one_time, sizeof key->one_time);
-}
-
-static void resume_4hash(pm_key *key, pm_hash_state *state)
-{
-    pm_two_level_resume(state);
-    pm_key_set_hash(key, key->one_time);
-}
-
 static const pm_whole poly1305 = {
     .sign = sign_poly1305, .finish = finish_poly1305, .resume = resume_poly1305};
 static const pm_whole rfc8439 = {
     .sign = sign_rfc8439, .finish = finish_poly1305, .resume = resume_poly1305};
 static const pm_whole four_hash = {
-    .sign = sign_4hash, .finish = finish_4hash, .resume = resume_4hash};
+    .sign = sign_4hash, .finish = pm_two_level_take_tag, .resume = pm_two_level_resume};
 
 /* ---- The keyings ---- */
 

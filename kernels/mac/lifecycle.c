@@ -12,8 +12,12 @@ static inline pm_rule rule_of(const pm_mac *mac)
 static inline void resume_message(pm_mac *mac)
 {
     if (mac->phase == PM_PHASE_SIGNED) {
+        pm_key *key = &mac->key;
         mac->phase = PM_PHASE_RUNNING;
-        mac->key.whole->resume(&mac->key, pm_mac_state(mac));
+        key->whole->resume(pm_mac_state(mac));
+        if (pm_keying_is_one_time(key->keying)) {
+            pm_key_set_hash(key, key->one_time);
+        }
     }
 }
 
@@ -253,7 +257,8 @@ static inline void end_message(pm_mac *mac, uint8_t *tag)
     const bool is_signed = mac->phase == PM_PHASE_SIGNED;
     mac->phase = PM_PHASE_IDLE;
     if (is_signed) {
-        key->whole->finish(key, pm_mac_state(mac), tag);
+        pm_wipe(key->one_time, sizeof key->one_time);
+        key->whole->finish(pm_mac_state(mac), tag);
     } else {
         key->keying->finish(key, pm_mac_state(mac), &mac->iv, tag);
     }
@@ -272,7 +277,7 @@ static inline void release_tag(pm_mac *mac, uint8_t *tag)
     last->keying = mac->key.keying;
     last->key_size = mac->key.size;
     last->iv.size = mac->iv.size;
-    pm_copy_words(last->iv.bytes, mac->iv.bytes, sizeof last->iv.bytes);
+    pm_copy_words_unseen(last->iv.bytes, mac->iv.bytes, sizeof last->iv.bytes);
     pm_copy_words_unseen(last->key, mac->key.bytes, sizeof last->key);
     pm_copy_tag(tag, last->tag, mac->key.tag_size);
 }

@@ -82,7 +82,7 @@ static PM_ALWAYS_INLINE polymac_status answer(pm_key *key, const pm_iv *iv, cons
     pm_hash_state *state = (pm_hash_state *)(void *)room;
     uint8_t *tag = call->verifies ? computed : call->out;
     if (key->whole != NULL && key->whole->sign(key, state, call->message, call->size, iv)) {
-        key->whole->finish(key, state, tag);
+        key->whole->finish(state, tag);
     } else {
         stream_through(key, call->message, call->size, iv, tag);
     }

@@ -39,18 +39,6 @@ static inline void pm_copy_block(uint8_t *to, const uint8_t *from)
 #endif
 }
 
-/* Word by word, as a wider load would wait for two fresh stores. `size` is a multiple of 8. */
-static inline void pm_copy_words(uint8_t *to, const uint8_t *from, size_t size)
-{
-    for (size_t at = 0; at < size; at += 8) {
-        uint64_t word = pm_load_le64(from + at);
-#ifdef __GNUC__
-        __asm__("" : "+r"(word));
-#endif
-        pm_store_le64(to + at, word);
-    }
-}
-
 /* A tag or a pad. Most have 16 bytes, and those need no guard. */
 static inline void pm_copy_tag(uint8_t *to, const uint8_t *from, size_t size)
 {
