@@ -145,9 +145,9 @@ static void check_extreme_keys_and_messages(subject *s)
 
 /* ---- Cuts and reuse ---- */
 
-static void check_splits_of(subject *s, size_t first, size_t length)
+static void check_splits_of(subject *s, polymac_keying keying, size_t first, size_t length)
 {
-    subject_rekey(s, s->keying);
+    subject_rekey(s, keying);
     mac_tag expected = subject_tag(s, message, length);
     for (size_t split = first; split <= length; split++) {
         polymac_mac mac;
@@ -157,16 +157,22 @@ static void check_splits_of(subject *s, size_t first, size_t length)
     }
 }
 
-/* Under the default keying, whose first update may have a kernel that goes on to the tag. */
+static void check_splits_under(subject *s, polymac_keying keying)
+{
+    for (size_t length = 0; length <= 80; length++) {
+        check_splits_of(s, keying, 0, length);
+    }
+    check_splits_of(s, keying, 0, 257);
+    check_splits_of(s, keying, 0, 1100);
+    check_splits_of(s, keying, 3960, 4240);
+}
+
+/* Keyings differ in whether the first update has a kernel that goes on to the tag. */
 static void check_splits(subject *s)
 {
     s->situation = "two updates";
-    for (size_t length = 0; length <= 80; length++) {
-        check_splits_of(s, 0, length);
-    }
-    check_splits_of(s, 0, 257);
-    check_splits_of(s, 0, 1100);
-    check_splits_of(s, 3960, 4240);
+    check_splits_under(s, POLYMAC_KEYING_DEFAULT);
+    check_splits_under(s, POLYMAC_KEYING_RAW);
 }
 
 /* Now and then the original finishes at once and is wiped, and its duplicate carries on. */

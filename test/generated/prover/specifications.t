@@ -68,7 +68,7 @@ sub check_horner ( $name, $f, $mac, $key ) {
     is_number( number_of($h) % two_to( $f->{digest_bits} ),
         $tag->($message), "Horner's rule, $name" );
     is $f->{size}, $mac->{tag_size}, 'and the size of its tag';
-    for my $part ( map { substr $message, 0, $_ } 0, 13, 16, 17, 9 * $f->{block} - 1 ) {
+    for my $part ( map { substr $message, 0, $_ } 0, 13, 15, 16, 17, 9 * $f->{block} - 1 ) {
         $h = $f->after_blocks( $f->{ring}->element(0), bits_of($part), 1 );
         is_number( number_of($h) % two_to( $f->{digest_bits} ),
             $tag->($part), 'and with any short block, on ' . length($part) . ' bytes' );
