@@ -107,8 +107,8 @@ sub has_parts ($self) {
     return $self->{kind} eq 'zmm';
 }
 
-# For a vector that has parts: these two touch only the bytes that the routine's `limit_parts` allows, and a
-# load has zeros after them.
+# For a vector that has parts: these two touch only the bytes that the routine's `limit_parts`
+# allows, and a load has zeros after them.
 sub load_part ( $self, $address ) {
     return $self->{r}->load( 'vec', $address, loader => 'vmovdqu8', is_part => 1 );
 }
